@@ -1,0 +1,136 @@
+package io.pinotsorted.bench;
+
+import io.pinotsorted.bench.cases.BenchCase;
+import io.pinotsorted.bench.data.DataCache;
+import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.measure.Race;
+import io.pinotsorted.bench.report.CaseResult;
+import io.pinotsorted.bench.report.Console;
+import io.pinotsorted.bench.report.Figures;
+import io.pinotsorted.bench.report.Outcome;
+import io.pinotsorted.bench.report.Results;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code bin/pinot-sorted bench}. */
+@Command(
+    name = "pinot-sorted bench",
+    description = {
+      "Measures the plugin against stock Pinot, an unordered scan and DuckDB, and checks every answer.",
+      "Exits with 1 if any contestant but stock Pinot gives a wrong answer."
+    },
+    sortOptions = false,
+    usageHelpWidth = 100)
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class BenchCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+  @Mixin private BenchOptions options;
+
+  private final String run = Instant.now().toString();
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new BenchCommand())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> {
+              if (!(failure instanceof IllegalArgumentException
+                  || failure instanceof IOException)) {
+                throw failure;
+              }
+              command.getErr().println("pinot-sorted bench: " + failure);
+              return CommandLine.ExitCode.USAGE;
+            });
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    List<BenchCase> cases = options.selectedCases();
+    DataCache cache = new DataCache(options.data, spec.commandLine().getErr()::println);
+    if (options.list) {
+      cases.forEach(it -> print("%-32s %s".formatted(it.name(), it.sql(Contestant.ON))));
+      return 0;
+    }
+    prepareData(cases, cache);
+    return options.prepare ? 0 : measure(cases, cache);
+  }
+
+  private void prepareData(List<BenchCase> cases, DataCache cache) throws IOException {
+    for (BenchCase benchCase : cases) {
+      for (Dataset dataset : benchCase.datasets()) {
+        cache.segments(dataset);
+        if (options.contestantsOf(benchCase).stream().anyMatch(Contestant::isDuckDb)) {
+          cache.duckDb(dataset);
+        }
+      }
+    }
+  }
+
+  private int measure(List<BenchCase> cases, DataCache cache) throws Exception {
+    Path file = Files.createDirectories(options.out).resolve("results.json");
+    Results results = startingResults(file);
+    boolean allRight = true;
+    try (Engines engines = new Engines(cache)) {
+      for (BenchCase benchCase : cases) {
+        CaseResult result = measure(benchCase, engines);
+        print(Console.describe(result));
+        // Stock Pinot is known to be wrong where keys are null; the report says when it is.
+        allRight &=
+            result.outcomes().keySet().stream()
+                .noneMatch(who -> who != Contestant.STOCK && result.faulty(who));
+        results = results.with(List.of(result), List.of());
+        results.write(file);
+      }
+    }
+    print("");
+    Console.verdicts(results).forEach(this::print);
+    return allRight ? 0 : 1;
+  }
+
+  private Results startingResults(Path file) throws IOException {
+    Results.Setup setup = options.setup();
+    if (!options.merge || !Files.exists(file)) {
+      return new Results(setup, List.of(), List.of());
+    }
+    Results earlier = Results.read(file);
+    if (!earlier.setup().equals(setup)) {
+      throw new IllegalArgumentException(
+          "Cannot merge: %s was measured with %s, but this run has %s"
+              .formatted(file, earlier.setup(), setup));
+    }
+    return earlier;
+  }
+
+  private CaseResult measure(BenchCase benchCase, Engines engines) throws Exception {
+    Map<Contestant, Outcome> outcomes =
+        Race.run(benchCase, options.contestantsOf(benchCase), engines, options.pace(benchCase));
+    for (Map.Entry<Contestant, Outcome> entry : outcomes.entrySet()) {
+      Figures figures = entry.getValue().figures();
+      if (figures != null && options.wantsHeap(benchCase, entry.getKey())) {
+        Outcome.Heap heap = options.heapSearch().find(benchCase.name(), entry.getKey(), figures);
+        entry.setValue(entry.getValue().withHeap(heap));
+      }
+    }
+    int segments = benchCase.datasets().get(0).segments();
+    return new CaseResult(benchCase.name(), run, benchCase.sql(Contestant.ON), segments, outcomes);
+  }
+
+  private void print(String text) {
+    spec.commandLine().getOut().println(text);
+  }
+}

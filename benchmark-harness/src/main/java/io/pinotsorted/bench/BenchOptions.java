@@ -1,0 +1,177 @@
+package io.pinotsorted.bench;
+
+import io.pinotsorted.bench.cases.BenchCase;
+import io.pinotsorted.bench.cases.Catalogue;
+import io.pinotsorted.bench.data.Scale;
+import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.measure.HeapSearch;
+import io.pinotsorted.bench.measure.Pace;
+import io.pinotsorted.bench.report.Results;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The command's flags, and what they come to once the defaults are filled in. */
+final class BenchOptions {
+  private static final Path HOME =
+      Path.of(System.getProperty("java.io.tmpdir"), "pinot-sorted-bench");
+
+  @Option(names = "--quick", description = "A sample of the cases on a tenth of the rows.")
+  boolean quick;
+
+  @Option(
+      names = "--cases",
+      paramLabel = "REGEX",
+      description = "Run only the cases in whose name this is found.")
+  @Nullable Pattern cases;
+
+  @Option(
+      names = "--contestants",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Run only these: ${COMPLETION-CANDIDATES}.")
+  List<Contestant> contestants = new ArrayList<>();
+
+  @Option(names = "--list", description = "Show the cases and their SQL, and run nothing.")
+  boolean list;
+
+  @Option(names = "--prepare", description = "Write the cases' data, and run nothing.")
+  boolean prepare;
+
+  @Option(names = "--scale", description = "Multiplies the rows of each segment. Default: 1.")
+  @Nullable Double scale;
+
+  @Option(
+      names = "--set",
+      paramLabel = "NAME=VALUE",
+      description = "A further query option for ON and AUTO.")
+  List<String> pluginOptions = new ArrayList<>();
+
+  @Option(
+      names = "--rounds",
+      description = "Turns for each contestant. Default: 7 in layout/ and scale/, elsewhere 3.")
+  @Nullable Integer rounds;
+
+  @Option(
+      names = "--turn-ms",
+      paramLabel = "MS",
+      description = "A turn repeats the query for this long. Default: ${DEFAULT-VALUE}.")
+  int turnMillis = 100;
+
+  @Option(
+      names = "--max-seconds",
+      paramLabel = "S",
+      description = "A contestant takes no more turns once they took this long. Default: 3 or 1.")
+  @Nullable Double maxSeconds;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "S",
+      description =
+          "The longest wait for the JIT compiler, for each contestant. Default: 2 or 0.5.")
+  @Nullable Double warmUpSeconds;
+
+  @Option(
+      names = "--heap",
+      paramLabel = "REGEX",
+      description =
+          "Search for the least heap of these cases. Default: all rows interleaved, unless --cases is given.")
+  @Nullable Pattern heapCases;
+
+  @Option(
+      names = "--xmx",
+      paramLabel = "MB",
+      description = "Only try whether each case completes in this heap, in place of the search.")
+  @Nullable Integer xmx;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where generated tables are kept. Default: ${DEFAULT-VALUE}.")
+  Path data = HOME.resolve("data");
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where the results go. Default: ${DEFAULT-VALUE}.")
+  Path out = HOME.resolve("report");
+
+  @Option(names = "--merge", description = "Keep the results of other cases that --out holds.")
+  boolean merge;
+
+  @Option(names = "--help", usageHelp = true, description = "Show this help.")
+  boolean help;
+
+  List<BenchCase> selectedCases() {
+    Pattern wanted = cases != null ? cases : Pattern.compile(quick ? Catalogue.QUICK : "");
+    List<BenchCase> selected =
+        Catalogue.all(scale(), pluginOptions).stream()
+            .filter(it -> wanted.matcher(it.name()).find() && !contestantsOf(it).isEmpty())
+            .toList();
+    if (selected.isEmpty()) {
+      throw new IllegalArgumentException(
+          "No case matches '" + wanted + "' for these contestants; --list shows them all");
+    }
+    return selected;
+  }
+
+  Set<Contestant> contestantsOf(BenchCase benchCase) {
+    Set<Contestant> chosen = EnumSet.copyOf(benchCase.contestants());
+    if (!contestants.isEmpty()) {
+      chosen.retainAll(contestants);
+    }
+    return chosen;
+  }
+
+  /** The cases that targets name get longer. */
+  Pace pace(BenchCase benchCase) {
+    boolean thorough = !quick && benchCase.name().matches("(layout|scale)/.*");
+    Pace usual = thorough ? new Pace(7, turnMillis, 3, 2) : new Pace(3, turnMillis, 1, 0.5);
+    return new Pace(
+        rounds != null ? rounds : usual.rounds(),
+        turnMillis,
+        maxSeconds != null ? maxSeconds : usual.maxSeconds(),
+        warmUpSeconds != null ? warmUpSeconds : usual.warmUpSeconds());
+  }
+
+  /** DuckDB's memory is not on the heap. */
+  boolean wantsHeap(BenchCase benchCase, Contestant contestant) {
+    if (contestant.isDuckDb()) {
+      return false;
+    }
+    if (heapCases != null) {
+      return heapCases.matcher(benchCase.name()).find();
+    }
+    if (xmx != null) {
+      return true;
+    }
+    return cases == null
+        && benchCase.name().matches(Catalogue.HEAP)
+        && (contestant == Contestant.ON || (contestant == Contestant.STOCK && !quick));
+  }
+
+  HeapSearch heapSearch() {
+    List<Integer> steps = xmx != null ? List.of(xmx) : HeapSearch.STEPS;
+    return new HeapSearch(data, scale().factor(), pluginOptions, steps);
+  }
+
+  Results.Setup setup() {
+    return new Results.Setup(
+        System.getProperty("os.name") + " " + System.getProperty("os.arch"),
+        Engines.CORES,
+        Runtime.version().toString(),
+        Runtime.getRuntime().maxMemory() >> 20,
+        scale().factor(),
+        pluginOptions);
+  }
+
+  private Scale scale() {
+    return new Scale(scale != null ? scale : quick ? 0.1 : 1);
+  }
+}

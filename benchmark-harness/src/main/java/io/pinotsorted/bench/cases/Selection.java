@@ -1,0 +1,90 @@
+package io.pinotsorted.bench.cases;
+
+import io.pinotsorted.bench.data.Events;
+import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.engine.Engines;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+
+/**
+ * An ordered selection of every column of a table of events.
+ *
+ * @param valBelow the filter, {@code val < valBelow}, if there is one
+ * @param pluginOptions {@code name=value} query options for the contestants that use the plugin
+ */
+record Selection(
+    Events table, Order order, OptionalInt valBelow, Route route, List<String> pluginOptions) {
+  /** How the rows leave the server. */
+  enum Route {
+    /** In blocks, as to the multi-stage engine. */
+    STREAMING,
+    /** In one block. */
+    SINGLE_STAGE,
+    /** Serialised, over loopback, and decoded. */
+    GRPC
+  }
+
+  static Selection of(Events table) {
+    return new Selection(table, Order.ASC, OptionalInt.empty(), Route.STREAMING, List.of());
+  }
+
+  Selection by(Order newOrder) {
+    return new Selection(table, newOrder, valBelow, route, pluginOptions);
+  }
+
+  Selection keeping(double percent) {
+    OptionalInt bound = OptionalInt.of((int) Math.round(Events.VAL_RANGE * percent / 100));
+    return new Selection(table, order, bound, route, pluginOptions);
+  }
+
+  Selection via(Route newRoute) {
+    return new Selection(table, order, valBelow, newRoute, pluginOptions);
+  }
+
+  Selection with(List<String> moreOptions) {
+    List<String> options = new ArrayList<>(pluginOptions);
+    options.addAll(moreOptions);
+    return new Selection(table, order, valBelow, route, List.copyOf(options));
+  }
+
+  String sql(Contestant contestant, int limit) {
+    StringBuilder sql = new StringBuilder();
+    options(contestant).forEach(option -> sql.append("SET ").append(option).append("; "));
+    sql.append("SELECT ").append(String.join(", ", table.columnNames()));
+    sql.append(" FROM ").append(table.tableName());
+    valBelow.ifPresent(bound -> sql.append(" WHERE val < ").append(bound));
+    if (contestant != Contestant.FLOOR) {
+      sql.append(" ORDER BY ").append(order.sql(hasNulls()));
+    }
+    // A limit, however large, would make DuckDB keep a heap where a plain sort is faster.
+    if (!contestant.isDuckDb() || limit < table.totalRows()) {
+      sql.append(" LIMIT ").append(limit);
+    }
+    return sql.toString();
+  }
+
+  private boolean hasNulls() {
+    return table.shape() == Events.Shape.NULLS;
+  }
+
+  private List<String> options(Contestant contestant) {
+    List<String> options = new ArrayList<>();
+    if (contestant.isDuckDb()) {
+      return options;
+    }
+    // Left alone, Pinot gives a query half of the cores.
+    options.add("maxExecutionThreads=" + Engines.CORES);
+    if (hasNulls()) {
+      options.add("enableNullHandling=true");
+    }
+    if (contestant.usesPlugin()) {
+      options.add("sortedSelectionMergeMode='" + contestant + "'");
+      if (route == Route.SINGLE_STAGE) {
+        options.add("sortedSelectionMergeSingleStage=true");
+      }
+      options.addAll(pluginOptions);
+    }
+    return options;
+  }
+}

@@ -1,0 +1,44 @@
+package io.pinotsorted.bench.cases;
+
+import io.pinotsorted.bench.cases.Selection.Route;
+import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.bench.data.Events;
+import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.engine.Query;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** A selection at one limit. */
+record SelectionCase(
+    String name, Selection selection, int limit, Set<Contestant> contestants, int clients)
+    implements BenchCase {
+  @Override
+  public List<Dataset> datasets() {
+    return List.of(selection.table());
+  }
+
+  @Override
+  public String sql(Contestant contestant) {
+    return selection.sql(contestant, limit);
+  }
+
+  @Override
+  public Query prepare(Contestant contestant, Engines engines) throws Exception {
+    String sql = sql(contestant);
+    if (contestant.isDuckDb()) {
+      return engines.duckDb().prepare(sql, contestant == Contestant.DUCKDB);
+    }
+    boolean streaming = selection.route() == Route.STREAMING;
+    return engines.pinot(contestant).prepare(engines.segments(selection.table()), sql, streaming);
+  }
+
+  @Override
+  public Function<Contestant, AnswerCheck> answer(Engines engines) throws Exception {
+    EventFacts facts =
+        engines.once("facts", EventFacts.class, () -> new EventFacts(selection.table()));
+    int valBelow = selection.valBelow().orElse(Events.VAL_RANGE);
+    return new SelectionAnswer(facts, selection.order(), valBelow, limit)::checkFor;
+  }
+}

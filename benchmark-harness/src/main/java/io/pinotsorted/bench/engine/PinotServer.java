@@ -1,0 +1,91 @@
+package io.pinotsorted.bench.engine;
+
+import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import org.apache.pinot.common.request.PinotQuery;
+import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
+import org.apache.pinot.core.plan.Plan;
+import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
+import org.apache.pinot.core.plan.maker.PlanMaker;
+import org.apache.pinot.core.query.config.SegmentPrunerConfig;
+import org.apache.pinot.core.query.pruner.SegmentPrunerService;
+import org.apache.pinot.core.query.pruner.SegmentPrunerStatistics;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.core.query.request.context.utils.QueryContextConverterUtils;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.query.QueryThreadContext;
+import org.apache.pinot.spi.utils.CommonConstants.Server;
+import org.apache.pinot.sql.parsers.CalciteSqlParser;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of Pinot's query executor once it has the segments: prune, plan and run. */
+public final class PinotServer {
+  public static final long TIMEOUT_MILLIS = 600_000;
+
+  private final PlanMaker planMaker;
+  private final SegmentPrunerService pruners;
+  private final ExecutorService workers;
+
+  PinotServer(boolean withPlugin, ExecutorService pool) {
+    PinotConfiguration config =
+        new PinotConfiguration(
+            withPlugin
+                ? Map.of("pruner.class", "ColumnValueSegmentPruner,BloomFilterSegmentPruner")
+                : Map.of());
+    planMaker = withPlugin ? new SortedSelectionPlanMaker() : new InstancePlanMakerImplV2();
+    planMaker.init(config);
+    pruners = new SegmentPrunerService(new SegmentPrunerConfig(config.subset(Server.PRUNER)));
+    workers = QueryThreadContext.contextAwareExecutorService(pool);
+  }
+
+  /** Parses {@code sql} once, as parsing is the broker's work. */
+  public Query prepare(LoadedTable table, String sql, boolean streaming) {
+    PinotQuery parsed = CalciteSqlParser.compileToPinotQuery(sql);
+    return sink -> {
+      try (QueryThreadContext ignored = QueryThreadContext.openForSseTest()) {
+        QueryContext query = QueryContextConverterUtils.getQueryContext(parsed);
+        query.setEndTimeMs(System.currentTimeMillis() + TIMEOUT_MILLIS);
+        query.setSchema(table.schema());
+        run(query, prune(table, query), streaming, sink);
+      }
+    };
+  }
+
+  private List<SegmentContext> prune(LoadedTable table, QueryContext query) {
+    List<IndexSegment> all = new ArrayList<>(table.segments());
+    List<SegmentContext> kept = new ArrayList<>();
+    for (IndexSegment segment : pruners.prune(all, query, new SegmentPrunerStatistics(), workers)) {
+      kept.add(new SegmentContext(segment));
+    }
+    return kept;
+  }
+
+  private void run(
+      QueryContext query, List<SegmentContext> segments, boolean streaming, Query.Sink sink)
+      throws Exception {
+    if (segments.isEmpty()) {
+      return;
+    }
+    Plan plan =
+        streaming
+            ? planMaker.makeStreamingInstancePlan(
+                segments, query, workers, block -> deliver(block.getRows(), sink))
+            : planMaker.makeInstancePlan(segments, query, workers);
+    InstanceResponseBlock response = plan.execute();
+    if (!response.getExceptions().isEmpty()) {
+      throw new IllegalStateException("Pinot answered " + response.getExceptions());
+    }
+    deliver(response.getRows(), sink);
+  }
+
+  private static void deliver(@Nullable List<@Nullable Object[]> rows, Query.Sink sink) {
+    if (rows != null) {
+      sink.accept(rows);
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package io.pinotsorted.bench.engine;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A parsed query that one thread can run again and again. */
+public interface Query extends AutoCloseable {
+  /** Takes the rows of a result, a block at a time. */
+  interface Sink {
+    void accept(List<@Nullable Object[]> rows);
+  }
+
+  void run(Sink sink) throws Exception;
+
+  @Override
+  default void close() {}
+}

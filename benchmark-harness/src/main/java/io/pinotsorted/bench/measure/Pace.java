@@ -1,0 +1,18 @@
+package io.pinotsorted.bench.measure;
+
+/**
+ * How long a case is measured.
+ *
+ * @param rounds how many turns each contestant gets
+ * @param turnMillis a turn repeats the query until this has passed, and runs it at least once
+ * @param maxSeconds a contestant whose turns have taken this long sits out the other rounds
+ * @param warmUpSeconds warm-up ends when the JIT compiler is idle, or after this
+ */
+public record Pace(int rounds, int turnMillis, double maxSeconds, double warmUpSeconds) {
+  public Pace {
+    if (rounds < 1 || turnMillis < 0 || !(maxSeconds > 0) || !(warmUpSeconds >= 0)) {
+      throw new IllegalArgumentException(
+          "--rounds and --max-seconds must be positive, and --turn-ms and --warm-up not negative");
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.pinotsorted.bench.report;
+
+import static io.pinotsorted.bench.engine.Contestant.AUTO;
+import static io.pinotsorted.bench.engine.Contestant.DUCKDB;
+import static io.pinotsorted.bench.engine.Contestant.FLOOR;
+import static io.pinotsorted.bench.engine.Contestant.ON;
+import static io.pinotsorted.bench.engine.Contestant.STOCK;
+
+import io.pinotsorted.bench.data.Layout;
+import io.pinotsorted.bench.engine.Contestant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoublePredicate;
+import java.util.function.Function;
+
+/** The project's targets, each judged by a ratio of medians from one run. */
+final class Targets {
+  private static final String ALL_INTERLEAVED = "layout/interleaved-asc/all";
+  private static final double AUTO_SLACK_SHARE = 0.1;
+  private static final double AUTO_SLACK_MILLIS = 0.5;
+
+  private final Results results;
+  private final List<Verdict> verdicts = new ArrayList<>();
+
+  private Targets(Results results) {
+    this.results = results;
+  }
+
+  static List<Verdict> judge(Results results) {
+    Targets targets = new Targets(results);
+    targets.judgeAll();
+    return targets.verdicts;
+  }
+
+  private void judgeAll() {
+    nearFloor("layout/disjoint-asc/all", 1.3);
+    nearFloor(ALL_INTERLEAVED, 3);
+    faster(ALL_INTERLEAVED, DUCKDB, 3);
+    faster("layout/interleaved-asc/10k", STOCK, 10);
+    faster("layout/interleaved-desc/10", STOCK, 20);
+    faster("layout/interleaved-desc/10k", STOCK, 20);
+    List<String> large = new ArrayList<>();
+    for (Layout layout : Layout.values()) {
+      large.add("layout/" + layout.label() + "-asc/1m");
+      large.add("layout/" + layout.label() + "-asc/all");
+    }
+    large.add("layout/interleaved-desc/1m");
+    large.forEach(name -> faster(name, STOCK, 10));
+    for (String name : large) {
+      String target = name + ": first row 200x sooner than stock";
+      ratio(target, name, STOCK, ON, Figures::firstRowMs, measured -> measured >= 200);
+    }
+    heap(48);
+    autoIsNeverSlower();
+    growth("scale/tenth-of-rows/all", "Ten times the rows");
+    growth("scale/tenth-of-segments/all", "Ten times the segments");
+  }
+
+  private void nearFloor(String name, double times) {
+    String target = "%s: within %sx of the floor".formatted(name, Units.number(times));
+    ratio(target, name, ON, FLOOR, Figures::wallMs, measured -> measured <= times);
+  }
+
+  private void faster(String name, Contestant rival, int times) {
+    String target = "%s: %sx faster than %s".formatted(name, times, rival.label());
+    ratio(target, name, rival, ON, Figures::wallMs, measured -> measured >= times);
+  }
+
+  private void ratio(
+      String target,
+      String name,
+      Contestant over,
+      Contestant under,
+      Function<Figures, Spread> measure,
+      DoublePredicate goal) {
+    Optional<CaseResult> result = results.find(name);
+    Optional<Spread> top = result.flatMap(it -> it.figures(over)).map(measure);
+    Optional<Spread> bottom = result.flatMap(it -> it.figures(under)).map(measure);
+    if (result.isPresent() && result.get().faulty(ON)) {
+      verdicts.add(Verdict.of(target, false, "no right answer"));
+    } else if (top.isPresent() && bottom.isPresent()) {
+      double ratio = top.get().median() / bottom.get().median();
+      verdicts.add(Verdict.of(target, goal.test(ratio), Units.number(ratio) + "x"));
+    } else {
+      verdicts.add(Verdict.notRun(target));
+    }
+  }
+
+  private void heap(int megabytes) {
+    String target = "%s: completes in %s MB of heap".formatted(ALL_INTERLEAVED, megabytes);
+    Outcome.Heap heap =
+        results.find(ALL_INTERLEAVED).flatMap(it -> it.outcome(ON)).map(Outcome::heap).orElse(null);
+    if (heap != null && heap.completesAtMb() != null && heap.completesAtMb() <= megabytes) {
+      verdicts.add(Verdict.of(target, true, Units.heap(heap)));
+    } else if (heap != null && heap.failsAtMb() != null && heap.failsAtMb() >= megabytes) {
+      verdicts.add(Verdict.of(target, false, Units.heap(heap)));
+    } else {
+      verdicts.add(Verdict.notRun(target));
+    }
+  }
+
+  private void autoIsNeverSlower() {
+    int compared = 0;
+    List<String> losses = new ArrayList<>();
+    for (CaseResult result : results.cases()) {
+      Optional<Double> stock = result.figures(STOCK).map(it -> it.wallMs().median());
+      Optional<Double> auto = result.figures(AUTO).map(it -> it.wallMs().median());
+      if (result.faulty(AUTO)) {
+        compared++;
+        losses.add(result.name() + " (no right answer)");
+      } else if (stock.isPresent() && auto.isPresent()) {
+        compared++;
+        double slack = Math.max(stock.get() * AUTO_SLACK_SHARE, AUTO_SLACK_MILLIS);
+        if (auto.get() > stock.get() + slack) {
+          losses.add(
+              "%s (%s against %s)"
+                  .formatted(result.name(), Units.time(auto.get()), Units.time(stock.get())));
+        }
+      }
+    }
+    String target = "Any case: AUTO at most 10% or 0.5 ms slower than stock";
+    String measured = "%s of %s cases".formatted(compared - losses.size(), compared);
+    String exceptions = losses.isEmpty() ? "" : "; not " + String.join(", ", losses);
+    verdicts.add(
+        compared == 0
+            ? Verdict.notRun(target)
+            : Verdict.of(target, losses.isEmpty(), measured + exceptions));
+  }
+
+  /** Both tables are fully interleaved, so their overlap is their number of segments. */
+  private void growth(String smallName, String change) {
+    String target = change + ": time grows no faster than rows times log of overlap";
+    CaseResult small = results.find(smallName).orElse(null);
+    CaseResult whole = results.find("scale/whole/all").orElse(null);
+    if (small == null || whole == null || !small.run().equals(whole.run())) {
+      verdicts.add(Verdict.notRun(target));
+      return;
+    }
+    Figures before = small.figures(ON).orElse(null);
+    Figures after = whole.figures(ON).orElse(null);
+    if (small.faulty(ON) || whole.faulty(ON)) {
+      verdicts.add(Verdict.of(target, false, "no right answer"));
+    } else if (before == null || after == null) {
+      verdicts.add(Verdict.notRun(target));
+    } else {
+      double grew = after.wallMs().median() / before.wallMs().median();
+      double allowed =
+          after.rows() * Math.log(whole.segments()) / (before.rows() * Math.log(small.segments()));
+      String measured = "%sx, of %sx allowed".formatted(Units.number(grew), Units.number(allowed));
+      verdicts.add(Verdict.of(target, grew <= allowed, measured));
+    }
+  }
+}
