@@ -6,6 +6,10 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="relocated"/>
+    <property name="files" value="[\\/]src[\\/]test[\\/]|[\\/]pinotsorted[\\/](client|bench|it|segments)[\\/]"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>
@@ -17,6 +21,11 @@
     <module name="HideUtilityClassConstructor"/>
     <module name="IllegalImport">
       <property name="illegalPkgs" value="sun, javax.annotation, org.mockito, org.junit"/>
+    </module>
+    <!-- Pinot's distribution relocates these, so a plugin jar would not find them on a server. -->
+    <module name="IllegalImport">
+      <property name="id" value="relocated"/>
+      <property name="illegalPkgs" value="com.google.common, com.fasterxml.jackson"/>
     </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>

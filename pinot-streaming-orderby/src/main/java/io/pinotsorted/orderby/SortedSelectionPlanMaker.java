@@ -1,16 +1,123 @@
 package io.pinotsorted.orderby;
 
+import io.pinotsorted.orderby.config.SelectionSettings;
+import io.pinotsorted.orderby.config.SupportedPinot;
+import io.pinotsorted.orderby.flow.StreamPacing;
+import io.pinotsorted.orderby.merge.BlockFormat;
+import io.pinotsorted.orderby.merge.MergeSpec;
+import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.orderby.plan.FilterHints;
+import io.pinotsorted.orderby.plan.LimitPruning;
+import io.pinotsorted.orderby.plan.MergeDecision;
+import io.pinotsorted.orderby.plan.Plans;
+import io.pinotsorted.orderby.plan.Survey;
 import io.pinotsorted.orderby.spi.ServerExtension;
+import java.util.List;
 import java.util.ServiceLoader;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.pinot.core.plan.Plan;
 import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
+import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.core.transport.grpc.GrpcResultsBlockStreamer;
+import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.env.PinotConfiguration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The class to name in {@code pinot.server.query.executor.plan.maker.class}. */
-public class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
+/**
+ * The class to name in {@code pinot.server.query.executor.plan.maker.class}. It merges ordered
+ * selections when {@code sortedSelectionMergeMode} says so, and leaves every other query to Pinot.
+ */
+public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
+  private static final Logger LOGGER = LoggerFactory.getLogger(SortedSelectionPlanMaker.class);
+  private static final AtomicBoolean WARNED_OF_PRUNER = new AtomicBoolean();
+
+  private SelectionSettings defaults = SelectionSettings.ofServer(new PinotConfiguration());
+  private StreamPacing pacing = StreamPacing.fromConfig(new PinotConfiguration());
+  private boolean pruneByLimit;
+
   @Override
   public void init(PinotConfiguration config) {
+    SupportedPinot.check();
     super.init(config);
+    defaults = SelectionSettings.ofServer(config);
+    pacing = StreamPacing.fromConfig(config);
+    pruneByLimit = !LimitPruning.runsBeforePlanning(config);
+    if (!pruneByLimit && !WARNED_OF_PRUNER.getAndSet(true)) {
+      LOGGER.warn(
+          "Pinot's SelectionQuerySegmentPruner drops segments that an ORDER BY needs when its key"
+              + " holds nulls. To avoid that, set pinot.server.query.executor.pruner.class="
+              + "ColumnValueSegmentPruner,BloomFilterSegmentPruner");
+    }
     ServiceLoader.load(ServerExtension.class, SortedSelectionPlanMaker.class.getClassLoader())
         .forEach(extension -> extension.install(config));
+  }
+
+  @Override
+  public Plan makeInstancePlan(
+      List<SegmentContext> segments, QueryContext query, ExecutorService pool) {
+    return plan(segments, query, pool, null);
+  }
+
+  @Override
+  public Plan makeStreamingInstancePlan(
+      List<SegmentContext> segments,
+      QueryContext query,
+      ExecutorService pool,
+      ResultsBlockStreamer streamer) {
+    return plan(segments, query, pool, streamer);
+  }
+
+  private Plan plan(
+      List<SegmentContext> segments,
+      QueryContext query,
+      ExecutorService pool,
+      @Nullable ResultsBlockStreamer streamer) {
+    SelectionSettings settings = defaults.withQueryOptions(query.getQueryOptions());
+    if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
+      return pinotPlan(segments, query, pool, streamer);
+    }
+    Survey survey =
+        Survey.of(segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
+    MergeDecision decision = MergeDecision.of(survey, settings);
+    MergeSpec spec =
+        new MergeSpec(
+            query,
+            segments,
+            survey.layouts(),
+            settings.blockSize(),
+            pool,
+            () -> decision.explain(survey, settings));
+    if (!query.isExplain()) {
+      (decision.merge() ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
+          .add(1);
+    }
+    if (!decision.merge()) {
+      Plan stock = pinotPlan(segments, query, pool, streamer);
+      return query.isExplain() ? Plans.declined(spec, stock) : stock;
+    }
+    // Planning no segments is the only way to have Pinot apply its own query options.
+    super.makeInstancePlan(List.of(), query, pool);
+    FilterHints.apply(query, survey.segments());
+    if (streamer == null) {
+      return Plans.singleBlock(spec);
+    }
+    BlockFormat format =
+        streamer instanceof GrpcResultsBlockStreamer ? BlockFormat.DATA_TABLE : BlockFormat.ROWS;
+    return Plans.streamed(spec, format, pacing.pace(streamer, query));
+  }
+
+  private Plan pinotPlan(
+      List<SegmentContext> segments,
+      QueryContext query,
+      ExecutorService pool,
+      @Nullable ResultsBlockStreamer streamer) {
+    List<SegmentContext> kept = pruneByLimit ? LimitPruning.prune(segments, query) : segments;
+    return streamer == null
+        ? super.makeInstancePlan(kept, query, pool)
+        : super.makeStreamingInstancePlan(kept, query, pool, streamer);
   }
 }

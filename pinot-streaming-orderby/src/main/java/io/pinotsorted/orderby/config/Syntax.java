@@ -1,8 +1,5 @@
 package io.pinotsorted.orderby.config;
 
-import com.google.common.primitives.Doubles;
-import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -36,13 +33,13 @@ public record Syntax<T>(String allowed, Function<String, Optional<T>> parser) {
   public static Syntax<Integer> integer(int min, int max) {
     return new Syntax<>(
         "a whole number from " + min + " to " + max,
-        text -> Optional.ofNullable(Ints.tryParse(text)).filter(n -> n >= min && n <= max));
+        text -> number(text, Integer::valueOf).filter(n -> n >= min && n <= max));
   }
 
   public static Syntax<Double> ratio() {
     return new Syntax<>(
         "a number from 0 to 1",
-        text -> Optional.ofNullable(Doubles.tryParse(text)).filter(n -> n >= 0 && n <= 1));
+        text -> number(text, Double::valueOf).filter(n -> n >= 0 && n <= 1));
   }
 
   public static Syntax<Long> bytes() {
@@ -53,13 +50,21 @@ public record Syntax<T>(String allowed, Function<String, Optional<T>> parser) {
     return new Syntax<>("some text", text -> Optional.of(text).filter(t -> !t.isEmpty()));
   }
 
+  private static <N> Optional<N> number(String text, Function<String, N> parser) {
+    try {
+      return Optional.of(parser.apply(text));
+    } catch (NumberFormatException e) {
+      return Optional.empty();
+    }
+  }
+
   private static Optional<Long> parseBytes(String text) {
     Matcher size = SIZE.matcher(text.toUpperCase(Locale.ROOT));
     if (!size.matches()) {
       return Optional.empty();
     }
     int shift = size.group(2) == null ? 0 : 10 * ("KMGT".indexOf(size.group(2)) + 1);
-    return Optional.ofNullable(Longs.tryParse(size.group(1)))
+    return number(size.group(1), Long::valueOf)
         .filter(n -> n <= Long.MAX_VALUE >> shift)
         .map(n -> n << shift);
   }

@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.metrics;
 
-import com.google.common.base.CaseFormat;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.text.CaseUtils;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.spi.metrics.PinotMeter;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
@@ -23,8 +23,7 @@ public enum SortedMeter {
   SortedMeter(String unit) {
     this.unit = unit;
     this.metricName =
-        CommonConstants.Server.DEFAULT_METRICS_PREFIX
-            + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
+        CommonConstants.Server.DEFAULT_METRICS_PREFIX + CaseUtils.toCamelCase(name(), false, '_');
   }
 
   public String metricName() {

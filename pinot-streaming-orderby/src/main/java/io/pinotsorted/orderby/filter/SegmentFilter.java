@@ -1,0 +1,106 @@
+package io.pinotsorted.orderby.filter;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.pinot.core.common.BlockDocIdSet;
+import org.apache.pinot.core.operator.docidsets.AndDocIdSet;
+import org.apache.pinot.core.operator.docidsets.ExpressionDocIdSet;
+import org.apache.pinot.core.operator.docidsets.MVScanDocIdSet;
+import org.apache.pinot.core.operator.docidsets.SVScanDocIdSet;
+import org.apache.pinot.core.operator.filter.AndFilterOperator;
+import org.apache.pinot.core.operator.filter.BaseFilterOperator;
+import org.apache.pinot.core.operator.filter.BitmapBasedFilterOperator;
+import org.apache.pinot.core.operator.filter.MatchAllFilterOperator;
+import org.apache.pinot.core.plan.FilterPlanNode;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/**
+ * Pinot's filter for one segment. Making it takes in the upsert snapshot and fixes how many
+ * documents a consuming segment has, so make it before taking any data source, even with no WHERE.
+ */
+public final class SegmentFilter {
+  private final BaseFilterOperator operator;
+  private final QueryContext query;
+  private final int numDocs;
+
+  public SegmentFilter(SegmentContext segment, QueryContext query) {
+    this.operator = new FilterPlanNode(segment, query).run();
+    this.query = query;
+    this.numDocs =
+        operator instanceof MatchAllFilterOperator
+            ? operator.getNumMatchingDocs()
+            : segment.getIndexSegment().getSegmentMetadata().getTotalDocs();
+  }
+
+  public BaseFilterOperator operator() {
+    return operator;
+  }
+
+  /** The matching documents. Only a sealed segment may be read backwards. */
+  public DocSource matches(boolean backwards) {
+    return open(new ArrayList<>(), backwards);
+  }
+
+  /** The matching documents of a sealed segment that are in {@code docs}, or that are not. */
+  public DocSource matches(ImmutableRoaringBitmap docs, boolean inside, boolean backwards) {
+    List<BaseFilterOperator> terms = new ArrayList<>();
+    terms.add(new BitmapBasedFilterOperator(docs, !inside, numDocs));
+    return open(terms, backwards);
+  }
+
+  private DocSource open(List<BaseFilterOperator> terms, boolean backwards) {
+    if (operator.isResultEmpty()) {
+      return new AllDocs(0, backwards);
+    }
+    addTerms(operator, terms);
+    if (terms.size() == 1 && !backwards) {
+      return candidates(List.of(terms.get(0).nextBlock().getBlockDocIdSet()), false);
+    }
+    // Pinot would scan the whole segment for an AND of an index and a scan, or to go backwards.
+    List<BaseFilterOperator> scans = new ArrayList<>();
+    List<BlockDocIdSet> others = new ArrayList<>();
+    for (BaseFilterOperator term : terms) {
+      BlockDocIdSet docs = term.nextBlock().getBlockDocIdSet();
+      if (isScan(docs)) {
+        docs.iterator().close();
+        scans.add(term);
+      } else {
+        others.add(docs);
+      }
+    }
+    DocSource candidates = candidates(others, backwards);
+    return scans.isEmpty() ? candidates : new ScannedDocs(candidates, scans, backwards);
+  }
+
+  private DocSource candidates(List<BlockDocIdSet> terms, boolean backwards) {
+    if (terms.isEmpty()) {
+      return new AllDocs(numDocs, backwards);
+    }
+    BlockDocIdSet all =
+        terms.size() == 1 ? terms.get(0) : new AndDocIdSet(terms, query.getQueryOptions());
+    if (!backwards) {
+      return new IteratedDocs(all, numDocs);
+    }
+    try (IteratedDocs forwards = new IteratedDocs(all, numDocs)) {
+      return new BitmapDocs(forwards.toBitmap(), true, forwards.entriesScanned());
+    }
+  }
+
+  private static void addTerms(BaseFilterOperator filter, List<BaseFilterOperator> terms) {
+    if (filter instanceof AndFilterOperator and) {
+      for (Object child : and.getChildOperators()) {
+        addTerms((BaseFilterOperator) child, terms);
+      }
+    } else if (!filter.isResultMatchingAll()) {
+      terms.add(filter);
+    }
+  }
+
+  private static boolean isScan(BlockDocIdSet docs) {
+    return docs instanceof SVScanDocIdSet
+        || docs instanceof MVScanDocIdSet
+        || docs instanceof ExpressionDocIdSet;
+  }
+}

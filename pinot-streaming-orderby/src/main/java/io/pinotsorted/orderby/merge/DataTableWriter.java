@@ -1,0 +1,128 @@
+package io.pinotsorted.orderby.merge;
+
+import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.orderby.vector.NumberVector;
+import io.pinotsorted.orderby.vector.Vector;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.pinot.common.datatable.DataTable;
+import org.apache.pinot.common.datatable.DataTableFactory;
+import org.apache.pinot.common.datatable.DataTableImplV4;
+import org.apache.pinot.common.datatable.DataTableUtils;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.common.utils.RoaringBitmapUtils;
+import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Lays columns out as Pinot's version 4 data table, with no row objects in between. */
+final class DataTableWriter {
+  private static final Set<ColumnDataType> FIXED_WIDTH =
+      EnumSet.of(
+          ColumnDataType.INT,
+          ColumnDataType.LONG,
+          ColumnDataType.FLOAT,
+          ColumnDataType.DOUBLE,
+          ColumnDataType.STRING);
+
+  private final Columns columns;
+  private final int[] offsets;
+  private final int rowBytes;
+  private final ByteBuffer fixed;
+  private final List<String> strings = new ArrayList<>();
+  private final Object2IntOpenHashMap<String> stringIds = new Object2IntOpenHashMap<>();
+
+  private DataTableWriter(Columns columns, boolean nullHandling) {
+    this.columns = columns;
+    this.offsets = new int[columns.schema().size()];
+    this.rowBytes =
+        DataTableUtils.computeColumnOffsets(columns.schema(), offsets, DataTableFactory.VERSION_4);
+    int nullDirectoryBytes = nullHandling ? 2 * Integer.BYTES * offsets.length : 0;
+    this.fixed =
+        ByteBuffer.allocate(
+            Math.toIntExact((long) rowBytes * columns.numRows() + nullDirectoryBytes));
+    stringIds.defaultReturnValue(-1);
+  }
+
+  static DataTable write(Columns columns, boolean nullHandling) throws IOException {
+    ColumnDataType[] types = columns.schema().getStoredColumnDataTypes();
+    if (!FIXED_WIDTH.containsAll(Arrays.asList(types))) {
+      return SelectionOperatorUtils.getDataTableFromRows(
+          columns.toRows(), columns.schema(), nullHandling);
+    }
+    DataTableWriter writer = new DataTableWriter(columns, nullHandling);
+    for (int column = 0; column < types.length; column++) {
+      if (types[column] == ColumnDataType.STRING) {
+        writer.writeStrings(column);
+      } else {
+        writer.writeNumbers(column, types[column]);
+      }
+    }
+    byte[] nullBitmaps = nullHandling ? writer.writeNulls() : new byte[0];
+    return new DataTableImplV4(
+        columns.numRows(),
+        columns.schema(),
+        writer.strings.toArray(new String[0]),
+        writer.fixed.array(),
+        nullBitmaps);
+  }
+
+  private void writeNumbers(int column, ColumnDataType type) {
+    NumberVector vector = (NumberVector) columns.vector(column);
+    long[] values = vector.values();
+    int position = offsets[column];
+    for (int index : columns.indexes(column)) {
+      // Zero is every number type's placeholder for null, and the prefix of 0.0.
+      long value = vector.isNull(index) ? 0 : values[index];
+      switch (type) {
+        case INT -> fixed.putInt(position, (int) value);
+        case LONG -> fixed.putLong(position, value);
+        case FLOAT -> fixed.putFloat(position, (float) KeyPrefix.toDouble(value));
+        default -> fixed.putDouble(position, KeyPrefix.toDouble(value));
+      }
+      position += rowBytes;
+    }
+  }
+
+  private void writeStrings(int column) {
+    Vector vector = columns.vector(column);
+    int position = offsets[column];
+    for (int index : columns.indexes(column)) {
+      String value = (String) Objects.requireNonNullElse(vector.get(index), "");
+      int id = stringIds.putIfAbsent(value, strings.size());
+      if (id < 0) {
+        id = strings.size();
+        strings.add(value);
+      }
+      fixed.putInt(position, id);
+      position += rowBytes;
+    }
+  }
+
+  /** After the rows comes each column's offset and length in the bitmaps that are returned. */
+  private byte[] writeNulls() {
+    ByteArrayOutputStream bitmaps = new ByteArrayOutputStream();
+    fixed.position(rowBytes * columns.numRows());
+    for (int column = 0; column < offsets.length; column++) {
+      Vector vector = columns.vector(column);
+      int[] indexes = columns.indexes(column);
+      RoaringBitmap nulls = new RoaringBitmap();
+      for (int row = 0; row < indexes.length; row++) {
+        if (vector.isNull(indexes[row])) {
+          nulls.add(row);
+        }
+      }
+      byte[] bitmap = nulls.isEmpty() ? new byte[0] : RoaringBitmapUtils.serialize(nulls);
+      fixed.putInt(bitmaps.size()).putInt(bitmap.length);
+      bitmaps.writeBytes(bitmap);
+    }
+    return bitmaps.toByteArray();
+  }
+}

@@ -1,0 +1,22 @@
+package io.pinotsorted.orderby.merge;
+
+import io.pinotsorted.orderby.segment.SegmentKeys;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.SegmentContext;
+
+/**
+ * Everything that a merge is built from.
+ *
+ * @param layouts one for each segment
+ * @param explanation worked out only if the query is explained
+ */
+public record MergeSpec(
+    QueryContext query,
+    List<SegmentContext> segments,
+    List<SegmentKeys> layouts,
+    int blockSize,
+    ExecutorService pool,
+    Supplier<Explanation> explanation) {}

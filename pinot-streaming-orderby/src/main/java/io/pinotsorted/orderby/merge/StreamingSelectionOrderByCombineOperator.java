@@ -1,0 +1,153 @@
+package io.pinotsorted.orderby.merge;
+
+import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.orderby.read.CacheBudget;
+import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.pinot.core.operator.ExplainAttributeBuilder;
+import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
+import org.apache.pinot.core.operator.blocks.results.MetadataResultsBlock;
+import org.apache.pinot.core.operator.blocks.results.SelectionResultsBlock;
+import org.apache.pinot.core.operator.streaming.BaseStreamingCombineOperator;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.core.util.QueryMultiThreadingUtils;
+import org.apache.pinot.spi.accounting.ThreadResourceSnapshot;
+import org.apache.pinot.spi.exception.QueryErrorMessage;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Merges a server's segments into ordered blocks: at least one, which may be empty, then a block of
+ * statistics or an error. At most limit + offset rows come out.
+ *
+ * <p>The constructor takes no resources, because explain builds operators and never stops them.
+ * Pinot streams only from subclasses of its streaming combine, but that class's workers would have
+ * to park in the shared pool, so the merge runs on the caller's thread instead.
+ */
+public final class StreamingSelectionOrderByCombineOperator
+    extends BaseStreamingCombineOperator<SelectionResultsBlock> {
+  private static final Logger LOGGER =
+      LoggerFactory.getLogger(StreamingSelectionOrderByCombineOperator.class);
+  private static final String EXPLAIN_NAME = "COMBINE_SELECT_ORDERBY_STREAMING";
+
+  private final MergeSpec spec;
+  private final BlockFormat format;
+  private final List<StreamingSelectionOrderByOperator> leaves;
+  private final SchemaCheck schemas = new SchemaCheck();
+  private final Helpers helpers;
+  private @Nullable BlockPipeline pipeline;
+  private boolean stopped;
+
+  public StreamingSelectionOrderByCombineOperator(MergeSpec spec, BlockFormat format) {
+    this(spec, format, leaves(spec));
+  }
+
+  @SuppressWarnings("NullAway") // Only the base class's workers use its merger.
+  private StreamingSelectionOrderByCombineOperator(
+      MergeSpec spec, BlockFormat format, List<StreamingSelectionOrderByOperator> leaves) {
+    super(null, Collections.unmodifiableList(leaves), spec.query(), spec.pool());
+    this.spec = spec;
+    this.format = format;
+    this.leaves = leaves;
+    this.helpers = new Helpers(spec.pool(), numHelpers(spec.query()));
+  }
+
+  private static List<StreamingSelectionOrderByOperator> leaves(MergeSpec spec) {
+    CacheBudget budget = new CacheBudget();
+    return IntStream.range(0, spec.segments().size())
+        .mapToObj(
+            i ->
+                new StreamingSelectionOrderByOperator(
+                    spec.segments().get(i), spec.query(), spec.layouts().get(i), budget))
+        .toList();
+  }
+
+  /** Unset, as many workers as Pinot would take. A stated limit counts the query's thread too. */
+  private static int numHelpers(QueryContext query) {
+    int cores = Runtime.getRuntime().availableProcessors();
+    int stated = query.getMaxExecutionThreads();
+    return Math.min(
+        cores - 1, stated > 0 ? stated - 1 : QueryMultiThreadingUtils.MAX_NUM_THREADS_PER_QUERY);
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  protected BaseResultsBlock getNextBlock() {
+    ThreadResourceSnapshot usage = new ThreadResourceSnapshot();
+    try {
+      if (pipeline == null && !stopped) {
+        pipeline = new BlockPipeline(spec, leaves, format, schemas, helpers);
+      }
+      SelectionResultsBlock block = pipeline == null ? null : pipeline.next();
+      if (block != null) {
+        // Pinot keeps the usage of the last call only, so the earlier calls are added to it here.
+        _totalWorkerThreadCpuTimeNs.addAndGet(usage.getCpuTimeNs());
+        _totalWorkerThreadMemAllocatedBytes.addAndGet(usage.getAllocatedBytes());
+        return block;
+      }
+    } catch (RuntimeException e) {
+      stop();
+      return createExceptionResultsBlockAndAttachExecutionStats(e, "merging sorted segments");
+    }
+    stop();
+    BaseResultsBlock last = attachExecutionStats(new MetadataResultsBlock());
+    QueryErrorMessage mismatch = schemas.error();
+    if (mismatch != null) {
+      last.addErrorMessage(mismatch);
+    }
+    return last;
+  }
+
+  /** Waits for the helpers, then releases every segment. Later calls do nothing. */
+  @Override
+  public void stop() {
+    if (stopped) {
+      return;
+    }
+    stopped = true;
+    pipeline = null;
+    helpers.close();
+    closeLeaves();
+    _totalWorkerThreadCpuTimeNs.addAndGet(helpers.cpuNanos());
+    _totalWorkerThreadMemAllocatedBytes.addAndGet(helpers.allocatedBytes());
+    long opened = leaves.stream().filter(StreamingSelectionOrderByOperator::wasOpened).count();
+    SortedMeter.SORTED_SEGMENTS_OPENED.add(opened);
+    SortedMeter.SORTED_SEGMENTS_SKIPPED.add(leaves.size() - opened);
+  }
+
+  private void closeLeaves() {
+    for (StreamingSelectionOrderByOperator leaf : leaves) {
+      try {
+        leaf.close();
+      } catch (RuntimeException | Error e) {
+        // The rows are out already, and the other segments must still be released.
+        LOGGER.error("Cannot release segment {}", leaf.getIndexSegment().getSegmentName(), e);
+      }
+    }
+  }
+
+  @Override
+  protected int getNumWorkerThreads() {
+    return helpers.maxWorkers() + 1;
+  }
+
+  @Override
+  public String toExplainString() {
+    return EXPLAIN_NAME + spec.explanation().get().toText();
+  }
+
+  @Override
+  protected String getExplainName() {
+    return "CombineSelectOrderbyStreaming";
+  }
+
+  @Override
+  protected void explainAttributes(ExplainAttributeBuilder attributes) {
+    spec.explanation().get().addTo(attributes);
+  }
+}

@@ -1,0 +1,58 @@
+package io.pinotsorted.orderby.plan;
+
+import io.pinotsorted.orderby.config.MergeMode;
+import io.pinotsorted.orderby.config.SelectionSettings;
+import io.pinotsorted.orderby.merge.Explanation;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.core.query.request.context.utils.QueryContextUtils;
+import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
+
+/** Whether one query is merged, and why. */
+public record MergeDecision(boolean merge, String reason) {
+  /** Whether the query is one to decide on at all; if not, it is simply Pinot's. */
+  public static boolean applies(QueryContext query, SelectionSettings settings, boolean streaming) {
+    return settings.mode() != MergeMode.OFF
+        && QueryContextUtils.isSelectionQuery(query)
+        && query.getOrderByExpressions() != null
+        && query.getLimit() > 0
+        && (streaming || settings.singleStage());
+  }
+
+  public static MergeDecision of(Survey survey, SelectionSettings settings) {
+    if (settings.mode() == MergeMode.ON) {
+      return new MergeDecision(true, "mode is ON");
+    }
+    if (!survey.leadsWithColumn()) {
+      return new MergeDecision(false, "the leading key is not a column");
+    }
+    // Pinot's own default is false, for its own reverse scan; only a stated false counts here.
+    String reverse = survey.query().getQueryOptions().get(QueryOptionKey.ALLOW_REVERSE_ORDER);
+    if (!survey.orderBy().get(0).isAsc() && "false".equalsIgnoreCase(reverse)) {
+      return new MergeDecision(false, "the order is DESC and allowReverseOrder is false");
+    }
+    if ((double) survey.numSorted() / survey.layouts().size() < settings.minSortedRatio()) {
+      return new MergeDecision(
+          false, "the share of sorted segments is below " + settings.minSortedRatio());
+    }
+    return new MergeDecision(true, "enough segments are sorted");
+  }
+
+  public Explanation explain(Survey survey, SelectionSettings settings) {
+    Map<String, Object> facts = new LinkedHashMap<>();
+    if (merge) {
+      facts.put("blockSize", settings.blockSize());
+      facts.put("frontierPruning", survey.leadsWithColumn());
+      facts.put("deferTiedCursors", survey.leadsWithColumn() && survey.orderBy().size() == 1);
+    }
+    facts.put("numSegments", survey.layouts().size());
+    if (survey.leadsWithColumn()) {
+      facts.put("numSortedSegments", survey.numSorted());
+    }
+    facts.put("deepestOverlap", survey.deepestOverlap());
+    facts.put(merge ? "reason" : "sortedMergeDeclined", reason);
+    return new Explanation(facts, Set.of("numSegments", "numSortedSegments"));
+  }
+}

@@ -1,0 +1,60 @@
+package io.pinotsorted.orderby.plan;
+
+import io.pinotsorted.orderby.merge.BlockFormat;
+import io.pinotsorted.orderby.merge.MergeSpec;
+import io.pinotsorted.orderby.merge.StreamingSelectionOrderByCombineOperator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.pinot.core.operator.InstanceResponseOperator;
+import org.apache.pinot.core.operator.combine.BaseCombineOperator;
+import org.apache.pinot.core.plan.GlobalPlanImplV0;
+import org.apache.pinot.core.plan.InstanceResponsePlanNode;
+import org.apache.pinot.core.plan.Plan;
+import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
+
+/** Wraps the merge as the plans that Pinot's executor runs or explains. */
+public final class Plans {
+  private Plans() {}
+
+  public static Plan streamed(MergeSpec spec, BlockFormat format, ResultsBlockStreamer streamer) {
+    return of(
+        spec,
+        () ->
+            new StreamedResponseOperator(
+                new StreamingSelectionOrderByCombineOperator(spec, format), spec, streamer));
+  }
+
+  public static Plan singleBlock(MergeSpec spec) {
+    return of(
+        spec,
+        () ->
+            new SingleBlockResponseOperator(
+                new StreamingSelectionOrderByCombineOperator(spec, BlockFormat.ROWS), spec));
+  }
+
+  /** For explain alone: Pinot's plan, saying why the merge was declined. */
+  public static Plan declined(MergeSpec spec, Plan stock) {
+    return of(
+        spec,
+        () -> {
+          Object combine = stock.getPlanNode().run().getChildOperators().get(0);
+          return new InstanceResponseOperator(
+              new DeclinedCombineOperator((BaseCombineOperator<?>) combine, spec),
+              spec.segments(),
+              List.of(),
+              spec.query());
+        });
+  }
+
+  /** Explain runs a plan node twice, so each run builds new operators. */
+  @SuppressWarnings("NullAway") // Only the overridden run() reads the combine node.
+  private static Plan of(MergeSpec spec, Supplier<InstanceResponseOperator> root) {
+    return new GlobalPlanImplV0(
+        new InstanceResponsePlanNode(null, spec.segments(), List.of(), spec.query()) {
+          @Override
+          public InstanceResponseOperator run() {
+            return root.get();
+          }
+        });
+  }
+}

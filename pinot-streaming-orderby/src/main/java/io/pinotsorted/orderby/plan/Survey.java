@@ -1,0 +1,79 @@
+package io.pinotsorted.orderby.plan;
+
+import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.orderby.segment.SegmentKeys;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+
+/** How a query's segments lie along its leading key, from their metadata alone. */
+public record Survey(QueryContext query, List<IndexSegment> segments, List<SegmentKeys> layouts) {
+  /** {@code query} is a selection with ORDER BY. */
+  public static Survey of(List<IndexSegment> segments, QueryContext query) {
+    checkColumns(segments, query);
+    return new Survey(
+        query, segments, segments.stream().map(segment -> SegmentKeys.of(segment, query)).toList());
+  }
+
+  private static void checkColumns(List<IndexSegment> segments, QueryContext query) {
+    Schema schema = query.getSchema();
+    for (String column : query.getColumns()) {
+      if (schema == null || !schema.hasColumn(column)) {
+        for (IndexSegment segment : segments) {
+          if (segment.getDataSourceNullable(column) == null) {
+            throw SelectionError.SORTED_UNKNOWN_COLUMN.exception(
+                "table %s has no column '%s'".formatted(query.getTableName(), column));
+          }
+        }
+      }
+    }
+  }
+
+  public List<OrderByExpressionContext> orderBy() {
+    return Objects.requireNonNull(query.getOrderByExpressions());
+  }
+
+  public boolean leadsWithColumn() {
+    return orderBy().get(0).getExpression().getType() == ExpressionContext.Type.IDENTIFIER;
+  }
+
+  public int numSorted() {
+    return (int) layouts.stream().filter(SegmentKeys::isSorted).count();
+  }
+
+  /** The most segments whose ranges share a value. One with unknown bounds overlaps every other. */
+  public int deepestOverlap() {
+    DataType type = layouts.isEmpty() ? null : layouts.get(0).leadingType();
+    if (type == null || !SortKey.isComparable(type)) {
+      return layouts.size();
+    }
+    List<Object> starts = new ArrayList<>();
+    List<Object> ends = new ArrayList<>();
+    for (SegmentKeys layout : layouts) {
+      if (layout.leadingType() == type && layout.first() != null && layout.last() != null) {
+        starts.add(layout.first());
+        ends.add(layout.last());
+      }
+    }
+    Comparator<Object> order = new SortKey(0, type, orderBy().get(0).isAsc(), true)::compare;
+    starts.sort(order);
+    ends.sort(order);
+    int deepest = 0;
+    int ended = 0;
+    for (int started = 0; started < starts.size(); started++) {
+      while (ended < started && order.compare(ends.get(ended), starts.get(started)) < 0) {
+        ended++;
+      }
+      deepest = Math.max(deepest, started + 1 - ended);
+    }
+    return deepest + layouts.size() - starts.size();
+  }
+}

@@ -1,0 +1,186 @@
+package io.pinotsorted.orderby.read;
+
+import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.orderby.vector.NumberVector;
+import io.pinotsorted.orderby.vector.ObjectVector;
+import io.pinotsorted.orderby.vector.Vector;
+import java.util.Objects;
+import org.apache.commons.lang3.Validate;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
+import org.apache.pinot.segment.spi.index.reader.Dictionary;
+import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
+import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
+import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.utils.ByteArray;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/** Reads a single-value column straight from its forward index. */
+final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueReader {
+  private final ForwardIndexReader<C> index;
+  private final QueryContext query;
+  private final ColumnDataType type;
+  private final DataType storedType;
+  private final @Nullable DictionaryDecoder decoder;
+  private final boolean idsAreRanks;
+  private final @Nullable ImmutableRoaringBitmap nulls;
+  private @Nullable C context;
+  private boolean closed;
+
+  ColumnReader(
+      DataSource column, ForwardIndexReader<C> index, QueryContext query, CacheBudget budget) {
+    DataSourceMetadata metadata = column.getDataSourceMetadata();
+    this.index = index;
+    this.query = query;
+    this.type = ColumnDataType.fromDataType(metadata.getDataType(), true);
+    this.storedType = metadata.getDataType().getStoredType();
+    Dictionary dictionary = column.getDictionary();
+    this.decoder =
+        dictionary == null
+            ? null
+            : new DictionaryDecoder(dictionary, storedType, metadata.getNumDocs(), budget);
+    // The decimals 1.0 and 1.00 tie in order, yet have two ids.
+    this.idsAreRanks =
+        dictionary != null && dictionary.isSorted() && storedType != DataType.BIG_DECIMAL;
+    NullValueVectorReader nullVector = column.getNullValueVector();
+    this.nulls =
+        nullVector != null && query.isNullHandlingEnabled() ? nullVector.getNullBitmap() : null;
+  }
+
+  static boolean canRead(DataSource column) {
+    DataSourceMetadata metadata = column.getDataSourceMetadata();
+    DataType storedType = metadata.getDataType().getStoredType();
+    return metadata.isSingleValue()
+        && column.getForwardIndex() != null
+        && storedType != DataType.UNKNOWN
+        && SortKey.isComparable(storedType);
+  }
+
+  @Override
+  public ColumnDataType type() {
+    return type;
+  }
+
+  @Override
+  public synchronized void read(int[] docs, Vector into, int offset) {
+    if (decoder != null) {
+      decoder.decode(readIds(docs), into, offset);
+    } else if (into instanceof NumberVector numbers) {
+      readRawNumbers(docs, numbers.values(), offset);
+    } else {
+      readRawObjects(docs, ((ObjectVector) into).values(), offset);
+    }
+    markNulls(docs, into, offset);
+  }
+
+  @Override
+  public synchronized Vector readRanks(int[] docs) {
+    if (!idsAreRanks) {
+      return read(docs);
+    }
+    int[] ids = readIds(docs);
+    NumberVector ranks = new NumberVector(ColumnDataType.INT, ids.length);
+    long[] values = ranks.values();
+    for (int i = 0; i < ids.length; i++) {
+      values[i] = ids[i];
+    }
+    markNulls(docs, ranks, 0);
+    return ranks;
+  }
+
+  @Override
+  public synchronized Vector valuesOf(Vector ranks) {
+    if (!idsAreRanks) {
+      return ranks;
+    }
+    long[] wideIds = ((NumberVector) ranks).values();
+    int[] ids = new int[wideIds.length];
+    for (int i = 0; i < ids.length; i++) {
+      ids[i] = (int) wideIds[i];
+    }
+    Vector values = Vector.allocate(type.getStoredType(), ids.length);
+    Objects.requireNonNull(decoder).decode(ids, values, 0);
+    for (int i = 0; i < ids.length; i++) {
+      if (ranks.isNull(i)) {
+        values.setNull(i);
+      }
+    }
+    return values;
+  }
+
+  private int[] readIds(int[] docs) {
+    int[] ids = new int[docs.length];
+    index.readDictIds(docs, docs.length, ids, context());
+    return ids;
+  }
+
+  private void readRawNumbers(int[] docs, long[] into, int offset) {
+    C reading = context();
+    for (int i = 0; i < docs.length; i++) {
+      into[offset + i] =
+          switch (storedType) {
+            case INT -> index.getInt(docs[i], reading);
+            case LONG -> index.getLong(docs[i], reading);
+            case FLOAT -> KeyPrefix.ofDouble(index.getFloat(docs[i], reading));
+            default -> KeyPrefix.ofDouble(index.getDouble(docs[i], reading));
+          };
+    }
+  }
+
+  private void readRawObjects(int[] docs, @Nullable Object[] into, int offset) {
+    C reading = context();
+    for (int i = 0; i < docs.length; i++) {
+      into[offset + i] =
+          switch (storedType) {
+            case STRING -> index.getString(docs[i], reading);
+            case BYTES -> new ByteArray(index.getBytes(docs[i], reading));
+            default -> index.getBigDecimal(docs[i], reading);
+          };
+    }
+  }
+
+  private void markNulls(int[] docs, Vector into, int offset) {
+    if (nulls == null) {
+      return;
+    }
+    PeekableIntIterator nullDocs = nulls.getIntIterator();
+    int nextNull = -1;
+    for (int i = 0; i < docs.length; i++) {
+      if (nextNull < docs[i]) {
+        nullDocs.advanceIfNeeded(docs[i]);
+        nextNull = nullDocs.hasNext() ? nullDocs.next() : Integer.MAX_VALUE;
+      }
+      if (nextNull == docs[i]) {
+        into.setNull(offset + i);
+      }
+    }
+  }
+
+  /** Made on first use, since for a compressed column it holds a direct buffer. */
+  @SuppressWarnings("NullAway") // A reader that needs no context gives null, and takes null back.
+  private C context() {
+    Validate.validState(!closed, "The segment has been released");
+    if (context == null) {
+      context = index.createContext(query.getQueryOptions());
+    }
+    return context;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (decoder != null) {
+      decoder.close();
+    }
+    if (context != null) {
+      context.close();
+      context = null;
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package io.pinotsorted.orderby.read;
+
+import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.orderby.vector.NumberVector;
+import io.pinotsorted.orderby.vector.ObjectVector;
+import io.pinotsorted.orderby.vector.Vector;
+import org.apache.pinot.segment.spi.index.reader.Dictionary;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.utils.ByteArray;
+import org.jspecify.annotations.Nullable;
+
+/** Turns dictionary ids into values, and keeps the objects it makes while the budget lasts. */
+final class DictionaryDecoder {
+  private static final int OBJECT_OVERHEAD = 48;
+
+  private final Dictionary dictionary;
+  private final DataType storedType;
+  private final CacheBudget budget;
+  private @Nullable Object @Nullable [] cache;
+  private long decodesUntilCache;
+  private long reserved;
+
+  DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheBudget budget) {
+    this.dictionary = dictionary;
+    this.storedType = storedType;
+    this.budget = budget;
+    // A cache pays only where values repeat, and once the query has shown that it reads on.
+    boolean repeats = dictionary.length() <= numDocs / 2;
+    this.decodesUntilCache = repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
+  }
+
+  void decode(int[] ids, Vector into, int offset) {
+    if (into instanceof NumberVector numbers) {
+      decodeNumbers(ids, numbers.values(), offset);
+    } else {
+      decodeObjects(ids, ((ObjectVector) into).values(), offset);
+    }
+  }
+
+  private void decodeNumbers(int[] ids, long[] into, int offset) {
+    // A loop for each type, so that each call site sees one class of dictionary.
+    switch (storedType) {
+      case INT -> {
+        for (int i = 0; i < ids.length; i++) {
+          into[offset + i] = dictionary.getIntValue(ids[i]);
+        }
+      }
+      case LONG -> {
+        for (int i = 0; i < ids.length; i++) {
+          into[offset + i] = dictionary.getLongValue(ids[i]);
+        }
+      }
+      default -> {
+        for (int i = 0; i < ids.length; i++) {
+          into[offset + i] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
+        }
+      }
+    }
+  }
+
+  private void decodeObjects(int[] ids, @Nullable Object[] into, int offset) {
+    decodesUntilCache -= ids.length;
+    if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
+      cache = new Object[dictionary.length()];
+    }
+    @Nullable Object[] known = cache;
+    for (int i = 0; i < ids.length; i++) {
+      Object value = known == null ? null : known[ids[i]];
+      if (value == null) {
+        value = i > 0 && ids[i] == ids[i - 1] ? into[offset + i - 1] : decodeAndKeep(ids[i]);
+      }
+      into[offset + i] = value;
+    }
+  }
+
+  private Object decodeAndKeep(int id) {
+    Object value = dictionary.getInternal(id);
+    if (cache != null && reserve(OBJECT_OVERHEAD + length(value))) {
+      cache[id] = value;
+    }
+    return value;
+  }
+
+  private static int length(Object value) {
+    if (value instanceof String text) {
+      return text.length();
+    }
+    return value instanceof ByteArray bytes ? bytes.length() : OBJECT_OVERHEAD;
+  }
+
+  private boolean reserve(long bytes) {
+    boolean granted = budget.tryReserve(bytes);
+    reserved += granted ? bytes : 0;
+    return granted;
+  }
+
+  void close() {
+    cache = null;
+    budget.release(reserved);
+    reserved = 0;
+  }
+}

@@ -1,0 +1,150 @@
+package io.pinotsorted.orderby.read;
+
+import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.orderby.vector.NumberVector;
+import io.pinotsorted.orderby.vector.ObjectVector;
+import io.pinotsorted.orderby.vector.Vector;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.Validate;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.core.common.BlockValSet;
+import org.apache.pinot.core.common.Operator;
+import org.apache.pinot.core.common.RowBasedBlockValueFetcher;
+import org.apache.pinot.core.operator.BaseDocIdSetOperator;
+import org.apache.pinot.core.operator.ColumnContext;
+import org.apache.pinot.core.operator.ProjectionOperator;
+import org.apache.pinot.core.operator.ProjectionOperatorUtils;
+import org.apache.pinot.core.operator.blocks.DocIdSetBlock;
+import org.apache.pinot.core.operator.transform.TransformOperator;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads through Pinot's projection and transforms: expressions, multi-value columns and maps. */
+final class ExpressionReader implements ValueReader {
+  private final ExpressionContext expression;
+  private final QueryContext query;
+  private final GivenDocs given = new GivenDocs();
+  private final ProjectionOperator projection;
+  private final ColumnDataType type;
+  private TransformOperator transform;
+  private int largestBlock;
+  private boolean closed;
+
+  ExpressionReader(ExpressionContext expression, IndexSegment segment, QueryContext query) {
+    this.expression = expression;
+    this.query = query;
+    Set<String> columns = new HashSet<>();
+    expression.getColumns(columns);
+    Map<String, DataSource> sources = new HashMap<>();
+    columns.forEach(
+        column -> sources.put(column, segment.getDataSource(column, query.getSchema())));
+    projection = ProjectionOperatorUtils.getProjectionOperator(sources, given, query);
+    transform = new TransformOperator(query, projection, List.of(expression));
+    ColumnContext result = transform.getResultColumnContext(expression);
+    type = ColumnDataType.fromDataType(result.getDataType(), result.isSingleValue());
+  }
+
+  @Override
+  public ColumnDataType type() {
+    return type;
+  }
+
+  @Override
+  public synchronized void read(int[] docs, Vector into, int offset) {
+    Validate.validState(!closed, "The segment has been released");
+    // Pinot's own first block is its largest, so a function may size its buffers only once.
+    if (docs.length > largestBlock && largestBlock > 0) {
+      transform = new TransformOperator(query, projection, List.of(expression));
+    }
+    largestBlock = Math.max(largestBlock, docs.length);
+    given.docs = docs;
+    BlockValSet values = transform.nextBlock().getBlockValueSet(expression);
+    if (into instanceof NumberVector numbers) {
+      copyNumbers(values, docs.length, numbers.values(), offset);
+    } else {
+      copyObjects(values, docs.length, ((ObjectVector) into).values(), offset);
+    }
+    RoaringBitmap nulls = query.isNullHandlingEnabled() ? values.getNullBitmap() : null;
+    if (nulls != null) {
+      for (int row : nulls) {
+        into.setNull(offset + row);
+      }
+    }
+  }
+
+  private void copyNumbers(BlockValSet values, int count, long[] into, int offset) {
+    switch (type.getStoredType()) {
+      case INT -> {
+        int[] ints = values.getIntValuesSV();
+        for (int i = 0; i < count; i++) {
+          into[offset + i] = ints[i];
+        }
+      }
+      case LONG -> System.arraycopy(values.getLongValuesSV(), 0, into, offset, count);
+      case FLOAT -> {
+        float[] floats = values.getFloatValuesSV();
+        for (int i = 0; i < count; i++) {
+          into[offset + i] = KeyPrefix.ofDouble(floats[i]);
+        }
+      }
+      default -> {
+        double[] doubles = values.getDoubleValuesSV();
+        for (int i = 0; i < count; i++) {
+          into[offset + i] = KeyPrefix.ofDouble(doubles[i]);
+        }
+      }
+    }
+  }
+
+  private static void copyObjects(
+      BlockValSet values, int count, @Nullable Object[] into, int offset) {
+    RowBasedBlockValueFetcher fetcher = new RowBasedBlockValueFetcher(new BlockValSet[] {values});
+    for (int i = 0; i < count; i++) {
+      fetcher.getRow(i, into, offset + i);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    projection.close();
+  }
+
+  /** Feeds the projection. It never reports an end, at which the projection would close itself. */
+  private static final class GivenDocs extends BaseDocIdSetOperator {
+    private int[] docs = {};
+
+    @Override
+    protected DocIdSetBlock getNextBlock() {
+      return new DocIdSetBlock(docs, docs.length);
+    }
+
+    @Override
+    public boolean isCompatibleWith(DocIdOrder order) {
+      return order == DocIdOrder.ASC;
+    }
+
+    @Override
+    public BaseDocIdSetOperator withOrder(DocIdOrder order) {
+      throw new UnsupportedOperationException("The documents are given in ascending order");
+    }
+
+    @Override
+    public List<Operator<?>> getChildOperators() {
+      return List.of();
+    }
+
+    @Override
+    public String toExplainString() {
+      return "DOC_ID_SET";
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package io.pinotsorted.orderby.segment;
+
+import io.pinotsorted.orderby.read.CacheBudget;
+import io.pinotsorted.orderby.read.ValueReader;
+import io.pinotsorted.orderby.vector.KeyBatch;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.core.common.ExplainPlanRows;
+import org.apache.pinot.core.common.Operator;
+import org.apache.pinot.core.operator.BaseOperator;
+import org.apache.pinot.core.operator.ExecutionStatistics;
+import org.apache.pinot.core.operator.ExplainAttributeBuilder;
+import org.apache.pinot.core.plan.ExplainInfo;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One segment's matching documents with their keys, in the query's order, a batch at a time. The
+ * other columns are left for {@link OpenSegment#reader}, once it is known which rows are emitted.
+ *
+ * <p>Unopened, it holds nothing. {@link #open} acquires the segment and gives the schema, even if
+ * no row matches. Then each {@link #nextBatch} gives at least one row, or null at the end. {@link
+ * #close} may be called in any state and any number of times. One thread at a time may use it.
+ */
+public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBatch> {
+  private static final String EXPLAIN_NAME = "SELECT_ORDERBY_STREAMING";
+
+  private final SegmentContext segment;
+  private final QueryContext query;
+  private final SegmentKeys layout;
+  private final CacheBudget budget;
+  private final SegmentLease lease;
+  private @Nullable OpenSegment open;
+  private boolean wasOpened;
+  private int batchSize = ValueReader.MAX_DOCS;
+  private long needed = Long.MAX_VALUE;
+  private long docsRead;
+  private long entriesScanned;
+  private long rowsEmitted;
+
+  public StreamingSelectionOrderByOperator(
+      SegmentContext segment, QueryContext query, SegmentKeys layout, CacheBudget budget) {
+    this.segment = segment;
+    this.query = query;
+    this.layout = layout;
+    this.budget = budget;
+    this.lease = new SegmentLease(segment.getIndexSegment(), query);
+  }
+
+  public SegmentKeys layout() {
+    return layout;
+  }
+
+  /** Warns the segment's store that it may be opened soon. */
+  public void prefetch() {
+    lease.prefetch();
+  }
+
+  public OpenSegment open() {
+    if (open == null) {
+      lease.acquire();
+      wasOpened = true;
+      open = new OpenSegment(segment, query, layout, budget);
+    }
+    return open;
+  }
+
+  public boolean wasOpened() {
+    return wasOpened;
+  }
+
+  /**
+   * At most {@code max} rows.
+   *
+   * @param stillNeeded the most rows that the query will take from now on; it never grows
+   */
+  public @Nullable KeyBatch nextBatch(int max, long stillNeeded) {
+    batchSize = (int) Math.min(Math.min(max, ValueReader.MAX_DOCS), stillNeeded);
+    needed = stillNeeded;
+    return nextBlock();
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // Pinot's operators end with null, without declaring it.
+  protected @Nullable KeyBatch getNextBlock() {
+    OpenSegment reading = Objects.requireNonNull(open, "The segment is not open");
+    KeyBatch batch = reading.next(batchSize, needed);
+    docsRead = reading.stored().docsRead();
+    entriesScanned = reading.stored().entriesScanned();
+    return batch;
+  }
+
+  /** Entries that the filter has scanned plus documents whose keys have been read. */
+  public long workDone() {
+    return entriesScanned + docsRead;
+  }
+
+  public void countEmitted(long rows) {
+    rowsEmitted += rows;
+  }
+
+  public void close() {
+    OpenSegment closing = open;
+    open = null;
+    try {
+      if (closing != null) {
+        closing.close();
+      }
+    } finally {
+      lease.release();
+    }
+  }
+
+  @Override
+  public IndexSegment getIndexSegment() {
+    return segment.getIndexSegment();
+  }
+
+  @Override
+  public ExecutionStatistics getExecutionStatistics() {
+    long entriesRead = 0;
+    if (docsRead > 0) {
+      List<ExpressionContext> expressions = expressions();
+      int numKeys = numKeys();
+      entriesRead =
+          docsRead * countColumns(expressions.subList(0, numKeys))
+              + rowsEmitted * countColumns(expressions.subList(numKeys, expressions.size()));
+    }
+    int totalDocs = getIndexSegment().getSegmentMetadata().getTotalDocs();
+    return new ExecutionStatistics(docsRead, entriesScanned, entriesRead, totalDocs);
+  }
+
+  @Override
+  public List<Operator<?>> getChildOperators() {
+    return open == null ? List.of() : List.of(open.filter().operator());
+  }
+
+  /** Explain never calls {@code stop}, so the segment is held only while it is described. */
+  @Override
+  public void explainPlan(ExplainPlanRows rows, int[] globalId, int parentId) {
+    try {
+      open();
+      super.explainPlan(rows, globalId, parentId);
+    } finally {
+      close();
+    }
+  }
+
+  @Override
+  public ExplainInfo getExplainInfo() {
+    try {
+      open();
+      return super.getExplainInfo();
+    } finally {
+      close();
+    }
+  }
+
+  @Override
+  public String toExplainString() {
+    return "%s(read:%s,selectList:%s)"
+        .formatted(EXPLAIN_NAME, howRead(), String.join(", ", selectList()));
+  }
+
+  @Override
+  protected String getExplainName() {
+    return "SelectOrderbyStreaming";
+  }
+
+  @Override
+  protected void explainAttributes(ExplainAttributeBuilder attributes) {
+    attributes.putString("read", howRead()).putStringList("selectList", selectList());
+  }
+
+  private String howRead() {
+    if (!layout.isSorted()) {
+      return "SORT";
+    }
+    boolean ascending = Objects.requireNonNull(query.getOrderByExpressions()).get(0).isAsc();
+    return (ascending ? "FORWARDS" : "BACKWARDS")
+        + (layout.mayHoldNulls() ? "+NULLS_APART" : "")
+        + (layout.sortedKeys() < numKeys() ? "+SORT_RUNS" : "");
+  }
+
+  private int numKeys() {
+    return Objects.requireNonNull(query.getOrderByExpressions()).size();
+  }
+
+  private List<String> selectList() {
+    return expressions().stream().map(ExpressionContext::toString).toList();
+  }
+
+  private List<ExpressionContext> expressions() {
+    return SelectionOperatorUtils.extractExpressions(query, getIndexSegment());
+  }
+
+  private static int countColumns(List<ExpressionContext> expressions) {
+    Set<String> columns = new HashSet<>();
+    expressions.forEach(expression -> expression.getColumns(columns));
+    return columns.size();
+  }
+}
