@@ -5,11 +5,13 @@ import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.loops.Loops;
 import io.pinotsorted.bench.measure.Race;
 import io.pinotsorted.bench.report.CaseResult;
 import io.pinotsorted.bench.report.Console;
 import io.pinotsorted.bench.report.Figures;
 import io.pinotsorted.bench.report.Outcome;
+import io.pinotsorted.bench.report.Report;
 import io.pinotsorted.bench.report.Results;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,17 +55,31 @@ public final class BenchCommand implements Callable<Integer> {
                   || failure instanceof IOException)) {
                 throw failure;
               }
-              command.getErr().println("pinot-sorted bench: " + failure);
+              command
+                  .getErr()
+                  .println(
+                      "pinot-sorted bench: "
+                          + (failure instanceof IOException ? failure : failure.getMessage()));
               return CommandLine.ExitCode.USAGE;
             });
   }
 
   @Override
   public Integer call() throws Exception {
+    if (options.publish != null) {
+      new Report(Results.read(options.out.resolve(Results.FILE_NAME))).publish(options.publish);
+      return 0;
+    }
     List<BenchCase> cases = options.selectedCases();
+    if (cases.isEmpty() && options.selectedLoops().isEmpty()) {
+      throw new IllegalArgumentException(
+          "No case matches '%s' for these contestants; --list shows them all"
+              .formatted(options.cases));
+    }
     DataCache cache = new DataCache(options.data, spec.commandLine().getErr()::println);
     if (options.list) {
       cases.forEach(it -> print("%-32s %s".formatted(it.name(), it.sql(Contestant.ON))));
+      options.selectedLoops().forEach(loop -> print(loop.name()));
       return 0;
     }
     prepareData(cases, cache);
@@ -82,7 +98,7 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   private int measure(List<BenchCase> cases, DataCache cache) throws Exception {
-    Path file = Files.createDirectories(options.out).resolve("results.json");
+    Path file = Files.createDirectories(options.out).resolve(Results.FILE_NAME);
     Results results = startingResults(file);
     boolean allRight = true;
     try (Engines engines = new Engines(cache)) {
@@ -97,8 +113,15 @@ public final class BenchCommand implements Callable<Integer> {
         results.write(file);
       }
     }
+    for (Loops.Loop loop : options.selectedLoops()) {
+      Results.Loop result = loop.run(options.pace(loop.name()));
+      print(Console.describe(result));
+      results = results.with(List.of(), List.of(result));
+      results.write(file);
+    }
     print("");
     Console.verdicts(results).forEach(this::print);
+    print("Report: " + new Report(results).writeTo(options.out));
     return allRight ? 0 : 1;
   }
 
@@ -118,7 +141,8 @@ public final class BenchCommand implements Callable<Integer> {
 
   private CaseResult measure(BenchCase benchCase, Engines engines) throws Exception {
     Map<Contestant, Outcome> outcomes =
-        Race.run(benchCase, options.contestantsOf(benchCase), engines, options.pace(benchCase));
+        Race.run(
+            benchCase, options.contestantsOf(benchCase), engines, options.pace(benchCase.name()));
     for (Map.Entry<Contestant, Outcome> entry : outcomes.entrySet()) {
       Figures figures = entry.getValue().figures();
       if (figures != null && options.wantsHeap(benchCase, entry.getKey())) {

@@ -5,6 +5,7 @@ import io.pinotsorted.bench.cases.Catalogue;
 import io.pinotsorted.bench.data.Scale;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.loops.Loops;
 import io.pinotsorted.bench.measure.HeapSearch;
 import io.pinotsorted.bench.measure.Pace;
 import io.pinotsorted.bench.report.Results;
@@ -105,20 +106,31 @@ final class BenchOptions {
   @Option(names = "--merge", description = "Keep the results of other cases that --out holds.")
   boolean merge;
 
+  @Option(
+      names = "--publish",
+      paramLabel = "PAGE",
+      description =
+          "Fill this page's tables and charts from the results in --out, and run nothing.")
+  @Nullable Path publish;
+
   @Option(names = "--help", usageHelp = true, description = "Show this help.")
   boolean help;
 
   List<BenchCase> selectedCases() {
-    Pattern wanted = cases != null ? cases : Pattern.compile(quick ? Catalogue.QUICK : "");
-    List<BenchCase> selected =
-        Catalogue.all(scale(), pluginOptions).stream()
-            .filter(it -> wanted.matcher(it.name()).find() && !contestantsOf(it).isEmpty())
-            .toList();
-    if (selected.isEmpty()) {
-      throw new IllegalArgumentException(
-          "No case matches '" + wanted + "' for these contestants; --list shows them all");
-    }
-    return selected;
+    return Catalogue.all(scale(), pluginOptions).stream()
+        .filter(it -> isWanted(it.name()) && !contestantsOf(it).isEmpty())
+        .toList();
+  }
+
+  /** Loops have no contestants, so naming some leaves the loops out. */
+  List<Loops.Loop> selectedLoops() {
+    return Loops.all().stream().filter(it -> isWanted(it.name()) && contestants.isEmpty()).toList();
+  }
+
+  private boolean isWanted(String name) {
+    return (cases != null ? cases : Pattern.compile(quick ? Catalogue.QUICK : ""))
+        .matcher(name)
+        .find();
   }
 
   Set<Contestant> contestantsOf(BenchCase benchCase) {
@@ -130,8 +142,8 @@ final class BenchOptions {
   }
 
   /** The cases that targets name get longer. */
-  Pace pace(BenchCase benchCase) {
-    boolean thorough = !quick && benchCase.name().matches("(layout|scale)/.*");
+  Pace pace(String caseName) {
+    boolean thorough = !quick && caseName.matches("(layout|scale)/.*");
     Pace usual = thorough ? new Pace(7, turnMillis, 3, 2) : new Pace(3, turnMillis, 1, 0.5);
     return new Pace(
         rounds != null ? rounds : usual.rounds(),

@@ -106,6 +106,7 @@ public final class Catalogue {
     }
     add("filter/1%", base.keeping(1), TEN_THOUSAND);
     add("filter/1%-desc", base.keeping(1).by(Order.DESC), TEN);
+    add("route/grpc", base.via(Route.GRPC), TEN, TEN_THOUSAND, ALL);
     add("route/single-stage", base.via(Route.SINGLE_STAGE), TEN, TEN_THOUSAND, ALL);
     for (Limit limit : List.of(TEN_THOUSAND, ALL)) {
       add("concurrent/" + CONCURRENT_CLIENTS, base, limit, FIVE, CONCURRENT_CLIENTS);

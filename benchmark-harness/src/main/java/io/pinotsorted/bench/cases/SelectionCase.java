@@ -30,6 +30,9 @@ record SelectionCase(
     if (contestant.isDuckDb()) {
       return engines.duckDb().prepare(sql, contestant == Contestant.DUCKDB);
     }
+    if (selection.route() == Route.GRPC) {
+      return engines.grpc(contestant, selection.table()).prepare(sql);
+    }
     boolean streaming = selection.route() == Route.STREAMING;
     return engines.pinot(contestant).prepare(engines.segments(selection.table()), sql, streaming);
   }

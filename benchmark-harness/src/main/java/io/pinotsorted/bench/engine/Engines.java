@@ -2,7 +2,9 @@ package io.pinotsorted.bench.engine;
 
 import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -19,7 +21,7 @@ public final class Engines implements AutoCloseable {
       Executors.newFixedThreadPool(ResourceManager.DEFAULT_QUERY_WORKER_THREADS);
   private final PinotServer stock = new PinotServer(false, workers);
   private final PinotServer plugin = new PinotServer(true, workers);
-  private final Map<String, Object> opened = new HashMap<>();
+  private final Map<String, Object> opened = new LinkedHashMap<>();
   private List<Dataset> datasets = List.of();
 
   public Engines(DataCache cache) {
@@ -43,6 +45,12 @@ public final class Engines implements AutoCloseable {
         dataset.id(), LoadedTable.class, () -> LoadedTable.load(dataset, cache.segments(dataset)));
   }
 
+  public GrpcServer grpc(Contestant contestant, Dataset dataset) throws Exception {
+    boolean withPlugin = contestant.usesPlugin();
+    String name = withPlugin ? "plugin server" : "stock server";
+    return once(name, GrpcServer.class, () -> new GrpcServer(withPlugin, segments(dataset)));
+  }
+
   public DuckDb duckDb() throws Exception {
     return once("DuckDB", DuckDb.class, () -> new DuckDb(datasets, cache));
   }
@@ -58,7 +66,10 @@ public final class Engines implements AutoCloseable {
   }
 
   private void closeOpened() throws Exception {
-    for (Object thing : opened.values()) {
+    // A server must stop before the segments that it was lent are unmapped.
+    List<Object> newestFirst = new ArrayList<>(opened.values());
+    Collections.reverse(newestFirst);
+    for (Object thing : newestFirst) {
       if (thing instanceof AutoCloseable closeable) {
         closeable.close();
       }

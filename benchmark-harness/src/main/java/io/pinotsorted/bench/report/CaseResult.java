@@ -2,6 +2,7 @@ package io.pinotsorted.bench.report;
 
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,13 +18,9 @@ public record CaseResult(
     outcomes = new EnumMap<>(outcomes);
   }
 
-  /** The part of the name before the first slash. */
-  public String group() {
-    return name.substring(0, name.indexOf('/'));
-  }
-
-  public String nameInGroup() {
-    return name.substring(name.indexOf('/') + 1);
+  /** Those who ran any of the cases, in their usual order. */
+  static List<Contestant> contestantsOf(List<CaseResult> cases) {
+    return cases.stream().flatMap(it -> it.outcomes.keySet().stream()).distinct().sorted().toList();
   }
 
   public Optional<Outcome> outcome(Contestant contestant) {

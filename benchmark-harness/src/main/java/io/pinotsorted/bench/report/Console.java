@@ -14,7 +14,7 @@ public final class Console {
   }
 
   public static String describe(Results.Loop loop) {
-    return "%-60s %s ns a row".formatted(loop.name(), Units.number(loop.nanosPerRow().median()));
+    return "%-40s %s ns a row".formatted(loop.name(), Units.number(loop.nanosPerRow().median()));
   }
 
   /** The targets that the results bear on. */

@@ -13,6 +13,8 @@ import java.util.function.Function;
 
 /** Everything measured, as it is stored in {@code results.json}. */
 public record Results(Setup setup, List<CaseResult> cases, List<Loop> loops) {
+  public static final String FILE_NAME = "results.json";
+
   private static final ObjectMapper JSON =
       new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
 

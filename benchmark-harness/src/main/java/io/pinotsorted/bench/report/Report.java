@@ -1,0 +1,129 @@
+package io.pinotsorted.bench.report;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The generated sections of the benchmark page, and the charts that they show. */
+public final class Report {
+  /** The folder, beside the page, that holds its charts. */
+  private static final String CHARTS = "benchmarks";
+
+  private static final Pattern SLOT =
+      Pattern.compile("(<!-- bench: ([a-z-]+) -->\\R).*?(<!-- /bench -->)", Pattern.DOTALL);
+
+  private final Results results;
+  private final Map<String, String> sections = new LinkedHashMap<>();
+  private final Map<String, String> charts = new LinkedHashMap<>();
+
+  public Report(Results results) {
+    this.results = results;
+    sections.put("setup", setup());
+    sections.put("targets", Tables.verdicts(Targets.judge(results)));
+    sections.put("losses", Tables.losses(results.cases()));
+    addTimes("layouts", "Layouts, directions and limits", "layout/.*");
+    addCosts();
+    addTimes("queries", "Filters and keys", "(base|filter|keys)/.*");
+    addTimes("columns", "Key types, nulls and width", "(type|nulls|width)/.*");
+    addTimes("sorted-share", "Share of sorted segments", "sorted/.*");
+    addTimes("block-size", "Block size", "block-size/.*");
+    addTimes("growth", "Rows and segments", "(scale|segments)/.*");
+    addTimes("routes", "Routes and concurrent queries", "(route|concurrent)/.*");
+    addTimes("joins", "Joins", "join/.*");
+    sections.put("loops", Tables.loops(results.loops()));
+  }
+
+  /** Writes {@code report.md} with every section, and returns its path. */
+  public Path writeTo(Path folder) throws IOException {
+    StringBuilder page = new StringBuilder("# Benchmark results\n");
+    sections.forEach((name, text) -> page.append("\n## " + name + "\n\n" + text));
+    writeCharts(folder);
+    return Files.writeString(folder.resolve("report.md"), page);
+  }
+
+  /** Replaces what lies between each {@code <!-- bench: NAME -->} and {@code <!-- /bench -->}. */
+  public void publish(Path page) throws IOException {
+    String filled =
+        SLOT.matcher(Files.readString(page))
+            .replaceAll(
+                slot -> {
+                  String text = sections.get(slot.group(2));
+                  if (text == null) {
+                    throw new IllegalArgumentException(
+                        "%s asks for '%s', but the sections are %s"
+                            .formatted(page, slot.group(2), sections.keySet()));
+                  }
+                  return Matcher.quoteReplacement(
+                      slot.group(1) + "\n" + text + "\n" + slot.group(3));
+                });
+    Path folder = writeCharts(page.toAbsolutePath().resolveSibling(""));
+    results.write(folder.resolve(Results.FILE_NAME));
+    Files.writeString(page, filled);
+  }
+
+  private Path writeCharts(Path parent) throws IOException {
+    Path folder = Files.createDirectories(parent.resolve(CHARTS));
+    for (Map.Entry<String, String> chart : charts.entrySet()) {
+      Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
+    }
+    return folder;
+  }
+
+  private String setup() {
+    Results.Setup setup = results.setup();
+    String text =
+        "Measured on %s with %s cores, Java %s and a heap of %s."
+            .formatted(
+                setup.machine(),
+                setup.cores(),
+                setup.java(),
+                Units.size((double) setup.maxHeapMb()));
+    if (setup.scale() != 1) {
+      text +=
+          " **The tables were at scale %s; the targets are set for scale 1.**"
+              .formatted(Units.number(setup.scale()));
+    }
+    if (!setup.options().isEmpty()) {
+      text += " ON and AUTO also had `" + String.join("; ", setup.options()) + "`.";
+    }
+    return text + "\n";
+  }
+
+  private void addTimes(String section, String title, String names) {
+    List<CaseResult> cases = named(names);
+    sections.put(section, chart(section, title, cases, Figures::wallMs) + Tables.times(cases));
+  }
+
+  private void addCosts() {
+    String chart =
+        chart("first-row", "Time to first row", named("layout/.*/(1m|all)"), Figures::firstRowMs);
+    List<CaseResult> cases =
+        results.cases().stream()
+            .filter(
+                result ->
+                    result.name().matches("layout/(.*/all|interleaved-asc/.*)")
+                        || result.outcomes().values().stream().anyMatch(it -> it.heap() != null))
+            .toList();
+    sections.put("costs", chart + Tables.costs(cases));
+  }
+
+  /** Draws a chart, and returns the Markdown that shows it. */
+  private String chart(
+      String name, String title, List<CaseResult> cases, Function<Figures, Spread> measure) {
+    if (cases.isEmpty()) {
+      return "";
+    }
+    charts.put(name + ".svg", Chart.draw(title, cases, measure));
+    return "![%s](%s/%s.svg)\n\n".formatted(title, CHARTS, name);
+  }
+
+  private List<CaseResult> named(String pattern) {
+    return results.cases().stream().filter(result -> result.name().matches(pattern)).toList();
+  }
+}

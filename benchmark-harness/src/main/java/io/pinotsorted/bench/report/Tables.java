@@ -1,0 +1,152 @@
+package io.pinotsorted.bench.report;
+
+import io.pinotsorted.bench.engine.Contestant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Results as Markdown tables. */
+final class Tables {
+  private Tables() {}
+
+  /** Wall time for each contestant, and how many times faster ON is than stock. */
+  static String times(List<CaseResult> cases) {
+    List<Contestant> contestants = CaseResult.contestantsOf(cases);
+    boolean withRatio = contestants.containsAll(List.of(Contestant.STOCK, Contestant.ON));
+    List<String> header = new ArrayList<>(List.of("Case"));
+    contestants.forEach(contestant -> header.add(contestant.label()));
+    if (withRatio) {
+      header.add("stock / ON");
+    }
+    List<List<String>> rows = new ArrayList<>();
+    for (CaseResult result : cases) {
+      List<String> row = new ArrayList<>(List.of(code(result.name())));
+      contestants.forEach(contestant -> row.add(time(result, contestant)));
+      if (withRatio) {
+        row.add(ratio(result, Contestant.STOCK, Contestant.ON).map(Tables::times).orElse(""));
+      }
+      rows.add(row);
+    }
+    return table(header, rows);
+  }
+
+  /** The medians of everything but wall time, and the least heap where it was searched for. */
+  static String costs(List<CaseResult> cases) {
+    List<List<String>> rows = new ArrayList<>();
+    for (CaseResult result : cases) {
+      String label = code(result.name());
+      for (Contestant contestant : CaseResult.contestantsOf(List.of(result))) {
+        Function<Function<Figures, String>, String> cell =
+            format -> result.figures(contestant).map(format).orElse("");
+        rows.add(
+            List.of(
+                label,
+                contestant.label(),
+                cell.apply(it -> Units.time(it.firstRowMs().median())),
+                cell.apply(it -> Units.time(it.cpuMs().median())),
+                cell.apply(it -> Units.size(it.allocatedMb().median())),
+                result.outcome(contestant).map(Outcome::heap).map(Units::heap).orElse("")));
+        label = "";
+      }
+    }
+    return table(
+        List.of("Case", "Contestant", "First row", "CPU", "Allocated", "Least heap"), rows);
+  }
+
+  static String verdicts(List<Verdict> verdicts) {
+    return table(
+        List.of("Target", "Verdict", "Measured"),
+        verdicts.stream()
+            .map(it -> List.of(it.target(), it.status().label(), it.measured()))
+            .toList());
+  }
+
+  /** Every case in which the plugin is slower than a rival, and every wrong answer. */
+  static String losses(List<CaseResult> cases) {
+    List<List<String>> rows = new ArrayList<>();
+    for (CaseResult result : cases) {
+      for (Contestant rival : List.of(Contestant.STOCK, Contestant.DUCKDB)) {
+        ratio(result, Contestant.ON, rival)
+            .filter(slowdown -> slowdown > 1)
+            .map(slowdown -> "ON takes %s as long as %s".formatted(times(slowdown), rival.label()))
+            .ifPresent(loss -> rows.add(List.of(code(result.name()), loss)));
+      }
+      result
+          .outcomes()
+          .forEach(
+              (contestant, outcome) -> {
+                if (outcome.fault() != null) {
+                  String fault = contestant.label() + " has no right answer: " + outcome.fault();
+                  rows.add(List.of(code(result.name()), fault));
+                }
+              });
+    }
+    return rows.isEmpty() ? "None in these results.\n" : table(List.of("Case", "Loss"), rows);
+  }
+
+  static String loops(List<Results.Loop> loops) {
+    return table(
+        List.of("Loop", "Nanoseconds a row", "Range"),
+        loops.stream()
+            .map(
+                loop ->
+                    List.of(
+                        code(loop.name()),
+                        Units.number(loop.nanosPerRow().median()),
+                        Units.number(loop.nanosPerRow().min())
+                            + "–"
+                            + Units.number(loop.nanosPerRow().max())))
+            .toList());
+  }
+
+  private static String time(CaseResult result, Contestant contestant) {
+    boolean faulty = result.faulty(contestant);
+    return result
+        .figures(contestant)
+        .map(
+            it ->
+                it.runs() == 1
+                    ? Units.time(it.wallMs().median()) + " (one run)"
+                    : Units.timeWithRange(it.wallMs()))
+        .map(time -> faulty ? time + " **wrong**" : time)
+        .orElse(faulty ? "**failed**" : "");
+  }
+
+  private static Optional<Double> ratio(CaseResult result, Contestant over, Contestant under) {
+    return result
+        .figures(over)
+        .flatMap(
+            top ->
+                result
+                    .figures(under)
+                    .map(bottom -> top.wallMs().median() / bottom.wallMs().median()));
+  }
+
+  private static String times(double ratio) {
+    return Units.number(ratio) + "x";
+  }
+
+  private static String code(String text) {
+    return "`" + text + "`";
+  }
+
+  private static String table(List<String> header, List<List<String>> rows) {
+    if (rows.isEmpty()) {
+      return "Not measured.\n";
+    }
+    StringBuilder table = new StringBuilder(line(header));
+    table.append(line(Collections.nCopies(header.size(), "---")));
+    rows.forEach(row -> table.append(line(row)));
+    return table.toString();
+  }
+
+  private static String line(List<String> cells) {
+    StringBuilder line = new StringBuilder("|");
+    for (String cell : cells) {
+      line.append(' ').append(cell.replace("|", "\\|").replaceAll("\\R", " ")).append(" |");
+    }
+    return line.append('\n').toString();
+  }
+}

@@ -1,0 +1,99 @@
+package io.pinotsorted.bench.report;
+
+import static io.pinotsorted.bench.engine.Contestant.AUTO;
+import static io.pinotsorted.bench.engine.Contestant.FLOOR;
+import static io.pinotsorted.bench.engine.Contestant.ON;
+import static io.pinotsorted.bench.engine.Contestant.STOCK;
+import static io.pinotsorted.bench.report.Verdict.Status.MET;
+import static io.pinotsorted.bench.report.Verdict.Status.MISSED;
+import static io.pinotsorted.bench.report.Verdict.Status.NOT_RUN;
+import static org.testng.Assert.assertEquals;
+
+import io.pinotsorted.bench.engine.Contestant;
+import java.util.List;
+import java.util.Map;
+import org.testng.annotations.Test;
+
+public class TargetsTest {
+  private static final String ALL = "layout/interleaved-asc/all";
+
+  @Test
+  public void ratiosAreJudgedInTheRightDirection() {
+    String floor = ALL + ": within 3x";
+    assertEquals(status(floor, result(ALL, Map.of(ON, took(29), FLOOR, took(10)))), MET);
+    assertEquals(status(floor, result(ALL, Map.of(ON, took(31), FLOOR, took(10)))), MISSED);
+    assertEquals(status(floor, result(ALL, Map.of(ON, took(29)))), NOT_RUN);
+    String stock = ALL + ": 10x faster";
+    assertEquals(status(stock, result(ALL, Map.of(ON, took(9), STOCK, took(100)))), MET);
+    assertEquals(status(stock, result(ALL, Map.of(ON, took(11), STOCK, took(100)))), MISSED);
+  }
+
+  @Test
+  public void aFastWrongAnswerMeetsNothing() {
+    Outcome wrong = new Outcome(took(1).figures(), "the rows differ", null);
+    CaseResult result = result(ALL, Map.of(ON, wrong, AUTO, wrong, STOCK, took(100)));
+    assertEquals(status(ALL + ": 10x faster", result), MISSED);
+    assertEquals(status("Any case", result), MISSED);
+  }
+
+  @Test
+  public void autoGetsTheLargerOfItsTwoAllowances() {
+    assertEquals(auto(1, 1.4), MET);
+    assertEquals(auto(1, 1.6), MISSED);
+    assertEquals(auto(100, 109), MET);
+    assertEquals(auto(100, 111), MISSED);
+  }
+
+  @Test
+  public void aHeapProbeOnlyDecidesWhatItShows() {
+    assertEquals(heap(32, 48), MET);
+    assertEquals(heap(48, 64), MISSED);
+    assertEquals(heap(null, 96), NOT_RUN);
+    assertEquals(heap(32, null), NOT_RUN);
+  }
+
+  @Test
+  public void growthIsAllowedTheLogOfTheOverlapAndNeedsOneRun() {
+    assertEquals(growth("first", 199), MET);
+    assertEquals(growth("first", 201), MISSED);
+    assertEquals(growth("second", 199), NOT_RUN);
+  }
+
+  private static Verdict.Status growth(String run, double millis) {
+    return status(
+        "Ten times the segments",
+        new CaseResult("scale/tenth-of-segments/all", "first", "", 10, Map.of(ON, took(10, 500))),
+        new CaseResult("scale/whole/all", run, "", 100, Map.of(ON, took(millis, 5000))));
+  }
+
+  private static Verdict.Status auto(double stock, double auto) {
+    return status("Any case", result("base/asc/10", Map.of(STOCK, took(stock), AUTO, took(auto))));
+  }
+
+  private static Verdict.Status heap(Integer fails, Integer completes) {
+    Outcome outcome = took(1).withHeap(new Outcome.Heap(fails, completes));
+    return status(ALL + ": completes", result(ALL, Map.of(ON, outcome)));
+  }
+
+  private static Verdict.Status status(String targetStart, CaseResult... cases) {
+    Results.Setup setup = new Results.Setup("", 2, "", 0, 1, List.of());
+    return Targets.judge(new Results(setup, List.of(cases), List.of())).stream()
+        .filter(verdict -> verdict.target().startsWith(targetStart))
+        .findFirst()
+        .orElseThrow()
+        .status();
+  }
+
+  private static CaseResult result(String name, Map<Contestant, Outcome> outcomes) {
+    return new CaseResult(name, "run", "", 100, outcomes);
+  }
+
+  private static Outcome took(double millis) {
+    return took(millis, 1);
+  }
+
+  private static Outcome took(double millis, long rows) {
+    Spread spread = Spread.of(new double[] {2 * millis, millis, 0});
+    return new Outcome(new Figures(3, rows, spread, spread, spread, spread), null, null);
+  }
+}
