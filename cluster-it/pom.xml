@@ -12,11 +12,129 @@
   <artifactId>cluster-it</artifactId>
   <description>Tests across real processes</description>
 
+  <properties>
+    <!-- The cluster suite always compiles, but only -Pmulti-stage has a cluster to run it on. -->
+    <excluded.tests>**/suite/*</excluded.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.pinot</groupId>
       <artifactId>pinot-core</artifactId>
-      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pinot</groupId>
+      <artifactId>pinot-yammer</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>sample-segments</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>pinot-sorted-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>command-classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
+          </execution>
+          <!-- What a node of the local cluster has in place of Pinot's lib/ folder. -->
+          <execution>
+            <id>pinot-classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>io.pinotsorted</excludeGroupIds>
+              <outputFile>${project.build.directory}/pinot-classpath.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>${excluded.tests}</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>multi-stage</id>
+      <properties>
+        <multi.stage.artifacts.allowed>true</multi.stage.artifacts.allowed>
+        <excluded.tests>nothing</excluded.tests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.pinot</groupId>
+          <artifactId>pinot-controller</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pinot</groupId>
+          <artifactId>pinot-broker</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pinot</groupId>
+          <artifactId>pinot-server</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+        <!-- Only so that the jar which the nodes load is built first. -->
+        <dependency>
+          <groupId>io.pinotsorted</groupId>
+          <artifactId>pinot-sorted-join-multistage</artifactId>
+          <version>${project.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

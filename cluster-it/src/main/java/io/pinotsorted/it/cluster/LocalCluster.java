@@ -1,0 +1,150 @@
+package io.pinotsorted.it.cluster;
+
+import io.pinotsorted.it.cluster.LocalNode.Address;
+import io.pinotsorted.it.cluster.LocalNode.Role;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * A cluster of processes on loopback: one JVM for ZooKeeper, the controller and the first broker,
+ * and one for each further node. They load the packaged jar, and end when this process does.
+ */
+public final class LocalCluster implements Cluster {
+  /** Flags that make a node start soon and spend little CPU on compiling. */
+  public static final List<String> QUICK_START =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m", "-Xmx1g");
+
+  private final Path folder;
+  private final Path logs;
+  private final JvmLauncher launcher;
+  private final LocalConfigs configs = new LocalConfigs();
+  private final int controllerPort = configs.freePort();
+  private final List<LocalNode> nodes = new CopyOnWriteArrayList<>();
+  private final List<Node> servers = new CopyOnWriteArrayList<>();
+
+  private LocalCluster(Path folder, List<String> jvmFlags) throws IOException {
+    this.folder = folder;
+    this.launcher = new JvmLauncher(folder, jvmFlags);
+    this.logs =
+        Files.createDirectories(BuildOutput.inTarget("cluster-logs").resolve(folder.getFileName()));
+  }
+
+  public static LocalCluster start() throws IOException {
+    return start(QUICK_START, NodeSetup.PLUGIN);
+  }
+
+  /** Every role gets {@code setup}, and reads the keys that are its own. */
+  public static LocalCluster start(List<String> jvmFlags, NodeSetup setup) throws IOException {
+    Path folder = Files.createTempDirectory("pinot-sorted-cluster-");
+    try {
+      LocalCluster cluster = new LocalCluster(folder, jvmFlags);
+      Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+      cluster.startFirstNodes(setup);
+      return cluster;
+    } catch (IOException e) {
+      FileUtils.deleteQuietly(folder.toFile());
+      throw e;
+    }
+  }
+
+  private void startFirstNodes(NodeSetup setup) throws IOException {
+    try {
+      LocalNode control =
+          launchBroker(
+              setup,
+              new Role("zookeeper", configs.zookeeper(), Map.of()),
+              new Role("controller", configs.controller(controllerPort, folder), Map.of()));
+      control.awaitStarted("controller");
+      launchServer(setup);
+      launchServer(setup);
+      for (LocalNode node : nodes) {
+        node.awaitStarted();
+      }
+    } catch (IOException e) {
+      close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Http controller() {
+    return new Http(LocalConfigs.HOST, controllerPort);
+  }
+
+  @Override
+  public Broker broker() {
+    return new Broker(nodes.get(0).http());
+  }
+
+  @Override
+  public List<Node> servers() {
+    return List.copyOf(servers);
+  }
+
+  @Override
+  public Node startServer(NodeSetup setup) throws IOException {
+    LocalNode node = launchServer(setup);
+    node.awaitStarted();
+    return node;
+  }
+
+  @Override
+  public Node startBroker(NodeSetup setup) throws IOException {
+    LocalNode node = launchBroker(setup);
+    node.awaitStarted();
+    return node;
+  }
+
+  @Override
+  public Path sharedFolder() {
+    return folder;
+  }
+
+  /** One log a process. They outlive the cluster. */
+  public Path logs() {
+    return logs;
+  }
+
+  @Override
+  public void close() {
+    nodes.forEach(LocalNode::kill);
+    FileUtils.deleteQuietly(folder.toFile());
+  }
+
+  private LocalNode launchBroker(NodeSetup setup, Role... startedFirst) throws IOException {
+    int httpPort = configs.freePort();
+    List<Role> roles = new ArrayList<>(List.of(startedFirst));
+    roles.add(new Role("broker", configs.broker(httpPort), NodeSetup.BROKER_LINES));
+    String instanceId = "Broker_" + LocalConfigs.HOST + "_" + httpPort;
+    String name = "broker-" + (nodes.size() - servers.size());
+    return launch(name, new Address(instanceId, httpPort, configs.freePort()), roles, setup);
+  }
+
+  private LocalNode launchServer(NodeSetup setup) throws IOException {
+    int httpPort = configs.freePort();
+    int nettyPort = configs.freePort();
+    String name = "server-" + servers.size();
+    Map<String, String> config = configs.server(httpPort, nettyPort, folder.resolve(name));
+    List<Role> roles = List.of(new Role("server", config, NodeSetup.SERVER_LINES));
+    String instanceId = "Server_" + LocalConfigs.HOST + "_" + nettyPort;
+    LocalNode node =
+        launch(name, new Address(instanceId, httpPort, configs.freePort()), roles, setup);
+    servers.add(node);
+    return node;
+  }
+
+  private LocalNode launch(String name, Address address, List<Role> roles, NodeSetup setup)
+      throws IOException {
+    LocalNode node =
+        new LocalNode(launcher, folder.resolve(name), logs.resolve(name + ".log"), address, roles);
+    nodes.add(node);
+    node.launch(setup);
+    return node;
+  }
+}

@@ -1,0 +1,38 @@
+package io.pinotsorted.it.cluster;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Whether a node has the plugin's jar and config lines, and what other keys it sets. */
+public record NodeSetup(boolean hasPlugin, Map<String, String> overrides) {
+  public static final NodeSetup PLUGIN = new NodeSetup(true, Map.of());
+  public static final NodeSetup STOCK = new NodeSetup(false, Map.of());
+
+  /** The lines that docs/install.md has a user add to a server. */
+  public static final Map<String, String> SERVER_LINES =
+      Map.of(
+          "pinot.server.query.executor.plan.maker.class",
+          "io.pinotsorted.orderby.SortedSelectionPlanMaker",
+          "pinot.server.query.executor.pruner.class",
+          "ColumnValueSegmentPruner,BloomFilterSegmentPruner");
+
+  /** The line that docs/install.md has a user add to a broker. */
+  public static final Map<String, String> BROKER_LINES =
+      Map.of("pinot.broker.startable.class", "io.pinotsorted.multistage.SortedBrokerStarter");
+
+  public NodeSetup with(String key, String value) {
+    Map<String, String> all = new HashMap<>(overrides);
+    all.put(key, value);
+    return new NodeSetup(hasPlugin, all);
+  }
+
+  /** {@code base}, then the plugin's lines if the node has it, then the overrides. */
+  public Map<String, String> applyTo(Map<String, String> base, Map<String, String> pluginLines) {
+    Map<String, String> all = new HashMap<>(base);
+    if (hasPlugin) {
+      all.putAll(pluginLines);
+    }
+    all.putAll(overrides);
+    return all;
+  }
+}

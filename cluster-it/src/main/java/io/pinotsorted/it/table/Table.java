@@ -1,0 +1,137 @@
+package io.pinotsorted.it.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.apache.pinot.spi.config.table.ColumnPartitionConfig;
+import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.data.DateTimeFieldSpec;
+import org.apache.pinot.spi.data.DimensionFieldSpec;
+import org.apache.pinot.spi.data.FieldSpec;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table to load: its columns, its rows, and the server that each segment goes to. It is offline
+ * if it has only segments, realtime if it has only stream partitions, and otherwise hybrid.
+ */
+public final class Table {
+  /** Rows in stored order, for the server at index {@code server} of the cluster. */
+  public record Segment(int server, int numRows, IntFunction<@Nullable Object[]> rowAt) {}
+
+  private final String name;
+  private final List<FieldSpec> columns = new ArrayList<>();
+  private final List<String> rawColumns = new ArrayList<>();
+  private final List<Segment> segments = new ArrayList<>();
+  private final List<List<@Nullable Object[]>> streamPartitions = new ArrayList<>();
+  private @Nullable String sortedColumn;
+  private @Nullable String timeColumn;
+  private @Nullable SegmentPartitionConfig partitioning;
+
+  public Table(String name) {
+    this.name = name;
+  }
+
+  /** A column that may hold nulls. */
+  public Table column(String column, DataType type) {
+    return column(new DimensionFieldSpec(column, type, true));
+  }
+
+  public Table column(FieldSpec column) {
+    columns.add(column);
+    return this;
+  }
+
+  /** Whole days since the epoch. A hybrid table's boundary is its last offline day, less one. */
+  public Table dayColumn(String column) {
+    timeColumn = column;
+    return column(new DateTimeFieldSpec(column, DataType.INT, "1:DAYS:EPOCH", "1:DAYS"));
+  }
+
+  /** Stores a column without a dictionary. */
+  public Table raw(String column) {
+    rawColumns.add(column);
+    return this;
+  }
+
+  /** Declares the sorted column. Putting each segment's rows in that order is up to the caller. */
+  public Table sortedOn(String column) {
+    sortedColumn = column;
+    return this;
+  }
+
+  /** Declares that each segment holds one remainder of {@code column}. */
+  public Table partitionedByModulo(String column, int partitions) {
+    partitioning =
+        new SegmentPartitionConfig(Map.of(column, new ColumnPartitionConfig("Modulo", partitions)));
+    return this;
+  }
+
+  public Table segment(int server, List<@Nullable Object[]> rows) {
+    return segment(server, rows.size(), rows::get);
+  }
+
+  public Table segment(int server, int numRows, IntFunction<@Nullable Object[]> rowAt) {
+    segments.add(new Segment(server, numRows, rowAt));
+    return this;
+  }
+
+  /**
+   * A stream partition, whose rows stay in a consuming segment. Partitions go to the first two
+   * servers in turn. Needs a {@link #dayColumn}.
+   */
+  public Table consuming(List<@Nullable Object[]> rows) {
+    streamPartitions.add(rows);
+    return this;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<FieldSpec> columns() {
+    return List.copyOf(columns);
+  }
+
+  public List<String> columnNames() {
+    return columns.stream().map(FieldSpec::getName).toList();
+  }
+
+  public List<Segment> segments() {
+    return List.copyOf(segments);
+  }
+
+  public List<List<@Nullable Object[]>> streamPartitions() {
+    return List.copyOf(streamPartitions);
+  }
+
+  Schema schema() {
+    Schema schema = new Schema();
+    schema.setSchemaName(name);
+    schema.setEnableColumnBasedNullHandling(true);
+    columns.forEach(schema::addField);
+    return schema;
+  }
+
+  TableConfigBuilder config(TableType type) {
+    TableConfigBuilder config =
+        new TableConfigBuilder(type)
+            .setTableName(name)
+            .setNoDictionaryColumns(rawColumns)
+            .setNullHandlingEnabled(true);
+    if (timeColumn != null) {
+      config.setTimeColumnName(timeColumn);
+    }
+    if (sortedColumn != null) {
+      config.setSortedColumn(sortedColumn);
+    }
+    if (partitioning != null) {
+      config.setSegmentPartitionConfig(partitioning);
+    }
+    return config;
+  }
+}

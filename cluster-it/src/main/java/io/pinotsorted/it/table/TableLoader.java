@@ -1,0 +1,165 @@
+package io.pinotsorted.it.table;
+
+import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.Await;
+import io.pinotsorted.it.cluster.Cluster;
+import io.pinotsorted.it.cluster.Http;
+import io.pinotsorted.it.cluster.Node;
+import io.pinotsorted.it.node.FileStream;
+import io.pinotsorted.it.table.Table.Segment;
+import io.pinotsorted.segments.SegmentWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.apache.pinot.common.utils.TarCompressionUtils;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.utils.JsonUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Creates tables through the controller's REST API, and waits until the broker serves them. */
+public final class TableLoader {
+  private final Cluster cluster;
+  private final Http controller;
+  private final Path archives;
+
+  public TableLoader(Cluster cluster) {
+    this(cluster, cluster.sharedFolder().resolve("archives"));
+  }
+
+  /** A segment that is already in the folder {@code archives}, by name, is not written again. */
+  public TableLoader(Cluster cluster, Path archives) {
+    this.cluster = cluster;
+    this.controller = cluster.controller();
+    this.archives = archives;
+  }
+
+  public void load(Table... tables) throws IOException {
+    load(List.of(tables));
+  }
+
+  public void load(List<Table> tables) throws IOException {
+    for (Table table : tables) {
+      controller.post("/schemas", table.schema().toSingleLineJsonString());
+      if (!table.segments().isEmpty()) {
+        createOffline(table);
+      }
+      if (!table.streamPartitions().isEmpty()) {
+        createRealtime(table);
+      }
+    }
+    for (Table table : tables) {
+      awaitRows(
+          table.name() + "_OFFLINE", table.segments().stream().mapToLong(Segment::numRows).sum());
+      awaitRows(
+          table.name() + "_REALTIME",
+          table.streamPartitions().stream().mapToLong(List::size).sum());
+    }
+  }
+
+  /** A logical table over loaded tables that have the columns of {@code shape}. */
+  public void createLogical(Table shape, List<String> typedTableNames) throws IOException {
+    Map<String, Object> config = new HashMap<>();
+    Map<String, Object> physical = new HashMap<>();
+    for (String name : typedTableNames) {
+      physical.put(name, Map.of());
+      config.put(name.endsWith("_OFFLINE") ? "refOfflineTableName" : "refRealtimeTableName", name);
+    }
+    if (config.size() > 1) {
+      List<String> offline = typedTableNames.stream().filter(n -> n.endsWith("_OFFLINE")).toList();
+      config.put(
+          "timeBoundaryConfig",
+          Map.of("boundaryStrategy", "min", "parameters", Map.of("includedTables", offline)));
+    }
+    config.put("tableName", shape.name());
+    config.put("brokerTenant", "DefaultTenant");
+    config.put("physicalTableConfigMap", physical);
+    controller.post("/schemas", shape.schema().toSingleLineJsonString());
+    controller.post("/logicalTables", JsonUtils.objectToString(config));
+    Await.until(
+        "the broker serves " + shape.name(),
+        () -> {
+          Answer answer = cluster.broker().query("SELECT * FROM " + shape.name() + " LIMIT 1");
+          return !answer.failed() && !answer.rows().isEmpty();
+        });
+  }
+
+  private void createOffline(Table table) throws IOException {
+    controller.post("/tables", table.config(TableType.OFFLINE).build().toJsonString());
+    List<Segment> segments = table.segments();
+    for (int i = 0; i < segments.size(); i++) {
+      Segment segment = segments.get(i);
+      Path archive = archive(table, table.name() + "_" + i, segment);
+      sendNewSegmentsTo(table, "OFFLINE", List.of(cluster.servers().get(segment.server())));
+      controller.upload("/v2/segments?tableName=" + table.name(), archive);
+    }
+  }
+
+  /** The controller assigns new segments among a table's instance partitions, in turn. */
+  private void sendNewSegmentsTo(Table table, String kind, List<Node> servers) throws IOException {
+    controller.put(
+        "/tables/" + table.name() + "/instancePartitions",
+        JsonUtils.objectToString(
+            Map.of(
+                "instancePartitionsName",
+                table.name() + "_" + kind,
+                "partitionToInstancesMap",
+                Map.of("0_0", servers.stream().map(Node::instanceId).toList()))));
+  }
+
+  private Path archive(Table table, String name, Segment segment) throws IOException {
+    Path archive = Files.createDirectories(archives).resolve(name + ".tar.gz");
+    if (Files.exists(archive)) {
+      return archive;
+    }
+    Path scratch = Files.createTempDirectory(archives, "writing-");
+    try {
+      Path folder =
+          new SegmentWriter(
+                  table.config(TableType.OFFLINE).build(), table.schema(), table.columnNames())
+              .write(scratch, name, segment.numRows(), segment.rowAt());
+      Path whole = scratch.resolve(archive.getFileName());
+      TarCompressionUtils.createCompressedTarFile(folder.toFile(), whole.toFile());
+      return Files.move(whole, archive, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      FileUtils.deleteQuietly(scratch.toFile());
+    }
+  }
+
+  private void createRealtime(Table table) throws IOException {
+    Path folder = Files.createDirectories(cluster.sharedFolder().resolve("stream-" + table.name()));
+    List<List<@Nullable Object[]>> partitions = table.streamPartitions();
+    List<String> columns = table.columnNames();
+    for (int partition = 0; partition < partitions.size(); partition++) {
+      StringBuilder lines = new StringBuilder();
+      for (@Nullable Object[] row : partitions.get(partition)) {
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        for (int i = 0; i < row.length; i++) {
+          fields.put(columns.get(i), row[i]);
+        }
+        lines.append(JsonUtils.objectToString(fields)).append('\n');
+      }
+      Files.writeString(FileStream.file(folder, partition), lines);
+    }
+    sendNewSegmentsTo(table, "CONSUMING", cluster.servers().subList(0, 2));
+    Map<String, String> stream = FileStream.config(folder, partitions.size());
+    controller.post(
+        "/tables",
+        table.config(TableType.REALTIME).setStreamConfigs(stream).build().toJsonString());
+  }
+
+  private void awaitRows(String typedName, long rows) throws IOException {
+    if (rows > 0) {
+      Await.until(
+          "the broker counts " + rows + " rows in " + typedName,
+          () -> {
+            Answer answer = cluster.broker().querySingleStage("SELECT COUNT(*) FROM " + typedName);
+            return !answer.failed() && answer.rows().equals(List.of(List.of(rows)));
+          });
+    }
+  }
+}

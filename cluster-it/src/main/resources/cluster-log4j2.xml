@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<Configuration>
+  <Appenders>
+    <Console name="console" target="SYSTEM_ERR">
+      <PatternLayout pattern="%d{HH:mm:ss.SSS} %p [%t] %c{1}: %m%n"/>
+    </Console>
+  </Appenders>
+  <Loggers>
+    <Root level="${sys:cluster.logLevel:-error}">
+      <AppenderRef ref="console"/>
+    </Root>
+  </Loggers>
+</Configuration>

@@ -1,0 +1,108 @@
+package io.pinotsorted.it.suite;
+
+import static io.pinotsorted.it.suite.Seeds.pick;
+
+import io.pinotsorted.it.suite.RandomJoin.Input;
+import io.pinotsorted.it.suite.RandomJoin.Select;
+import io.pinotsorted.it.suite.Rows.Page;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** The merged join, Pinot's own join and H2 give one answer to seeded random joins. */
+public class RandomJoinIT extends ClusterTest {
+  private Oracle oracle;
+
+  @BeforeClass
+  public void loadTables() throws IOException, SQLException {
+    oracle = RandomTables.load();
+  }
+
+  @AfterMethod
+  public void dropDerivedTables() throws SQLException {
+    oracle.dropDerived();
+  }
+
+  @DataProvider
+  public Object[][] many() {
+    return Seeds.cases(108);
+  }
+
+  @DataProvider
+  public Object[][] some() {
+    return Seeds.cases(36);
+  }
+
+  @Test(dataProvider = "many")
+  public void shuffled(int number) throws IOException, SQLException {
+    SplittableRandom random = Seeds.random("shuffled", number);
+    RandomJoin joins = new RandomJoin(random, oracle, keyColumn(number));
+    Select join = joins.join(joins.type(), joins.input(true), joins.input(true), true);
+    check(number, random, join, SORTED);
+  }
+
+  @Test(dataProvider = "some")
+  public void broadcast(int number) throws IOException, SQLException {
+    SplittableRandom random = Seeds.random("broadcast", number);
+    RandomJoin joins = new RandomJoin(random, oracle, keyColumn(number));
+    Select join = joins.join(joins.type(), joins.input(false), joins.input(false), true);
+    String distribution =
+        "left_distribution_type='%s', right_distribution_type='broadcast'"
+            .formatted(pick(random, "local", "random", "hash"));
+    // Pinot's own RIGHT and FULL joins give extra rows over a broadcast, so it gets no such hint.
+    check(number, random, join, sortedWith(distribution));
+  }
+
+  @Test(dataProvider = "some")
+  public void colocated(int number) throws IOException, SQLException {
+    SplittableRandom random = Seeds.random("colocated", number);
+    RandomJoin joins = new RandomJoin(random, oracle, "k_int");
+    String partitions = " /*+ tableOptions(" + RandomTables.PARTITION_HINT + "%s) */";
+    String tableHint =
+        pick(
+            random,
+            "",
+            partitions.formatted(""),
+            partitions.formatted(", partition_parallelism='2'"));
+    Input left = joins.scan(pick(random, RandomTables.PARTITIONED), tableHint);
+    Input right = joins.scan(pick(random, RandomTables.PARTITIONED), tableHint);
+    Select join = joins.join(joins.type(), left, right, false);
+    check(number, random, join, sortedWith("is_colocated_by_join_keys='true'"));
+  }
+
+  private static String keyColumn(int number) {
+    return RandomTables.KEY_COLUMNS.get(number % RandomTables.KEY_COLUMNS.size());
+  }
+
+  private void check(int number, SplittableRandom random, Select join, String hint)
+      throws IOException, SQLException {
+    String options =
+        Seeds.harmlessOptions(random)
+            + pick(random, "", "", "SET streamingSortedMailboxReceive = true; ");
+    String hinted = NULLS + options + join.pinot(hint);
+    String unhinted = NULLS + join.pinot("");
+    String replay = Seeds.replay(number);
+    if (random.nextInt(3) > 0) {
+      List<List<Object>> expected = oracle.query(join.h2());
+      Rows.assertSameInAnyOrder(mergedJoin(hinted), expected, replay + hinted);
+      Rows.assertSameInAnyOrder(rows(unhinted), expected, replay + unhinted);
+    } else {
+      boolean onRightKey = join.afterHint().contains("AS b_k") && random.nextBoolean();
+      String order =
+          (onRightKey ? " ORDER BY b_k" : " ORDER BY a_k")
+              + pick(random, "", "", " DESC", " NULLS FIRST", " DESC NULLS LAST");
+      Page page =
+          new Page(
+              onRightKey ? 4 : 1, random.nextInt(2) * random.nextInt(20), random.nextInt(1, 60));
+      List<List<Object>> all = oracle.query("SELECT * FROM " + oracle.derive(join.h2()) + order);
+      String tail = order + page.sql();
+      Rows.assertPage(mergedJoin(hinted + tail), all, page, replay + hinted + tail);
+      Rows.assertPage(rows(unhinted + tail), all, page, replay + unhinted + tail);
+    }
+  }
+}
