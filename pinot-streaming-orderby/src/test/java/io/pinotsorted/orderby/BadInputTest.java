@@ -1,0 +1,105 @@
+package io.pinotsorted.orderby;
+
+import static io.pinotsorted.orderby.testing.TestServer.ON;
+import static io.pinotsorted.orderby.testing.TestTable.row;
+import static io.pinotsorted.orderby.testing.TestTable.values;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+
+import io.pinotsorted.orderby.testing.Answer;
+import io.pinotsorted.orderby.testing.Column;
+import io.pinotsorted.orderby.testing.TestServer;
+import io.pinotsorted.orderby.testing.TestTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.exception.QueryErrorCode;
+import org.apache.pinot.spi.exception.QueryException;
+import org.testng.annotations.Test;
+
+public class BadInputTest {
+  private final TestServer server = new TestServer();
+
+  @Test
+  public void unknownColumnIsNamed() {
+    try (TestTable t = TestTable.ofInts("k").sealed(values(1))) {
+      for (String sql :
+          List.of(
+              "SELECT k FROM t ORDER BY kk",
+              "SELECT kk FROM t ORDER BY k",
+              "SELECT k FROM t WHERE kk = 1 ORDER BY k")) {
+        assertEquals(
+            expectThrows(QueryException.class, () -> server.stream(t, ON + sql)).getMessage(),
+            "SORTED_UNKNOWN_COLUMN: table t has no column 'kk'");
+      }
+    }
+  }
+
+  @Test
+  public void multiValueKeyIsNamed() {
+    try (TestTable t =
+        new TestTable(Column.of("k", DataType.INT), Column.multiValue("tags", DataType.INT))) {
+      t.sealed(row(1, row(7, 8)));
+      for (String keys : List.of("tags", "k, tags")) {
+        assertEquals(
+            server.stream(t, ON + "SELECT k FROM t ORDER BY " + keys).errors(),
+            Map.of(
+                QueryErrorCode.QUERY_VALIDATION.getId(),
+                "SORTED_BAD_KEY: cannot ORDER BY tags: it is multi-value, and a key needs one"
+                    + " comparable value a row"));
+      }
+    }
+  }
+
+  @Test
+  public void segmentWithOtherColumnsIsLeftOutWithOneError() {
+    try (TestTable current = TestTable.ofInts("k", "v").sealed(row(1, 10), row(4, 40));
+        TestTable stale =
+            new TestTable(Column.of("k", DataType.INT), Column.of("v", DataType.STRING))) {
+      stale.sealed(row(2, "x")).sealed(row(3, "y"));
+      assertMismatch(current, stale, "1,10 4,40", "2 segment(s) are left out; t_0 has columns");
+    }
+  }
+
+  @Test
+  public void segmentWithAnotherKeyTypeIsLeftOutWithOneError() {
+    try (TestTable current = TestTable.ofInts("k").sealed(values(2, 10));
+        TestTable stale = new TestTable(Column.of("k", DataType.STRING)).sealed(values("1"))) {
+      assertMismatch(current, stale, "2 10", "t_0 stores the leading key as STRING");
+    }
+  }
+
+  @Test
+  public void columnAddedSinceASegmentWasWrittenReadsAsItsDefault() {
+    try (TestTable current = TestTable.ofInts("k", "v").sealed(row(2, 20));
+        TestTable old = TestTable.ofInts("k").sealed(values(1, 3))) {
+      for (String keys : List.of("k", "v, k DESC")) {
+        String sql = "SELECT k, v FROM t ORDER BY " + keys;
+        Answer merged = both(current, old, ON + sql).stream();
+        assertEquals(merged.rows().size(), 3);
+        assertEquals(merged.text(), both(current, old, sql).stream().text());
+      }
+    }
+  }
+
+  private void assertMismatch(TestTable current, TestTable stale, String rows, String detail) {
+    TestServer.Request request =
+        both(current, stale, ON + TestServer.SINGLE_STAGE + "SELECT * FROM t ORDER BY k");
+    for (Answer answer : List.of(request.stream(), request.collect())) {
+      assertEquals(Answer.text(answer.rowsSoFar()), rows);
+      assertEquals(answer.errors().keySet(), Set.of(QueryErrorCode.MERGE_RESPONSE.getId()));
+      String message = answer.errors().get(QueryErrorCode.MERGE_RESPONSE.getId());
+      assertTrue(message.startsWith("SORTED_SCHEMA_MISMATCH") && message.contains(detail), message);
+    }
+  }
+
+  private TestServer.Request both(TestTable current, TestTable stale, String sql) {
+    List<SegmentContext> segments = new ArrayList<>(stale.segments());
+    segments.addAll(current.segments());
+    return server.request(current.schema(), segments, sql);
+  }
+}

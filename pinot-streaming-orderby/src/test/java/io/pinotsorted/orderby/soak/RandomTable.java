@@ -1,0 +1,120 @@
+package io.pinotsorted.orderby.soak;
+
+import static io.pinotsorted.orderby.soak.RandomValues.pick;
+
+import io.pinotsorted.orderby.testing.Column;
+import io.pinotsorted.orderby.testing.Column.Storage;
+import io.pinotsorted.orderby.testing.TestTable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+
+/** A table of random types, encodings and segments, mostly sorted on its first column. */
+final class RandomTable {
+  private static final List<DataType> TYPES =
+      List.of(
+          DataType.INT,
+          DataType.INT,
+          DataType.LONG,
+          DataType.LONG,
+          DataType.STRING,
+          DataType.STRING,
+          DataType.FLOAT,
+          DataType.DOUBLE,
+          DataType.BIG_DECIMAL,
+          DataType.BYTES,
+          DataType.BOOLEAN,
+          DataType.TIMESTAMP);
+
+  private final Random random;
+  private final Column[] columns;
+  private final int[] spreads;
+  private final double[] nullShares;
+  private final int stride;
+  private final TestTable table;
+  private final List<Object[]> visibleRows = new ArrayList<>();
+
+  RandomTable(Random random) {
+    this.random = random;
+    columns = new Column[2 + random.nextInt(4)];
+    spreads = new int[columns.length];
+    nullShares = new double[columns.length];
+    boolean hasNulls = random.nextBoolean();
+    for (int i = 0; i < columns.length; i++) {
+      spreads[i] = pick(random, List.of(1, 2, 7, 30, 500, 20_000));
+      nullShares[i] = hasNulls ? pick(random, List.of(0d, 0.02, 0.3, 0.95)) : 0;
+      columns[i] = column("c" + i, spreads[i]);
+    }
+    // From fully interleaved segments to disjoint ones.
+    stride = pick(random, List.of(0, spreads[0] / 2, spreads[0] - 1, spreads[0]));
+    table = new TestTable(columns);
+    boolean large = random.nextInt(12) == 0;
+    for (int left = 1 + random.nextInt(large ? 3 : 8); left > 0; left--) {
+      addSegment(1 + random.nextInt(large ? 12_000 : pick(random, List.of(3, 40, 400))));
+    }
+  }
+
+  TestTable table() {
+    return table;
+  }
+
+  List<Object[]> visibleRows() {
+    return visibleRows;
+  }
+
+  private Column column(String name, int spread) {
+    DataType type = pick(random, TYPES);
+    Column column = Column.of(name, type, pick(random, List.of(Storage.values())));
+    boolean isNumber = type == DataType.INT || type == DataType.LONG || type == DataType.DOUBLE;
+    return isNumber && random.nextInt(3) == 0 ? column.withPlaceholder(spread / 16) : column;
+  }
+
+  private void addSegment(int numRows) {
+    int center = stride * (random.nextInt(5) - 2);
+    boolean hasNulls = random.nextInt(4) > 0;
+    List<Object[]> rows = new ArrayList<>();
+    for (int r = 0; r < numRows; r++) {
+      Object[] row = new Object[columns.length];
+      for (int i = 0; i < row.length; i++) {
+        if (!hasNulls || random.nextDouble() >= nullShares[i]) {
+          row[i] = RandomValues.of(random, columns[i].type(), i == 0 ? center : -3, spreads[i]);
+        }
+      }
+      rows.add(row);
+    }
+    switch (random.nextInt(10)) {
+      case 0 -> table.consuming(rows);
+      case 1 -> table.sealed(rows);
+      case 2, 3 -> table.sealed(sorted(rows, storedOrder(0).thenComparing(storedOrder(1))));
+      default -> table.sealed(sorted(rows, storedOrder(0)));
+    }
+    int[] docs = IntStream.range(0, numRows).toArray();
+    if (random.nextInt(6) == 0) {
+      double kept = random.nextDouble();
+      docs = Arrays.stream(docs).filter(doc -> random.nextDouble() < kept).toArray();
+      table.keeping(docs);
+    }
+    Arrays.stream(docs).mapToObj(rows::get).forEach(visibleRows::add);
+  }
+
+  private static List<Object[]> sorted(List<Object[]> rows, Comparator<Object[]> order) {
+    rows.sort(order);
+    return rows;
+  }
+
+  /** Pinot stores a null as the column's placeholder, and sorts it there. */
+  @SuppressWarnings("unchecked")
+  private Comparator<Object[]> storedOrder(int column) {
+    Object placeholder = columns[column].field().getDefaultNullValue();
+    return Comparator.comparing(
+        row -> row[column] == null ? placeholder : row[column],
+        (a, b) ->
+            a instanceof byte[] bytes
+                ? Arrays.compareUnsigned(bytes, (byte[]) b)
+                : ((Comparable<Object>) a).compareTo(b));
+  }
+}

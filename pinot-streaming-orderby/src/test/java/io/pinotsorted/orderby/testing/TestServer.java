@@ -1,0 +1,163 @@
+package io.pinotsorted.orderby.testing;
+
+import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
+import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
+import org.apache.pinot.core.plan.Plan;
+import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
+import org.apache.pinot.core.query.executor.ServerQueryExecutorV1Impl;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.core.query.request.context.utils.QueryContextConverterUtils;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.spi.data.Schema;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.metrics.PinotMetricUtils;
+import org.apache.pinot.spi.query.QueryThreadContext;
+import org.apache.pinot.sql.parsers.CalciteSqlParser;
+
+/** The plan maker, called as Pinot's executor calls it once it has a query's segments. */
+public final class TestServer {
+  public static final String ON = "SET sortedSelectionMergeMode = 'ON'; ";
+  public static final String AUTO = "SET sortedSelectionMergeMode = 'AUTO'; ";
+  public static final String NULLS = "SET enableNullHandling = true; ";
+  public static final String SINGLE_STAGE = "SET sortedSelectionMergeSingleStage = true; ";
+
+  private static final ExecutorService POOL =
+      Executors.newFixedThreadPool(4, BasicThreadFactory.builder().daemon(true).build());
+
+  static {
+    ServerMetrics.register(
+        new ServerMetrics(PinotMetricUtils.getPinotMetricsRegistry(new PinotConfiguration())));
+  }
+
+  private final SortedSelectionPlanMaker planMaker = new SortedSelectionPlanMaker();
+
+  public TestServer() {
+    this(Map.of());
+  }
+
+  /** The keys are those of the query executor, without their prefix. */
+  public TestServer(Map<String, Object> keys) {
+    Map<String, Object> config = new HashMap<>(keys);
+    config.putIfAbsent("pruner.class", "ColumnValueSegmentPruner,BloomFilterSegmentPruner");
+    planMaker.init(new PinotConfiguration(config));
+  }
+
+  public static String blockSize(int rows) {
+    return "SET sortedSelectionMergeBlockSize = " + rows + "; ";
+  }
+
+  public Request request(TestTable table, String sql) {
+    return new Request(table.schema(), table.segments(), sql);
+  }
+
+  public Request request(Schema schema, List<SegmentContext> segments, String sql) {
+    return new Request(schema, segments, sql);
+  }
+
+  public Answer stream(TestTable table, String sql) {
+    return request(table, sql).stream();
+  }
+
+  /** One query, which a test may disturb at chosen moments. */
+  public final class Request {
+    private final List<SegmentContext> segments;
+    private final QueryContext query;
+    private ExecutorService pool = POOL;
+    private Consumer<Plan> afterPlanning = plan -> {};
+    private ResultsBlockStreamer afterBlock = block -> {};
+
+    private Request(Schema schema, List<SegmentContext> segments, String sql) {
+      this.segments = segments;
+      query = QueryContextConverterUtils.getQueryContext(CalciteSqlParser.compileToPinotQuery(sql));
+      query.setEndTimeMs(System.currentTimeMillis() + 60_000);
+      query.setSchema(schema);
+    }
+
+    public QueryContext query() {
+      return query;
+    }
+
+    public Request onPool(ExecutorService workers) {
+      pool = workers;
+      return this;
+    }
+
+    public Request afterPlanning(Consumer<Plan> action) {
+      afterPlanning = action;
+      return this;
+    }
+
+    public Request afterBlock(ResultsBlockStreamer action) {
+      afterBlock = action;
+      return this;
+    }
+
+    public Answer stream() {
+      List<BaseResultsBlock> blocks = new ArrayList<>();
+      return new Answer(blocks, inQuery(() -> streamingPlan(blocks).execute()));
+    }
+
+    /** Runs on the blocking single-stage path. */
+    public Answer collect() {
+      InstanceResponseBlock response =
+          inQuery(
+              () -> {
+                Plan plan = planMaker.makeInstancePlan(segments, query, workers());
+                afterPlanning.accept(plan);
+                return plan.execute();
+              });
+      return new Answer(List.of(response.getResultsBlock()), response);
+    }
+
+    /** The operators of the streaming plan, one a line. */
+    public String explain() {
+      return inQuery(
+              () ->
+                  ServerQueryExecutorV1Impl.executeDescribeExplain(
+                      streamingPlan(new ArrayList<>()), query))
+          .getRows()
+          .stream()
+          .map(row -> (String) row[0])
+          .collect(Collectors.joining("\n"));
+    }
+
+    private Plan streamingPlan(List<BaseResultsBlock> blocks) {
+      Plan plan =
+          planMaker.makeStreamingInstancePlan(
+              segments,
+              query,
+              workers(),
+              block -> {
+                blocks.add(block);
+                afterBlock.send(block);
+              });
+      afterPlanning.accept(plan);
+      return plan;
+    }
+
+    private ExecutorService workers() {
+      return QueryThreadContext.contextAwareExecutorService(pool);
+    }
+
+    private <T> T inQuery(Callable<T> work) {
+      try (QueryThreadContext ignored = QueryThreadContext.openForSseTest()) {
+        return work.call();
+      } catch (Exception e) {
+        throw ExceptionUtils.<RuntimeException>rethrow(e);
+      }
+    }
+  }
+}
