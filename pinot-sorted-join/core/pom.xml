@@ -15,9 +15,19 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>pinot-streaming-orderby</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.pinot</groupId>
       <artifactId>pinot-core</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pinot</groupId>
+      <artifactId>pinot-yammer</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

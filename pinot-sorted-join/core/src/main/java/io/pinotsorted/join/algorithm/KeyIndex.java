@@ -1,0 +1,133 @@
+package io.pinotsorted.join.algorithm;
+
+import io.pinotsorted.join.budget.MemoryLease;
+import io.pinotsorted.join.spill.RowBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a {@link RowBuffer}'s rows by key, newest first, in memory and on disk alike. Each row
+ * links to the one before it in its hash bucket, so only the buckets' heads stay in memory, and
+ * dropping old rows needs no upkeep: a chain ends where it leaves the buffer.
+ *
+ * <p>Links on disk cannot be rewritten, so the table is never rehashed. A larger one takes the new
+ * rows, and the old one is searched after it until its rows are gone.
+ */
+final class KeyIndex {
+  static final long NONE = -1;
+
+  private static final int FIRST_BUCKETS = 256;
+  private static final int MAX_BUCKETS = 1 << 26;
+  private static final int GROWTH = 8;
+
+  /** The heads of the chains among the rows from {@code firstRow} up to the next table's. */
+  private static final class Table {
+    private final long firstRow;
+    private final long[] heads;
+
+    Table(long firstRow, int buckets) {
+      this.firstRow = firstRow;
+      this.heads = new long[buckets];
+      Arrays.fill(heads, NONE);
+    }
+
+    int bucket(int hash) {
+      return hash & (heads.length - 1);
+    }
+  }
+
+  private final JoinContext context;
+  private final KeyPairs keys;
+  private final RowBuffer rows;
+  private final MemoryLease lease;
+  private final long maxTableBytes;
+  private final List<Table> tables = new ArrayList<>();
+  private long nextGrowthCheck;
+
+  KeyIndex(JoinContext context, RowBuffer rows) {
+    this.context = context;
+    this.keys = context.keys;
+    this.rows = rows;
+    this.lease = new MemoryLease(context.workspace);
+    this.maxTableBytes = context.workspace.settings().memoryBytes() / 4;
+  }
+
+  /** Adds a right row to the buffer. */
+  void add(@Nullable Object[] row) {
+    if (rows.end() >= nextGrowthCheck || tables.isEmpty()) {
+      maintain();
+    }
+    Table table = tables.get(tables.size() - 1);
+    int bucket = table.bucket(keys.hashRight(row));
+    rows.add(row, table.heads[bucket]);
+    table.heads[bucket] = rows.end() - 1;
+  }
+
+  /** The number of the newest row with the left row's key, or {@link #NONE}. */
+  long newestFor(@Nullable Object[] leftRow) {
+    return search(keys, leftRow, tables.size(), NONE);
+  }
+
+  /** As {@link #newestFor}, for a row whose keys are the left ones of {@code pairs}. */
+  long newestFor(KeyPairs pairs, @Nullable Object[] row) {
+    return search(pairs, row, tables.size(), NONE);
+  }
+
+  /** The next older row than {@code current} with the left row's key. */
+  long nextFor(@Nullable Object[] leftRow, long current) {
+    int table = tables.size() - 1;
+    while (tables.get(table).firstRow > current) {
+      table--;
+    }
+    return search(keys, leftRow, table, rows.link(current));
+  }
+
+  void close() {
+    tables.clear();
+    lease.giveBackAll();
+  }
+
+  /** Follows a chain from {@code start}, and then those of the first {@code olderTables} tables. */
+  private long search(KeyPairs pairs, @Nullable Object[] row, int olderTables, long start) {
+    long number = start;
+    for (int older = olderTables - 1; ; older--) {
+      for (; number >= rows.first(); number = rows.link(number)) {
+        if (pairs.areEqual(row, rows.row(number))) {
+          return number;
+        }
+        context.countWork();
+      }
+      if (older < 0) {
+        return NONE;
+      }
+      Table table = tables.get(older);
+      number = table.heads[table.bucket(pairs.hashLeft(row))];
+    }
+  }
+
+  private void maintain() {
+    nextGrowthCheck = rows.end() + FIRST_BUCKETS;
+    if (tables.isEmpty()) {
+      tables.add(new Table(rows.end(), FIRST_BUCKETS));
+    }
+    while (tables.size() > 1 && tables.get(1).firstRow <= rows.first()) {
+      int buckets = tables.remove(0).heads.length;
+      lease.giveBack(buckets == FIRST_BUCKETS ? 0 : (long) Long.BYTES * buckets);
+    }
+    int buckets = tables.get(tables.size() - 1).heads.length;
+    long affordable = Long.highestOneBit(Math.min(MAX_BUCKETS, maxTableBytes / Long.BYTES));
+    int grown = (int) Math.min((long) GROWTH * buckets, affordable);
+    if (rows.size() > buckets && grown > buckets && takeMemory((long) Long.BYTES * grown)) {
+      tables.add(new Table(rows.end(), grown));
+    }
+  }
+
+  /** Short chains are worth more than rows in memory. */
+  private boolean takeMemory(long bytes) {
+    return context.workspace.settings().spill()
+        ? rows.makeRoom(lease, bytes)
+        : lease.tryTake(bytes);
+  }
+}

@@ -1,0 +1,47 @@
+package io.pinotsorted.join.algorithm;
+
+import io.pinotsorted.join.JoinError;
+import io.pinotsorted.join.budget.JoinSettings;
+import io.pinotsorted.join.spec.RowLimit;
+
+/** Applies a {@link RowLimit} to one join. */
+final class RowQuota {
+  private final RowLimit limit;
+  private final boolean spills;
+  private long peak;
+  private boolean reached;
+
+  RowQuota(RowLimit limit, boolean spills) {
+    this.limit = limit;
+    this.spills = spills;
+  }
+
+  int maxRowsInMemory() {
+    return limit.maxRows();
+  }
+
+  /** Whether the join may hold this many rows. If it may not, its right input ends here. */
+  boolean allows(long rows) {
+    if (rows > limit.maxRows() && !spills) {
+      if (!limit.breaks()) {
+        throw JoinError.SORTED_JOIN_ROW_LIMIT.exception(
+            ("The join must hold more than %d right rows at once (maxRowsInJoin), and spilling is"
+                    + " off. Raise that limit, turn on %s, or accept a partial answer with"
+                    + " joinOverflowMode='BREAK'")
+                .formatted(limit.maxRows(), JoinSettings.SPILL.name()));
+      }
+      reached = true;
+      return false;
+    }
+    peak = Math.max(peak, rows);
+    return true;
+  }
+
+  long peak() {
+    return peak;
+  }
+
+  boolean wasReached() {
+    return reached;
+  }
+}

@@ -1,0 +1,19 @@
+package io.pinotsorted.join.spec;
+
+/** Which rows a join emits. ASOF is {@link #INNER} and LEFT ASOF is {@link #LEFT}. */
+public enum JoinType {
+  INNER,
+  LEFT,
+  RIGHT,
+  FULL,
+  /** Each left row that has a match, once, with no right columns. */
+  SEMI;
+
+  public boolean padsLeftRows() {
+    return this == LEFT || this == FULL;
+  }
+
+  public boolean padsRightRows() {
+    return this == RIGHT || this == FULL;
+  }
+}
