@@ -74,6 +74,18 @@ public class BadInputTest {
   }
 
   @Test
+  public void readerThatStopsEarlyHearsOfLeftOutRowsFirst() {
+    try (TestTable current = TestTable.ofInts("k").sealed(values(2, 10));
+        TestTable stale = new TestTable(Column.of("k", DataType.STRING)).sealed(values("1"))) {
+      String sql = ON + TestServer.blockSize(1) + "SELECT k FROM t ORDER BY k";
+      assertEquals(both(current, stale, sql).stream().blocks().get(0).getErrorMessages().size(), 1);
+      Answer leaf = both(current, stale, sql).asMultiStageLeaf().stream();
+      assertEquals(leaf.blocks(), List.of());
+      assertEquals(leaf.errors().keySet(), Set.of(QueryErrorCode.MERGE_RESPONSE.getId()));
+    }
+  }
+
+  @Test
   public void columnAddedSinceASegmentWasWrittenReadsAsItsDefault() {
     try (TestTable current = TestTable.ofInts("k", "v").sealed(row(2, 20));
         TestTable old = TestTable.ofInts("k").sealed(values(1, 3))) {

@@ -6,6 +6,7 @@ import java.util.List;
 import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.core.operator.blocks.results.SelectionResultsBlock;
 import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.spi.exception.QueryErrorMessage;
 import org.jspecify.annotations.Nullable;
 
 /** The form that a block's reader will ask for, made on the thread that gathers the block. */
@@ -43,6 +44,11 @@ public enum BlockFormat {
     @Override
     public List<@Nullable Object[]> getRows() {
       return columns.toRows();
+    }
+
+    @Override
+    public void addErrorMessage(QueryErrorMessage error) {
+      table.addException(error.getErrCode().getId(), error.getUsrMsg());
     }
 
     @Override

@@ -146,6 +146,7 @@ final class FrontierMerge {
       cursor.forget();
       return;
     }
+    cursor.segment().shareCutoff();
     keys = cursor.segment().keys();
     int slot = freeSlots.isEmpty() ? numOpen + 1 : freeSlots.popInt();
     if (slot == slots.length) {

@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.orderby.metrics.SortedMeter;
-import io.pinotsorted.orderby.read.CacheBudget;
+import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.Collections;
 import java.util.List;
@@ -15,6 +15,8 @@ import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.util.QueryMultiThreadingUtils;
 import org.apache.pinot.spi.accounting.ThreadResourceSnapshot;
 import org.apache.pinot.spi.exception.QueryErrorMessage;
+import org.apache.pinot.spi.query.QueryExecutionContext.QueryType;
+import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,12 +58,12 @@ public final class StreamingSelectionOrderByCombineOperator
   }
 
   private static List<StreamingSelectionOrderByOperator> leaves(MergeSpec spec) {
-    CacheBudget budget = new CacheBudget();
+    SharedState shared = SharedState.of(spec.query());
     return IntStream.range(0, spec.segments().size())
         .mapToObj(
             i ->
                 new StreamingSelectionOrderByOperator(
-                    spec.segments().get(i), spec.query(), spec.layouts().get(i), budget))
+                    spec.segments().get(i), spec.layouts().get(i), shared))
         .toList();
   }
 
@@ -84,7 +86,13 @@ public final class StreamingSelectionOrderByCombineOperator
         pipeline = new BlockPipeline(spec, leaves, format, schemas, helpers);
       }
       SelectionResultsBlock block = pipeline == null ? null : pipeline.next();
-      if (block != null) {
+      QueryErrorMessage mismatch = schemas.error();
+      // A reader that stops early never sees the last block, so it is told of lost rows at once.
+      // The multi-stage engine looks for errors nowhere else, and fails on any.
+      if (block != null && (mismatch == null || !inMultiStageQuery())) {
+        if (mismatch != null) {
+          block.addErrorMessage(mismatch);
+        }
         // Pinot keeps the usage of the last call only, so the earlier calls are added to it here.
         _totalWorkerThreadCpuTimeNs.addAndGet(usage.getCpuTimeNs());
         _totalWorkerThreadMemAllocatedBytes.addAndGet(usage.getAllocatedBytes());
@@ -101,6 +109,10 @@ public final class StreamingSelectionOrderByCombineOperator
       last.addErrorMessage(mismatch);
     }
     return last;
+  }
+
+  private static boolean inMultiStageQuery() {
+    return QueryThreadContext.get().getExecutionContext().getQueryType() == QueryType.MSE;
   }
 
   /** Waits for the helpers, then releases every segment. Later calls do nothing. */

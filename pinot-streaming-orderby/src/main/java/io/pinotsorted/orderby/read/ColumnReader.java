@@ -114,6 +114,14 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return values;
   }
 
+  @Override
+  public long lastRankPrefix(SortKey key, @Nullable Object value) {
+    if (!idsAreRanks || value == null) {
+      return key.prefix(value);
+    }
+    return key.directed(Objects.requireNonNull(decoder).lastIdUpTo(key, value));
+  }
+
   private int[] readIds(int[] docs) {
     int[] ids = new int[docs.length];
     index.readDictIds(docs, docs.length, ids, context());

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.read;
 
 import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.vector.NumberVector;
 import io.pinotsorted.orderby.vector.ObjectVector;
 import io.pinotsorted.orderby.vector.Vector;
@@ -35,6 +36,25 @@ final class DictionaryDecoder {
     } else {
       decodeObjects(ids, ((ObjectVector) into).values(), offset);
     }
+  }
+
+  /**
+   * In a sorted dictionary, read in the key's direction, the last id whose value is not after
+   * {@code value}. If there is none, it is the id that would come before the first.
+   */
+  int lastIdUpTo(SortKey key, Object value) {
+    int low = 0;
+    int high = dictionary.length();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      boolean within = key.compare(dictionary.getInternal(middle), value) <= 0;
+      if (within == key.ascending()) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return key.ascending() ? low - 1 : low;
   }
 
   private void decodeNumbers(int[] ids, long[] into, int offset) {

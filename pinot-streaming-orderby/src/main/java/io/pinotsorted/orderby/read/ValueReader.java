@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.read;
 
+import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.vector.Vector;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -7,6 +8,7 @@ import org.apache.pinot.core.plan.DocIdSetPlanNode;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one output column of one segment. Document ids must ascend, and number from 1 to {@link
@@ -46,6 +48,11 @@ public interface ValueReader extends AutoCloseable {
   /** The values for which {@link #readRanks} gave these stand-ins, in any order. */
   default Vector valuesOf(Vector ranks) {
     return ranks;
+  }
+
+  /** No rank whose value comes at or before {@code value} has a greater prefix than this. */
+  default long lastRankPrefix(SortKey key, @Nullable Object value) {
+    return key.prefix(value);
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.pinotsorted.orderby.segment;
 import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,15 +52,10 @@ final class OpenRun {
   private KeyBatch before(KeyBatch last, KeyBatch batch) {
     long lastPrefix = last.key(sortedKeys).prefixes(keys[sortedKeys])[0];
     long[] prefixes = batch.key(sortedKeys).prefixes(keys[sortedKeys]);
-    int[] rows = new int[batch.size()];
-    int count = 0;
-    for (int row = 0; row < rows.length; row++) {
-      if (prefixes[row] < lastPrefix
-          || (prefixes[row] == lastPrefix
-              && batch.compare(keys, sortedKeys, keys.length, row, last, 0) < 0)) {
-        rows[count++] = row;
-      }
-    }
-    return count == rows.length ? batch : batch.pick(Arrays.copyOf(rows, count));
+    return batch.where(
+        row ->
+            prefixes[row] < lastPrefix
+                || (prefixes[row] == lastPrefix
+                    && batch.compare(keys, sortedKeys, keys.length, row, last, 0) < 0));
   }
 }

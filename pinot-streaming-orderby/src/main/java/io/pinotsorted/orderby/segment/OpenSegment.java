@@ -4,7 +4,6 @@ import io.pinotsorted.orderby.error.SelectionError;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
 import io.pinotsorted.orderby.order.SortKey;
-import io.pinotsorted.orderby.read.CacheBudget;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.List;
@@ -19,6 +18,7 @@ import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -30,8 +30,11 @@ public final class OpenSegment {
   private final SortKey[] keys;
   private final StoredOrder stored;
   private final @Nullable RunSorter sorter;
+  private final @Nullable Cutoff cutoff;
 
-  OpenSegment(SegmentContext context, QueryContext query, SegmentKeys layout, CacheBudget budget) {
+  OpenSegment(SegmentContext context, SegmentKeys layout, SharedState shared) {
+    QueryContext query = shared.query();
+    cutoff = layout.isSorted() ? null : shared.cutoff();
     IndexSegment segment = context.getIndexSegment();
     filter = new SegmentFilter(context, query);
     // The keys come first, and the names are what the multi-stage engine looks columns up by.
@@ -40,7 +43,7 @@ public final class OpenSegment {
     String[] names = new String[readers.length];
     ColumnDataType[] types = new ColumnDataType[readers.length];
     for (int i = 0; i < readers.length; i++) {
-      readers[i] = ValueReader.of(expressions.get(i), segment, query, budget);
+      readers[i] = ValueReader.of(expressions.get(i), segment, query, shared.cacheBudget());
       names[i] = expressions.get(i).toString();
       types[i] = readers[i].type();
     }
@@ -54,7 +57,8 @@ public final class OpenSegment {
             : List.of(() -> filter.matches(backwards));
     boolean inOrder = layout.sortedKeys() == keys.length;
     stored = new StoredOrder(parts, docs -> readKeys(docs, inOrder), backwards);
-    sorter = inOrder ? null : new RunSorter(stored, keys, layout.sortedKeys());
+    KeyStream candidates = cutoff == null ? stored : upTo(cutoff.find(keys[0]));
+    sorter = inOrder ? null : new RunSorter(candidates, keys, layout.sortedKeys());
   }
 
   public DataSchema schema() {
@@ -68,6 +72,17 @@ public final class OpenSegment {
   /** The reader of a column of {@link #schema}. */
   public ValueReader reader(int column) {
     return readers[column];
+  }
+
+  /** Once the first batch has been read, lets the query's other unsorted segments drop rows. */
+  public void shareCutoff() {
+    KeyBatch ranks = sorter == null ? null : sorter.sorted();
+    if (cutoff != null && ranks != null) {
+      cutoff.learn(
+          keys[0],
+          ranks.size(),
+          row -> readers[0].valuesOf(ranks.key(0).pick(new int[] {row})).get(0));
+    }
   }
 
   SegmentFilter filter() {
@@ -97,6 +112,25 @@ public final class OpenSegment {
         reader.close();
       }
     }
+  }
+
+  private KeyStream upTo(Cutoff.@Nullable Sample last) {
+    if (last == null) {
+      return stored;
+    }
+    long lastPrefix = readers[0].lastRankPrefix(keys[0], last.value());
+    return (max, needed) -> {
+      // The whole segment is to be read, so there is no call for a small batch.
+      for (KeyBatch batch; (batch = stored.next(ValueReader.MAX_DOCS, needed)) != null; ) {
+        QueryThreadContext.checkTerminationAndSampleUsage("Ordering a segment");
+        long[] prefixes = batch.key(0).prefixes(keys[0]);
+        KeyBatch kept = batch.where(row -> prefixes[row] <= lastPrefix);
+        if (kept.size() > 0) {
+          return kept;
+        }
+      }
+      return null;
+    };
   }
 
   private KeyBatch readKeys(int[] docs, boolean asValues) {

@@ -47,6 +47,11 @@ final class RunSorter implements KeyStream {
     return sorted.slice(from, position);
   }
 
+  /** The runs that were sorted last, including the rows that have been handed out. */
+  @Nullable KeyBatch sorted() {
+    return sorted;
+  }
+
   private @Nullable KeyBatch readCompleteRuns(int wanted, long needed) {
     for (int size = Math.max(wanted, SMALLEST_READ);
         ;

@@ -1,6 +1,5 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.orderby.read.CacheBudget;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.HashSet;
@@ -34,7 +33,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
   private final SegmentContext segment;
   private final QueryContext query;
   private final SegmentKeys layout;
-  private final CacheBudget budget;
+  private final SharedState shared;
   private final SegmentLease lease;
   private @Nullable OpenSegment open;
   private boolean wasOpened;
@@ -45,11 +44,11 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
   private long rowsEmitted;
 
   public StreamingSelectionOrderByOperator(
-      SegmentContext segment, QueryContext query, SegmentKeys layout, CacheBudget budget) {
+      SegmentContext segment, SegmentKeys layout, SharedState shared) {
     this.segment = segment;
-    this.query = query;
+    this.query = shared.query();
     this.layout = layout;
-    this.budget = budget;
+    this.shared = shared;
     this.lease = new SegmentLease(segment.getIndexSegment(), query);
   }
 
@@ -66,7 +65,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
     if (open == null) {
       lease.acquire();
       wasOpened = true;
-      open = new OpenSegment(segment, query, layout, budget);
+      open = new OpenSegment(segment, layout, shared);
     }
     return open;
   }

@@ -1,9 +1,11 @@
 package io.pinotsorted.orderby.vector;
 
 import io.pinotsorted.orderby.order.SortKey;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import org.apache.pinot.core.common.Block;
 
 /** Documents of one segment with their sort keys. Immutable, so other threads may read it. */
@@ -62,6 +64,16 @@ public final class KeyBatch implements Block {
       picked[i] = docs[rows[i]];
     }
     return new KeyBatch(picked, keys.length, key -> keys[key].pick(rows));
+  }
+
+  public KeyBatch where(IntPredicate keepsRow) {
+    IntArrayList rows = new IntArrayList();
+    for (int row = 0; row < size(); row++) {
+      if (keepsRow.test(row)) {
+        rows.add(row);
+      }
+    }
+    return rows.size() == size() ? this : pick(rows.toIntArray());
   }
 
   public KeyBatch slice(int from, int to) {

@@ -35,6 +35,7 @@ final class RandomTable {
   private final int[] spreads;
   private final double[] nullShares;
   private final int stride;
+  private final boolean mostlyUnsorted;
   private final TestTable table;
   private final List<Object[]> visibleRows = new ArrayList<>();
 
@@ -51,6 +52,7 @@ final class RandomTable {
     }
     // From fully interleaved segments to disjoint ones.
     stride = pick(random, List.of(0, spreads[0] / 2, spreads[0] - 1, spreads[0]));
+    mostlyUnsorted = random.nextInt(6) == 0;
     table = new TestTable(columns);
     boolean large = random.nextInt(12) == 0;
     for (int left = 1 + random.nextInt(large ? 3 : 8); left > 0; left--) {
@@ -86,7 +88,7 @@ final class RandomTable {
       }
       rows.add(row);
     }
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(mostlyUnsorted ? 3 : 10)) {
       case 0 -> table.consuming(rows);
       case 1 -> table.sealed(rows);
       case 2, 3 -> table.sealed(sorted(rows, storedOrder(0).thenComparing(storedOrder(1))));

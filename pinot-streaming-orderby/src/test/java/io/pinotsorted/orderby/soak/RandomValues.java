@@ -8,9 +8,10 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Values that collide often, and that visit the awkward ends of their type. */
 final class RandomValues {
+  // No two quotes are adjacent: Pinot's parser would read them as one.
   private static final List<String> PIECES =
       List.of(
-          "a", "b", "Z", "prefix__", "é", "ÿ", "Ā", "\uFB01", "\uD83D\uDE00", " ", ",", "'", "$");
+          "a", "b", "Z", "prefix__", "é", "ÿ", "Ā", "\uFB01", "\uD83D\uDE00", " ", ",", "'x", "$");
   private static final List<Long> LONG_ENDS =
       List.of(Long.MIN_VALUE, Long.MAX_VALUE, Long.MAX_VALUE - 1, (1L << 53) + 1, 1L << 53);
 

@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -75,7 +76,7 @@ public final class TestServer {
   public final class Request {
     private final List<SegmentContext> segments;
     private final QueryContext query;
-    private ExecutorService pool = POOL;
+    private Supplier<QueryThreadContext> context = QueryThreadContext::openForSseTest;
     private Consumer<Plan> afterPlanning = plan -> {};
     private ResultsBlockStreamer afterBlock = block -> {};
 
@@ -90,8 +91,8 @@ public final class TestServer {
       return query;
     }
 
-    public Request onPool(ExecutorService workers) {
-      pool = workers;
+    public Request asMultiStageLeaf() {
+      context = QueryThreadContext::openForMseTest;
       return this;
     }
 
@@ -149,11 +150,11 @@ public final class TestServer {
     }
 
     private ExecutorService workers() {
-      return QueryThreadContext.contextAwareExecutorService(pool);
+      return QueryThreadContext.contextAwareExecutorService(POOL);
     }
 
     private <T> T inQuery(Callable<T> work) {
-      try (QueryThreadContext ignored = QueryThreadContext.openForSseTest()) {
+      try (QueryThreadContext ignored = context.get()) {
         return work.call();
       } catch (Exception e) {
         throw ExceptionUtils.<RuntimeException>rethrow(e);
