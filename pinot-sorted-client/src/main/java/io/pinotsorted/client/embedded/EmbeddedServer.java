@@ -26,6 +26,7 @@ import org.apache.pinot.core.query.executor.ServerQueryExecutorV1Impl;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
 import org.apache.pinot.core.transport.grpc.GrpcQueryServer;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.apache.pinot.spi.query.QueryThreadContext;
@@ -98,6 +99,15 @@ public final class EmbeddedServer implements AutoCloseable {
 
   public int port() {
     return port;
+  }
+
+  public InetSocketAddress address() {
+    return InetSocketAddress.createUnresolved(host(), port);
+  }
+
+  /** Declares columns that this server's segments may lack. Pinot then reads their defaults. */
+  public void addColumns(String table, Schema schema) {
+    table(table).widenSchema(schema);
   }
 
   /** Serves a sealed or consuming segment in place of any of its name, and destroys it later. */

@@ -71,7 +71,7 @@ final class ServedTable extends OfflineTableDataManager {
   }
 
   /** With every column in the table's schema, Pinot reads defaults from segments that lack one. */
-  private void widenSchema(Schema added) {
+  synchronized void widenSchema(Schema added) {
     Schema schema = new Schema();
     schema.setSchemaName(_tableNameWithType);
     added.getAllFieldSpecs().forEach(schema::addField);

@@ -3,6 +3,7 @@ package io.pinotsorted.client.embedded;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.pinot.common.config.TlsConfig;
 import org.apache.pinot.server.access.AccessControl;
 import org.apache.pinot.server.access.AllowAllAccessFactory;
@@ -23,6 +24,14 @@ public final class ServerSettings {
   AccessControl accessControl = new AllowAllAccessFactory().create();
   ThreadAccountant accountant = ThreadAccountantUtils.getNoOpAccountant();
   @Nullable TlsConfig tls;
+
+  /** The system properties under {@code pinot.server.query.executor.}, without that prefix. */
+  public static Map<String, Object> fromSystemProperties() {
+    String prefix = Server.QUERY_EXECUTOR_CONFIG_PREFIX + ".";
+    return System.getProperties().stringPropertyNames().stream()
+        .filter(key -> key.startsWith(prefix))
+        .collect(Collectors.toMap(key -> key.substring(prefix.length()), System::getProperty));
+  }
 
   /** Sets a key under {@code pinot.server.query.executor.}, named without that prefix. */
   public ServerSettings config(String key, Object value) {

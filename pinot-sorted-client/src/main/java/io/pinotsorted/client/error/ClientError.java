@@ -5,16 +5,27 @@ import org.apache.pinot.spi.exception.QueryErrorCode;
 
 /** The failures of the ordered reader and of the command. */
 public enum ClientError implements ErrorCode {
+  /** The text is not one valid SQL statement. */
   SORTED_BAD_SQL(QueryErrorCode.SQL_PARSING),
+  /** The statement is valid, but is not one ordered selection or one hinted two-table join. */
   SORTED_UNSUPPORTED_SQL(QueryErrorCode.QUERY_VALIDATION),
+  /** No table has that name. */
   SORTED_UNKNOWN_TABLE(QueryErrorCode.TABLE_DOES_NOT_EXIST),
+  /** No column has that name, or both tables of a join have one. */
   SORTED_UNKNOWN_COLUMN(QueryErrorCode.UNKNOWN_COLUMN),
+  /** The folder does not exist, or holds no segments. */
   SORTED_NO_SEGMENTS(QueryErrorCode.QUERY_VALIDATION),
+  /** A segment is damaged, or conflicts with another of its table. */
   SORTED_BAD_SEGMENT(QueryErrorCode.QUERY_VALIDATION),
+  /** An archive is damaged, is past a limit, or holds a link or a path that leads outside it. */
   SORTED_BAD_ARCHIVE(QueryErrorCode.QUERY_VALIDATION),
+  /** The controller or every broker cannot be reached, or a server has no gRPC port. */
   SORTED_CLUSTER_UNAVAILABLE(QueryErrorCode.BROKER_RESOURCE_MISSING),
+  /** The controller, a broker or a server refused the token, or wanted one. */
   SORTED_ACCESS_DENIED(QueryErrorCode.ACCESS_DENIED),
+  /** A server reported an error, died, timed out or could not be reached. */
   SORTED_SERVER_FAILED(QueryErrorCode.SERVER_NOT_RESPONDING),
+  /** Rows would be missing: a segment is unavailable, or a server hit its cap on rows. */
   SORTED_INCOMPLETE_RESULT(QueryErrorCode.SERVER_SEGMENT_MISSING);
 
   private final QueryErrorCode pinotCode;

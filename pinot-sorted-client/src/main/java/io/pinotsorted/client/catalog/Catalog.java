@@ -1,0 +1,29 @@
+package io.pinotsorted.client.catalog;
+
+import java.util.List;
+
+/** Finds tables by name. */
+@FunctionalInterface
+public interface Catalog {
+  /**
+   * The table as it is now. The name matches in any letter case, and may end in a table type.
+   *
+   * @throws QueryException if there is no such table, or not all of it can be read
+   */
+  Table table(String name);
+
+  /** Tables whose segments stay where they are. */
+  static Catalog of(List<Table> tables) {
+    List<String> names = tables.stream().map(Table::name).toList();
+    return name -> {
+      TableName wanted = TableName.parse(name);
+      Table table = tables.get(names.indexOf(wanted.among(names)));
+      List<Route> routes =
+          table.routes().stream().filter(route -> wanted.covers(route.tableWithType())).toList();
+      if (routes.isEmpty()) {
+        throw wanted.unknown(names);
+      }
+      return new Table(table.name(), table.schema(), table.sortedColumns(), routes);
+    };
+  }
+}

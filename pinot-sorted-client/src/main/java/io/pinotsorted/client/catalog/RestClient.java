@@ -1,0 +1,118 @@
+package io.pinotsorted.client.catalog;
+
+import static io.pinotsorted.client.error.ClientError.SORTED_ACCESS_DENIED;
+import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.spi.exception.QueryErrorCode;
+import org.apache.pinot.spi.exception.QueryException;
+import org.apache.pinot.spi.utils.JsonUtils;
+
+/** JSON over HTTP. It follows no redirect, so the token goes only where it was meant to. */
+final class RestClient {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
+  private static final int MAX_QUOTED_CHARS = 300;
+
+  private final Credentials credentials;
+  private final HttpClient http;
+
+  RestClient(Credentials credentials) {
+    this.credentials = credentials;
+    this.http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT)
+            .sslContext(credentials.tls())
+            .build();
+  }
+
+  /** Checks a URL that a user gave, without quoting any password in it. */
+  static URI checked(URI url) {
+    if (url.toString().contains("@")) {
+      throw SORTED_ACCESS_DENIED.exception("a URL cannot hold a password; give a token instead");
+    }
+    if (url.getHost() == null || !url.toString().matches("(?i)https?://[^?#]+")) {
+      throw SORTED_CLUSTER_UNAVAILABLE.exception(
+          "the URL must look like http://host:9000 or https://host:9443, with no ? or # part");
+    }
+    return url;
+  }
+
+  static String encode(String pathPart) {
+    return URLEncoder.encode(pathPart, UTF_8).replace("+", "%20");
+  }
+
+  /** Gives nothing for a 404. */
+  Optional<JsonNode> find(URI base, String path) {
+    return send(base, path, HttpRequest.newBuilder().GET());
+  }
+
+  JsonNode get(URI base, String path) {
+    return find(base, path).orElseThrow(() -> notPinot(base, path));
+  }
+
+  JsonNode post(URI base, String path, JsonNode body) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder()
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(body.toString()));
+    return send(base, path, request).orElseThrow(() -> notPinot(base, path));
+  }
+
+  private Optional<JsonNode> send(URI base, String path, HttpRequest.Builder request) {
+    request.uri(URI.create(StringUtils.stripEnd(base.toString(), "/") + path));
+    credentials.authorization().ifPresent(token -> request.header("Authorization", token));
+    HttpResponse<String> response = exchange(base, request.timeout(REQUEST_TIMEOUT).build());
+    return switch (response.statusCode()) {
+      case 200 -> Optional.of(parse(base, path, response.body()));
+      case 404 -> Optional.empty();
+      case 401, 403 -> throw credentials.denied(base.toString());
+      default ->
+          throw SORTED_CLUSTER_UNAVAILABLE.exception(
+              "%s answered %s with HTTP %d: %s"
+                  .formatted(base, path, response.statusCode(), quote(response.body())));
+    };
+  }
+
+  private HttpResponse<String> exchange(URI base, HttpRequest request) {
+    try {
+      return http.send(request, HttpResponse.BodyHandlers.ofString());
+    } catch (IOException e) {
+      String reason = e instanceof ConnectException ? "no connection" : quote(e.toString());
+      throw SORTED_CLUSTER_UNAVAILABLE.exception("cannot reach " + base + ": " + reason);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw QueryErrorCode.QUERY_CANCELLATION.asException("Interrupted", e);
+    }
+  }
+
+  private static JsonNode parse(URI base, String path, String body) {
+    try {
+      return JsonUtils.stringToJsonNode(body);
+    } catch (IOException e) {
+      throw notPinot(base, path);
+    }
+  }
+
+  String quote(String text) {
+    return StringUtils.abbreviate(
+        StringUtils.normalizeSpace(credentials.redact(text)), MAX_QUOTED_CHARS);
+  }
+
+  private static QueryException notPinot(URI base, String path) {
+    return SORTED_CLUSTER_UNAVAILABLE.exception(
+        "%s does not answer %s as Pinot does. Check the host and the port".formatted(base, path));
+  }
+}

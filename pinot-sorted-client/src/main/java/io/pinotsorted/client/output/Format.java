@@ -1,0 +1,28 @@
+package io.pinotsorted.client.output;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Locale;
+import org.apache.pinot.common.utils.DataSchema;
+
+/** How rows are written. */
+public enum Format {
+  TABLE,
+  CSV,
+  JSONL;
+
+  /** {@code escapeFormulas} applies to CSV alone. */
+  public RowWriter open(DataSchema schema, OutputStream out, boolean escapeFormulas)
+      throws IOException {
+    return switch (this) {
+      case TABLE -> new TableWriter(schema, out);
+      case CSV -> new CsvWriter(schema, out, escapeFormulas);
+      case JSONL -> new JsonLinesWriter(schema, out);
+    };
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,12 @@
+package io.pinotsorted.client.output;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows as UTF-8, through a buffer. Not thread-safe. */
+public interface RowWriter {
+  void write(@Nullable Object[] row) throws IOException;
+
+  /** Sends on every row written so far, and the header if it is still due. */
+  void flush() throws IOException;
+}

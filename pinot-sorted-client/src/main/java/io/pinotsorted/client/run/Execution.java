@@ -1,0 +1,122 @@
+package io.pinotsorted.client.run;
+
+import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.sql.JoinPlan;
+import io.pinotsorted.client.sql.Projection;
+import io.pinotsorted.client.sql.Scan;
+import io.pinotsorted.client.sql.SelectionPlan;
+import io.pinotsorted.client.sql.Statement;
+import io.pinotsorted.client.wire.CallGroup;
+import io.pinotsorted.client.wire.ScanStreams;
+import io.pinotsorted.join.algorithm.JoinInput;
+import io.pinotsorted.join.algorithm.MergeJoin;
+import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.join.spec.RowLimit;
+import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.join.stream.ExternalSort;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apache.pinot.common.utils.DataSchema;
+import org.jspecify.annotations.Nullable;
+
+/** One running query: wires its plan's streams together, and owns what they hold. */
+final class Execution implements AutoCloseable {
+  private static final String BYTES_SPILLED = "numBytesSpilled";
+
+  private final Statement statement;
+  private final CallGroup calls;
+  private final Workspace workspace;
+
+  Execution(Statement statement, CallGroup calls, Workspace workspace) {
+    this.statement = statement;
+    this.calls = calls;
+    this.workspace = workspace;
+  }
+
+  OrderedRows select(SelectionPlan plan) {
+    if (statement.explain()) {
+      Explain explain = new Explain(calls, statement);
+      explain.addScan(1, plan.scan(), statement.rowsNeeded());
+      return explained(explain);
+    }
+    ScanStreams streams = new ScanStreams(calls, plan.scan(), statement.rowsNeeded());
+    DataSchema schema = streams.awaitSchema();
+    Projection projection = Projection.leading(plan.names(), schema);
+    return page(streams.merge(schema, workspace), projection, calls::drain);
+  }
+
+  OrderedRows join(JoinPlan plan) {
+    if (statement.explain()) {
+      Explain explain = new Explain(calls, statement);
+      int depth = 1;
+      for (String step : plan.steps()) {
+        explain.add(depth++, step);
+      }
+      explain.addScan(depth, plan.left(), Statement.NO_LIMIT);
+      explain.addScan(depth, plan.right(), Statement.NO_LIMIT);
+      return explained(explain);
+    }
+    BlockStream rows =
+        MergeJoin.open(
+            plan.spec(),
+            input(plan.left()),
+            input(plan.right()),
+            plan.residual(),
+            RowLimit.NONE,
+            workspace);
+    if (plan.filter() != null) {
+      rows = new Filtered(rows, plan.filter());
+    }
+    if (plan.sort() != null) {
+      rows = new ExternalSort(rows, plan.sort(), workspace);
+    }
+    return page(rows, plan.projection(), calls::stopAndVerify);
+  }
+
+  Map<String, Long> statistics() {
+    Map<String, Long> counts = new TreeMap<>(calls.statistics().snapshot());
+    counts.put(BYTES_SPILLED, workspace.bytesSpilled());
+    return Collections.unmodifiableMap(counts);
+  }
+
+  @Override
+  public void close() {
+    calls.close();
+    workspace.close();
+  }
+
+  private JoinInput input(Scan scan) {
+    ScanStreams streams =
+        new ScanStreams(calls, scan, statement.limit() == 0 ? 0 : Statement.NO_LIMIT);
+    return new JoinInput(
+        scan.table().name(),
+        scan.columns().size(),
+        streams.merge(scan.declaredSchema(), workspace));
+  }
+
+  private OrderedRows page(BlockStream rows, Projection projection, Runnable confirm) {
+    return new Rows(
+        new Page(rows, statement.offset(), statement.limit(), confirm), projection, this);
+  }
+
+  private OrderedRows explained(Explain explain) {
+    return new Rows(explain, Projection.leading(List.of("plan"), Explain.SCHEMA), this);
+  }
+
+  private record Filtered(BlockStream rows, Predicate<@Nullable Object[]> keep)
+      implements BlockStream {
+    @Override
+    public @Nullable List<@Nullable Object[]> next() {
+      List<@Nullable Object[]> block = rows.next();
+      return block == null ? null : block.stream().filter(keep).toList();
+    }
+
+    @Override
+    public void close() {
+      rows.close();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.pinotsorted.client.run;
+
+import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.catalog.Catalog;
+import io.pinotsorted.client.catalog.Credentials;
+import io.pinotsorted.client.embedded.ServerSettings;
+import io.pinotsorted.client.sql.JoinPlan;
+import io.pinotsorted.client.sql.JoinPlanner;
+import io.pinotsorted.client.sql.SelectionPlan;
+import io.pinotsorted.client.sql.Statement;
+import io.pinotsorted.client.wire.CallGroup;
+import io.pinotsorted.client.wire.Channels;
+import io.pinotsorted.client.wire.ReadAhead;
+import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.budget.Workspace;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.pinot.spi.env.PinotConfiguration;
+
+/** Runs statements against one catalog, over one set of connections. Thread-safe. */
+public final class Session implements AutoCloseable {
+  /** A join that needs no more rows than this will probably end long before its inputs. */
+  private static final long SHORT_JOIN_ROWS = 10_000;
+
+  /** One set of budgets for the process, however many readers it has. */
+  private static final Supplier<JoinResources> RESOURCES =
+      com.google.common.base.Suppliers.memoize(
+          () -> JoinResources.start(new PinotConfiguration(ServerSettings.fromSystemProperties())));
+
+  private final Catalog catalog;
+  private final Channels channels;
+
+  public Session(Catalog catalog, Credentials credentials) {
+    this.catalog = catalog;
+    this.channels = new Channels(credentials);
+  }
+
+  public OrderedRows query(String sql) {
+    return query(Statement.parse(sql));
+  }
+
+  public OrderedRows query(Statement statement) {
+    if (statement.from() instanceof SqlJoin join) {
+      JoinPlan plan = JoinPlanner.plan(statement, join, catalog);
+      ReadAhead readAhead =
+          statement.rowsNeeded() <= SHORT_JOIN_ROWS ? ReadAhead.SHORT : ReadAhead.FULL;
+      return start(statement, readAhead, execution -> execution.join(plan));
+    }
+    SelectionPlan plan = SelectionPlan.of(statement, catalog);
+    return start(statement, ReadAhead.FULL, execution -> execution.select(plan));
+  }
+
+  @Override
+  public void close() {
+    channels.close();
+  }
+
+  private OrderedRows start(
+      Statement statement, ReadAhead readAhead, Function<Execution, OrderedRows> open) {
+    CallGroup calls = new CallGroup(channels, readAhead, statement.options());
+    Workspace workspace =
+        RESOURCES.get().open(UUID.randomUUID().toString(), statement.options(), calls::checkpoint);
+    Execution execution = new Execution(statement, calls, workspace);
+    try {
+      return open.apply(execution);
+    } catch (RuntimeException | Error e) {
+      execution.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.pinotsorted.client.sql;
+
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.Residual;
+import io.pinotsorted.orderby.order.KeyOrder;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Two scans, their merge join, and what follows it.
+ *
+ * @param filter applies to joined rows
+ * @param sort the order asked for, if the join's own output is not in it
+ * @param steps for explain, from the last step down to the join
+ */
+public record JoinPlan(
+    Scan left,
+    Scan right,
+    JoinSpec spec,
+    Residual residual,
+    @Nullable Predicate<@Nullable Object[]> filter,
+    @Nullable KeyOrder sort,
+    Projection projection,
+    List<String> steps) {}

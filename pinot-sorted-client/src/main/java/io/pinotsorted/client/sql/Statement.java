@@ -1,0 +1,141 @@
+package io.pinotsorted.client.sql;
+
+import static io.pinotsorted.client.error.ClientError.SORTED_BAD_SQL;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.pinotsorted.orderby.config.MergeMode;
+import io.pinotsorted.orderby.config.QueryOption;
+import io.pinotsorted.orderby.config.Syntax;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.sql.SqlExplain;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
+import org.apache.pinot.sql.parsers.CalciteSqlParser;
+import org.apache.pinot.sql.parsers.SqlCompilationException;
+import org.apache.pinot.sql.parsers.SqlNodeAndOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One parsed {@code SELECT}, free of every clause that the client does not run.
+ *
+ * @param limit {@link #NO_LIMIT} when the SQL has none
+ * @param options the {@code SET} options, over the client's defaults
+ */
+public record Statement(
+    SqlSelect select,
+    List<SqlNode> orderBy,
+    long offset,
+    long limit,
+    boolean explain,
+    Map<String, String> options) {
+  public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  /** Pinot's own 15 s would cut an export short. */
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(24);
+
+  public static Statement parse(String sql) {
+    SqlNodeAndOptions parsed = compile(sql);
+    SqlNode node = parsed.getSqlNode();
+    boolean explain = node instanceof SqlExplain;
+    if (node instanceof SqlExplain wrapper) {
+      node = wrapper.getExplicandum();
+    }
+    Map<String, String> options = withDefaults(parsed.getOptions());
+    if (!(node instanceof SqlOrderBy ordered)) {
+      return new Statement(Refusals.checkSelect(node), List.of(), 0, NO_LIMIT, explain, options);
+    }
+    SqlSelect select = Refusals.checkSelect(ordered.query);
+    Refusals.checkExpression(ordered.orderList);
+    return new Statement(
+        select,
+        List.copyOf(ordered.orderList),
+        count("OFFSET", ordered.offset, 0),
+        count("LIMIT", ordered.fetch, NO_LIMIT),
+        explain,
+        options);
+  }
+
+  public SqlNode from() {
+    return requireNonNull(select.getFrom());
+  }
+
+  /** Offset plus limit. */
+  public long rowsNeeded() {
+    return com.google.common.math.LongMath.saturatedAdd(offset, limit);
+  }
+
+  private static SqlNodeAndOptions compile(String sql) {
+    String text = StringUtils.stripStart(sql, "\uFEFF");
+    if (text.isBlank()) {
+      throw SORTED_BAD_SQL.exception("the SQL is empty");
+    }
+    try {
+      return CalciteSqlParser.compileToSqlNodeAndOptions(text);
+    } catch (SqlCompilationException e) {
+      throw SORTED_BAD_SQL.exception(describe(Throwables.getRootCause(e), text), e);
+    }
+  }
+
+  private static String describe(Throwable failure, String sql) {
+    if (failure instanceof StackOverflowError) {
+      return "the SQL is nested too deeply";
+    }
+    if (failure instanceof ClassCastException) {
+      return "a SET value must be a number, true, false or text in single quotes";
+    }
+    // The rest lists every token that the grammar allows.
+    String message = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+    if (message.contains("already exist")) {
+      return "there is more than one statement; give one, after any SET options";
+    }
+    if (message.contains("statement not found")) {
+      return "there is no SELECT";
+    }
+    Matcher typographic = Pattern.compile("[\u2018\u2019\u201C\u201D\u00A0`]").matcher(sql);
+    return typographic.find()
+        ? "%s The SQL holds a %s; use plain spaces, ' for text and \" for names"
+            .formatted(message, Character.getName(sql.charAt(typographic.start())))
+        : message;
+  }
+
+  private static long count(String clause, @Nullable SqlNode node, long absent) {
+    if (node == null) {
+      return absent;
+    }
+    if (node instanceof SqlNumericLiteral number && number.isInteger()) {
+      return number.getValueAs(BigDecimal.class).min(BigDecimal.valueOf(NO_LIMIT)).longValue();
+    }
+    throw SORTED_BAD_SQL.exception(clause + " must be a whole number, but is " + node);
+  }
+
+  private static Map<String, String> withDefaults(Map<String, String> given) {
+    Map<String, String> options = new HashMap<>(given);
+    if (MergeMode.OPTION.read(options).isEmpty()) {
+      options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
+    }
+    boolean nulls =
+        new QueryOption<>(QueryOptionKey.ENABLE_NULL_HANDLING, Syntax.flag())
+            .read(options)
+            .orElse(true);
+    options.put(QueryOptionKey.ENABLE_NULL_HANDLING, Boolean.toString(nulls));
+    int timeout =
+        new QueryOption<>(QueryOptionKey.TIMEOUT_MS, Syntax.integer(1, Integer.MAX_VALUE))
+            .read(options)
+            .orElse((int) DEFAULT_TIMEOUT.toMillis());
+    options.put(QueryOptionKey.TIMEOUT_MS, Integer.toString(timeout));
+    // A query written for a broker may carry it, and it changes the form of a server's explain.
+    options.remove(QueryOptionKey.USE_MULTISTAGE_ENGINE);
+    return options;
+  }
+}

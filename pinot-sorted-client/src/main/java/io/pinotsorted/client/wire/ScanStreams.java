@@ -1,0 +1,66 @@
+package io.pinotsorted.client.wire;
+
+import io.pinotsorted.client.catalog.Route;
+import io.pinotsorted.client.sql.Scan;
+import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.join.stream.Source;
+import io.pinotsorted.join.stream.StreamMerge;
+import io.pinotsorted.orderby.error.SelectionError;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.pinot.common.request.PinotQuery;
+import org.apache.pinot.common.utils.DataSchema;
+import org.jspecify.annotations.Nullable;
+
+/** One scan, running on each of its table's servers, and the one schema that they must share. */
+public final class ScanStreams {
+  private final Scan scan;
+  private final List<ServerRows> streams = new ArrayList<>();
+  private @Nullable DataSchema schema;
+
+  /** Starts the calls. Each server sends at most {@code rowsNeeded} rows. */
+  public ScanStreams(CallGroup calls, Scan scan, long rowsNeeded) {
+    this.scan = scan;
+    PinotQuery query = scan.limitedTo(rowsNeeded);
+    int[] positions = scan.columns().stream().mapToInt(scan.sent()::indexOf).toArray();
+    for (Route route : rowsNeeded == 0 ? List.<Route>of() : scan.routes()) {
+      streams.add(new ServerRows(calls.start(route, query), positions, rowsNeeded, this::check));
+    }
+  }
+
+  /** Waits for a server to say what the types are. A server with no rows may never say. */
+  public DataSchema awaitSchema() {
+    for (int i = 0; i < streams.size() && schema == null; i++) {
+      streams.get(i).load();
+    }
+    return schema == null ? scan.declaredSchema() : schema;
+  }
+
+  /** All servers' rows in order. A block with other types than {@code expected} is an error. */
+  public BlockStream merge(DataSchema expected, Workspace workspace) {
+    schema = expected;
+    List<Source> sources =
+        streams.stream()
+            .map(rows -> new Source("server " + rows.route().serverName(), rows))
+            .toList();
+    return new StreamMerge(sources, scan.order(expected), workspace);
+  }
+
+  private void check(Route route, DataSchema offered) {
+    DataSchema expected = schema == null ? offered : schema;
+    schema = expected;
+    for (int i = 0; i < expected.size(); i++) {
+      if (offered.getColumnDataType(i) != expected.getColumnDataType(i)) {
+        throw SelectionError.SORTED_SCHEMA_MISMATCH.exception(
+            "%s is %s on server %s, but %s elsewhere in %s. Reload the table's segments"
+                .formatted(
+                    offered.getColumnName(i),
+                    offered.getColumnDataType(i),
+                    route.serverName(),
+                    expected.getColumnDataType(i),
+                    scan.table().name()));
+      }
+    }
+  }
+}
