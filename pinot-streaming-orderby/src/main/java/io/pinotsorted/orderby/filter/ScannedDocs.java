@@ -2,7 +2,6 @@ package io.pinotsorted.orderby.filter;
 
 import java.util.List;
 import org.apache.pinot.core.operator.dociditerators.ScanBasedDocIdIterator;
-import org.apache.pinot.core.operator.filter.BaseFilterOperator;
 import org.apache.pinot.spi.query.QueryThreadContext;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
@@ -15,13 +14,13 @@ final class ScannedDocs implements DocSource {
   private static final int LARGEST_WINDOW = 16_384;
 
   private final DocSource candidates;
-  private final List<BaseFilterOperator> scans;
+  private final List<Term> scans;
   private final boolean backwards;
   private DocSource matches = new AllDocs(0, false);
   private int window = FIRST_WINDOW;
   private long entriesScanned;
 
-  ScannedDocs(DocSource candidates, List<BaseFilterOperator> scans, boolean backwards) {
+  ScannedDocs(DocSource candidates, List<Term> scans, boolean backwards) {
     this.candidates = candidates;
     this.scans = scans;
     this.backwards = backwards;
@@ -53,8 +52,7 @@ final class ScannedDocs implements DocSource {
     }
     for (int i = 0; i < scans.size() && !docs.isEmpty(); i++) {
       // A new iterator each time: applyAnd frees the buffer that it reads through.
-      try (ScanBasedDocIdIterator scan =
-          (ScanBasedDocIdIterator) scans.get(i).nextBlock().getBlockDocIdSet().iterator()) {
+      try (ScanBasedDocIdIterator scan = (ScanBasedDocIdIterator) scans.get(i).docs().iterator()) {
         docs = scan.applyAnd(docs);
         entriesScanned += scan.getNumEntriesScanned();
       }

@@ -7,12 +7,12 @@ import org.apache.pinot.core.operator.docidsets.AndDocIdSet;
 import org.apache.pinot.core.operator.docidsets.ExpressionDocIdSet;
 import org.apache.pinot.core.operator.docidsets.MVScanDocIdSet;
 import org.apache.pinot.core.operator.docidsets.SVScanDocIdSet;
-import org.apache.pinot.core.operator.filter.AndFilterOperator;
 import org.apache.pinot.core.operator.filter.BaseFilterOperator;
 import org.apache.pinot.core.operator.filter.BitmapBasedFilterOperator;
 import org.apache.pinot.core.operator.filter.MatchAllFilterOperator;
 import org.apache.pinot.core.plan.FilterPlanNode;
 import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -24,10 +24,18 @@ public final class SegmentFilter {
   private final BaseFilterOperator operator;
   private final QueryContext query;
   private final int numDocs;
+  private final List<Term> ownTerms;
 
   public SegmentFilter(SegmentContext segment, QueryContext query) {
-    this.operator = new FilterPlanNode(segment, query).run();
+    FilterPlanNode plan = new FilterPlanNode(segment, query);
+    this.operator = plan.run();
     this.query = query;
+    // A consuming segment's term changes its kind when the column gets a first null.
+    this.ownTerms =
+        segment.getIndexSegment() instanceof MutableSegment && !operator.isResultMatchingAll()
+            ? List.of(Term.of(operator))
+            : TermSplitter.split(
+                operator, plan.getPredicateEvaluators(), segment.getIndexSegment(), query);
     this.numDocs =
         operator instanceof MatchAllFilterOperator
             ? operator.getNumMatchingDocs()
@@ -40,29 +48,28 @@ public final class SegmentFilter {
 
   /** The matching documents. Only a sealed segment may be read backwards. */
   public DocSource matches(boolean backwards) {
-    return open(new ArrayList<>(), backwards);
+    return open(ownTerms, backwards);
   }
 
   /** The matching documents of a sealed segment that are in {@code docs}, or that are not. */
   public DocSource matches(ImmutableRoaringBitmap docs, boolean inside, boolean backwards) {
-    List<BaseFilterOperator> terms = new ArrayList<>();
-    terms.add(new BitmapBasedFilterOperator(docs, !inside, numDocs));
+    List<Term> terms = new ArrayList<>(ownTerms);
+    terms.add(Term.of(new BitmapBasedFilterOperator(docs, !inside, numDocs)));
     return open(terms, backwards);
   }
 
-  private DocSource open(List<BaseFilterOperator> terms, boolean backwards) {
+  private DocSource open(List<Term> terms, boolean backwards) {
     if (operator.isResultEmpty()) {
       return new AllDocs(0, backwards);
     }
-    addTerms(operator, terms);
     if (terms.size() == 1 && !backwards) {
-      return candidates(List.of(terms.get(0).nextBlock().getBlockDocIdSet()), false);
+      return candidates(List.of(terms.get(0).docs()), false);
     }
     // Pinot would scan the whole segment for an AND of an index and a scan, or to go backwards.
-    List<BaseFilterOperator> scans = new ArrayList<>();
+    List<Term> scans = new ArrayList<>();
     List<BlockDocIdSet> others = new ArrayList<>();
-    for (BaseFilterOperator term : terms) {
-      BlockDocIdSet docs = term.nextBlock().getBlockDocIdSet();
+    for (Term term : terms) {
+      BlockDocIdSet docs = term.docs();
       if (isScan(docs)) {
         docs.iterator().close();
         scans.add(term);
@@ -85,16 +92,6 @@ public final class SegmentFilter {
     }
     try (IteratedDocs forwards = new IteratedDocs(all, numDocs)) {
       return new BitmapDocs(forwards.toBitmap(), true, forwards.entriesScanned());
-    }
-  }
-
-  private static void addTerms(BaseFilterOperator filter, List<BaseFilterOperator> terms) {
-    if (filter instanceof AndFilterOperator and) {
-      for (Object child : and.getChildOperators()) {
-        addTerms((BaseFilterOperator) child, terms);
-      }
-    } else if (!filter.isResultMatchingAll()) {
-      terms.add(filter);
     }
   }
 

@@ -28,12 +28,17 @@ public class LazinessTest {
   private final TestServer server = new TestServer();
   private TestTable table;
 
-  /** Three segments: disjoint on k, all tied on same, and unsorted on v. */
+  /**
+   * Three segments: disjoint on k, all tied on same, and unsorted on v and on its copy with nulls.
+   */
   @BeforeClass
   public void writeTable() {
-    table = TestTable.ofInts("k", "same", "v");
+    table = TestTable.ofInts("k", "same", "v", "gaps");
     for (int first = 0; first < 3 * ROWS; first += ROWS) {
-      table.sealed(IntStream.range(first, first + ROWS).mapToObj(k -> row(k, 1, k % 7)).toList());
+      table.sealed(
+          IntStream.range(first, first + ROWS)
+              .mapToObj(k -> row(k, 1, k % 7, k % 5 == 0 ? null : k % 7))
+              .toList());
     }
   }
 
@@ -69,7 +74,8 @@ public class LazinessTest {
   @Test
   public void scansStopWithTheQueryWhicheverWayItReads() {
     for (String direction : List.of("ASC", "DESC")) {
-      for (String filter : List.of("v = 3", "v = 3 AND k <> 50 AND k <> 59000")) {
+      for (String filter :
+          List.of("v = 3", "gaps < 3", "gaps <> 3 AND v > 1", "v = 3 AND k <> 50 AND k <> 59000")) {
         Answer answer = run("SELECT k FROM t WHERE %s ORDER BY k %s".formatted(filter, direction));
         assertEquals(answer.rows().size(), 10);
         long scanned = answer.stat(NUM_ENTRIES_SCANNED_IN_FILTER);
@@ -100,6 +106,6 @@ public class LazinessTest {
   }
 
   private Answer run(String sql) {
-    return server.stream(table, ON + sql);
+    return server.stream(table, ON + TestServer.NULLS + sql);
   }
 }
