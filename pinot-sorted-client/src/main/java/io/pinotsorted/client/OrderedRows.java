@@ -3,6 +3,7 @@ package io.pinotsorted.client;
 import java.util.Iterator;
 import java.util.Map;
 import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.spi.exception.QueryException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * that thread to cancel a wait.
  *
  * <p>The result is complete only once {@link #hasNext} has returned false. If a server fails, dies
- * or lacks a segment, it throws Pinot's {@link org.apache.pinot.spi.exception.QueryException}
- * instead, then and on every later call.
+ * or lacks a segment, it throws Pinot's {@link QueryException} instead, then and on every later
+ * call.
  *
  * <p>Each row is a new array that the caller may keep. Its values are null or of the types that
  * Pinot's {@code ColumnDataType.toExternal} gives: {@code Boolean} for BOOLEAN, {@code Timestamp}

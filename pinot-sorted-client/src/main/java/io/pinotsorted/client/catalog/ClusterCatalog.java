@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.pinot.common.request.Expression;
 import org.apache.pinot.common.utils.request.RequestUtils;
+import org.apache.pinot.segment.local.segment.virtualcolumn.VirtualColumnProviderFactory;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
@@ -62,8 +63,7 @@ public final class ClusterCatalog implements Catalog {
     JsonNode json = rest.get(controller, path(new TableName(table.raw(), null), "/schema"));
     try {
       Schema schema = Schema.fromString(json.toString());
-      org.apache.pinot.segment.local.segment.virtualcolumn.VirtualColumnProviderFactory
-          .addBuiltInVirtualColumnsToSegmentSchema(schema, table.raw());
+      VirtualColumnProviderFactory.addBuiltInVirtualColumnsToSegmentSchema(schema, table.raw());
       return schema;
     } catch (IOException e) {
       throw SORTED_CLUSTER_UNAVAILABLE.exception("cannot read the schema of " + table, e);

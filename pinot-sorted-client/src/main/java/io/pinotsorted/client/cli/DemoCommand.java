@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -54,6 +55,6 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private static boolean isEmptyFolder(Path path) throws IOException {
-    return Files.isDirectory(path) && org.apache.commons.io.file.PathUtils.isEmptyDirectory(path);
+    return Files.isDirectory(path) && PathUtils.isEmptyDirectory(path);
   }
 }

@@ -5,6 +5,7 @@ import io.pinotsorted.client.output.RowWriter;
 import io.pinotsorted.client.wire.Statistics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -62,7 +63,7 @@ final class Export {
   static boolean isClosedPipe(IOException failure) {
     // Only the message tells, and it is in the user's language. So break a pipe, and compare.
     try {
-      java.nio.channels.Pipe pipe = java.nio.channels.Pipe.open();
+      Pipe pipe = Pipe.open();
       pipe.source().close();
       try (var sink = pipe.sink()) {
         sink.write(ByteBuffer.allocate(1));

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.stream.Stream;
 import org.apache.pinot.spi.exception.QueryException;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -78,7 +79,7 @@ public final class Main {
     if (failure instanceof IOException io && Export.isClosedPipe(io)) {
       return CommandLine.ExitCode.OK;
     }
-    org.slf4j.LoggerFactory.getLogger(Main.class).error("The command failed", failure);
+    LoggerFactory.getLogger(Main.class).error("The command failed", failure);
     terminal.note("pinot-sorted: " + describe(failure));
     return CommandLine.ExitCode.SOFTWARE;
   }

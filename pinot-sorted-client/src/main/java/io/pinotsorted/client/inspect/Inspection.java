@@ -4,6 +4,7 @@ import static io.pinotsorted.client.error.ClientError.SORTED_UNKNOWN_COLUMN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.FormatMethod;
 import io.pinotsorted.client.catalog.Names;
 import io.pinotsorted.client.catalog.Table;
 import io.pinotsorted.client.files.SegmentSet;
@@ -140,7 +141,7 @@ public final class Inspection {
         .count();
   }
 
-  @com.google.errorprone.annotations.FormatMethod
+  @FormatMethod
   private static void print(OutputStream out, String format, Object... values) throws IOException {
     out.write(String.format(Locale.ROOT, format, values).getBytes(UTF_8));
   }

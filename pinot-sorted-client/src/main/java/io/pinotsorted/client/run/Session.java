@@ -1,5 +1,6 @@
 package io.pinotsorted.client.run;
 
+import com.google.common.base.Suppliers;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
@@ -26,14 +27,20 @@ public final class Session implements AutoCloseable {
 
   /** One set of budgets for the process, however many readers it has. */
   private static final Supplier<JoinResources> RESOURCES =
-      com.google.common.base.Suppliers.memoize(
+      Suppliers.memoize(
           () -> JoinResources.start(new PinotConfiguration(ServerSettings.fromSystemProperties())));
 
   private final Catalog catalog;
   private final Channels channels;
+  private final JoinResources resources;
 
   public Session(Catalog catalog, Credentials credentials) {
+    this(catalog, credentials, RESOURCES.get());
+  }
+
+  public Session(Catalog catalog, Credentials credentials, JoinResources resources) {
     this.catalog = catalog;
+    this.resources = resources;
     this.channels = new Channels(credentials);
   }
 
@@ -61,7 +68,7 @@ public final class Session implements AutoCloseable {
       Statement statement, ReadAhead readAhead, Function<Execution, OrderedRows> open) {
     CallGroup calls = new CallGroup(channels, readAhead, statement.options());
     Workspace workspace =
-        RESOURCES.get().open(UUID.randomUUID().toString(), statement.options(), calls::checkpoint);
+        resources.open(UUID.randomUUID().toString(), statement.options(), calls::checkpoint);
     Execution execution = new Execution(statement, calls, workspace);
     try {
       return open.apply(execution);

@@ -27,7 +27,7 @@ record JoinClause(
   private static final QueryOption<Boolean> SORTED_ASOF =
       new QueryOption<>("sortedAsofJoin", Syntax.flag());
   private static final QueryOption<MergeOn> MERGE_ON =
-      new QueryOption<>("sorted_merge_on", Syntax.oneOf(MergeOn.values()));
+      new QueryOption<>("merge_order", Syntax.oneOf(MergeOn.values()));
 
   static JoinClause of(Statement statement, SqlJoin join) {
     Refusals.refuseIf(join.isNatural(), "NATURAL JOIN");

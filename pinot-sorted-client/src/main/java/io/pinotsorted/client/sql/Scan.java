@@ -27,6 +27,7 @@ import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.common.request.context.RequestContextUtils;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.core.query.optimizer.QueryOptimizer;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.query.request.context.utils.QueryContextConverterUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -73,7 +74,7 @@ public record Scan(
     try {
       PinotQuery query = CalciteSqlParser.compileSqlNodeToPinotQuery(select);
       query.setQueryOptions(new HashMap<>(options));
-      new org.apache.pinot.core.query.optimizer.QueryOptimizer().optimize(query, table.schema());
+      new QueryOptimizer().optimize(query, table.schema());
       // A server that fails at this step logs the whole request, token included.
       QueryContext context = QueryContextConverterUtils.getQueryContext(query);
       List<OrderByExpressionContext> orderBy = requireNonNull(context.getOrderByExpressions());

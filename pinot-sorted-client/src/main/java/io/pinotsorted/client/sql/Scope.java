@@ -22,6 +22,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlTableRef;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +107,7 @@ final class Scope {
   List<Column> columnsIn(SqlNode expression) {
     List<Column> columns = new ArrayList<>();
     expression.accept(
-        new org.apache.calcite.sql.util.SqlBasicVisitor<Boolean>() {
+        new SqlBasicVisitor<Boolean>() {
           @Override
           public Boolean visit(SqlIdentifier id) {
             return columns.add(column(id));

@@ -4,6 +4,7 @@ import static io.pinotsorted.client.error.ClientError.SORTED_BAD_SQL;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.math.LongMath;
 import io.pinotsorted.orderby.config.MergeMode;
 import io.pinotsorted.orderby.config.QueryOption;
 import io.pinotsorted.orderby.config.Syntax;
@@ -72,7 +73,7 @@ public record Statement(
 
   /** Offset plus limit. */
   public long rowsNeeded() {
-    return com.google.common.math.LongMath.saturatedAdd(offset, limit);
+    return LongMath.saturatedAdd(offset, limit);
   }
 
   private static SqlNodeAndOptions compile(String sql) {

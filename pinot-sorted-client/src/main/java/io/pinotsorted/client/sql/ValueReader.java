@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlIntervalLiteral;
@@ -98,7 +99,7 @@ final class ValueReader {
         && !interval.getIntervalQualifier().isYearMonth()) {
       try {
         return literal.getValueAs(Long.class);
-      } catch (org.apache.calcite.runtime.CalciteException e) {
+      } catch (CalciteException e) {
         throw SORTED_BAD_SQL.exception(Throwables.getRootCause(e).getMessage() + "", e);
       }
     }
