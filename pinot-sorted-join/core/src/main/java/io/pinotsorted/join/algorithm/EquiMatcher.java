@@ -58,10 +58,13 @@ final class EquiMatcher implements Matcher {
 
   @Override
   public void release() {
-    if (groupSize > 0) {
-      leaveGroup();
-    } else {
+    if (groupSize == 0) {
       largeGroups.release();
+    } else if (right.isEnded()) {
+      // Closed, because its rows need no padding.
+      groupSize = 0;
+    } else {
+      leaveGroup();
     }
   }
 

@@ -1,0 +1,230 @@
+package io.pinotsorted.join.algorithm;
+
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.join.spec.Comparison;
+import io.pinotsorted.join.spec.Comparison.Operator;
+import io.pinotsorted.join.spec.Interval;
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.join.spec.MergeOn;
+import io.pinotsorted.join.spec.Operand;
+import io.pinotsorted.join.spec.Residual;
+import io.pinotsorted.join.spec.RowLimit;
+import io.pinotsorted.join.spec.Side;
+import io.pinotsorted.join.testing.Feed;
+import io.pinotsorted.join.testing.RandomColumn;
+import io.pinotsorted.join.testing.Rows;
+import io.pinotsorted.join.testing.Seeds;
+import io.pinotsorted.join.testing.ServerFixture;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiPredicate;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+/** Random joins of every kind against {@link NestedLoops}, at random block sizes and budgets. */
+public class RandomJoinTest extends ServerFixture {
+  private static final int CASES = 1000;
+
+  private int spilledJoins;
+
+  @BeforeMethod
+  public void resetCount() {
+    spilledJoins = 0;
+  }
+
+  @Test
+  public void equiJoins() {
+    Seeds.forEach(CASES, this::equiJoin);
+    assertTrue(spilledJoins > CASES / 20, spilledJoins + " joins spilled");
+  }
+
+  @Test
+  public void intervalJoins() {
+    Seeds.forEach(CASES, this::intervalJoin);
+    assertTrue(spilledJoins > CASES / 20, spilledJoins + " joins spilled");
+  }
+
+  @Test
+  public void asofJoins() {
+    Seeds.forEach(CASES, this::asofJoin);
+    assertTrue(spilledJoins > CASES / 20, spilledJoins + " joins spilled");
+  }
+
+  private void equiJoin(Random random) {
+    RandomColumn payload = RandomColumn.any(random);
+    List<RandomSide> sides =
+        RandomSide.pair(random, Seeds.oneOf(random, 1, 1, 2, 3), payload, payload);
+    RandomSide left = sides.get(0);
+    RandomSide right = sides.get(1);
+    JoinType type = Seeds.oneOf(random, JoinType.values());
+    Residual residual = residual(random);
+    List<Object[]> expected =
+        NestedLoops.join(type, left, right, keysMatch(left, right).and(residual::test));
+    check(random, JoinSpec.equi(type, left.keys(), right.keys()), sides, residual, expected);
+  }
+
+  private void intervalJoin(Random random) {
+    RandomColumn time = RandomColumn.of(random, Seeds.oneOf(random, RandomColumn.NUMBERS));
+    RandomColumn rightTime =
+        random.nextInt(4) == 0 ? time.withType(Seeds.oneOf(random, RandomColumn.NUMBERS)) : time;
+    List<RandomSide> sides = RandomSide.pair(random, random.nextInt(3), time, rightTime);
+    RandomSide left = sides.get(0);
+    RandomSide right = sides.get(1);
+    List<Comparison> written = new ArrayList<>();
+    written.add(
+        bound(random, sides, -1, Seeds.oneOf(random, Operator.GREATER, Operator.GREATER_OR_EQUAL)));
+    written.add(
+        bound(random, sides, 1, Seeds.oneOf(random, Operator.LESS, Operator.LESS_OR_EQUAL)));
+    if (random.nextInt(4) == 0) {
+      written.add(bound(random, sides, 1, Seeds.oneOf(random, Operator.values())));
+    }
+    Collections.shuffle(written, random);
+    Interval interval = Interval.find(written).orElseThrow();
+    List<Comparison> rest = written.stream().filter(term -> !interval.covers(term)).toList();
+    Residual other = residual(random);
+    Residual residual = rest.isEmpty() ? other : (l, r) -> allHold(rest, l, r) && other.test(l, r);
+    JoinType type = Seeds.oneOf(random, JoinType.values());
+    List<Object[]> expected =
+        NestedLoops.join(
+            type,
+            left,
+            right,
+            keysMatch(left, right).and(other::test).and((l, r) -> allHold(written, l, r)));
+    for (MergeOn mergeOn : MergeOn.values()) {
+      JoinSpec spec = JoinSpec.interval(type, left.keys(), right.keys(), interval, mergeOn);
+      check(random, spec, sides, residual, expected);
+    }
+  }
+
+  private void asofJoin(Random random) {
+    RandomColumn time = RandomColumn.any(random);
+    List<RandomSide> sides = RandomSide.pair(random, random.nextInt(3), time, time.partner(random));
+    RandomSide left = sides.get(0);
+    RandomSide right = sides.get(1);
+    Operand leftTime = new Operand(Side.LEFT, left.timeColumn(), left.timeType());
+    Operand rightTime = new Operand(Side.RIGHT, right.timeColumn(), right.timeType());
+    Operator operator =
+        Seeds.oneOf(
+            random,
+            Operator.LESS,
+            Operator.LESS_OR_EQUAL,
+            Operator.GREATER,
+            Operator.GREATER_OR_EQUAL);
+    Comparison match =
+        random.nextBoolean()
+            ? new Comparison(leftTime, operator, rightTime)
+            : new Comparison(rightTime, operator, leftTime);
+    JoinType type = Seeds.oneOf(random, JoinType.INNER, JoinType.LEFT);
+    List<Object[]> expected = NestedLoops.asof(type, left, right, match);
+    for (MergeOn mergeOn : MergeOn.values()) {
+      JoinSpec spec = JoinSpec.asof(type, left.keys(), right.keys(), match, mergeOn);
+      check(random, spec, sides, Residual.NONE, expected);
+    }
+  }
+
+  private void check(
+      Random random,
+      JoinSpec spec,
+      List<RandomSide> sides,
+      Residual residual,
+      List<Object[]> expected) {
+    RandomSide left = sides.get(0);
+    RandomSide right = sides.get(1);
+    List<Object[]> leftRows = Rows.sorted(left.rows(), spec.leftOrder());
+    Feed leftFeed = Feed.of(leftRows, random);
+    Feed rightFeed = Feed.of(Rows.sorted(right.rows(), spec.rightOrder()), random);
+    int blockSize = Seeds.oneOf(random, 1, 2, 7, 64, 10_000);
+    try (Workspace workspace =
+        server.query(
+            "streamingSortedMailboxReceiveBlockSize",
+            blockSize,
+            "sortedJoinMemoryBytes",
+            Seeds.oneOf(random, "0", "600", "20K", "64M", "64M"))) {
+      MergeJoin join =
+          MergeJoin.open(
+              spec,
+              new JoinInput("left", left.width(), leftFeed),
+              new JoinInput("right", right.width(), rightFeed),
+              residual,
+              new RowLimit(Seeds.oneOf(random, 1, 5, 1 << 20, 1 << 20), random.nextBoolean()),
+              workspace);
+      List<Object[]> actual = Rows.drain(join, blockSize);
+
+      Rows.assertSameRows(actual, expected);
+      spec.outputOrders(left.width()).forEach(order -> Rows.assertInOrder(actual, order));
+      if (spec.keepsLeftSequence()) {
+        Map<Object, Integer> places = new HashMap<>();
+        leftRows.forEach(row -> places.put(row[0], places.size()));
+        Rows.assertInOrder(
+            actual.stream().map(row -> Rows.row(places.get(row[0]))).toList(),
+            List.of(Rows.FIRST_INT));
+      }
+      assertFalse(join.rowLimitReached());
+      assertTrue(leftFeed.isClosed() && rightFeed.isClosed());
+      server.assertNothingHeld();
+      spilledJoins += workspace.bytesSpilled() > 0 ? 1 : 0;
+    }
+  }
+
+  /** {@code right OP left + offset}, spelt in any way; the offset mostly has the given sign. */
+  private static Comparison bound(
+      Random random, List<RandomSide> sides, int sign, Operator operator) {
+    boolean onLeft = random.nextBoolean();
+    Operand left = operand(random, Side.LEFT, sides.get(0), onLeft ? sign : 0);
+    Operand right = operand(random, Side.RIGHT, sides.get(1), onLeft ? 0 : -sign);
+    if (random.nextBoolean()) {
+      return new Comparison(right, operator, left);
+    }
+    String name = operator.name();
+    String swapped =
+        name.contains("LESS") ? name.replace("LESS", "GREATER") : name.replace("GREATER", "LESS");
+    return new Comparison(left, Operator.valueOf(swapped), right);
+  }
+
+  private static Operand operand(Random random, Side side, RandomSide table, int sign) {
+    int direction = random.nextInt(8) == 0 ? random.nextInt(3) - 1 : sign;
+    Number offset =
+        Seeds.<Number>oneOf(
+            random,
+            0L,
+            (long) direction,
+            3L * direction,
+            100L * direction,
+            direction == 0 ? (Number) 0L : (Number) (0.3 * direction),
+            direction < 0 ? Long.MIN_VALUE : direction * Long.MAX_VALUE);
+    boolean rounds = table.timeType() == DataType.FLOAT && random.nextBoolean();
+    return new Operand(side, table.timeColumn(), table.timeType(), offset, rounds);
+  }
+
+  private static BiPredicate<Object[], Object[]> keysMatch(RandomSide left, RandomSide right) {
+    return (l, r) -> {
+      for (int i = 0; i < left.keys().size(); i++) {
+        Object key = Rows.widen(l[left.keys().get(i).column()]);
+        if (key == null || !key.equals(Rows.widen(r[right.keys().get(i).column()]))) {
+          return false;
+        }
+      }
+      return true;
+    };
+  }
+
+  private static boolean allHold(List<Comparison> terms, Object[] left, Object[] right) {
+    return terms.stream().allMatch(term -> NestedLoops.holds(term, left, right));
+  }
+
+  private static Residual residual(Random random) {
+    int modulus = Seeds.oneOf(random, 2, 7, 100);
+    return random.nextBoolean()
+        ? Residual.NONE
+        : (l, r) -> (3 * (int) l[0] + (int) r[0]) % modulus == 0;
+  }
+}
