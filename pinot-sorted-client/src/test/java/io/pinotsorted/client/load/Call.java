@@ -26,7 +26,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** One selection over a connection of its own, read a block at a time with plain gRPC. */
 final class Call implements AutoCloseable {
   /** So far off that a query which the server fails to end shows as a leftover. */
-  static final long NO_DEADLINE_MILLIS = 3_600_000;
+  static final int NO_DEADLINE_MILLIS = 3_600_000;
 
   /** Small, so that a small table is enough to make the server wait for its reader. */
   private static final int WINDOW_BYTES = 16 * 1024;

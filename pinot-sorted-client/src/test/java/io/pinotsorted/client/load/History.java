@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,10 @@ final class History {
 
   /** The served slots just before a query. */
   record Start(Map<Integer, Mark> marks) {
+    Set<Integer> slots() {
+      return marks.keySet();
+    }
+
     List<String> segmentNames() {
       return marks.keySet().stream().map(Segments::name).toList();
     }
@@ -55,6 +60,10 @@ final class History {
 
   History(boolean upsert) {
     this.upsert = upsert;
+  }
+
+  static boolean anyDropped(Map<Integer, List<View>> views) {
+    return views.values().stream().flatMap(List::stream).anyMatch(View::dropped);
   }
 
   void replace(int slot, List<Row> rows) {

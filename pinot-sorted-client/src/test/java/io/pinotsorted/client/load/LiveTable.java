@@ -1,9 +1,16 @@
 package io.pinotsorted.client.load;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import io.pinotsorted.client.catalog.Route;
+import io.pinotsorted.client.catalog.Table;
 import io.pinotsorted.client.embedded.EmbeddedServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.spi.ImmutableSegment;
@@ -68,6 +75,18 @@ final class LiveTable {
 
   synchronized Map<Integer, List<History.View>> since(History.Start start) {
     return history.since(start);
+  }
+
+  /** Where the reader is to find the segments. */
+  Table routed(History.Start start) {
+    List<Route> routes = new ArrayList<>();
+    start.slots().stream()
+        .collect(groupingBy(this::serverOf, mapping(Segments::name, toList())))
+        .forEach(
+            (server, names) ->
+                routes.add(
+                    new Route(server.address(), EmbeddedServer.typedName(name), names, null)));
+    return new Table(name, Row.SCHEMA, Set.of("ts"), routes);
   }
 
   synchronized void change(SplittableRandom random) throws Exception {

@@ -192,16 +192,16 @@ public class SelectionLoadTest {
 
   /** Checks the call's rows and errors, and names how it ended. */
   private static String ending(Call call, String ifUnread, List<QueryErrorCode> fairErrors) {
-    Collection<List<History.View>> views = call.checkRows().values();
+    Map<Integer, List<History.View>> views = call.checkRows();
     Set<QueryErrorCode> unfair = EnumSet.noneOf(QueryErrorCode.class);
     unfair.addAll(call.errors().keySet());
     fairErrors.forEach(unfair::remove);
-    if (views.stream().flatMap(List::stream).anyMatch(History.View::dropped)) {
+    if (History.anyDropped(views)) {
       unfair.remove(SERVER_SEGMENT_MISSING);
     }
     assertTrue(unfair.isEmpty(), "Unexpected errors: " + call.errors());
     if (call.hasEnded() && call.errors().isEmpty()) {
-      return views.stream().anyMatch(it -> it.size() > 1) ? RIGHT_ACROSS_A_CHANGE : RIGHT;
+      return views.values().stream().anyMatch(it -> it.size() > 1) ? RIGHT_ACROSS_A_CHANGE : RIGHT;
     }
     String cause = call.errors().keySet().stream().map(Enum::name).findFirst().orElse(ifUnread);
     return call.numRows() > 0 ? cause + MID_STREAM : cause;

@@ -4,6 +4,7 @@ import io.pinotsorted.client.embedded.EmbeddedServer;
 import io.pinotsorted.client.embedded.ServerSettings;
 import io.pinotsorted.client.files.ScratchFolder;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,11 @@ final class Site implements AutoCloseable {
   Site() throws IOException {}
 
   Segments segments() throws IOException {
-    return new Segments(scratch.newFolder());
+    return new Segments(newFolder());
+  }
+
+  Path newFolder() throws IOException {
+    return scratch.newFolder();
   }
 
   EmbeddedServer server(ServerSettings settings) throws IOException {
@@ -51,11 +56,15 @@ final class Site implements AutoCloseable {
     return accountant;
   }
 
+  /** Call this before closing a server or a connection, which would end any stuck query. */
+  void awaitIdle() throws InterruptedException {
+    Leftovers.awaitNone(this::busyServers);
+  }
+
   @Override
   public void close() throws InterruptedException {
     try {
-      // Before the servers stop, because stopping them would end any stuck query.
-      Leftovers.awaitNone(this::busyServers);
+      awaitIdle();
     } finally {
       servers.forEach(EmbeddedServer::close);
       accountants.forEach(ThreadAccountant::stopWatcherTask);
