@@ -53,7 +53,7 @@ public class BenchCommandTest {
     Path page = Files.copy(PAGE, Files.createDirectory(folder.resolve("docs")).resolve("page.md"));
     assertEquals(run("whole", "--publish", page.toString()), 0, output.toString());
     String text = Files.readString(page);
-    assertEquals(matches("bench: (\\S+) -->\\s+Not measured", text), List.of("joins"));
+    assertEquals(matches("bench: (\\S+) -->\\s+Not measured", text), List.of());
     assertEquals(
         matches("\\| ([^|]*) \\| not run", text),
         List.of(ONE_CASE + ": completes in 48 MB of heap"));

@@ -10,6 +10,7 @@ import io.pinotsorted.bench.data.Events;
 import io.pinotsorted.bench.data.Events.Shape;
 import io.pinotsorted.bench.data.Layout;
 import io.pinotsorted.bench.data.Scale;
+import io.pinotsorted.bench.data.Ticks;
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -74,6 +75,7 @@ public final class Catalogue {
     catalogue.addQueryVariants();
     catalogue.addTableVariants();
     catalogue.addSegmentVariants();
+    catalogue.addJoins();
     return List.copyOf(catalogue.cases);
   }
 
@@ -107,6 +109,10 @@ public final class Catalogue {
     add("filter/1%", base.keeping(1), TEN_THOUSAND);
     add("filter/1%-desc", base.keeping(1).by(Order.DESC), TEN);
     add("route/grpc", base.via(Route.GRPC), TEN, TEN_THOUSAND, ALL);
+    for (Limit limit : List.of(TEN, ALL)) {
+      Set<Contestant> contestants = EnumSet.of(Contestant.ON, Contestant.DUCKDB);
+      add("route/reader", base.via(Route.READER), limit, contestants, 1);
+    }
     add("route/single-stage", base.via(Route.SINGLE_STAGE), TEN, TEN_THOUSAND, ALL);
     for (Limit limit : List.of(TEN_THOUSAND, ALL)) {
       add("concurrent/" + CONCURRENT_CLIENTS, base, limit, FIVE, CONCURRENT_CLIENTS);
@@ -139,6 +145,15 @@ public final class Catalogue {
     }
     for (int segments : new int[] {10, 1000, 10_000}) {
       add("segments/" + segments, interleaved(segments, 100_000 / segments), TEN, ALL);
+    }
+  }
+
+  private void addJoins() {
+    Ticks trades = Ticks.of(scale, true);
+    Ticks quotes = Ticks.of(scale, false);
+    cases.add(new JoinCase(Join.EQUI, trades, quotes, true, pluginOptions));
+    for (Join join : Join.values()) {
+      cases.add(new JoinCase(join, trades, quotes, false, pluginOptions));
     }
   }
 

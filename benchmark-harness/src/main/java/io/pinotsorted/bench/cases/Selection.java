@@ -3,6 +3,7 @@ package io.pinotsorted.bench.cases;
 import io.pinotsorted.bench.data.Events;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.engine.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -22,7 +23,9 @@ record Selection(
     /** In one block. */
     SINGLE_STAGE,
     /** Serialised, over loopback, and decoded. */
-    GRPC
+    GRPC,
+    /** The same from two servers, merged by the ordered reader. */
+    READER
   }
 
   static Selection of(Events table) {
@@ -49,8 +52,7 @@ record Selection(
   }
 
   String sql(Contestant contestant, int limit) {
-    StringBuilder sql = new StringBuilder();
-    options(contestant).forEach(option -> sql.append("SET ").append(option).append("; "));
+    StringBuilder sql = new StringBuilder(Query.settings(options(contestant)));
     sql.append("SELECT ").append(String.join(", ", table.columnNames()));
     sql.append(" FROM ").append(table.tableName());
     valBelow.ifPresent(bound -> sql.append(" WHERE val < ").append(bound));
@@ -73,8 +75,7 @@ record Selection(
     if (contestant.isDuckDb()) {
       return options;
     }
-    // Left alone, Pinot gives a query half of the cores.
-    options.add("maxExecutionThreads=" + Engines.CORES);
+    options.add(Engines.EVERY_CORE);
     if (hasNulls()) {
       options.add("enableNullHandling=true");
     }

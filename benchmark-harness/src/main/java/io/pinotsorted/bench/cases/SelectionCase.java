@@ -33,6 +33,9 @@ record SelectionCase(
     if (selection.route() == Route.GRPC) {
       return engines.grpc(contestant, selection.table()).prepare(sql);
     }
+    if (selection.route() == Route.READER) {
+      return engines.reader().prepare(sql);
+    }
     boolean streaming = selection.route() == Route.STREAMING;
     return engines.pinot(contestant).prepare(engines.segments(selection.table()), sql, streaming);
   }

@@ -64,6 +64,15 @@ public final class DuckDb implements AutoCloseable {
     };
   }
 
+  /** DuckDB 1.5.6 fails when a prepared range or ASOF join is run a second time. */
+  public Query prepareOnEachRun(String sql) {
+    return sink -> {
+      try (Query once = prepare(sql, true)) {
+        once.run(sink);
+      }
+    };
+  }
+
   private static List<@Nullable Object[]> rows(DuckDBDataChunkReader chunk) {
     int width = (int) chunk.columnCount();
     @Nullable Object[][] rows = new Object[(int) chunk.rowCount()][];

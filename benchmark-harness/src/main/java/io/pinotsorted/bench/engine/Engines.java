@@ -16,6 +16,9 @@ import org.apache.pinot.core.query.scheduler.resources.ResourceManager;
 public final class Engines implements AutoCloseable {
   public static final int CORES = Runtime.getRuntime().availableProcessors();
 
+  /** Left alone, Pinot gives a query half of the cores. */
+  public static final String EVERY_CORE = "maxExecutionThreads=" + CORES;
+
   private final DataCache cache;
   private final ExecutorService workers =
       Executors.newFixedThreadPool(ResourceManager.DEFAULT_QUERY_WORKER_THREADS);
@@ -49,6 +52,10 @@ public final class Engines implements AutoCloseable {
     boolean withPlugin = contestant.usesPlugin();
     String name = withPlugin ? "plugin server" : "stock server";
     return once(name, GrpcServer.class, () -> new GrpcServer(withPlugin, segments(dataset)));
+  }
+
+  public Reader reader() throws Exception {
+    return once("reader", Reader.class, () -> new Reader(datasets, cache));
   }
 
   public DuckDb duckDb() throws Exception {

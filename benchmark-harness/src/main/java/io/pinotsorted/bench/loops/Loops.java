@@ -57,6 +57,10 @@ public final class Loops {
     for (String type : List.of("LONG", "STRING")) {
       loops.add(new Loop("loop/key-prefix/" + type, KeyPrefixLoop.class, "prefixes", "type", type));
     }
+    for (String inputs : List.of("2", "20")) {
+      loops.add(merge("stream-merge", StreamLoop.class, "merge", inputs));
+    }
+    loops.add(merge("equi-join", StreamLoop.class, "join", "2"));
     return loops;
   }
 

@@ -94,7 +94,8 @@ public final class Race {
       throw e;
     } catch (Exception | OutOfMemoryError e) {
       lanes.remove(contestant);
-      outcomes.put(contestant, new Outcome(null, e.toString(), null));
+      outcomes.put(
+          contestant, new Outcome(null, e.toString().lines().findFirst().orElseThrow(), null));
     }
     if (Lane.millisSince(start) > COLLECT_AFTER_MILLIS) {
       System.gc();

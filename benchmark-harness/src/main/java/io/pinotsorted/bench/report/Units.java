@@ -26,6 +26,9 @@ final class Units {
   }
 
   static String size(double megabytes) {
+    if (megabytes < 1) {
+      return number(megabytes * 1024) + " KB";
+    }
     return megabytes >= 1024 ? number(megabytes / 1024) + " GB" : number(megabytes) + " MB";
   }
 

@@ -1,0 +1,60 @@
+package io.pinotsorted.bench.engine;
+
+import io.pinotsorted.bench.data.DataCache;
+import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.catalog.Credentials;
+import io.pinotsorted.client.embedded.LocalCluster;
+import io.pinotsorted.client.run.Session;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The path of {@code pinot-sorted query}: the ordered reader, over two embedded servers. */
+public final class Reader implements AutoCloseable {
+  private static final int SERVERS = 2;
+  private static final int BLOCK_ROWS = 2048;
+
+  /** Warns, with a stack trace, of each stream that a reader stops. Held, or its level is lost. */
+  private static final Logger TRANSPORT_LOG = Logger.getLogger("io.grpc.netty");
+
+  private final LocalCluster cluster;
+  private final Session session;
+
+  Reader(List<Dataset> datasets, DataCache cache) throws IOException {
+    TRANSPORT_LOG.setLevel(Level.SEVERE);
+    Map<String, Path> folders = new LinkedHashMap<>();
+    for (Dataset dataset : datasets) {
+      folders.put(dataset.tableName(), cache.segments(dataset));
+    }
+    cluster = LocalCluster.start(folders, SERVERS, note -> {});
+    session = new Session(cluster.catalog(), Credentials.NONE);
+  }
+
+  public Query prepare(String sql) {
+    return sink -> {
+      try (OrderedRows rows = session.query(sql)) {
+        // The first row goes alone, so that its time is seen.
+        for (int size = 1; rows.hasNext(); size = BLOCK_ROWS) {
+          List<@Nullable Object[]> block = new ArrayList<>(size);
+          while (block.size() < size && rows.hasNext()) {
+            block.add(rows.next());
+          }
+          sink.accept(block);
+        }
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    session.close();
+    cluster.close();
+  }
+}
