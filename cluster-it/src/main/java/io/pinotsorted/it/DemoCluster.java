@@ -2,26 +2,27 @@ package io.pinotsorted.it;
 
 import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.LocalCluster;
-import io.pinotsorted.it.table.Table;
+import io.pinotsorted.it.table.SampleTables;
 import io.pinotsorted.it.table.TableLoader;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code bin/pinot-sorted demo --cluster}. */
 @Command(
     name = "pinot-sorted demo --cluster",
-    description = "Starts a Pinot cluster with the plugin on loopback, and loads a sample table.")
+    description = "Starts a Pinot cluster with the plugin on loopback, and loads sample tables.")
 public final class DemoCluster implements Callable<Integer> {
-  private static final int SEGMENTS = 4;
-  private static final int SEGMENT_ROWS = 50_000;
   private static final String JOIN =
       "SELECT /*+ joinOptions(join_strategy='sorted') */ a.id, a.ts, b.ts"
           + " FROM events a JOIN events b ON a.id = b.id ORDER BY a.id LIMIT 3";
+  private static final String ASOF =
+      "SELECT /*+ joinOptions(join_strategy='sorted') */ t.ts, t.symbol, t.price, q.bid"
+          + " FROM trades t ASOF JOIN quotes q MATCH_CONDITION(t.ts >= q.ts)"
+          + " ON t.symbol = q.symbol ORDER BY t.ts LIMIT 3";
   private static final String PAGE =
       "SET sortedSelectionMergeMode = 'AUTO'; SET streamingSortedMailboxReceive = true;"
           + " SELECT id, ts FROM events ORDER BY id LIMIT 3 OFFSET 20000";
@@ -43,9 +44,9 @@ public final class DemoCluster implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     System.err.println("Starting ZooKeeper, a controller, a broker and two servers...");
     try (LocalCluster cluster = LocalCluster.start()) {
-      new TableLoader(cluster).load(events());
+      new TableLoader(cluster).load(SampleTables.all());
       Broker broker = cluster.broker();
-      for (String sql : List.of(JOIN, PAGE)) {
+      for (String sql : List.of(JOIN, ASOF, PAGE)) {
         System.out.println("\n" + sql);
         broker.query(sql).rows().forEach(row -> System.out.println("  " + row));
       }
@@ -60,22 +61,5 @@ public final class DemoCluster implements Callable<Integer> {
       }
     }
     return 0;
-  }
-
-  /** Segments that are each sorted on {@code id}, and all overlap. */
-  private static Table events() {
-    Table table =
-        new Table("events").column("id", DataType.LONG).column("ts", DataType.LONG).sortedOn("id");
-    for (int i = 0; i < SEGMENTS; i++) {
-      int segment = i;
-      table.segment(
-          segment % 2,
-          SEGMENT_ROWS,
-          row -> {
-            long id = (long) row * SEGMENTS + segment;
-            return new Object[] {id, id * 7919 % 100_000};
-          });
-    }
-    return table;
   }
 }

@@ -7,7 +7,7 @@ import java.time.Duration;
 /** Waits for what a cluster does in its own time. */
 public final class Await {
   /** Generous, because a loaded machine must not fail a test. */
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private static final long POLL_MS = 100;
 

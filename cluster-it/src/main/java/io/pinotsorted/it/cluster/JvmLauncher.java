@@ -13,24 +13,36 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Starts the JVMs of one local cluster. */
 final class JvmLauncher {
+  /** What {@code pinot-admin.sh} opens, and {@code java.net} to keep listeners on loopback. */
   private static final List<String> OPENED =
-      List.of("java.nio", "sun.nio.ch", "java.lang", "java.lang.reflect", "java.util", "java.net");
+      List.of(
+          "java.nio",
+          "sun.nio.ch",
+          "java.lang",
+          "java.lang.reflect",
+          "java.util",
+          "jdk.internal.misc",
+          "java.net");
 
   private final List<String> flags = new ArrayList<>();
+  private final String java;
   private final String stockClassPath;
   private final Path pluginJar;
 
-  JvmLauncher(Path folder, List<String> jvmFlags) throws IOException {
+  JvmLauncher(Path folder, Jvm jvm) throws IOException {
+    java = jvm.tool("java");
     stockClassPath = BuildOutput.pinotClassPath() + File.pathSeparator + supportClasses(folder);
     pluginJar = Files.copy(BuildOutput.pluginJar(), folder.resolve("pinot-sorted-all.jar"));
     OPENED.forEach(name -> flags.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    flags.add("-Dio.netty.tryReflectionSetAccessible=true");
+    flags.add("-Dio.grpc.netty.shaded.io.netty.tryReflectionSetAccessible=true");
     flags.add("-Djava.net.preferIPv4Stack=true");
     flags.add("-Djdk.net.hosts.file=" + writeHostsFile(folder));
     flags.add("-Dlog4j2.configurationFile=cluster-log4j2.xml");
     flags.add("-Dcluster.logLevel=" + System.getProperty("cluster.logLevel", "warn"));
     flags.add("-Dzookeeper.forceSync=no");
     flags.add("-Dsun.net.httpserver.nodelay=true");
-    flags.addAll(jvmFlags);
+    flags.addAll(jvm.flags());
     flags.addAll(List.of(StringUtils.split(System.getProperty("cluster.jvmFlags", ""))));
   }
 
@@ -38,7 +50,7 @@ final class JvmLauncher {
   Process launch(Path folder, Path log, boolean withPlugin, int probePort, List<Path> roleFiles)
       throws IOException {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(java);
     command.addAll(flags);
     command.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
     command.add("-D" + NodeMain.PROBE_PORT + "=" + probePort);

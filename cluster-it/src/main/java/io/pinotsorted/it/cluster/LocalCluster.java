@@ -10,16 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster of processes on loopback: one JVM for ZooKeeper, the controller and the first broker,
  * and one for each further node. They load the packaged jar, and end when this process does.
  */
 public final class LocalCluster implements Cluster {
-  /** Flags that make a node start soon and spend little CPU on compiling. */
-  public static final List<String> QUICK_START =
-      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m", "-Xmx1g");
-
   private final Path folder;
   private final Path logs;
   private final JvmLauncher launcher;
@@ -27,23 +24,24 @@ public final class LocalCluster implements Cluster {
   private final int controllerPort = configs.freePort();
   private final List<LocalNode> nodes = new CopyOnWriteArrayList<>();
   private final List<Node> servers = new CopyOnWriteArrayList<>();
+  private @Nullable String token;
 
-  private LocalCluster(Path folder, List<String> jvmFlags) throws IOException {
+  private LocalCluster(Path folder, Jvm jvm) throws IOException {
     this.folder = folder;
-    this.launcher = new JvmLauncher(folder, jvmFlags);
+    this.launcher = new JvmLauncher(folder, jvm);
     this.logs =
         Files.createDirectories(BuildOutput.inTarget("cluster-logs").resolve(folder.getFileName()));
   }
 
   public static LocalCluster start() throws IOException {
-    return start(QUICK_START, NodeSetup.PLUGIN);
+    return start(Jvm.quickStart(), NodeSetup.PLUGIN);
   }
 
   /** Every role gets {@code setup}, and reads the keys that are its own. */
-  public static LocalCluster start(List<String> jvmFlags, NodeSetup setup) throws IOException {
+  public static LocalCluster start(Jvm jvm, NodeSetup setup) throws IOException {
     Path folder = Files.createTempDirectory("pinot-sorted-cluster-");
     try {
-      LocalCluster cluster = new LocalCluster(folder, jvmFlags);
+      LocalCluster cluster = new LocalCluster(folder, jvm);
       Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
       cluster.startFirstNodes(setup);
       return cluster;
@@ -74,12 +72,21 @@ public final class LocalCluster implements Cluster {
 
   @Override
   public Http controller() {
-    return new Http(LocalConfigs.HOST, controllerPort);
+    return signedIn(new Http(LocalConfigs.HOST, controllerPort));
   }
 
   @Override
   public Broker broker() {
-    return new Broker(nodes.get(0).http());
+    return new Broker(signedIn(nodes.get(0).http()));
+  }
+
+  /** From now on {@link #controller} and {@link #broker} send this {@code Authorization} value. */
+  public void signIn(String authorization) {
+    token = authorization;
+  }
+
+  private Http signedIn(Http http) {
+    return token == null ? http : http.authorizedBy(token);
   }
 
   @Override

@@ -10,7 +10,7 @@ public interface Node {
   /** A broker's query endpoint, or a server's admin API. */
   Http http();
 
-  /** Meters and resource use, which only local processes serve. */
+  /** Meters and resource use, which only local servers have. */
   Optional<Http> probe();
 
   /** Ends the process at once, as a crash would. */

@@ -38,7 +38,7 @@ public final class NodeMain {
     new Thread(NodeMain::haltWithParent, "parent-watch").start();
     try {
       LoopbackOnly.install();
-      NodeProbe.start(Integer.getInteger(PROBE_PORT));
+
       for (String file : args) {
         start(Path.of(file).toAbsolutePath());
       }
@@ -85,5 +85,8 @@ public final class NodeMain {
     ServiceStartable starter = PluginManager.get().createInstance(starterClass);
     starter.init(new PinotConfiguration(config));
     starter.start();
+    if (role.equals("server")) {
+      NodeProbe.start(Integer.getInteger(PROBE_PORT), starter);
+    }
   }
 }

@@ -1,63 +1,92 @@
 package io.pinotsorted.it.node;
 
-import com.sun.net.httpserver.HttpExchange;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Arrays;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import org.apache.pinot.spi.services.ServiceStartable;
 import org.apache.pinot.spi.utils.JsonUtils;
 
-/** Serves a node's meters, memory and busy threads as one JSON object of numbers. */
+/** Serves what a server counts, holds and uses, each as one JSON object of numbers. */
 final class NodeProbe {
   private static final Pattern PLUGIN_METER = Pattern.compile("pinot\\.server\\.(sorted\\w+)");
 
   private NodeProbe() {}
 
-  static void start(int port) throws IOException {
+  static void start(int port, ServiceStartable starter)
+      throws IOException, ReflectiveOperationException {
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
-    server.createContext("/meters", exchange -> reply(exchange, meters()));
-    server.createContext("/resources", exchange -> reply(exchange, resources()));
+    serve(server, "/meters", NodeProbe::meters);
+    serve(server, "/holdings", new ServerHoldings(starter)::count);
+    serve(server, "/process", NodeProbe::process);
+    serve(server, "/memory", NodeProbe::liveMemory);
     server.start();
   }
 
-  private static void reply(HttpExchange exchange, Map<String, Long> values) throws IOException {
-    byte[] body = JsonUtils.objectToBytes(values);
-    try (exchange) {
-      exchange.sendResponseHeaders(200, body.length);
-      exchange.getResponseBody().write(body);
-    }
+  private static void serve(HttpServer server, String path, Callable<Map<String, Long>> values) {
+    server.createContext(
+        path,
+        exchange -> {
+          int status = 200;
+          byte[] body;
+          try {
+            body = JsonUtils.objectToBytes(values.call());
+          } catch (Exception e) {
+            status = 500;
+            body = e.toString().getBytes(UTF_8);
+          }
+          try (exchange) {
+            exchange.sendResponseHeaders(status, body.length);
+            exchange.getResponseBody().write(body);
+          }
+        });
   }
 
   /** Read through JMX, as an operator's monitoring reads them. */
-  private static Map<String, Long> meters() throws IOException {
+  private static Map<String, Long> meters() throws JMException {
     Map<String, Long> values = new TreeMap<>();
     MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
-    try {
-      for (ObjectName name : beans.queryNames(new ObjectName("*ServerMetrics*:*"), null)) {
-        Matcher meter = PLUGIN_METER.matcher(name.toString());
-        if (meter.find()) {
-          values.put(meter.group(1), (Long) beans.getAttribute(name, "Count"));
-        }
+    for (ObjectName name : beans.queryNames(new ObjectName("*ServerMetrics*:*"), null)) {
+      Matcher meter = PLUGIN_METER.matcher(name.toString());
+      if (meter.find()) {
+        values.put(meter.group(1), (Long) beans.getAttribute(name, "Count"));
       }
-    } catch (JMException e) {
-      throw new IOException(e);
     }
     return values;
   }
 
-  private static Map<String, Long> resources() {
-    long directBytes =
+  private static Map<String, Long> process() {
+    ProcessHandle self = ProcessHandle.current();
+    return Map.of(
+        "pid",
+        self.pid(),
+        "javaVersion",
+        (long) Runtime.version().feature(),
+        "cpuMillis",
+        self.info().totalCpuDuration().orElse(Duration.ZERO).toMillis());
+  }
+
+  /** After a full collection. Netty's pools keep what they once took, so theirs is a peak. */
+  private static Map<String, Long> liveMemory() {
+    MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+    memory.gc();
+    long heapBytes = memory.getHeapMemoryUsage().getUsed();
+    long jdkBytes =
         ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
             .filter(pool -> pool.getName().equals("direct"))
             .mapToLong(BufferPoolMXBean::getMemoryUsed)
@@ -67,19 +96,6 @@ final class NodeProbe {
             + Math.max(
                 0,
                 io.grpc.netty.shaded.io.netty.util.internal.PlatformDependent.usedDirectMemory());
-    long queryThreads =
-        Thread.getAllStackTraces().values().stream().filter(NodeProbe::runsQuery).count();
-    return Map.of("directBytes", directBytes + nettyBytes, "queryThreads", queryThreads);
-  }
-
-  private static boolean runsQuery(StackTraceElement[] stack) {
-    return Arrays.stream(stack)
-        .map(StackTraceElement::getClassName)
-        .anyMatch(
-            name ->
-                name.startsWith("org.apache.pinot.query.runtime.operator.")
-                    || name.startsWith("org.apache.pinot.core.operator.")
-                    || (name.startsWith("io.pinotsorted.")
-                        && !name.startsWith("io.pinotsorted.it.")));
+    return Map.of("heapBytes", heapBytes, "directBytes", jdkBytes + nettyBytes);
   }
 }

@@ -28,6 +28,7 @@ public final class Table {
   private final List<String> rawColumns = new ArrayList<>();
   private final List<Segment> segments = new ArrayList<>();
   private final List<List<@Nullable Object[]>> streamPartitions = new ArrayList<>();
+  private int replicas = 1;
   private @Nullable String sortedColumn;
   private @Nullable String timeColumn;
   private @Nullable SegmentPartitionConfig partitioning;
@@ -71,6 +72,12 @@ public final class Table {
     return this;
   }
 
+  /** Gives the second server a copy of each segment. All must be added for the first. */
+  public Table onBothServers() {
+    replicas = 2;
+    return this;
+  }
+
   public Table segment(int server, List<@Nullable Object[]> rows) {
     return segment(server, rows.size(), rows::get);
   }
@@ -109,6 +116,10 @@ public final class Table {
     return List.copyOf(streamPartitions);
   }
 
+  int replicas() {
+    return replicas;
+  }
+
   Schema schema() {
     Schema schema = new Schema();
     schema.setSchemaName(name);
@@ -121,6 +132,7 @@ public final class Table {
     TableConfigBuilder config =
         new TableConfigBuilder(type)
             .setTableName(name)
+            .setNumReplicas(replicas)
             .setNoDictionaryColumns(rawColumns)
             .setNullHandlingEnabled(true);
     if (timeColumn != null) {

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
@@ -61,6 +62,13 @@ public final class TableLoader {
     }
   }
 
+  /** Adds a segment to a loaded table, or replaces the one of that name. Does not wait for it. */
+  public void push(Table table, String segmentName, List<@Nullable Object[]> rows)
+      throws IOException {
+    Files.deleteIfExists(archives.resolve(segmentName + ".tar.gz"));
+    upload(table, archive(table, segmentName, new Segment(0, rows.size(), rows::get)));
+  }
+
   /** A logical table over loaded tables that have the columns of {@code shape}. */
   public void createLogical(Table shape, List<String> typedTableNames) throws IOException {
     Map<String, Object> config = new HashMap<>();
@@ -94,9 +102,16 @@ public final class TableLoader {
     for (int i = 0; i < segments.size(); i++) {
       Segment segment = segments.get(i);
       Path archive = archive(table, table.name() + "_" + i, segment);
-      sendNewSegmentsTo(table, "OFFLINE", List.of(cluster.servers().get(segment.server())));
-      controller.upload("/v2/segments?tableName=" + table.name(), archive);
+      sendNewSegmentsTo(
+          table,
+          "OFFLINE",
+          cluster.servers().subList(segment.server(), segment.server() + table.replicas()));
+      upload(table, archive);
     }
+  }
+
+  private void upload(Table table, Path archive) throws IOException {
+    controller.upload("/v2/segments?tableName=" + table.name(), archive);
   }
 
   /** The controller assigns new segments among a table's instance partitions, in turn. */
@@ -139,7 +154,9 @@ public final class TableLoader {
       for (@Nullable Object[] row : partitions.get(partition)) {
         Map<String, @Nullable Object> fields = new HashMap<>();
         for (int i = 0; i < row.length; i++) {
-          fields.put(columns.get(i), row[i]);
+          fields.put(
+              columns.get(i),
+              row[i] instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : row[i]);
         }
         lines.append(JsonUtils.objectToString(fields)).append('\n');
       }

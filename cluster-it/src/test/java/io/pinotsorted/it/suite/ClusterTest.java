@@ -3,18 +3,14 @@ package io.pinotsorted.it.suite;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
-import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.Cluster;
-import io.pinotsorted.it.cluster.Http;
-import io.pinotsorted.it.cluster.Node;
+import io.pinotsorted.it.cluster.Probes;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import org.testng.annotations.AfterSuite;
 import org.testng.annotations.BeforeClass;
 
@@ -71,12 +67,6 @@ public abstract class ClusterTest {
     return broker.query(sql).rows();
   }
 
-  Future<Answer> inBackground(String sql) {
-    FutureTask<Answer> answer = new FutureTask<>(() -> broker.query(sql));
-    new Thread(answer).start();
-    return answer;
-  }
-
   /** The rows of a query whose join must have been merged. */
   List<List<Object>> mergedJoin(String sql) throws IOException {
     return rowsShowing(sql, JOINS_MERGED, "SORTED_MERGE_JOIN");
@@ -93,20 +83,25 @@ public abstract class ClusterTest {
         .plan();
   }
 
-  /** A meter of the plugin, summed over the first two servers. */
-  long meter(String name) throws IOException {
-    return probed("/meters", name);
-  }
-
-  /** Waits until no thread of the first two servers is in a query, where they can be probed. */
-  void assertNothingLeftRunning() throws IOException {
-    if (hasProbes()) {
-      Await.until("no thread is in a query", SOON, () -> probed("/resources", "queryThreads") == 0);
+  /** The probes of the first two servers. Skips the test if they have none. */
+  Probes probes() {
+    if (!hasProbes()) {
+      throw Skips.because("only local servers can be probed");
     }
+    return new Probes(cluster.servers().subList(0, 2));
   }
 
-  static Http probeOf(Node server) {
-    return server.probe().orElseThrow(() -> Skips.because("only local servers can be probed"));
+  long meter(String name) throws IOException {
+    return probes().meter(name);
+  }
+
+  /**
+   * Waits until queries hold no thread, segment, block or spill file, where servers can be probed.
+   */
+  void assertNothingLeft() throws IOException {
+    if (hasProbes()) {
+      probes().awaitIdle(SOON);
+    }
   }
 
   /** The servers' meters are the proof where they can be read, and otherwise the plan is. */
@@ -124,13 +119,5 @@ public abstract class ClusterTest {
 
   private boolean hasProbes() {
     return cluster.servers().get(0).probe().isPresent();
-  }
-
-  private long probed(String path, String name) throws IOException {
-    long sum = 0;
-    for (Node server : cluster.servers().subList(0, 2)) {
-      sum += probeOf(server).get(path).path(name).asLong();
-    }
-    return sum;
   }
 }

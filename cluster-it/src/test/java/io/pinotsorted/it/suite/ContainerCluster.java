@@ -22,10 +22,14 @@ import org.testcontainers.containers.BindMode;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
 import org.testcontainers.containers.wait.strategy.Wait;
+import org.testcontainers.images.builder.ImageFromDockerfile;
 import org.testcontainers.images.builder.Transferable;
 import org.testcontainers.utility.MountableFile;
 
-/** A cluster of containers from Pinot's official image, with the packaged jar in {@code lib/}. */
+/**
+ * A cluster of containers: the official image for nodes without the plugin, and what {@code
+ * deploy/Dockerfile} makes of it for the others.
+ */
 final class ContainerCluster implements Cluster {
   private static final Path DOCKER_SOCKET = Path.of("/var/run/docker.sock");
   private static final String IMAGE =
@@ -36,7 +40,12 @@ final class ContainerCluster implements Cluster {
 
   private final Path folder = Files.createTempDirectory("pinot-sorted-containers-");
   private final Network network = Network.newNetwork();
-  private final GenericContainer<?> zookeeper = container("zookeeper");
+  private final ImageFromDockerfile withPlugin =
+      new ImageFromDockerfile()
+          .withFileFromPath("Dockerfile", BuildOutput.inCheckout("deploy/Dockerfile"))
+          .withFileFromPath("pinot-sorted-all.jar", BuildOutput.pluginJar())
+          .withBuildArg("PINOT_IMAGE", IMAGE);
+  private final GenericContainer<?> zookeeper = container("zookeeper", false);
   private final List<ContainerNode> nodes = new ArrayList<>();
   private final List<Node> servers = new ArrayList<>();
   private final List<Node> brokers = new ArrayList<>();
@@ -91,7 +100,8 @@ final class ContainerCluster implements Cluster {
             ZOOKEEPER,
             "controller.helix.cluster.name",
             CLUSTER_NAME);
-    new ContainerNode("controller", "controller", config, Map.of()).restart(NodeSetup.STOCK);
+    // The plugin's image, only because the stream plugin needs its Java 17.
+    new ContainerNode("controller", "controller", config, Map.of()).restart(NodeSetup.PLUGIN);
   }
 
   @Override
@@ -140,8 +150,9 @@ final class ContainerCluster implements Cluster {
     FileUtils.deleteQuietly(folder.toFile());
   }
 
-  private GenericContainer<?> container(String host) {
-    GenericContainer<?> container = new GenericContainer<>(IMAGE);
+  private GenericContainer<?> container(String host, boolean hasPlugin) {
+    GenericContainer<?> container =
+        hasPlugin ? new GenericContainer<>(withPlugin) : new GenericContainer<>(IMAGE);
     container.withNetwork(network).withNetworkAliases(host);
     container.withEnv("JAVA_OPTS", "-Xmx1g -Dpinot.admin.system.exit=false");
     container.withStartupTimeout(Duration.ofMinutes(4));
@@ -196,23 +207,17 @@ final class ContainerCluster implements Cluster {
           setup.applyTo(config, pluginLines).entrySet().stream()
               .map(line -> line.getKey() + "=" + line.getValue() + "\n")
               .collect(Collectors.joining());
-      running = container(host);
+      running = container(host, setup.hasPlugin());
       running.withCopyToContainer(Transferable.of(lines), "/tmp/node.conf");
       running.withFileSystemBind(folder.toString(), folder.toString(), BindMode.READ_ONLY);
-      addToLib(BuildOutput.supportClasses());
-      if (setup.hasPlugin()) {
-        addToLib(BuildOutput.pluginJar());
-      }
+      // For its stream plugin.
+      running.withCopyFileToContainer(
+          MountableFile.forHostPath(BuildOutput.supportClasses()), "/opt/pinot/lib/cluster-it.jar");
       running.withCommand(
           "Start" + StringUtils.capitalize(role), "-configFileName", "/tmp/node.conf");
       running.withExposedPorts(HTTP_PORT);
       running.waitingFor(Wait.forHttp("/health").withStartupTimeout(Duration.ofMinutes(4)));
       running.start();
-    }
-
-    private void addToLib(Path jar) {
-      running.withCopyFileToContainer(
-          MountableFile.forHostPath(jar), "/opt/pinot/lib/" + jar.getFileName());
     }
   }
 }

@@ -11,10 +11,12 @@ import java.util.List;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;
 
-/** The official image takes the jar. {@code -Dcluster.docker} runs the whole suite on it. */
+/**
+ * The Dockerfile builds, and its image merges. {@code -Dcluster.docker} runs the whole suite on it.
+ */
 public class ContainerClusterIT {
   @Test
-  public void theOfficialImageMergesAJoin() throws IOException {
+  public void theImageMergesAJoin() throws IOException {
     try (Cluster cluster = ContainerCluster.start()) {
       new TableLoader(cluster)
           .load(

@@ -37,12 +37,12 @@ public class FailureIT extends ClusterTest {
   public void cancellingEndsAJoinInsideAHotKey() throws Exception {
     long joinsBefore = meter(JOINS_MERGED);
     Future<Answer> answer =
-        inBackground(
+        broker.inBackground(
             "SET timeoutMs = 200000; SET clientQueryId = 'doomed'; "
                 + LargeTables.endlessJoin("flat"));
     Await.until("the join runs", () -> meter(JOINS_MERGED) > joinsBefore || answer.isDone());
 
-    broker.http().delete("/query/doomed?client=true");
+    broker.cancel("doomed");
 
     assertFails(answer.get(60, TimeUnit.SECONDS), "ancel");
     assertRecovers();
@@ -83,7 +83,7 @@ public class FailureIT extends ClusterTest {
   }
 
   private void assertRecovers() throws IOException {
-    assertNothingLeftRunning();
+    assertNothingLeft();
     assertEquals(
         mergedJoin(
             "SELECT "

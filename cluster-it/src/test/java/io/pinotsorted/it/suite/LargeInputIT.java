@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.it.cluster.Answer;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
@@ -51,7 +52,7 @@ public class LargeInputIT extends ClusterTest {
             + SELF_JOIN
             + " JOIN parity c ON b.k = c.k ORDER BY a.k LIMIT 2 OFFSET 100000";
     assertEquals(mergedJoin(sql), parse("100000,100000 100001,100001"));
-    assertNothingLeftRunning();
+    assertNothingLeft();
   }
 
   @Test
@@ -69,6 +70,51 @@ public class LargeInputIT extends ClusterTest {
       assertEquals(answer.rows().size(), 10);
       answer.rows().forEach(row -> assertEquals(row.get(0), row.get(1)));
       assertLeavesSentLittle(answer);
+    }
+  }
+
+  @Test
+  public void paddedRowsOfAnIntervalJoinArriveBeforeTheInputEnds() throws IOException {
+    String gappy = "(SELECT * FROM parity WHERE MOD(v, 100) >= 10) b";
+    for (String from :
+        List.of(
+            "parity a LEFT JOIN " + gappy,
+            gappy + " RIGHT JOIN parity a",
+            "parity a FULL JOIN " + gappy)) {
+      Answer answer =
+          broker.query(
+              NULLS
+                  + blockSize(100)
+                  + "SELECT %s a.k FROM %s ON b.k BETWEEN a.k - 1 AND a.k + 1 WHERE b.k IS NULL LIMIT 3"
+                      .formatted(SORTED, from));
+      Rows.assertSameInAnyOrder(answer.rows(), parse("0 1 2"), answer.sql());
+      assertLeavesSentLittle(answer);
+    }
+  }
+
+  @Test
+  public void aJoinThatSucceedsReleasesEveryMailbox() throws IOException {
+    assertNothingLeft();
+    // Earlier failures leave Pinot's empty mailboxes, which may expire meanwhile.
+    long before = probes().held("mailboxes");
+    mergedJoin("SELECT " + SORTED + " COUNT(*)" + SELF_JOIN);
+    assertNothingLeft();
+    assertTrue(probes().held("mailboxes") <= before);
+  }
+
+  @Test
+  public void aFilteredColocatedSelfJoinStopsAtItsLimit() throws IOException {
+    List<List<Object>> rows =
+        mergedJoin(
+            "SELECT "
+                + sortedWith("is_colocated_by_join_keys='true'")
+                + " a.k, a.v, b.v"
+                + SELF_JOIN
+                + " WHERE a.v BETWEEN 1000 AND 2000 LIMIT 10");
+    assertEquals(Set.copyOf(rows).size(), 10);
+    for (List<Object> row : rows) {
+      long k = (Long) row.get(0);
+      assertTrue(k >= 1000 && k <= 2000 && row.equals(row(k, k, k)), row.toString());
     }
   }
 
@@ -105,7 +151,7 @@ public class LargeInputIT extends ClusterTest {
     String select = STREAMING + "SELECT k FROM parity WHERE %s ORDER BY k LIMIT 3";
     assertEquals(mergedReceive(select.formatted("k = 0 OR MOD(k, 2) = 1")), parse("0 1 3"));
     assertEquals(mergedReceive(select.formatted("MOD(k, 2) = 1")), parse("1 3 5"));
-    assertNothingLeftRunning();
+    assertNothingLeft();
   }
 
   @Test
@@ -126,6 +172,6 @@ public class LargeInputIT extends ClusterTest {
     assertEquals(leaves.size(), 2, answer.json().path("stageStats").toString());
     long emitted = leaves.stream().mapToLong(leaf -> leaf.path("emittedRows").asLong()).sum();
     assertTrue(emitted < ROWS / 4, emitted + " rows left the leaves of " + answer.sql());
-    assertNothingLeftRunning();
+    assertNothingLeft();
   }
 }

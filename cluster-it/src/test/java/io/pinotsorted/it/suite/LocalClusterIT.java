@@ -4,15 +4,14 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.node.OpenFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.testng.annotations.Test;
 
 /** What the docs promise about the processes of the local cluster. */
@@ -27,7 +26,7 @@ public class LocalClusterIT extends ClusterTest {
     }
     Set<String> sockets = new HashSet<>();
     for (ProcessHandle child : ProcessHandle.current().children().toList()) {
-      sockets.addAll(openFiles(child));
+      sockets.addAll(OpenFiles.of(child));
     }
     List<String> addresses = new ArrayList<>();
     for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
@@ -40,19 +39,5 @@ public class LocalClusterIT extends ClusterTest {
     }
     assertTrue(addresses.size() >= 15, "too few listeners were found: " + addresses);
     assertEquals(addresses.stream().filter(a -> !a.startsWith(LOOPBACK)).toList(), List.of());
-  }
-
-  private static Set<String> openFiles(ProcessHandle process) throws IOException {
-    Set<String> files = new HashSet<>();
-    try (Stream<Path> descriptors = Files.list(Path.of("/proc/" + process.pid() + "/fd"))) {
-      for (Path descriptor : descriptors.toList()) {
-        try {
-          files.add(Files.readSymbolicLink(descriptor).toString());
-        } catch (NoSuchFileException closedMeanwhile) {
-          continue;
-        }
-      }
-    }
-    return files;
   }
 }

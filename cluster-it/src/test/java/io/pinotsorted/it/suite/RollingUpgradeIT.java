@@ -3,14 +3,20 @@ package io.pinotsorted.it.suite;
 import static io.pinotsorted.it.suite.Rows.parse;
 import static io.pinotsorted.it.suite.Rows.row;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.Node;
 import io.pinotsorted.it.cluster.NodeSetup;
+import io.pinotsorted.it.cluster.Probes;
 import io.pinotsorted.it.table.Table;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -74,6 +80,19 @@ public class RollingUpgradeIT extends ClusterTest {
     assertEquals(mergedJoin(HINTED), COUNT);
   }
 
+  @Test(priority = 4)
+  public void aRestartRemovesTheSpillFilesOfACrash() throws IOException {
+    probes();
+    Path folder = SpillIT.spillFolder(cluster, server);
+    Path leftover = Files.createFile(folder.resolve("pinot-sorted-1.spill"));
+    Path stranger = Files.createFile(folder.resolve("notes.txt"));
+    server.restart(NodeSetup.PLUGIN);
+    assertFalse(Files.exists(leftover));
+    assertTrue(Files.exists(stranger));
+    awaitServing(broker);
+    assertEquals(mergedJoin(HINTED), COUNT);
+  }
+
   @Test(priority = 2)
   public void aStockBrokerLeadsToANamedErrorOrTheFallback() throws IOException {
     Node node = cluster.startBroker(NodeSetup.STOCK);
@@ -90,20 +109,29 @@ public class RollingUpgradeIT extends ClusterTest {
 
   @Test(priority = 3)
   public void aServerKilledMidQueryFailsTheQuery() throws Exception {
+    probes().awaitIdle(Duration.ofSeconds(20));
     long joinsBefore = joinsOnNewServer();
     Future<Answer> answer =
-        inBackground("SET timeoutMs = 10000; " + LargeTables.endlessJoin("spread"));
+        broker.inBackground("SET timeoutMs = 10000; " + LargeTables.endlessJoin("spread"));
     Await.until("the join runs", () -> joinsOnNewServer() > joinsBefore || answer.isDone());
 
     server.kill();
 
     assertFails(answer.get(60, TimeUnit.SECONDS));
     assertEquals(answer.get().json().at("/resultTable/rows").size(), 0);
-    assertNothingLeftRunning();
+    assertNothingLeft();
+
+    // Whether or not the cluster has noticed yet, half a table is no export.
+    CommandRun export =
+        CommandRun.query(
+            null,
+            "SELECT v FROM spread ORDER BY v",
+            List.of("--controller", cluster.controller().url().toString()));
+    export.assertFailsWithNoRows("SORTED_");
   }
 
   private long joinsOnNewServer() throws IOException {
-    return probeOf(server).get("/meters").path(JOINS_MERGED).asLong();
+    return new Probes(List.of(server)).meter(JOINS_MERGED);
   }
 
   private static void awaitServing(Broker through) throws IOException {

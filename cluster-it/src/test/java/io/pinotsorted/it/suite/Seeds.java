@@ -38,9 +38,13 @@ final class Seeds {
     return pick(random, List.of(choices));
   }
 
-  /** Options that move block boundaries and workers about, and must never change an answer. */
+  /**
+   * Options that move block boundaries, workers and spills about, and must never change an answer.
+   */
   static String harmlessOptions(SplittableRandom random) {
     return ClusterTest.blockSize(pick(random, List.of(1, 2, 7, 10_000)))
+        + pick(
+            random, "", "", "SET sortedJoinMemoryBytes = 1; ", "SET sortedJoinMemoryBytes = 2000; ")
         + "SET stageParallelism = "
         + pick(random, "1", "1", "2", "3")
         + "; ";

@@ -1,0 +1,89 @@
+package io.pinotsorted.it.node;
+
+import com.google.common.cache.Cache;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import org.apache.pinot.core.data.manager.InstanceDataManager;
+import org.apache.pinot.segment.local.data.manager.SegmentDataManager;
+import org.apache.pinot.segment.local.data.manager.TableDataManager;
+import org.apache.pinot.spi.services.ServiceStartable;
+
+/**
+ * Counts what queries hold on a server. Pinot publishes none of it, and the default build lacks the
+ * server's classes, so it is reached by reflection.
+ */
+final class ServerHoldings {
+  private static final List<String> PATH_TO_MAILBOXES =
+      List.of(
+          "_workerQueryServer",
+          "_queryWorkerService",
+          "_queryRunner",
+          "_mailboxService",
+          "_receivingMailboxCache");
+
+  private final InstanceDataManager tables;
+  private final Cache<?, ?> mailboxes;
+
+  ServerHoldings(ServiceStartable starter) throws ReflectiveOperationException {
+    Object owner = MethodUtils.invokeMethod(starter, "getServerInstance");
+    tables = (InstanceDataManager) MethodUtils.invokeMethod(owner, "getInstanceDataManager");
+    for (String field : PATH_TO_MAILBOXES) {
+      owner = FieldUtils.readField(owner, field, true);
+    }
+    mailboxes = (Cache<?, ?>) owner;
+  }
+
+  Map<String, Long> count() throws ReflectiveOperationException {
+    long blocks = 0;
+    for (Object mailbox : mailboxes.asMap().values()) {
+      blocks += (Integer) MethodUtils.invokeMethod(mailbox, "getNumPendingBlocks");
+    }
+    return Map.of(
+        "queryThreads",
+        Thread.getAllStackTraces().values().stream().filter(ServerHoldings::runsQuery).count(),
+        "segmentReferences",
+        segmentReferences(),
+        "mailboxes",
+        mailboxes.size(),
+        "mailboxBlocks",
+        blocks,
+        "spillFiles",
+        openSpillFiles());
+  }
+
+  /** A spill file has no name in its folder, so only the list of open files shows it. */
+  private static long openSpillFiles() {
+    return OpenFiles.of(ProcessHandle.current()).stream()
+        .filter(file -> file.contains(".spill"))
+        .count();
+  }
+
+  /** Beyond the table's own reference, and the one taken here to look. */
+  private long segmentReferences() {
+    long references = 0;
+    for (String name : tables.getAllTables()) {
+      TableDataManager table = tables.getTableDataManager(name);
+      if (table != null) {
+        for (SegmentDataManager segment : table.acquireAllSegments()) {
+          references += segment.getReferenceCount() - 2;
+          table.releaseSegment(segment);
+        }
+      }
+    }
+    return references;
+  }
+
+  private static boolean runsQuery(StackTraceElement[] stack) {
+    return Arrays.stream(stack)
+        .map(StackTraceElement::getClassName)
+        .anyMatch(
+            name ->
+                name.startsWith("org.apache.pinot.query.runtime.operator.")
+                    || name.startsWith("org.apache.pinot.core.operator.")
+                    || (name.startsWith("io.pinotsorted.")
+                        && !name.startsWith("io.pinotsorted.it.")));
+  }
+}
