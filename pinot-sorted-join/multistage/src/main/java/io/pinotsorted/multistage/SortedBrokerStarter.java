@@ -1,6 +1,38 @@
 package io.pinotsorted.multistage;
 
+import io.pinotsorted.multistage.config.MultiStageSettings;
+import io.pinotsorted.multistage.operator.Factories;
+import io.pinotsorted.orderby.config.SupportedPinot;
 import org.apache.pinot.broker.broker.helix.HelixBrokerStarter;
+import org.apache.pinot.core.routing.RoutingManager;
+import org.apache.pinot.query.routing.WorkerManager;
+import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
+import org.apache.pinot.spi.env.PinotConfiguration;
 
-/** The class to name in {@code pinot.broker.startable.class}. */
-public class SortedBrokerStarter extends HelixBrokerStarter {}
+/**
+ * The class to name in {@code pinot.broker.startable.class}. It rewrites the multi-stage plans that
+ * ask for a merge, and leaves every other plan as Pinot made it.
+ */
+public class SortedBrokerStarter extends HelixBrokerStarter {
+  private boolean mergeReceiveByDefault;
+
+  @Override
+  public void init(PinotConfiguration config) throws Exception {
+    SupportedPinot.check();
+    super.init(config);
+    // Read last, since Pinot has by now added the cluster's configuration.
+    mergeReceiveByDefault = MultiStageSettings.mergesReceiveByDefault(getConfig());
+  }
+
+  @Override
+  protected WorkerManager createWorkerManager(
+      String brokerId, String hostname, int port, RoutingManager routingManager) {
+    return new SortedWorkerManager(brokerId, hostname, port, routingManager, mergeReceiveByDefault);
+  }
+
+  @Override
+  protected QueryOperatorFactoryProvider createQueryOperatorFactoryProvider(
+      PinotConfiguration config) {
+    return Factories.forBroker(super.createQueryOperatorFactoryProvider(config));
+  }
+}

@@ -1,0 +1,28 @@
+package io.pinotsorted.multistage.marks;
+
+import io.pinotsorted.orderby.order.SortKey;
+import java.util.List;
+import java.util.Map;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
+
+/** The steps that put one worker's rows in order. */
+public enum OrderMark {
+  /** Merges a leaf's sorted offline and realtime results, which Pinot would interleave. */
+  HYBRID_MERGE,
+  /** Sorts rows that no table or join can give in order, within the memory budget. */
+  SPILLING_SORT;
+
+  public PlanNode above(PlanNode input, List<SortKey> order) {
+    String description = name() + " " + Collations.describe(order, input.getDataSchema());
+    return new StepNode(input, name(), Map.of(), Collations.of(order), description);
+  }
+
+  public boolean isOn(WindowNode node) {
+    return node.getNodeHint().getHintOptions().containsKey(name());
+  }
+
+  public static List<SortKey> orderOf(WindowNode node) {
+    return Collations.toKeys(node.getCollations(), node.getDataSchema());
+  }
+}

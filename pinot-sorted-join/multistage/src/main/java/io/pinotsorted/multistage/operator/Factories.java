@@ -1,0 +1,38 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import org.apache.pinot.query.runtime.operator.factory.AggregateOperatorFactory;
+import org.apache.pinot.query.runtime.operator.factory.JoinOperatorFactory;
+import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
+
+/** The plugin's operator factories, around those that a process already had. */
+public final class Factories implements QueryOperatorFactoryProvider {
+  private final JoinOperatorFactory joins;
+  private final AggregateOperatorFactory aggregates;
+
+  private Factories(JoinOperatorFactory joins, AggregateOperatorFactory aggregates) {
+    this.joins = joins;
+    this.aggregates = aggregates;
+  }
+
+  public static Factories forServer(QueryOperatorFactoryProvider stock, JoinResources resources) {
+    return new Factories(
+        new JoinFactory(stock.getJoinOperatorFactory(), resources),
+        new StepFactory(stock.getAggregateOperatorFactory(), resources));
+  }
+
+  public static Factories forBroker(QueryOperatorFactoryProvider stock) {
+    return new Factories(
+        new JoinFactory(stock.getJoinOperatorFactory(), null), stock.getAggregateOperatorFactory());
+  }
+
+  @Override
+  public JoinOperatorFactory getJoinOperatorFactory() {
+    return joins;
+  }
+
+  @Override
+  public AggregateOperatorFactory getAggregateOperatorFactory() {
+    return aggregates;
+  }
+}

@@ -1,0 +1,71 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.multistage.config.MultiStageSettings;
+import io.pinotsorted.multistage.config.PlanError;
+import io.pinotsorted.multistage.marks.JoinHint;
+import io.pinotsorted.multistage.marks.SortedJoinNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
+import org.apache.pinot.query.planner.plannode.JoinNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.operator.factory.JoinOperatorFactory;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges the joins that a broker marked, and refuses a hint that no broker acted on.
+ *
+ * @param resources null on a broker, which runs joins only for the physical optimizer
+ */
+record JoinFactory(JoinOperatorFactory stock, @Nullable JoinResources resources)
+    implements JoinOperatorFactory {
+
+  @Override
+  public MultiStageOperator createJoinOperator(
+      OpChainExecutionContext context,
+      MultiStageOperator left,
+      PlanNode leftNode,
+      MultiStageOperator right,
+      PlanNode rightNode,
+      JoinNode node) {
+    Optional<JoinSpec> spec = SortedJoinNode.specOf(node);
+    if (spec.isPresent() && resources != null) {
+      return new MergeJoinOperator(context, resources, node, spec.get(), List.of(left, right));
+    }
+    refuseUnheededHint(node, context.getOpChainMetadata());
+    return stock.createJoinOperator(context, left, leftNode, right, rightNode, node);
+  }
+
+  @Override
+  public MultiStageOperator createEnrichedJoinOperator(
+      OpChainExecutionContext context,
+      MultiStageOperator left,
+      PlanNode leftNode,
+      MultiStageOperator right,
+      PlanNode rightNode,
+      EnrichedJoinNode node) {
+    refuseUnheededHint(node, context.getOpChainMetadata());
+    return stock.createEnrichedJoinOperator(context, left, leftNode, right, rightNode, node);
+  }
+
+  private void refuseUnheededHint(JoinNode node, Map<String, String> options) {
+    if (!JoinHint.of(node).asksToMerge(node, options)
+        || MultiStageSettings.JOIN_FALLBACK.read(options).orElse(false)) {
+      return;
+    }
+    if (resources == null || QueryOptionsUtils.isUsePhysicalOptimizer(options, false)) {
+      throw PlanError.SORTED_JOIN_PHYSICAL_OPTIMIZER.withWayOut(
+          "Joins cannot be merged under the physical optimizer. SET usePhysicalOptimizer=false");
+    }
+    throw PlanError.SORTED_JOIN_BROKER_PLUGIN_MISSING.withWayOut(
+        "The broker did not prepare this join for merging. Set its pinot.broker.startable.class to"
+            + " io.pinotsorted.multistage.SortedBrokerStarter or, if it uses the physical optimizer"
+            + " by default, SET usePhysicalOptimizer=false");
+  }
+}

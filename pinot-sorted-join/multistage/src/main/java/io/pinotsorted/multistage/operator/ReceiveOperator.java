@@ -1,0 +1,180 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.join.stream.Inbox;
+import io.pinotsorted.multistage.exchange.MailboxSender;
+import io.pinotsorted.multistage.marks.OrderByMark;
+import io.pinotsorted.multistage.marks.OrderedReceiveNode;
+import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.orderby.order.KeyOrder;
+import io.pinotsorted.orderby.order.SortKey;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.apache.pinot.common.datatable.StatMap;
+import org.apache.pinot.query.mailbox.ReceivingMailbox;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.runtime.operator.BaseMailboxReceiveOperator.StatKey;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+import org.apache.pinot.segment.spi.memory.DataBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The merging receive. Below an {@code ORDER BY} it is read as any operator is. A join reads it
+ * through {@link #attach} instead, because both of its sides must share one inbox.
+ */
+final class ReceiveOperator extends StreamOperator {
+  private final OrderByMark mark;
+  private final List<SortKey> order;
+  private final List<MailboxSender> senders;
+  private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
+  private final MultiStageQueryStats upstreamStats;
+  private volatile @Nullable Inbox inbox;
+
+  ReceiveOperator(
+      OpChainExecutionContext context,
+      JoinResources resources,
+      MailboxReceiveNode node,
+      OrderByMark mark) {
+    super(context, resources, node.getDataSchema());
+    this.mark = mark;
+    order = OrderedReceiveNode.orderOf(node);
+    upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
+    senders = MailboxSender.ofStage(context, node.getSenderStageId(), this::wake, this::addStats);
+    stats.merge(StatKey.FAN_IN, senders.size());
+  }
+
+  /** The rows, read through the caller's inbox. The caller then sees the senders to their ends. */
+  BlockStream attach(Inbox shared) {
+    BlockStream rows = read(shared);
+    return new BlockStream() {
+      private long nanos;
+
+      @Override
+      public @Nullable List<@Nullable Object[]> next() {
+        long start = System.nanoTime();
+        List<@Nullable Object[]> block = rows.next();
+        long reportedMs = TimeUnit.NANOSECONDS.toMillis(nanos);
+        nanos += System.nanoTime() - start;
+        registerExecution(
+            TimeUnit.NANOSECONDS.toMillis(nanos) - reportedMs,
+            block == null ? 0 : block.size(),
+            0,
+            0);
+        return block;
+      }
+
+      @Override
+      public void close() {
+        rows.close();
+      }
+    };
+  }
+
+  @Override
+  BlockStream open(Workspace workspace) {
+    Inbox own = mark.independentSenders() ? Inbox.withoutBacklog(workspace) : new Inbox(workspace);
+    return new RangeStream(read(own), mark.range(), workspace.settings().blockSize());
+  }
+
+  @Override
+  void finishInputs() {
+    Objects.requireNonNull(inbox).stopAndAwait();
+  }
+
+  @Override
+  void wake() {
+    Inbox reader = inbox;
+    if (reader != null) {
+      reader.wake();
+    }
+  }
+
+  @Override
+  public void cancel(Throwable cause) {
+    senders.forEach(MailboxSender::cancel);
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    inbox = null;
+    senders.forEach(MailboxSender::cancel);
+  }
+
+  /** As in Pinot's receive, so that a stage that is really working times out first. */
+  @Override
+  protected long getDeadlineMs() {
+    return _context.getPassiveDeadlineMs();
+  }
+
+  @Override
+  public List<MultiStageOperator> getChildOperators() {
+    return List.of();
+  }
+
+  @Override
+  public Type getOperatorType() {
+    return Type.MAILBOX_RECEIVE;
+  }
+
+  @Override
+  public void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {
+    stats.merge(StatKey.EXECUTION_TIME_MS, time);
+    stats.merge(StatKey.EMITTED_ROWS, rows);
+    stats.merge(StatKey.ALLOCATED_MEMORY_BYTES, allocatedBytes);
+    stats.merge(StatKey.GC_TIME_MS, gcTimeMs);
+  }
+
+  @Override
+  public StatMap<StatKey> copyStatMaps() {
+    StatMap<StatKey> copy = new StatMap<>(stats);
+    for (MailboxSender sender : senders) {
+      StatMap<ReceivingMailbox.StatKey> mailbox = sender.mailboxStats();
+      copy.merge(
+              StatKey.RAW_MESSAGES, mailbox.getInt(ReceivingMailbox.StatKey.DESERIALIZED_MESSAGES))
+          .merge(
+              StatKey.IN_MEMORY_MESSAGES,
+              mailbox.getInt(ReceivingMailbox.StatKey.IN_MEMORY_MESSAGES))
+          .merge(
+              StatKey.DESERIALIZED_BYTES,
+              mailbox.getLong(ReceivingMailbox.StatKey.DESERIALIZED_BYTES))
+          .merge(
+              StatKey.DESERIALIZATION_TIME_MS,
+              mailbox.getLong(ReceivingMailbox.StatKey.DESERIALIZATION_TIME_MS))
+          .merge(
+              StatKey.DOWNSTREAM_WAIT_MS,
+              mailbox.getLong(ReceivingMailbox.StatKey.OFFER_CPU_TIME_MS))
+          .merge(
+              StatKey.UPSTREAM_WAIT_MS, mailbox.getLong(ReceivingMailbox.StatKey.WAIT_CPU_TIME_MS));
+    }
+    return copy;
+  }
+
+  @Override
+  protected MultiStageQueryStats calculateUpstreamStats() {
+    return MultiStageQueryStats.copy(upstreamStats);
+  }
+
+  @Override
+  public String toExplainString() {
+    return "SORTED_MERGE_RECEIVE";
+  }
+
+  private BlockStream read(Inbox reader) {
+    inbox = reader;
+    if (order.isEmpty()) {
+      return reader.interleave(senders);
+    }
+    SortedMeter.SORTED_RECEIVES_MERGED.add(1);
+    return reader.merge(senders, new KeyOrder(order));
+  }
+
+  private void addStats(List<DataBuffer> serialized) {
+    upstreamStats.mergeUpstream(serialized, false);
+  }
+}

@@ -1,0 +1,35 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.join.stream.ExternalSort;
+import io.pinotsorted.multistage.marks.OrderMark;
+import io.pinotsorted.orderby.order.KeyOrder;
+import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+
+/** Sorts a join's input within the query's memory budget, and on disk past it. */
+final class SpillingSortOperator extends StepOperator {
+  private final KeyOrder order;
+
+  SpillingSortOperator(
+      OpChainExecutionContext context,
+      JoinResources resources,
+      WindowNode node,
+      MultiStageOperator child) {
+    super(context, resources, node.getDataSchema(), child);
+    order = new KeyOrder(OrderMark.orderOf(node));
+  }
+
+  @Override
+  BlockStream open(Workspace workspace) {
+    return new ExternalSort(input, order, workspace);
+  }
+
+  @Override
+  public String toExplainString() {
+    return OrderMark.SPILLING_SORT.name();
+  }
+}

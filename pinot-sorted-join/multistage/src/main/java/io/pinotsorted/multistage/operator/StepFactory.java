@@ -1,0 +1,58 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.multistage.marks.OrderByMark;
+import io.pinotsorted.multistage.marks.OrderMark;
+import io.pinotsorted.multistage.marks.PacedSendMark;
+import io.pinotsorted.orderby.order.KeyOrder;
+import java.util.Optional;
+import org.apache.pinot.query.planner.plannode.AggregateNode;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.query.runtime.operator.LeafOperator;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.operator.factory.AggregateOperatorFactory;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+
+/**
+ * Builds the steps that travel as window nodes, and leaves real windows and aggregates to Pinot.
+ */
+record StepFactory(AggregateOperatorFactory stock, JoinResources resources)
+    implements AggregateOperatorFactory {
+
+  @Override
+  public MultiStageOperator createAggregateOperator(
+      OpChainExecutionContext context,
+      MultiStageOperator input,
+      PlanNode inputNode,
+      AggregateNode node) {
+    return stock.createAggregateOperator(context, input, inputNode, node);
+  }
+
+  @Override
+  public MultiStageOperator createWindowAggregateOperator(
+      OpChainExecutionContext context,
+      MultiStageOperator input,
+      PlanNode inputNode,
+      WindowNode node) {
+    Optional<PacedSendMark> pacedSend = PacedSendMark.of(node);
+    if (pacedSend.isPresent()) {
+      return new PacedSendOperator(
+          context, resources, node.getDataSchema(), pacedSend.get(), input);
+    }
+    Optional<OrderByMark> orderBy = OrderByMark.of(node);
+    if (orderBy.isPresent()) {
+      return new ReceiveOperator(context, resources, (MailboxReceiveNode) inputNode, orderBy.get());
+    }
+    if (OrderMark.SPILLING_SORT.isOn(node)) {
+      return new SpillingSortOperator(context, resources, node, input);
+    }
+    if (OrderMark.HYBRID_MERGE.isOn(node)) {
+      return input instanceof LeafOperator leaf && leaf.getRequests().size() > 1
+          ? new HybridLeafOperator(context, resources, leaf, new KeyOrder(OrderMark.orderOf(node)))
+          : input;
+    }
+    return stock.createWindowAggregateOperator(context, input, inputNode, node);
+  }
+}

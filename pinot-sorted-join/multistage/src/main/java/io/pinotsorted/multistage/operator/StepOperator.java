@@ -1,0 +1,72 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import java.util.List;
+import org.apache.pinot.common.datatable.StatMap;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
+import org.apache.pinot.query.runtime.plan.MultiStageQueryStats.StageStats;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+
+/**
+ * A step above one input. Pinot's statistics have no type for it, and list one entry an operator,
+ * so it reports its input's entry in place of its own.
+ */
+abstract class StepOperator extends StreamOperator {
+  final OperatorStream input;
+  private final MultiStageOperator child;
+
+  StepOperator(
+      OpChainExecutionContext context,
+      JoinResources resources,
+      DataSchema schema,
+      MultiStageOperator child) {
+    super(context, resources, schema);
+    this.child = child;
+    this.input = new OperatorStream(child);
+  }
+
+  @Override
+  final void finishInputs() {
+    finishChildren(List.of(input));
+  }
+
+  @Override
+  public final List<MultiStageOperator> getChildOperators() {
+    return List.of(child);
+  }
+
+  @Override
+  public final Type getOperatorType() {
+    return child.getOperatorType();
+  }
+
+  @Override
+  public final StatMap<?> copyStatMaps() {
+    return child.copyStatMaps();
+  }
+
+  @Override
+  public final void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {}
+
+  /** All that the input reports, less its own entry. */
+  @Override
+  protected final MultiStageQueryStats calculateUpstreamStats() {
+    MultiStageQueryStats all = child.calculateStats();
+    MultiStageQueryStats below = MultiStageQueryStats.emptyStats(_context.getStageId());
+    StageStats operators = all.getCurrentStats();
+    for (int i = 0; i < operators.getLastOperatorIndex(); i++) {
+      below
+          .getCurrentStats()
+          .addLastOperator(operators.getOperatorType(i), operators.getOperatorStats(i));
+    }
+    for (int stage = _context.getStageId() + 1; stage <= all.getMaxStageId(); stage++) {
+      StageStats.Closed upstream = all.getUpstreamStageStats(stage);
+      if (upstream != null) {
+        below.mergeUpstream(stage, upstream);
+      }
+    }
+    return below;
+  }
+}

@@ -1,0 +1,148 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.multistage.exchange.RelayedError;
+import java.util.List;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.query.runtime.blocks.MseBlock;
+import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
+import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs a {@link BlockStream} as one of Pinot's operators. It takes no memory or disk until its
+ * first block is asked for, since Pinot never closes an operator whose query was cancelled before
+ * it ran. However the stream ends, short of an error, the inputs are stopped and read to their
+ * ends, which carry the statistics of the stages below.
+ */
+abstract class StreamOperator extends MultiStageOperator {
+  private static final Logger LOGGER = LoggerFactory.getLogger(StreamOperator.class);
+
+  private final JoinResources resources;
+  private final DataSchema schema;
+  private @Nullable Workspace workspace;
+  private @Nullable BlockStream stream;
+  private MseBlock.@Nullable Eos end;
+  private volatile boolean unwanted;
+  private boolean stopping;
+
+  /** Unwinds a stream whose rows nobody wants any more. */
+  private static final class Unwanted extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Unwanted() {
+      super(null, null, false, false);
+    }
+  }
+
+  StreamOperator(OpChainExecutionContext context, JoinResources resources, DataSchema schema) {
+    super(context);
+    this.resources = resources;
+    this.schema = schema;
+  }
+
+  /** Called once, for the first block. */
+  abstract BlockStream open(Workspace workspace);
+
+  /** Stops whichever inputs have not ended, and waits until they have. */
+  abstract void finishInputs();
+
+  /** Interrupts a wait for input. Any thread may call it. */
+  void wake() {}
+
+  /**
+   * Ends every stream at or below {@code operator} soon, even one that is reading on without
+   * finding rows. Any thread may call it.
+   */
+  static void abandon(MultiStageOperator operator) {
+    if (operator instanceof StreamOperator own) {
+      own.unwanted = true;
+      own.wake();
+    }
+    operator.getChildOperators().forEach(StreamOperator::abandon);
+  }
+
+  /** {@link #finishInputs} for inputs that are child operators. */
+  final void finishChildren(List<OperatorStream> children) {
+    if (!children.stream().allMatch(OperatorStream::hasEnded)) {
+      super.earlyTerminate();
+      children.forEach(OperatorStream::skipToEnd);
+    }
+  }
+
+  @Override
+  protected final MseBlock getNextBlock() {
+    if (end == null) {
+      try {
+        List<@Nullable Object[]> rows = nextRows();
+        if (rows != null) {
+          return new RowHeapDataBlock(rows, schema);
+        }
+        stopping = true;
+        finishInputs();
+        end = SuccessMseBlock.INSTANCE;
+      } catch (RelayedError error) {
+        end = error.block();
+      }
+      release();
+    }
+    return end;
+  }
+
+  /** Pinot asks for the next block straight afterwards, and that stops the inputs. */
+  @Override
+  protected final void earlyTerminate() {
+    unwanted = true;
+  }
+
+  @Override
+  public void close() {
+    release();
+    super.close();
+  }
+
+  @Override
+  protected final Logger logger() {
+    return LOGGER;
+  }
+
+  private @Nullable List<@Nullable Object[]> nextRows() {
+    if (stream == null) {
+      String query = _context.getBrokerId() + "/" + _context.getRequestId();
+      workspace = resources.open(query, _context.getOpChainMetadata(), this::checkpoint);
+      stream = open(workspace);
+    }
+    try {
+      while (!unwanted) {
+        List<@Nullable Object[]> rows = stream.next();
+        if (rows == null || !rows.isEmpty()) {
+          return rows;
+        }
+      }
+      return null;
+    } catch (Unwanted e) {
+      return null;
+    }
+  }
+
+  private void checkpoint() {
+    checkTerminationAndSampleUsage();
+    if (unwanted && !stopping) {
+      throw new Unwanted();
+    }
+  }
+
+  /** Pinot keeps a failed operator for its statistics, so it must let go of its rows. */
+  private void release() {
+    stream = null;
+    if (workspace != null) {
+      workspace.close();
+    }
+  }
+}

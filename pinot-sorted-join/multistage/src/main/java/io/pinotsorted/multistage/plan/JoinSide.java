@@ -1,0 +1,42 @@
+package io.pinotsorted.multistage.plan;
+
+import org.apache.calcite.rel.RelDistribution;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
+
+/**
+ * One input of a join.
+ *
+ * @param columns its rows where columns can still be added: in the sending stage, unless that is a
+ *     spool, which other stages read too
+ */
+record JoinSide(MailboxReceiveNode receive, Projection columns) {
+  JoinSide(MailboxReceiveNode receive) {
+    this(
+        receive,
+        new Projection(
+            receive.getSender().isMultiSend() ? receive : receive.getSender().getInputs().get(0)));
+  }
+
+  /** The same side, with nothing known of how its columns were computed. */
+  JoinSide asReceived() {
+    return new JoinSide(receive, new Projection(receive));
+  }
+
+  MailboxSendNode send() {
+    return receive.getSender();
+  }
+
+  RelDistribution.Type distribution() {
+    return send().getDistributionType();
+  }
+
+  /** The number of columns that Pinot planned. */
+  int width() {
+    return receive.getDataSchema().size();
+  }
+
+  boolean isSortedColumn(int column, Tables tables) {
+    return tables.isSortedColumn(columns.toNode(), column);
+  }
+}

@@ -1,0 +1,86 @@
+package io.pinotsorted.multistage.plan;
+
+import io.pinotsorted.multistage.marks.Collations;
+import io.pinotsorted.orderby.order.SortKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
+import org.apache.pinot.query.planner.plannode.FilterNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.ProjectNode;
+import org.apache.pinot.query.planner.plannode.UnnestNode;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+
+/** Which orders imply which, and how they pass through nodes. An empty list is no order. */
+final class Orders {
+  private Orders() {}
+
+  /** Whether rows in {@code actual} order are also in {@code wanted} order. */
+  static boolean satisfies(List<SortKey> actual, List<SortKey> wanted) {
+    List<SortKey> have = withoutRepeats(actual);
+    List<SortKey> need = withoutRepeats(wanted);
+    return !need.isEmpty()
+        && need.size() <= have.size()
+        && need.equals(have.subList(0, need.size()));
+  }
+
+  static SortKey at(SortKey key, int column) {
+    return new SortKey(column, key.storedType(), key.ascending(), key.nullsLast());
+  }
+
+  /**
+   * The order that a node's input needs for its output to be in {@code wanted} order: none if the
+   * node does not keep rows in sequence, or computes one of the keys.
+   */
+  static List<SortKey> below(PlanNode node, List<SortKey> wanted) {
+    List<SortKey> order = new ArrayList<>();
+    for (SortKey key : wanted) {
+      int column = sourceColumn(node, key.column());
+      if (column < 0) {
+        return List.of();
+      }
+      Optional<DataType> type =
+          Collations.comparableType(inputSchema(node).getColumnDataType(column));
+      if (type.isEmpty()) {
+        return List.of();
+      }
+      order.add(new SortKey(column, type.get(), key.ascending(), key.nullsLast()));
+    }
+    return order;
+  }
+
+  /** The input column that an output column repeats, or -1. */
+  static int sourceColumn(PlanNode node, int column) {
+    if (node instanceof ProjectNode project) {
+      return Expressions.withoutExactCasts(project.getProjects().get(column), inputSchema(node))
+              instanceof InputRef reference
+          ? reference.getIndex()
+          : -1;
+    }
+    if (node instanceof UnnestNode unnest) {
+      boolean copied =
+          column < inputSchema(node).size()
+              && !unnest.getElementIndexes().contains(column)
+              && column != unnest.getOrdinalityIndex();
+      return copied ? column : -1;
+    }
+    return node instanceof FilterNode ? column : -1;
+  }
+
+  /** A second key on the same column never decides anything. */
+  static List<SortKey> withoutRepeats(List<SortKey> order) {
+    List<SortKey> distinct = new ArrayList<>();
+    for (SortKey key : order) {
+      if (distinct.stream().noneMatch(earlier -> earlier.column() == key.column())) {
+        distinct.add(key);
+      }
+    }
+    return distinct;
+  }
+
+  private static DataSchema inputSchema(PlanNode node) {
+    return node.getInputs().get(0).getDataSchema();
+  }
+}

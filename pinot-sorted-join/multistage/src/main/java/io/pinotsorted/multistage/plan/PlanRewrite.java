@@ -1,0 +1,228 @@
+package io.pinotsorted.multistage.plan;
+
+import io.pinotsorted.multistage.config.MultiStageSettings;
+import io.pinotsorted.multistage.marks.Collations;
+import io.pinotsorted.multistage.marks.OrderByMark;
+import io.pinotsorted.multistage.marks.OrderMark;
+import io.pinotsorted.multistage.marks.OrderedReceiveNode;
+import io.pinotsorted.multistage.marks.PacedSendMark;
+import io.pinotsorted.multistage.marks.PrivateField;
+import io.pinotsorted.multistage.marks.RowRange;
+import io.pinotsorted.multistage.plan.JoinPlan.Reading;
+import io.pinotsorted.orderby.config.MergeMode;
+import io.pinotsorted.orderby.order.SortKey;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
+import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
+import org.apache.pinot.query.planner.plannode.FilterNode;
+import org.apache.pinot.query.planner.plannode.JoinNode;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.ProjectNode;
+import org.apache.pinot.query.planner.plannode.SortNode;
+import org.apache.pinot.query.planner.plannode.UnnestNode;
+import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks a plan from the root, and hands each order that a join or an {@code ORDER BY} wants down to
+ * the lowest node that can give it: a table scan, a merge join, or an earlier sort. Only where
+ * there is none are rows sorted.
+ */
+public final class PlanRewrite {
+  /** Pinot's default of 100 lets a scan run a million rows past a reader that has had enough. */
+  private static final String PENDING_LEAF_BLOCKS = "2";
+
+  private final Stages stages;
+  private final Tables tables;
+  private final JoinRequests joins;
+  private final boolean mergeEveryOrderBy;
+  private final Set<Integer> visitedStages = new HashSet<>();
+  private boolean paced;
+
+  private PlanRewrite(DispatchablePlanContext context, JoinRequests joins, boolean mergeOrderBy) {
+    this.stages = new Stages(context);
+    this.tables = new Tables(context);
+    this.joins = joins;
+    this.mergeEveryOrderBy = mergeOrderBy;
+  }
+
+  /** Edits the stages below {@code root}, and the query's options, in place. */
+  public static void apply(
+      PlanNode root, DispatchablePlanContext context, boolean mergeReceiveByDefault) {
+    Map<String, String> options = context.getPlannerContext().getOptions();
+    boolean mergeOrderBy =
+        MultiStageSettings.MERGE_RECEIVE.read(options).orElse(mergeReceiveByDefault)
+            && PrivateField.PLAN_NODE_INPUTS.isAvailable();
+    JoinRequests joins = new JoinRequests(context);
+    if (mergeOrderBy || joins.anyAsks()) {
+      PlanRewrite rewrite = new PlanRewrite(context, joins, mergeOrderBy);
+      rewrite.rewrite(root);
+      if (rewrite.paced) {
+        options.putIfAbsent(QueryOptionKey.MAX_STREAMING_PENDING_BLOCKS, PENDING_LEAF_BLOCKS);
+      }
+    }
+    joins.checkHonoured();
+    if (joins.anyMerged() && MergeMode.OPTION.read(options).isEmpty()) {
+      options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
+    }
+  }
+
+  /** Rewrites a node whose reader needs no order. */
+  private PlanNode rewrite(PlanNode planned) {
+    PlanNode node = unfused(planned);
+    if (node instanceof MailboxReceiveNode receive) {
+      MailboxSendNode send = receive.getSender();
+      if (visitedStages.add(send.getStageId())) {
+        stages.setInput(send, rewrite(inputOf(send)));
+      }
+      return node;
+    }
+    if (node instanceof JoinNode join && joins.asksToMerge(join)) {
+      try {
+        JoinPlan plan = new JoinPlan(join, joins.hintOf(join), tables);
+        return mergeJoin(plan, plan.natural());
+      } catch (Refusal refusal) {
+        joins.onRefused(refusal);
+        return rewriteInputs(joins.hintOf(join).decline(join));
+      }
+    }
+    if (node instanceof SortNode sort && inputOf(sort) instanceof MailboxReceiveNode receive) {
+      return finalSort(sort, receive);
+    }
+    return rewriteInputs(node);
+  }
+
+  private PlanNode rewriteInputs(PlanNode node) {
+    return Stages.withInputs(node, node.getInputs().stream().map(this::rewrite).toList());
+  }
+
+  /** Pinot's final sort, over an exchange, over a copy of that sort if the limit is small. */
+  private PlanNode finalSort(SortNode sort, MailboxReceiveNode receive) {
+    MailboxSendNode send = receive.getSender();
+    List<SortKey> order = Collations.toKeys(sort.getCollations(), sort.getDataSchema());
+    if (send.isMultiSend() || order.size() < sort.getCollations().size() || sort.getFetch() == 0) {
+      return rewriteInputs(sort);
+    }
+    PlanNode sent = unfused(inputOf(send));
+    boolean copied = sent instanceof SortNode && !(inputOf(sent) instanceof MailboxReceiveNode);
+    PlanNode rows = copied ? inputOf(sent) : sent;
+    RowRange range = RowRange.of(sort);
+    PlanNode source = sourceOf(rows, order);
+    boolean merges = mergeEveryOrderBy && !order.isEmpty();
+    PlanNode input;
+    if (source != null && (merges || isMergeJoin(source))) {
+      input = ordered(rows, order, range.fromFirstRow());
+    } else if (merges && copied && !stages.isLeaf(send)) {
+      input = rewrite(sent);
+    } else {
+      return rewriteInputs(sort);
+    }
+    return new OrderByMark(range, stages.isLeaf(send) && !stages.receives(rows))
+        .above(pacedExchange(receive, input, order, range.fromFirstRow()));
+  }
+
+  /**
+   * The node that can give {@code planned} its order with no new sort, or null. With no order
+   * wanted, it is a node that streams its rows.
+   */
+  private @Nullable PlanNode sourceOf(PlanNode planned, List<SortKey> order) {
+    PlanNode node = unfused(planned);
+    if (LeafSort.isSelection(node)) {
+      return node;
+    }
+    if (node instanceof JoinNode join) {
+      return planOf(join)
+              .filter(plan -> order.isEmpty() || plan.yielding(order).isPresent())
+              .isEmpty()
+          ? null
+          : join;
+    }
+    if (node instanceof SortNode sort) {
+      List<SortKey> kept = Collations.toKeys(sort.getCollations(), sort.getDataSchema());
+      return Orders.satisfies(kept, order) ? sort : null;
+    }
+    List<SortKey> below = Orders.below(node, order);
+    boolean keepsSequence =
+        node instanceof ProjectNode || node instanceof FilterNode || node instanceof UnnestNode;
+    return keepsSequence && below.size() == order.size() ? sourceOf(inputOf(node), below) : null;
+  }
+
+  /** Rewrites a node that has a {@link #sourceOf source} of this order. */
+  private PlanNode ordered(PlanNode planned, List<SortKey> order, RowRange range) {
+    PlanNode node = unfused(planned);
+    if (LeafSort.isSelection(node)) {
+      return LeafSort.apply(rewrite(node), order, range, tables);
+    }
+    if (node instanceof JoinNode join) {
+      JoinPlan plan = planOf(join).orElseThrow();
+      return mergeJoin(plan, plan.yielding(order).orElseGet(plan::natural));
+    }
+    if (node instanceof SortNode) {
+      return rewrite(node);
+    }
+    RowRange inputRange = node instanceof ProjectNode ? range : RowRange.ALL;
+    return node.withInputs(List.of(ordered(inputOf(node), Orders.below(node, order), inputRange)));
+  }
+
+  private PlanNode mergeJoin(JoinPlan plan, Reading reading) {
+    joins.onMerged();
+    if (plan.needsOneWorker) {
+      stages.gatherOnOneWorker(List.of(plan.left.receive(), plan.right.receive()));
+    }
+    return plan.toNode(
+        reading,
+        joinInput(plan.left, reading.leftOrder()),
+        joinInput(plan.right, reading.spec().rightOrder()));
+  }
+
+  private PlanNode joinInput(JoinSide side, List<SortKey> order) {
+    PlanNode rows = side.columns().toNode();
+    PlanNode sorted =
+        sourceOf(rows, order) != null
+            ? ordered(rows, order, RowRange.ALL)
+            : OrderMark.SPILLING_SORT.above(rewrite(rows), order);
+    // A spool's other readers want other orders, so its rows are sorted after they arrive.
+    return side.send().isMultiSend()
+        ? sorted
+        : pacedExchange(side.receive(), sorted, order, RowRange.ALL);
+  }
+
+  private OrderedReceiveNode pacedExchange(
+      MailboxReceiveNode receive, PlanNode input, List<SortKey> order, RowRange range) {
+    paced = true;
+    MailboxSendNode send = receive.getSender();
+    stages.setInput(send, PacedSendMark.under(send, range).above(input));
+    return new OrderedReceiveNode(receive, order);
+  }
+
+  private boolean isMergeJoin(PlanNode source) {
+    return source instanceof JoinNode join && planOf(join).isPresent();
+  }
+
+  private Optional<JoinPlan> planOf(JoinNode join) {
+    try {
+      return joins.asksToMerge(join)
+          ? Optional.of(new JoinPlan(join, joins.hintOf(join), tables))
+          : Optional.empty();
+    } catch (Refusal refusal) {
+      // The refusal is recorded when the walk reaches the join.
+      return Optional.empty();
+    }
+  }
+
+  private PlanNode unfused(PlanNode node) {
+    return node instanceof EnrichedJoinNode fused && joins.asksToMerge(fused)
+        ? EnrichedJoins.takeApart(fused)
+        : node;
+  }
+
+  private static PlanNode inputOf(PlanNode node) {
+    return node.getInputs().get(0);
+  }
+}

@@ -1,0 +1,20 @@
+package io.pinotsorted.multistage.plan;
+
+import io.pinotsorted.multistage.config.PlanError;
+import org.apache.pinot.spi.exception.QueryException;
+
+/** Why one join cannot be merged. It fails the query only if no other join is. */
+final class Refusal extends Exception {
+  private static final long serialVersionUID = 1;
+
+  private final PlanError code;
+
+  Refusal(PlanError code, String cause) {
+    super(cause, null, false, false);
+    this.code = code;
+  }
+
+  QueryException toFailure() {
+    return code.withWayOut(String.valueOf(getMessage()));
+  }
+}

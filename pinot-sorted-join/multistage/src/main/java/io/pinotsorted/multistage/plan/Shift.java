@@ -1,0 +1,113 @@
+package io.pinotsorted.multistage.plan;
+
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.query.planner.logical.RexExpression;
+import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
+import org.apache.pinot.query.planner.logical.RexExpression.Literal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An expression read as something to sort by, plus a constant.
+ *
+ * @param offset a {@code Long} where the sum is a whole number, otherwise a {@code Double}
+ */
+record Shift(RexExpression base, Number offset, boolean roundsToFloat) {
+  /** Pinot adds these in UTC, where they never vary. */
+  private static final Map<String, Long> MILLIS_PER_UNIT =
+      Map.of(
+          "MILLISECOND", 1L,
+          "SECOND", 1_000L,
+          "MINUTE", 60_000L,
+          "HOUR", 3_600_000L,
+          "DAY", 86_400_000L,
+          "WEEK", 604_800_000L);
+
+  /** Whatever cannot be taken apart is its own base. */
+  static Shift of(RexExpression expression, DataSchema input) {
+    RexExpression bare = Expressions.withoutExactCasts(expression, input);
+    Shift shift = bare instanceof FunctionCall call ? takeApart(call, input) : null;
+    return shift != null ? shift : new Shift(bare, 0L, false);
+  }
+
+  static boolean isWhole(ColumnDataType type) {
+    return type == ColumnDataType.INT || type.getStoredType() == ColumnDataType.LONG;
+  }
+
+  /** The value of a numeric constant, or null. */
+  static @Nullable Number constant(RexExpression expression) {
+    return expression instanceof Literal literal && literal.getValue() instanceof Number number
+        ? number
+        : null;
+  }
+
+  /** Null unless the sum is still an exact one whose offset fits a long. */
+  @Nullable Shift plusWhole(long amount, long times) {
+    if (!(offset instanceof Long whole)) {
+      return null;
+    }
+    BigInteger sum =
+        BigInteger.valueOf(amount)
+            .multiply(BigInteger.valueOf(times))
+            .add(BigInteger.valueOf(whole));
+    return sum.bitLength() < Long.SIZE ? new Shift(base, sum.longValue(), false) : null;
+  }
+
+  private static @Nullable Shift takeApart(FunctionCall call, DataSchema input) {
+    List<RexExpression> operands = call.getFunctionOperands();
+    return switch (call.getFunctionName()) {
+      case "PLUS" ->
+          constant(operands.get(0)) != null
+              ? sum(call, operands.get(1), operands.get(0), 1, input)
+              : sum(call, operands.get(0), operands.get(1), 1, input);
+      case "MINUS" -> sum(call, operands.get(0), operands.get(1), -1, input);
+      case "TIMESTAMP_ADD" -> timestampAdd(operands, input);
+      case Expressions.CAST ->
+          call.getDataType() == ColumnDataType.DOUBLE
+                  && isWhole(Expressions.typeOf(operands.get(0), input))
+              ? of(operands.get(0), input).asDouble()
+              : null;
+      default -> null;
+    };
+  }
+
+  private static @Nullable Shift sum(
+      FunctionCall call, RexExpression term, RexExpression addend, int sign, DataSchema input) {
+    Number amount = constant(addend);
+    if (amount == null) {
+      return null;
+    }
+    ColumnDataType type = call.getDataType();
+    if (isWhole(type)) {
+      return of(term, input).plusWhole(amount.longValue(), sign);
+    }
+    return of(term, input).plusFraction(sign * amount.doubleValue(), type == ColumnDataType.FLOAT);
+  }
+
+  private static @Nullable Shift timestampAdd(List<RexExpression> operands, DataSchema input) {
+    Number amount = constant(operands.get(1));
+    Long millis =
+        operands.get(0) instanceof Literal unit
+            ? MILLIS_PER_UNIT.get(String.valueOf(unit.getValue()).toUpperCase(Locale.ROOT))
+            : null;
+    return amount == null || millis == null
+        ? null
+        : of(operands.get(2), input).plusWhole(amount.longValue(), millis);
+  }
+
+  /** Adding -0.0 changes no value, but has the join compare as doubles. */
+  private Shift asDouble() {
+    return new Shift(base, offset.doubleValue() == 0 ? -0.0 : offset.doubleValue(), false);
+  }
+
+  /** Null after an earlier offset, as two roundings are not one. */
+  private @Nullable Shift plusFraction(double amount, boolean toFloat) {
+    return offset.doubleValue() == 0 && Double.isFinite(amount)
+        ? new Shift(base, amount, toFloat)
+        : null;
+  }
+}

@@ -1,0 +1,76 @@
+package io.pinotsorted.multistage.plan;
+
+import io.pinotsorted.multistage.marks.PrivateField;
+import io.pinotsorted.multistage.marks.StepNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlExplainFormat;
+import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
+import org.apache.pinot.query.planner.physical.DispatchablePlanMetadata;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+
+/** The edits that the rewrite makes to whole stages. */
+final class Stages {
+  private final Map<Integer, DispatchablePlanMetadata> metadata;
+  private final boolean explaining;
+
+  Stages(DispatchablePlanContext context) {
+    metadata = context.getDispatchablePlanMetadataMap();
+    // The only trace of EXPLAIN here: it sets a format, where a query leaves DOT.
+    explaining = context.getPlannerContext().getSqlExplainFormat() != SqlExplainFormat.DOT;
+  }
+
+  /** The node itself if these are its inputs already. */
+  @SuppressWarnings("ReferenceEquality") // Receives are equal even when their senders differ.
+  static PlanNode withInputs(PlanNode node, List<PlanNode> inputs) {
+    boolean same =
+        IntStream.range(0, inputs.size()).allMatch(i -> inputs.get(i) == node.getInputs().get(i));
+    return same ? node : node.withInputs(inputs);
+  }
+
+  /** Replaces all that a stage does below its send. */
+  @SuppressWarnings("ReferenceEquality")
+  void setInput(MailboxSendNode send, PlanNode input) {
+    if (input != send.getInputs().get(0)) {
+      PrivateField.PLAN_NODE_INPUTS.set(send, List.of(input));
+      if (explaining && isLeaf(send)) {
+        disarmSteps(send);
+      }
+    }
+  }
+
+  boolean isLeaf(MailboxSendNode send) {
+    return !metadataOf(send.getStageId()).getScannedTables().isEmpty();
+  }
+
+  /** Whether a node reads from another stage, as the leaf of a lookup join does. */
+  boolean receives(PlanNode node) {
+    return node instanceof MailboxReceiveNode || node.getInputs().stream().anyMatch(this::receives);
+  }
+
+  /** Runs the stage of these receives on one worker, which all their senders feed. */
+  void gatherOnOneWorker(List<MailboxReceiveNode> receives) {
+    for (MailboxReceiveNode receive : receives) {
+      metadataOf(receive.getStageId()).setRequireSingleton(true);
+      metadataOf(receive.getSenderStageId()).setPrePartitioned(false);
+    }
+  }
+
+  /** Only leaf stages are sent to servers to be explained. */
+  private static void disarmSteps(PlanNode node) {
+    node.getInputs().forEach(Stages::disarmSteps);
+    PrivateField.PLAN_NODE_INPUTS.set(
+        node,
+        node.getInputs().stream()
+            .map(input -> input instanceof StepNode step ? step.forExplain() : input)
+            .toList());
+  }
+
+  private DispatchablePlanMetadata metadataOf(int stage) {
+    return Objects.requireNonNull(metadata.get(stage));
+  }
+}

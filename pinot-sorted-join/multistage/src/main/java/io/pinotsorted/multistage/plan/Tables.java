@@ -1,0 +1,90 @@
+package io.pinotsorted.multistage.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.pinot.calcite.rel.hint.PinotHintOptions.TableHintOptions;
+import org.apache.pinot.common.config.provider.TableCache;
+import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
+import org.apache.pinot.query.planner.physical.DispatchablePlanMetadata;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.TableScanNode;
+import org.apache.pinot.spi.config.table.TableConfig;
+import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.data.LogicalTableConfig;
+import org.apache.pinot.spi.utils.builder.TableNameBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** What the broker's table configurations say about the table that a stage scans. */
+final class Tables {
+  private final Map<Integer, DispatchablePlanMetadata> stages;
+  private final TableCache cache;
+
+  Tables(DispatchablePlanContext context) {
+    stages = context.getDispatchablePlanMetadataMap();
+    cache = Objects.requireNonNull(context.getPlannerContext().getEnvConfig().getTableCache());
+  }
+
+  /** Whether one worker of the stage can be given an offline and a realtime request. */
+  boolean mayBeHybrid(int stage) {
+    return configs(stage).size() > 1;
+  }
+
+  /** Whether the query says that every server holds the stage's whole table. */
+  boolean isReplicated(int stage) {
+    Map<String, String> hints = metadata(stage).getTableOptions();
+    return hints != null && Boolean.parseBoolean(hints.get(TableHintOptions.IS_REPLICATED));
+  }
+
+  /**
+   * Whether a column of {@code node} is the one that its table is stored in order of. A table that
+   * declares no sorted column is taken to be in order of time.
+   */
+  boolean isSortedColumn(PlanNode node, int column) {
+    if (node instanceof TableScanNode scan) {
+      String name = scan.getColumns().get(column);
+      return configs(node.getStageId()).stream()
+          .anyMatch(config -> name.equalsIgnoreCase(sortedColumn(config)));
+    }
+    int source = Orders.sourceColumn(node, column);
+    return source >= 0 && isSortedColumn(node.getInputs().get(0), source);
+  }
+
+  private static @Nullable String sortedColumn(TableConfig config) {
+    List<String> declared = config.getIndexingConfig().getSortedColumn();
+    return declared == null || declared.isEmpty()
+        ? config.getValidationConfig().getTimeColumnName()
+        : declared.get(0);
+  }
+
+  /** At most one for each table type. */
+  private List<TableConfig> configs(int stage) {
+    List<@Nullable String> names = new ArrayList<>();
+    for (String table : metadata(stage).getScannedTables()) {
+      LogicalTableConfig logical =
+          metadata(stage).getLogicalTableRouteInfo() == null
+              ? null
+              : cache.getLogicalTableConfig(table);
+      if (logical != null) {
+        names.add(logical.getRefOfflineTableName());
+        names.add(logical.getRefRealtimeTableName());
+      } else if (TableNameBuilder.getTableTypeFromTableName(table) != null) {
+        names.add(table);
+      } else {
+        for (TableType type : TableType.values()) {
+          names.add(TableNameBuilder.forType(type).tableNameWithType(table));
+        }
+      }
+    }
+    return names.stream()
+        .filter(Objects::nonNull)
+        .map(cache::getTableConfig)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private DispatchablePlanMetadata metadata(int stage) {
+    return Objects.requireNonNull(stages.get(stage));
+  }
+}

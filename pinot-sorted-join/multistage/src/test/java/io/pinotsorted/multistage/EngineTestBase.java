@@ -1,0 +1,79 @@
+package io.pinotsorted.multistage;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+
+import io.pinotsorted.orderby.metrics.SortedMeter;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.apache.pinot.spi.exception.QueryException;
+import org.testng.Assert.ThrowingRunnable;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeClass;
+
+/** The shared engine, the usual assertions, and a check that no test leaves anything running. */
+abstract class EngineTestBase {
+  static final String HINT = "/*+ joinOptions(join_strategy='sorted') */";
+  static final String TINY_BLOCKS =
+      "SET sortedSelectionMergeBlockSize=2; SET streamingSortedMailboxReceiveBlockSize=3; ";
+
+  TestEngine engine;
+
+  @BeforeClass
+  public void startEngine() throws Exception {
+    engine = TestEngine.shared();
+  }
+
+  @AfterMethod
+  public void nothingIsLeftRunning() throws InterruptedException {
+    eventually(() -> engine.catalog.acquiredSegments() == 0, "segments are released");
+    eventually(() -> engine.resources.runningQueries() == 0, "workspaces are closed");
+    assertEquals(engine.resources.memoryInUse() + engine.resources.diskInUse(), 0);
+  }
+
+  /** Puts the hint, with any further {@code joinOptions}, on the first SELECT. */
+  static String hinted(String sql, String... options) {
+    String more = options.length == 0 ? "" : ", " + String.join(", ", options);
+    return sql.replaceFirst("SELECT ", "SELECT " + HINT.replace("')", "'" + more + ")") + " ");
+  }
+
+  /** Asserts that a join was merged, and gave the oracle's rows in any order. */
+  void assertMerged(String sql, String oracleSql) throws Exception {
+    List<String> expected = Oracle.sortedLines(engine.oracle.query(oracleSql));
+    assertFalse(expected.isEmpty(), "An empty answer would prove little: " + oracleSql);
+    assertEquals(Oracle.sortedLines(merged(sql)), expected, sql);
+  }
+
+  List<Object[]> merged(String sql) throws Exception {
+    long before = SortedMeter.SORTED_JOINS_MERGED.count();
+    List<Object[]> rows = engine.query(sql).rows();
+    assertTrue(SortedMeter.SORTED_JOINS_MERGED.count() > before, "No join was merged: " + sql);
+    return rows;
+  }
+
+  void assertPlan(String sql, String... parts) throws Exception {
+    String plan = engine.explain(sql);
+    for (String part : parts) {
+      boolean absent = part.startsWith("!");
+      assertEquals(plan.contains(absent ? part.substring(1) : part), !absent, part + "\n" + plan);
+    }
+  }
+
+  static QueryException assertFails(ThrowingRunnable query, String... parts) {
+    QueryException failure = expectThrows(QueryException.class, query);
+    for (String part : parts) {
+      assertTrue(failure.getMessage().contains(part), failure.getMessage());
+    }
+    return failure;
+  }
+
+  static void eventually(BooleanSupplier condition, String what) throws InterruptedException {
+    long deadline = System.currentTimeMillis() + 30_000;
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.currentTimeMillis() < deadline, "Timed out waiting until " + what);
+      Thread.sleep(5);
+    }
+  }
+}
