@@ -2,8 +2,8 @@ package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.join.budget.MemoryLease;
 import io.pinotsorted.join.spill.RowBuffer;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * Finds a {@link RowBuffer}'s rows by key, newest first, in memory and on disk alike. Each row
  * links to the one before it in its hash bucket, so only the buckets' heads stay in memory, and
  * dropping old rows needs no upkeep: a chain ends where it leaves the buffer.
+ *
+ * <p>Beside a row's number, a link has a small Bloom filter of the keys from that row on. Most
+ * searches for a key that the chain lacks therefore read no row.
  *
  * <p>Links on disk cannot be rewritten, so the table is never rehashed. A larger one takes the new
  * rows, and the old one is searched after it until its rows are gone.
@@ -21,6 +24,9 @@ final class KeyIndex {
   private static final int FIRST_BUCKETS = 256;
   private static final int MAX_BUCKETS = 1 << 26;
   private static final int GROWTH = 8;
+  private static final int FILTER_BITS = 20;
+  private static final long FILTER_MASK = (1L << FILTER_BITS) - 1;
+  private static final long END_OF_CHAIN = 0;
 
   /** The heads of the chains among the rows from {@code firstRow} up to the next table's. */
   private static final class Table {
@@ -30,7 +36,6 @@ final class KeyIndex {
     Table(long firstRow, int buckets) {
       this.firstRow = firstRow;
       this.heads = new long[buckets];
-      Arrays.fill(heads, NONE);
     }
 
     int bucket(int hash) {
@@ -60,19 +65,21 @@ final class KeyIndex {
       maintain();
     }
     Table table = tables.get(tables.size() - 1);
-    int bucket = table.bucket(keys.hashRight(row));
-    rows.add(row, table.heads[bucket]);
-    table.heads[bucket] = rows.end() - 1;
+    int hash = keys.hashRight(row);
+    int bucket = table.bucket(hash);
+    long link = rowOf(table.heads[bucket]) < rows.first() ? END_OF_CHAIN : table.heads[bucket];
+    table.heads[bucket] = (rows.end() << FILTER_BITS) | (link & FILTER_MASK) | filterOf(hash);
+    rows.add(row, link);
   }
 
   /** The number of the newest row with the left row's key, or {@link #NONE}. */
   long newestFor(@Nullable Object[] leftRow) {
-    return search(keys, leftRow, tables.size(), NONE);
+    return newestFor(keys, leftRow);
   }
 
   /** As {@link #newestFor}, for a row whose keys are the left ones of {@code pairs}. */
   long newestFor(KeyPairs pairs, @Nullable Object[] row) {
-    return search(pairs, row, tables.size(), NONE);
+    return search(pairs, row, tables.size(), END_OF_CHAIN);
   }
 
   /** The next older row than {@code current} with the left row's key. */
@@ -91,11 +98,15 @@ final class KeyIndex {
 
   /** Follows a chain from {@code start}, and then those of the first {@code olderTables} tables. */
   private long search(KeyPairs pairs, @Nullable Object[] row, int olderTables, long start) {
-    long number = start;
+    int hash = pairs.hashLeft(row);
+    long filter = filterOf(hash);
+    long link = start;
     for (int older = olderTables - 1; ; older--) {
-      for (; number >= rows.first(); number = rows.link(number)) {
-        if (pairs.areEqual(row, rows.row(number))) {
-          return number;
+      for (;
+          (link & filter) == filter && rowOf(link) >= rows.first();
+          link = rows.link(rowOf(link))) {
+        if (pairs.areEqual(row, rows.row(rowOf(link)))) {
+          return rowOf(link);
         }
         context.countWork();
       }
@@ -103,8 +114,19 @@ final class KeyIndex {
         return NONE;
       }
       Table table = tables.get(older);
-      number = table.heads[table.bucket(pairs.hashLeft(row))];
+      link = table.heads[table.bucket(hash)];
     }
+  }
+
+  private static long rowOf(long link) {
+    return link >>> FILTER_BITS;
+  }
+
+  /** Two bits, from a second mixing, because the keys of one bucket share their low hash bits. */
+  private static long filterOf(int hash) {
+    int mixed = HashCommon.murmurHash3(hash);
+    return (1L << (((mixed & 0xFFFF) * FILTER_BITS) >>> 16))
+        | (1L << (((mixed >>> 16) * FILTER_BITS) >>> 16));
   }
 
   private void maintain() {

@@ -14,24 +14,62 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes any one of the records that a {@link RowWriter} wrote into a page. */
 final class RowReader {
+  /** Where each record starts, as far into the page as has been looked. */
   private final IntArrayList starts = new IntArrayList();
+
+  private byte[] pageBuffer = new byte[0];
   private ByteBuffer buffer = ByteBuffer.allocate(0);
+  private long firstRow;
+  private int nextStart;
 
-  void open(byte[] page, int length) {
-    buffer = ByteBuffer.wrap(page, 0, length);
-    starts.clear();
-    for (int start = 0; start < length; start += buffer.getInt(start)) {
-      starts.add(start);
+  /** An array to read a page into. It is reused, so the page that was open is lost. */
+  byte[] pageBuffer(int length) {
+    close();
+    if (pageBuffer.length < length) {
+      pageBuffer = new byte[length];
     }
+    return pageBuffer;
   }
 
-  long link(int record) {
-    return buffer.getLong(starts.getInt(record) + Integer.BYTES);
+  void open(byte[] page, int length, long firstRow) {
+    buffer = ByteBuffer.wrap(page, 0, length);
+    this.firstRow = firstRow;
+    starts.clear();
+    nextStart = 0;
   }
 
-  @Nullable Object[] row(int record) {
-    buffer.position(starts.getInt(record) + Integer.BYTES + Long.BYTES);
+  void close() {
+    open(pageBuffer, 0, 0);
+  }
+
+  /** Whether the open page has the row. */
+  boolean has(long row) {
+    long record = row - firstRow;
+    // A row that the page is too short for is turned down without walking the page.
+    if (record < 0 || record > buffer.limit() / RowWriter.HEADER_BYTES) {
+      return false;
+    }
+    while (starts.size() <= record && nextStart < buffer.limit()) {
+      starts.add(nextStart);
+      nextStart += buffer.getInt(nextStart);
+    }
+    return record < starts.size();
+  }
+
+  long link(long row) {
+    return buffer.getLong(startOf(row) + Integer.BYTES);
+  }
+
+  @Nullable Object[] row(long row) {
+    buffer.position(startOf(row) + RowWriter.HEADER_BYTES);
     return readValues(Object[]::new);
+  }
+
+  private int startOf(long row) {
+    if (!has(row)) {
+      throw new IllegalArgumentException("Row " + row + " is not in the open page");
+    }
+    return starts.getInt((int) (row - firstRow));
   }
 
   private @Nullable Object[] readValues(IntFunction<@Nullable Object[]> newArray) {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes rows into a buffer that grows. {@link RowReader} gives back equal values. */
 final class RowWriter {
+  static final int HEADER_BYTES = Integer.BYTES + Long.BYTES;
+
   private static final int LARGEST_FIXED_VALUE = 1 + Long.BYTES;
 
   private ByteBuffer buffer = ByteBuffer.wrap(new byte[256]);
@@ -33,7 +35,7 @@ final class RowWriter {
   /** Writes a record: its length, the link, and the row. */
   void write(@Nullable Object[] row, long link) {
     int start = length();
-    room(Integer.BYTES + Long.BYTES).putInt(0).putLong(link);
+    room(HEADER_BYTES).putInt(0).putLong(link);
     writeValues(row);
     buffer.putInt(start, length() - start);
   }

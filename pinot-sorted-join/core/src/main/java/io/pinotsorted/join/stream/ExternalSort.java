@@ -55,11 +55,18 @@ public final class ExternalSort implements BlockStream {
   public @Nullable List<@Nullable Object[]> next() {
     if (sorted == null) {
       readInput();
-      List<BlockStream> parts = new ArrayList<>(runs);
-      parts.add(new MemoryRun(takeSortedRows()));
-      sorted = merge(parts);
+      sorted = new MemoryRun(takeSortedRows());
+      if (!runs.isEmpty()) {
+        // The last run goes to disk too, which leaves the memory to whatever reads the sort.
+        writeRun(sorted, 0);
+        sorted = merge(runs);
+      }
     }
-    return sorted.next();
+    List<@Nullable Object[]> block = sorted.next();
+    if (block == null) {
+      close();
+    }
+    return block;
   }
 
   @Override
