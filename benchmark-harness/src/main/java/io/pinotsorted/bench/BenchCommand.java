@@ -16,6 +16,7 @@ import io.pinotsorted.bench.report.Results;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private BenchOptions options;
 
-  private final String run = Instant.now().toString();
+  private final Instant start = Instant.now();
 
   public static void main(String[] args) {
     System.exit(commandLine().execute(args));
@@ -121,7 +122,11 @@ public final class BenchCommand implements Callable<Integer> {
     }
     print("");
     Console.verdicts(results).forEach(this::print);
-    print("Report: " + new Report(results).writeTo(options.out));
+    print(
+        "Report, after %s s: %s"
+            .formatted(
+                Duration.between(start, Instant.now()).toSeconds(),
+                new Report(results).writeTo(options.out)));
     return allRight ? 0 : 1;
   }
 
@@ -151,7 +156,8 @@ public final class BenchCommand implements Callable<Integer> {
       }
     }
     int segments = benchCase.datasets().get(0).segments();
-    return new CaseResult(benchCase.name(), run, benchCase.sql(Contestant.ON), segments, outcomes);
+    return new CaseResult(
+        benchCase.name(), start.toString(), benchCase.sql(Contestant.ON), segments, outcomes);
   }
 
   private void print(String text) {

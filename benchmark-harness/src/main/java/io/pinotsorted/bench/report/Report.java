@@ -33,6 +33,10 @@ public final class Report {
     addTimes("columns", "Key types, nulls and width", "(type|nulls|width)/.*");
     addTimes("sorted-share", "Share of sorted segments", "sorted/.*");
     addTimes("block-size", "Block size", "block-size/.*");
+    if (results.setup().options().isEmpty()) {
+      sections.merge("sorted-share", Defaults.sortedRatio(named("sorted/.*")), String::concat);
+      sections.merge("block-size", Defaults.blockSize(named("block-size/.*")), String::concat);
+    }
     addTimes("growth", "Rows and segments", "(scale|segments)/.*");
     addTimes("routes", "Routes and concurrent queries", "(route|concurrent)/.*");
     addTimes("joins", "Joins", "join/.*");

@@ -8,6 +8,7 @@ import static io.pinotsorted.bench.report.Verdict.Status.MET;
 import static io.pinotsorted.bench.report.Verdict.Status.MISSED;
 import static io.pinotsorted.bench.report.Verdict.Status.NOT_RUN;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.List;
@@ -57,6 +58,23 @@ public class TargetsTest {
     assertEquals(growth("first", 199), MET);
     assertEquals(growth("first", 201), MISSED);
     assertEquals(growth("second", 199), NOT_RUN);
+  }
+
+  @Test
+  public void defaultsAreComparedWithTheBestOfTheirSweep() {
+    String blocks =
+        Defaults.blockSize(
+            List.of(
+                result("block-size/10/all", Map.of(ON, took(90))),
+                result("block-size/1000/all", Map.of(ON, took(20))),
+                result("block-size/10000/all", Map.of(ON, took(30)))));
+    assertTrue(blocks.contains("1.5x as long as the fastest, `block-size/1000/all`"), blocks);
+    String ratio =
+        Defaults.sortedRatio(
+            List.of(
+                result("sorted/0%/all", Map.of(STOCK, took(40), ON, took(10), AUTO, took(40))),
+                result("sorted/80%/10", Map.of(STOCK, took(1), ON, took(2), AUTO, took(2)))));
+    assertTrue(ratio.contains("`sorted/0%/all`, where it takes 4x"), ratio);
   }
 
   private static Verdict.Status growth(String run, double millis) {
