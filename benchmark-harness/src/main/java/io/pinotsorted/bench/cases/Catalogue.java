@@ -73,6 +73,7 @@ public final class Catalogue {
     catalogue.addLayouts();
     catalogue.addGrowth();
     catalogue.addQueryVariants();
+    catalogue.addDisjointVariants();
     catalogue.addTableVariants();
     catalogue.addSegmentVariants();
     catalogue.addJoins();
@@ -108,6 +109,7 @@ public final class Catalogue {
     }
     add("filter/1%", base.keeping(1), TEN_THOUSAND);
     add("filter/1%-desc", base.keeping(1).by(Order.DESC), TEN);
+    add("expression/interleaved", base.doubling(), TEN, ALL);
     add("route/grpc", base.via(Route.GRPC), TEN, TEN_THOUSAND, ALL);
     for (Limit limit : List.of(TEN, ALL)) {
       Set<Contestant> contestants = EnumSet.of(Contestant.ON, Contestant.DUCKDB);
@@ -121,6 +123,15 @@ public final class Catalogue {
       Selection sized = base.with(List.of("sortedSelectionMergeBlockSize=" + rows));
       add("block-size/" + rows, sized, ALL, EnumSet.of(Contestant.ON, Contestant.FLOOR), 1);
     }
+  }
+
+  /** Where stock Pinot is strongest: it skips most segments, or filters them on every core. */
+  private void addDisjointVariants() {
+    Selection disjoint = Selection.of(Events.of(scale, Layout.DISJOINT, 100, 50_000));
+    add("filter/0.1%-disjoint", disjoint.keeping(0.1), TEN, ALL);
+    add("filter/1%-disjoint", disjoint.keeping(1), TEN_THOUSAND, ALL);
+    add("filter/1%-disjoint-desc", disjoint.keeping(1).by(Order.DESC), TEN_THOUSAND);
+    add("expression/disjoint", disjoint.doubling(), TEN, TEN_THOUSAND);
   }
 
   private void addTableVariants() {
@@ -146,6 +157,10 @@ public final class Catalogue {
     for (int segments : new int[] {10, 1000, 10_000}) {
       add("segments/" + segments, interleaved(segments, 100_000 / segments), TEN, ALL);
     }
+    add(
+        "segments/10000-disjoint",
+        Selection.of(Events.of(scale, Layout.DISJOINT, 10_000, 10)),
+        TEN);
   }
 
   private void addJoins() {

@@ -11,7 +11,10 @@ final class EventFacts {
   final int[] vals;
   final long[] hashes;
 
-  EventFacts(Events table) {
+  private final boolean doubled;
+
+  EventFacts(Events table, boolean doubled) {
+    this.doubled = doubled;
     times = new long[table.totalRows()];
     vals = new int[times.length];
     hashes = new long[times.length];
@@ -25,6 +28,9 @@ final class EventFacts {
       @Nullable Object[] row = rows.get(i);
       times[first + i] = time(row);
       vals[first + i] = val(row);
+      if (doubled && row[3] instanceof Double amount) {
+        row[3] = amount * 2;
+      }
       hashes[first + i] = RowHash.of(row);
     }
   }

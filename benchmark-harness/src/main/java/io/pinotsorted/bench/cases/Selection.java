@@ -12,10 +12,16 @@ import java.util.OptionalInt;
  * An ordered selection of every column of a table of events.
  *
  * @param valBelow the filter, {@code val < valBelow}, if there is one
+ * @param doubled selects {@code amount * 2} in place of {@code amount}
  * @param pluginOptions {@code name=value} query options for the contestants that use the plugin
  */
 record Selection(
-    Events table, Order order, OptionalInt valBelow, Route route, List<String> pluginOptions) {
+    Events table,
+    Order order,
+    OptionalInt valBelow,
+    Route route,
+    boolean doubled,
+    List<String> pluginOptions) {
   /** How the rows leave the server. */
   enum Route {
     /** In blocks, as to the multi-stage engine. */
@@ -29,31 +35,36 @@ record Selection(
   }
 
   static Selection of(Events table) {
-    return new Selection(table, Order.ASC, OptionalInt.empty(), Route.STREAMING, List.of());
+    return new Selection(table, Order.ASC, OptionalInt.empty(), Route.STREAMING, false, List.of());
   }
 
   Selection by(Order newOrder) {
-    return new Selection(table, newOrder, valBelow, route, pluginOptions);
+    return new Selection(table, newOrder, valBelow, route, doubled, pluginOptions);
   }
 
   Selection keeping(double percent) {
     OptionalInt bound = OptionalInt.of((int) Math.round(Events.VAL_RANGE * percent / 100));
-    return new Selection(table, order, bound, route, pluginOptions);
+    return new Selection(table, order, bound, route, doubled, pluginOptions);
   }
 
   Selection via(Route newRoute) {
-    return new Selection(table, order, valBelow, newRoute, pluginOptions);
+    return new Selection(table, order, valBelow, newRoute, doubled, pluginOptions);
+  }
+
+  Selection doubling() {
+    return new Selection(table, order, valBelow, route, true, pluginOptions);
   }
 
   Selection with(List<String> moreOptions) {
     List<String> options = new ArrayList<>(pluginOptions);
     options.addAll(moreOptions);
-    return new Selection(table, order, valBelow, route, List.copyOf(options));
+    return new Selection(table, order, valBelow, route, doubled, List.copyOf(options));
   }
 
   String sql(Contestant contestant, int limit) {
     StringBuilder sql = new StringBuilder(Query.settings(options(contestant)));
-    sql.append("SELECT ").append(String.join(", ", table.columnNames()));
+    String columns = String.join(", ", table.columnNames());
+    sql.append("SELECT ").append(doubled ? columns.replace("amount", "amount * 2") : columns);
     sql.append(" FROM ").append(table.tableName());
     valBelow.ifPresent(bound -> sql.append(" WHERE val < ").append(bound));
     if (contestant != Contestant.FLOOR) {

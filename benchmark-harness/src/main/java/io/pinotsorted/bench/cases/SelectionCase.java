@@ -43,7 +43,10 @@ record SelectionCase(
   @Override
   public Function<Contestant, AnswerCheck> answer(Engines engines) throws Exception {
     EventFacts facts =
-        engines.once("facts", EventFacts.class, () -> new EventFacts(selection.table()));
+        engines.once(
+            "facts " + selection.doubled(),
+            EventFacts.class,
+            () -> new EventFacts(selection.table(), selection.doubled()));
     int valBelow = selection.valBelow().orElse(Events.VAL_RANGE);
     return new SelectionAnswer(facts, selection.order(), valBelow, limit)::checkFor;
   }

@@ -29,7 +29,7 @@ public final class Report {
     sections.put("losses", Tables.losses(results.cases()));
     addTimes("layouts", "Layouts, directions and limits", "layout/.*");
     addCosts();
-    addTimes("queries", "Filters and keys", "(base|filter|keys)/.*");
+    addTimes("queries", "Filters, expressions and keys", "(base|filter|expression|keys)/.*");
     addTimes("columns", "Key types, nulls and width", "(type|nulls|width)/.*");
     addTimes("sorted-share", "Share of sorted segments", "sorted/.*");
     addTimes("block-size", "Block size", "block-size/.*");

@@ -75,7 +75,7 @@ public class SelectionAnswerTest {
     SORTED.subList(0, limit).forEach(row -> rows.add(row.clone()));
     change.accept(rows);
     AnswerCheck check =
-        new SelectionAnswer(new EventFacts(TABLE), Order.ASC, Events.VAL_RANGE, limit)
+        new SelectionAnswer(new EventFacts(TABLE, false), Order.ASC, Events.VAL_RANGE, limit)
             .checkFor(contestant);
     check.accept(rows.subList(0, 7));
     check.accept(rows.subList(7, rows.size()));
