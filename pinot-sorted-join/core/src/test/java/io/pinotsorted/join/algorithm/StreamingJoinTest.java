@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -164,6 +165,23 @@ public class StreamingJoinTest extends ServerFixture {
       Rows.assertSameRows(
           Rows.drain(Joins.open(spec, Joins.counting(rows), right, workspace), 10_000), expected);
       assertTrue(workspace.bytesSpilled() > 2 * (512 << 10), "spilled " + workspace.bytesSpilled());
+    }
+  }
+
+  @Test
+  public void aKeyIsFoundThroughoutAWindowWhoseIndexHasGrown() {
+    int rows = 30_000;
+    int keys = 100;
+    for (String memory : List.of("64M", "256K")) {
+      try (Workspace workspace = server.query("sortedJoinMemoryBytes", memory)) {
+        Feed right = Feed.generate(rows, 100, i -> Rows.row(i % keys, i));
+        JoinSpec spec = Joins.within(JoinType.INNER, rows, MergeOn.TIME);
+        Rows.assertSameRows(
+            Rows.drain(Joins.open(spec, Joins.counting(keys), right, workspace), 10_000),
+            IntStream.range(0, rows)
+                .mapToObj(i -> Rows.row(i % keys, i % keys, i % keys, i))
+                .toList());
+      }
     }
   }
 
