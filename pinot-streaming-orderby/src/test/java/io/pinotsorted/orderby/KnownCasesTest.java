@@ -151,13 +151,17 @@ public class KnownCasesTest {
   @Test
   public void decimalsThatDifferOnlyInScaleTie() {
     for (Column.Storage storage : List.of(Column.Storage.DICTIONARY, Column.Storage.RAW)) {
-      try (TestTable t =
-          new TestTable(
-              Column.of("k", DataType.BIG_DECIMAL, storage), Column.of("v", DataType.INT))) {
-        t.consuming(List.of(row(new BigDecimal("1.0"), 2), row(new BigDecimal("1.00"), 1)));
-        t.sealed(row(new BigDecimal("1.000"), 3), row(BigDecimal.ONE, 0));
+      Column key = Column.of("k", DataType.BIG_DECIMAL, storage);
+      key.field().setAllowTrailingZeros(true);
+      BigDecimal one = new BigDecimal("1.0");
+      BigDecimal alsoOne = new BigDecimal("1.00");
+      try (TestTable t = new TestTable(key, Column.of("v", DataType.INT))) {
+        t.consuming(List.of(row(one, 5), row(alsoOne, 0)));
+        t.sealed(
+            row(one, 4), row(alsoOne, 3), row(one, 1), row(alsoOne, 6), row(BigDecimal.ZERO, 9));
         Answer answer = server.stream(t, ON + "SELECT k, v FROM t ORDER BY k, v");
-        assertEquals(answer.rows().stream().map(row -> row[1]).toList(), List.of(0, 1, 2, 3));
+        assertEquals(
+            answer.rows().stream().map(row -> row[1]).toList(), List.of(9, 0, 1, 3, 4, 5, 6));
       }
     }
   }

@@ -4,6 +4,8 @@ import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.segment.OpenSegment;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import io.pinotsorted.orderby.vector.KeyBatch;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,7 @@ final class Cursor {
   /** Moves to the next batch, opening the segment if need be. False at the segment's end. */
   boolean refill(int largestBatch, long needed) {
     Fetched fetched =
-        ahead == null ? fetch(Math.min(batchSize, largestBatch), needed) : helpers.join(ahead);
+        ahead == null ? fetch(Math.min(batchSize, largestBatch), 0, needed) : helpers.join(ahead);
     ahead = null;
     segment = fetched.segment();
     batch = fetched.batch();
@@ -80,21 +82,37 @@ final class Cursor {
     return true;
   }
 
-  /** Lets another thread read the batch that the next {@link #refill} will move to. */
-  void fetchAhead(int largestBatch, long needed) {
+  /**
+   * Lets another thread read the batch that the next {@link #refill} will move to.
+   *
+   * @param expected how many rows the segment is likely to be asked for, or 0
+   */
+  void fetchAhead(long expected, int largestBatch, long needed) {
     if (ahead == null && batch.size() < needed) {
-      batchSize = Math.min(Math.max(batchSize, SMALLEST_BATCH_AHEAD), largestBatch);
+      long wanted = Math.max(expected, Math.max(batchSize, SMALLEST_BATCH_AHEAD));
+      batchSize = (int) Math.min(wanted, largestBatch);
       int size = batchSize;
-      ahead = helpers.start(() -> fetch(size, needed));
+      ahead = helpers.start(() -> fetch(size, expected, needed));
     }
   }
 
-  private Fetched fetch(int size, long needed) {
+  /** Up to {@code size} rows. A scan gives what one window has found, unless more are expected. */
+  private Fetched fetch(int size, long expected, long needed) {
     try {
       OpenSegment opened = leaf.open();
       long workBefore = leaf.workDone();
-      KeyBatch next = leaf.nextBatch(size, needed);
-      return new Fetched(opened, next == null ? NO_ROWS : next, leaf.workDone() - workBefore);
+      long enough = Math.max(1, Math.min(Math.min(size, expected), needed));
+      List<KeyBatch> parts = new ArrayList<>(1);
+      for (int rows = 0; rows < enough; ) {
+        KeyBatch part = leaf.nextBatch(size - rows, needed);
+        if (part == null) {
+          break;
+        }
+        parts.add(part);
+        rows += part.size();
+      }
+      KeyBatch rows = parts.isEmpty() ? NO_ROWS : KeyBatch.concat(parts);
+      return new Fetched(opened, rows, leaf.workDone() - workBefore);
     } catch (RuntimeException e) {
       throw SegmentFailure.of(leaf.getIndexSegment(), e);
     }

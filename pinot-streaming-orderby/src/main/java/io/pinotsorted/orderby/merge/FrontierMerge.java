@@ -32,6 +32,7 @@ final class FrontierMerge {
   private final SchemaCheck schemas;
   private final Helpers helpers;
   private final int blockSize;
+  private final long rowsWanted;
   private final MergeTree tree = new MergeTree(this::breakTie);
   private final IntArrayList freeSlots = new IntArrayList();
   private Cursor[] slots = new Cursor[8];
@@ -39,6 +40,7 @@ final class FrontierMerge {
   private int numOpen;
   private long needed;
   private long numBlocks;
+  private boolean readingIsCostly;
 
   FrontierMerge(
       List<StreamingSelectionOrderByOperator> leaves,
@@ -51,7 +53,8 @@ final class FrontierMerge {
     this.schemas = schemas;
     this.helpers = helpers;
     this.blockSize = blockSize;
-    this.needed = (long) query.getLimit() + query.getOffset();
+    this.rowsWanted = (long) query.getLimit() + query.getOffset();
+    this.needed = rowsWanted;
     for (Cursor cursor : frontier.ofAnotherType()) {
       schemas.drop(
           cursor.leaf().getIndexSegment(),
@@ -135,10 +138,13 @@ final class FrontierMerge {
     Cursor cursor = frontier.remove();
     moveGate();
     boolean hasRows = cursor.refill(largestBatch(), needed);
-    // A query that has needed a second costly segment is likely to need more.
-    if (cursor.wasCostly() && frontier.numRemoved() > 1) {
+    readingIsCostly |= cursor.wasCostly();
+    int numEarlier = frontier.numRemoved() - 1;
+    // A query that has needed a second costly segment is likely to need more, and as much of each.
+    if (readingIsCostly && numEarlier > 0) {
+      long expected = 2 * (rowsWanted - needed) / numEarlier;
       for (Cursor upcoming : frontier.peek(2 * helpers.maxWorkers())) {
-        upcoming.fetchAhead(largestBatch(), needed);
+        upcoming.fetchAhead(expected, largestBatch(), needed);
       }
     }
     if (!schemas.accepts(cursor.leaf().getIndexSegment(), cursor.segment().schema()) || !hasRows) {
@@ -160,8 +166,9 @@ final class FrontierMerge {
   private void refill(int slot, Picks picks) {
     Cursor cursor = slots[slot];
     if (cursor.refill(largestBatch(), needed)) {
+      readingIsCostly |= cursor.wasCostly();
       if (cursor.wasCostly() && helpers.maxWorkers() > 0) {
-        cursor.fetchAhead(largestBatch(), needed);
+        cursor.fetchAhead(0, largestBatch(), needed);
       }
       tree.set(slot, cursor.prefix(0));
     } else {

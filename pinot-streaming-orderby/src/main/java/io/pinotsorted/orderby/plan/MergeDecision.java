@@ -33,6 +33,9 @@ public record MergeDecision(boolean merge, String reason) {
     if (!survey.orderBy().get(0).isAsc() && "false".equalsIgnoreCase(reverse)) {
       return new MergeDecision(false, "the order is DESC and allowReverseOrder is false");
     }
+    if (survey.mayHoldNulls()) {
+      return new MergeDecision(true, "the leading key holds nulls and Pinot's plan may lose rows");
+    }
     if ((double) survey.numSorted() / survey.layouts().size() < settings.minSortedRatio()) {
       return new MergeDecision(
           false, "the share of sorted segments is below " + settings.minSortedRatio());

@@ -45,6 +45,10 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
     return orderBy().get(0).getExpression().getType() == ExpressionContext.Type.IDENTIFIER;
   }
 
+  public boolean mayHoldNulls() {
+    return layouts.stream().anyMatch(SegmentKeys::mayHoldNulls);
+  }
+
   public int numSorted() {
     return (int) layouts.stream().filter(SegmentKeys::isSorted).count();
   }

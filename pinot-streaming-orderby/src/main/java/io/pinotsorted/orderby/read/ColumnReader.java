@@ -5,6 +5,7 @@ import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.vector.NumberVector;
 import io.pinotsorted.orderby.vector.ObjectVector;
 import io.pinotsorted.orderby.vector.Vector;
+import java.util.List;
 import java.util.Objects;
 import org.apache.commons.lang3.Validate;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -30,6 +31,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private final @Nullable DictionaryDecoder decoder;
   private final boolean idsAreRanks;
   private final @Nullable ImmutableRoaringBitmap nulls;
+  private final ChunkLease chunk;
   private @Nullable C context;
   private boolean closed;
 
@@ -38,6 +40,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     DataSourceMetadata metadata = column.getDataSourceMetadata();
     this.index = index;
     this.query = query;
+    this.chunk = new ChunkLease(List.of(column), budget);
     this.type = ColumnDataType.fromDataType(metadata.getDataType(), true);
     this.storedType = metadata.getDataType().getStoredType();
     Dictionary dictionary = column.getDictionary();
@@ -75,6 +78,9 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
       readRawNumbers(docs, numbers.values(), offset);
     } else {
       readRawObjects(docs, ((ObjectVector) into).values(), offset);
+    }
+    if (!chunk.tryHold()) {
+      closeContext();
     }
     markNulls(docs, into, offset);
   }
@@ -186,6 +192,11 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     if (decoder != null) {
       decoder.close();
     }
+    chunk.release();
+    closeContext();
+  }
+
+  private void closeContext() {
     if (context != null) {
       context.close();
       context = null;

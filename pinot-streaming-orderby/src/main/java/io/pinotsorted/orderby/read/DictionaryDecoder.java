@@ -16,7 +16,7 @@ final class DictionaryDecoder {
 
   private final Dictionary dictionary;
   private final DataType storedType;
-  private final CacheBudget budget;
+  private final Allowance budget;
   private @Nullable Object @Nullable [] cache;
   private long decodesUntilCache;
   private long reserved;
@@ -24,7 +24,7 @@ final class DictionaryDecoder {
   DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheBudget budget) {
     this.dictionary = dictionary;
     this.storedType = storedType;
-    this.budget = budget;
+    this.budget = budget.decodedValues();
     // A cache pays only where values repeat, and once the query has shown that it reads on.
     boolean repeats = dictionary.length() <= numDocs / 2;
     this.decodesUntilCache = repeats ? dictionary.length() / 4 : Long.MAX_VALUE;

@@ -32,23 +32,24 @@ final class ExpressionReader implements ValueReader {
   private final ExpressionContext expression;
   private final QueryContext query;
   private final GivenDocs given = new GivenDocs();
-  private final ProjectionOperator projection;
+  private final Map<String, DataSource> sources = new HashMap<>();
+  private final ChunkLease chunks;
   private final ColumnDataType type;
-  private TransformOperator transform;
+  private @Nullable ProjectionOperator projection;
+  private @Nullable TransformOperator transform;
   private int largestBlock;
   private boolean closed;
 
-  ExpressionReader(ExpressionContext expression, IndexSegment segment, QueryContext query) {
+  ExpressionReader(
+      ExpressionContext expression, IndexSegment segment, QueryContext query, CacheBudget budget) {
     this.expression = expression;
     this.query = query;
     Set<String> columns = new HashSet<>();
     expression.getColumns(columns);
-    Map<String, DataSource> sources = new HashMap<>();
     columns.forEach(
         column -> sources.put(column, segment.getDataSource(column, query.getSchema())));
-    projection = ProjectionOperatorUtils.getProjectionOperator(sources, given, query);
-    transform = new TransformOperator(query, projection, List.of(expression));
-    ColumnContext result = transform.getResultColumnContext(expression);
+    chunks = new ChunkLease(sources.values(), budget);
+    ColumnContext result = transformFor(0).getResultColumnContext(expression);
     type = ColumnDataType.fromDataType(result.getDataType(), result.isSingleValue());
   }
 
@@ -60,13 +61,8 @@ final class ExpressionReader implements ValueReader {
   @Override
   public synchronized void read(int[] docs, Vector into, int offset) {
     Validate.validState(!closed, "The segment has been released");
-    // Pinot's own first block is its largest, so a function may size its buffers only once.
-    if (docs.length > largestBlock && largestBlock > 0) {
-      transform = new TransformOperator(query, projection, List.of(expression));
-    }
-    largestBlock = Math.max(largestBlock, docs.length);
     given.docs = docs;
-    BlockValSet values = transform.nextBlock().getBlockValueSet(expression);
+    BlockValSet values = transformFor(docs.length).nextBlock().getBlockValueSet(expression);
     if (into instanceof NumberVector numbers) {
       copyNumbers(values, docs.length, numbers.values(), offset);
     } else {
@@ -78,6 +74,21 @@ final class ExpressionReader implements ValueReader {
         into.setNull(offset + row);
       }
     }
+    if (!chunks.tryHold()) {
+      closeProjection();
+    }
+  }
+
+  private TransformOperator transformFor(int numDocs) {
+    if (projection == null) {
+      projection = ProjectionOperatorUtils.getProjectionOperator(sources, given, query);
+    }
+    // Pinot's own first block is its largest, so a function may size its buffers only once.
+    if (transform == null || (numDocs > largestBlock && largestBlock > 0)) {
+      transform = new TransformOperator(query, projection, List.of(expression));
+    }
+    largestBlock = Math.max(largestBlock, numDocs);
+    return transform;
   }
 
   private void copyNumbers(BlockValSet values, int count, long[] into, int offset) {
@@ -115,7 +126,17 @@ final class ExpressionReader implements ValueReader {
   @Override
   public synchronized void close() {
     closed = true;
-    projection.close();
+    chunks.release();
+    closeProjection();
+  }
+
+  private void closeProjection() {
+    if (projection != null) {
+      projection.close();
+    }
+    projection = null;
+    transform = null;
+    largestBlock = 0;
   }
 
   /** Feeds the projection. It never reports an end, at which the projection would close itself. */

@@ -26,7 +26,7 @@ public interface ValueReader extends AutoCloseable {
         return new ColumnReader<>(column, column.getForwardIndex(), query, budget);
       }
     }
-    return new ExpressionReader(expression, segment, query);
+    return new ExpressionReader(expression, segment, query, budget);
   }
 
   ColumnDataType type();

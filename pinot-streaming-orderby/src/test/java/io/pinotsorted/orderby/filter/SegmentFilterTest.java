@@ -1,13 +1,36 @@
 package io.pinotsorted.orderby.filter;
 
+import static io.pinotsorted.orderby.testing.TestTable.row;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;
+import org.apache.pinot.common.datatable.DataTable.MetadataKey;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.request.context.RequestContextUtils;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.testng.annotations.Test;
 
 public class SegmentFilterTest {
+  @Test
+  public void filterUsesAColumnThatHoldsItsExpression() {
+    try (TestTable t = TestTable.ofInts("k", "twice").sealed(row(1, 2), row(2, 4), row(3, 6))) {
+      TestServer.Request request =
+          new TestServer().request(t, TestServer.ON + "SELECT k FROM t WHERE k + k > 3 ORDER BY k");
+      request
+          .query()
+          .getExpressionOverrideHints()
+          .put(
+              RequestContextUtils.getExpression("k + k"), ExpressionContext.forIdentifier("twice"));
+      Answer answer = request.stream();
+      assertEquals(answer.text(), "2 3");
+      assertEquals(answer.stat(MetadataKey.NUM_ENTRIES_SCANNED_IN_FILTER), 0);
+      assertTrue(request.explain().contains("FILTER_SORTED_INDEX"));
+    }
+  }
+
   @Test
   public void consumingSegmentMayGetItsFirstNullWhileItIsRead() {
     try (TestTable t = TestTable.ofInts("k").consuming(TestTable.range(0, 5))) {

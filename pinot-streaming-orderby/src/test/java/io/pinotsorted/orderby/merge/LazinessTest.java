@@ -7,6 +7,7 @@ import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_ENTRIE
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_ENTRIES_SCANNED_POST_FILTER;
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_SEGMENTS_MATCHED;
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_SEGMENTS_PROCESSED;
+import static org.apache.pinot.common.datatable.DataTable.MetadataKey.THREAD_MEM_ALLOCATED_BYTES;
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.TOTAL_DOCS;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -17,6 +18,7 @@ import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.pinot.spi.accounting.ThreadResourceUsageProvider;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -103,6 +105,18 @@ public class LazinessTest {
     assertEquals(answer.blockSizes(), List.of(0));
     assertEquals(answer.schema().toString(), "[k(INT),v(INT)]");
     assertEquals(answer.stat(NUM_SEGMENTS_MATCHED), 0);
+  }
+
+  @Test
+  public void reportedUsageCoversEveryBlock() {
+    ThreadResourceUsageProvider.setThreadMemoryMeasurementEnabled(true);
+    try {
+      Answer answer = run("SELECT k FROM t ORDER BY k LIMIT " + 3 * ROWS);
+      // Each row is at least an array and a boxed number.
+      assertTrue(answer.stat(THREAD_MEM_ALLOCATED_BYTES) > 32L * answer.rows().size());
+    } finally {
+      ThreadResourceUsageProvider.setThreadMemoryMeasurementEnabled(false);
+    }
   }
 
   private Answer run(String sql) {

@@ -88,6 +88,14 @@ public class PlanChoiceTest {
   }
 
   @Test
+  public void autoMergesUnsortedSegmentsWhoseKeyHoldsNulls() {
+    try (TestTable t = TestTable.ofInts("k").sealed(values(5, null, 4)).sealed(values(9, 1))) {
+      assertFalse(merges(server.request(t, AUTO + BY_K), TestServer.Request::stream));
+      assertTrue(merges(server.request(t, AUTO + NULLS + BY_K), TestServer.Request::stream));
+    }
+  }
+
+  @Test
   public void autoDeclinesAnExpressionAndAForbiddenReverse() {
     assertDeclined("SELECT k FROM t ORDER BY k + 1", "the leading key is not a column");
     assertTrue(merges(AUTO + BY_K + " DESC"));

@@ -1,0 +1,45 @@
+package io.pinotsorted.orderby.read;
+
+import java.util.Collection;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
+
+/**
+ * A reader's right to keep the decompressed chunks of its raw columns from one read to the next.
+ */
+final class ChunkLease {
+  // Pinot does not tell a chunk's size, so these are the most that its defaults give.
+  private static final long FIXED_WIDTH_CHUNK = 8L << 10;
+  private static final long VARIABLE_WIDTH_CHUNK = 1L << 20;
+
+  private final Allowance allowance;
+  private final long bytes;
+  private boolean held;
+
+  ChunkLease(Collection<DataSource> columns, CacheBudget budget) {
+    allowance = budget.chunkBuffers();
+    long sum = 0;
+    for (DataSource column : columns) {
+      sum += column.getDictionary() == null ? chunkBytes(column.getDataSourceMetadata()) : 0;
+    }
+    bytes = sum;
+  }
+
+  boolean tryHold() {
+    held = held || bytes == 0 || allowance.tryReserve(bytes);
+    return held;
+  }
+
+  void release() {
+    if (held) {
+      held = false;
+      allowance.release(bytes);
+    }
+  }
+
+  private static long chunkBytes(DataSourceMetadata column) {
+    return column.isSingleValue() && column.getDataType().getStoredType().isFixedWidth()
+        ? FIXED_WIDTH_CHUNK
+        : VARIABLE_WIDTH_CHUNK;
+  }
+}

@@ -1,0 +1,87 @@
+package io.pinotsorted.orderby.read;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+
+import io.pinotsorted.orderby.testing.Column;
+import io.pinotsorted.orderby.testing.TestServer;
+import io.pinotsorted.orderby.testing.TestTable;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.testng.annotations.AfterClass;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+public class ValueReaderTest {
+  private static final String PADDING = "X".repeat(500);
+  private static final long CHUNK = 1 << 20;
+
+  private TestTable table;
+
+  @BeforeClass
+  public void writeWideRawColumn() {
+    table = new TestTable(Column.of("s", DataType.STRING, Column.Storage.RAW));
+    table.sealed(TestTable.values(IntStream.range(0, 1500).mapToObj(i -> i + PADDING).toArray()));
+  }
+
+  @AfterClass
+  public void deleteTable() {
+    table.close();
+  }
+
+  @DataProvider
+  public Object[] expressions() {
+    return new Object[] {"s", "UPPER(s)"};
+  }
+
+  @Test(dataProvider = "expressions")
+  public void openReadersKeepChunksOnlyWithinTheBudget(String expression) {
+    CacheBudget budget = new CacheBudget(new Allowance(0), new Allowance(3 * CHUNK));
+    long before = directBytes();
+    List<ValueReader> readers = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      readers.add(reader(expression, budget));
+    }
+    for (int doc : new int[] {1400, 7, 900}) {
+      for (ValueReader reader : readers) {
+        assertEquals(reader.read(new int[] {doc}).get(0), doc + PADDING);
+      }
+    }
+    long kept = directBytes() - before;
+    assertTrue(kept <= 3 * CHUNK, kept + " bytes");
+    readers.forEach(ValueReader::close);
+    assertTrue(directBytes() <= before);
+    assertTrue(budget.chunkBuffers().tryReserve(3 * CHUNK));
+  }
+
+  @Test(dataProvider = "expressions")
+  public void closedReaderRefusesToTouchFreedMemory(String expression) {
+    ValueReader reader = reader(expression, new CacheBudget());
+    reader.close();
+    assertThrows(IllegalStateException.class, () -> reader.read(new int[] {0}));
+  }
+
+  private ValueReader reader(String expression, CacheBudget budget) {
+    QueryContext query =
+        new TestServer().request(table, "SELECT " + expression + " FROM t").query();
+    return ValueReader.of(
+        query.getSelectExpressions().get(0),
+        table.segments().get(0).getIndexSegment(),
+        query,
+        budget);
+  }
+
+  private static long directBytes() {
+    return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+        .filter(pool -> pool.getName().equals("direct"))
+        .mapToLong(BufferPoolMXBean::getMemoryUsed)
+        .sum();
+  }
+}
