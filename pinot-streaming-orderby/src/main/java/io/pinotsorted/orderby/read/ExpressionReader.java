@@ -83,7 +83,7 @@ final class ExpressionReader implements ValueReader {
     if (projection == null) {
       projection = ProjectionOperatorUtils.getProjectionOperator(sources, given, query);
     }
-    // Pinot's own first block is its largest, so a function may size its buffers only once.
+    // Pinot's own first block is its largest, so clpEncodedVarsMatch sizes its buffer only once.
     if (transform == null || (numDocs > largestBlock && largestBlock > 0)) {
       transform = new TransformOperator(query, projection, List.of(expression));
     }

@@ -10,8 +10,15 @@ import io.pinotsorted.orderby.testing.TestTable;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.pinot.core.operator.blocks.ValueBlock;
+import org.apache.pinot.core.operator.transform.TransformResultMetadata;
+import org.apache.pinot.core.operator.transform.function.BaseTransformFunction;
+import org.apache.pinot.core.operator.transform.function.TransformFunction;
+import org.apache.pinot.core.operator.transform.function.TransformFunctionFactory;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.AfterClass;
@@ -66,6 +73,42 @@ public class ValueReaderTest {
     ValueReader reader = reader(expression, new CacheBudget());
     reader.close();
     assertThrows(IllegalStateException.class, () -> reader.read(new int[] {0}));
+  }
+
+  @Test
+  public void functionThatSizesItsBufferOnceCanBeGivenMoreDocuments() {
+    TransformFunctionFactory.init(Set.of(asRegistered(SizedOnce.class)));
+    try (ValueReader reader = reader("sizedOnce(s)", new CacheBudget())) {
+      assertEquals(reader.read(new int[] {0}).get(0), 1);
+      assertEquals(reader.read(new int[] {1, 2, 3}).get(2), 3);
+    }
+  }
+
+  /** Buffers as Pinot's clpEncodedVarsMatch does. It gives each row the size of its block. */
+  public static final class SizedOnce extends BaseTransformFunction {
+    @Override
+    public String getName() {
+      return "sizedOnce";
+    }
+
+    @Override
+    public TransformResultMetadata getResultMetadata() {
+      return INT_SV_NO_DICTIONARY_METADATA;
+    }
+
+    @Override
+    public int[] transformToIntValuesSV(ValueBlock block) {
+      if (_intValuesSV == null) {
+        _intValuesSV = new int[block.getNumDocs()];
+      }
+      Arrays.fill(_intValuesSV, 0, block.getNumDocs(), block.getNumDocs());
+      return _intValuesSV;
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Class<TransformFunction> asRegistered(Class<? extends TransformFunction> type) {
+    return (Class<TransformFunction>) type;
   }
 
   private ValueReader reader(String expression, CacheBudget budget) {
