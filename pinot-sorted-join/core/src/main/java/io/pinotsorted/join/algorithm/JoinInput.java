@@ -5,6 +5,9 @@ import io.pinotsorted.join.stream.BlockStream;
 /**
  * One side of a join.
  *
+ * <p>A row longer than {@code width} is a watermark: it moves the input forward in its order, and
+ * is never emitted. Its equality keys must equal those of no real row on either side.
+ *
  * @param name what an error calls it
  * @param width the number of columns in its rows
  */

@@ -42,18 +42,21 @@ final class JoinOutput {
 
   /** Emits a match. Returns whether the left row needs its further matches. */
   boolean match(@Nullable Object[] left, @Nullable Object[] right) {
+    if (left.length > leftNulls.length) {
+      return false;
+    }
     block.add(semi ? left : concat(left, right));
     return !semi;
   }
 
   void unmatchedLeft(@Nullable Object[] left) {
-    if (padsLeft) {
+    if (padsLeft && left.length == leftNulls.length) {
       block.add(concat(left, rightNulls));
     }
   }
 
   void unmatchedRight(@Nullable Object[] right) {
-    if (padsRight) {
+    if (padsRight && right.length == rightNulls.length) {
       block.add(concat(leftNulls, right));
     }
   }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It holds a block of each input, an output block, and the right rows that the current left row
  * can match; those spill. It checks both inputs' order, hands over what it has before it waits for
  * either, and closes an input as soon as that can no longer affect the answer.
+ *
+ * <p>If the spec {@link JoinSpec#keepsLeftSequence}, all output for the left rows read so far has
+ * been returned by the time that the next left block is asked for.
  */
 public final class MergeJoin implements BlockStream {
   private final JoinContext context;
