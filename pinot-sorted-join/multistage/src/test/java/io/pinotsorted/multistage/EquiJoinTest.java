@@ -196,6 +196,17 @@ public class EquiJoinTest extends EngineTestBase {
     }
   }
 
+  /** Half of the senders give each worker nothing but watermarks. */
+  @Test
+  public void watermarksAreNeitherMatchedNorPadded() throws Exception {
+    String sql =
+        "SELECT COUNT(*), COUNT(a.k), COUNT(b.k) FROM (SELECT k FROM big WHERE k < 3000 AND MOD(k, 2) = 0) a"
+            + " FULL JOIN (SELECT k FROM big WHERE k BETWEEN 2000 AND 5999) b ON a.k = b.k";
+    assertEquals(
+        Oracle.lines(merged("SET sortedSelectionMergeBlockSize=50; " + hinted(sql))),
+        List.of("5000,1500,4000"));
+  }
+
   @Test
   public void maxRowsInJoinBoundsMemoryAndNotTheAnswer() throws Exception {
     String sql = "SELECT COUNT(*) FROM tagged a JOIN big b ON a.k = b.v WHERE b.k < 20000";

@@ -14,8 +14,7 @@ import org.testng.annotations.Test;
 
 /** The merging receive below an {@code ORDER BY}, and the orders that a merge join keeps. */
 public class OrderByTest extends EngineTestBase {
-  static final String MERGE =
-      "SET sortedSelectionMergeMode='ON'; SET streamingSortedMailboxReceive=true; ";
+  static final String MERGE = "SET streamingSortedMailboxReceive=true; ";
 
   @DataProvider
   static Object[] selections() {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * </pre>
  */
 final class TestData {
-  static final int BIG_ROWS = 200_000;
+  static final int BIG_ROWS = Integer.getInteger("big.rows", 200_000);
   private static final String FIELDS =
       "k INT, t LONG, v INT, id INT, s STRING, d DOUBLE, f FLOAT, m BIG_DECIMAL, y BYTES,"
           + " ts TIMESTAMP";

@@ -27,6 +27,7 @@ import org.apache.pinot.query.planner.physical.DispatchableSubPlan;
 import org.apache.pinot.query.routing.WorkerManager;
 import org.apache.pinot.query.runtime.MultiStageStatsTreeBuilder;
 import org.apache.pinot.query.runtime.QueryRunner;
+import org.apache.pinot.query.runtime.operator.MailboxSendOperator;
 import org.apache.pinot.query.runtime.operator.factory.DefaultQueryOperatorFactoryProvider;
 import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
 import org.apache.pinot.query.service.dispatch.QueryDispatcher;
@@ -65,7 +66,12 @@ final class TestEngine {
   final Object operatorsInstalledByPlanMaker;
   final Oracle oracle = new Oracle();
   final JoinResources resources = JoinResources.start(new PinotConfiguration());
-  final List<MailboxService> serverMailboxes = new ArrayList<>();
+
+  /** They draw on budgets that the tests can see. */
+  final Factories pluginOperators =
+      Factories.forServer(DefaultQueryOperatorFactoryProvider.INSTANCE, resources);
+
+  private final List<WatchedMailboxes> serverMailboxes = new ArrayList<>();
   private final AtomicLong requestIds = new AtomicLong();
   private final QueryDispatcher dispatcher;
   private final RoutingManager routing;
@@ -98,14 +104,21 @@ final class TestEngine {
     }
     routing = catalog.routing(servers);
     operatorsInstalledByPlanMaker = ServerContext.getInstance().getQueryOperatorFactoryProvider();
-    setServersHavePlugin(true);
+    setOperators(pluginOperators);
   }
 
-  /** Swaps the servers' operators. The plugin's draw on budgets that the tests can see. */
-  void setServersHavePlugin(boolean present) {
-    QueryOperatorFactoryProvider stock = DefaultQueryOperatorFactoryProvider.INSTANCE;
-    ServerContext.getInstance()
-        .setQueryOperatorFactoryProvider(present ? Factories.forServer(stock, resources) : stock);
+  /** Swaps the operators of both servers. */
+  void setOperators(QueryOperatorFactoryProvider operators) {
+    ServerContext.getInstance().setQueryOperatorFactoryProvider(operators);
+  }
+
+  /** A statistic of the latest query so far, summed over all sends. */
+  long sent(MailboxSendOperator.StatKey key) {
+    return serverMailboxes.stream().mapToLong(server -> server.sent(requestIds.get(), key)).sum();
+  }
+
+  boolean latestQueryHasOpenMailbox() {
+    return serverMailboxes.stream().anyMatch(server -> server.hasOpenMailbox(requestIds.get()));
   }
 
   /** The planner's hook, as {@link SortedBrokerStarter} makes it. */
@@ -244,7 +257,7 @@ final class TestEngine {
                 SortedSelectionPlanMaker.class.getName(),
                 "pinot.server.query.executor.pruner.class",
                 "ColumnValueSegmentPruner"));
-    MailboxService mailboxes = new MailboxService(HOST, mailboxPort, InstanceType.SERVER, config);
+    WatchedMailboxes mailboxes = new WatchedMailboxes(HOST, mailboxPort, config);
     mailboxes.start();
     serverMailboxes.add(mailboxes);
     QueryRunner runner = new QueryRunner();

@@ -1,48 +1,74 @@
 package io.pinotsorted.multistage.exchange;
 
 import io.pinotsorted.join.stream.Sender;
+import io.pinotsorted.multistage.marks.OrderedReceiveNode;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.pinot.common.datatable.StatMap;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
 import org.apache.pinot.query.mailbox.ReceivingMailbox.MseBlockWithStats;
+import org.apache.pinot.query.mailbox.SendingMailbox;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
+import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
+import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.apache.pinot.segment.spi.memory.DataBuffer;
 import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;
 
-/** One paced worker of another stage, read through its mailbox. */
+/**
+ * One worker of another stage, as its receiver sees it; {@link Pace} is that worker's half. Among
+ * its rows come {@link Watermark}s, which are wider than the receive's schema.
+ */
 public final class MailboxSender implements Sender {
+  private static final MseBlock.Data ACK =
+      new RowHeapDataBlock(
+          List.<Object[]>of(new Object[] {Pace.BLOCKS_PER_ACK}),
+          new DataSchema(new String[] {"blocks"}, new ColumnDataType[] {ColumnDataType.INT}));
+
   private final Peer peer;
   private final ReceivingMailbox mailbox;
-  private final Acknowledger acks;
+  private final SendingMailbox acks;
+  private final Runnable onNews;
   private final Consumer<List<DataBuffer>> statsSink;
+  private final AtomicReference<@Nullable Watermark> latestWatermark = new AtomicReference<>();
+  private long watermarkGiven;
+  private long blocksRead;
   private boolean finished;
 
-  private MailboxSender(Peer peer, Runnable onNews, Consumer<List<DataBuffer>> statsSink) {
+  private MailboxSender(
+      Peer peer, boolean watermarks, Runnable onNews, Consumer<List<DataBuffer>> statsSink) {
     this.peer = peer;
+    this.onNews = onNews;
     this.statsSink = statsSink;
-    mailbox = peer.mailboxFrom();
-    acks = new Acknowledger(peer);
+    mailbox = peer.rows();
+    acks = peer.openChannel();
     mailbox.registerReceiveOperatorThreadContext(QueryThreadContext.getIfAvailable());
     mailbox.registeredReader(onNews::run);
+    if (watermarks) {
+      peer.listen(this::onWatermark);
+    }
   }
 
   /**
-   * Takes the mailboxes of every worker of {@code stage} that sends to this one.
+   * Takes the mailboxes of every worker that sends to this one.
    *
-   * @param onNews run on any thread when a block or an end arrives
+   * @param onNews run on any thread when there may be something to poll
    * @param statsSink given the statistics that come with each sender's end
    */
-  public static List<MailboxSender> ofStage(
+  public static List<MailboxSender> of(
       OpChainExecutionContext context,
-      int stage,
+      MailboxReceiveNode receive,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
-    return Peer.inStage(context, stage).stream()
-        .map(peer -> new MailboxSender(peer, onNews, statsSink))
+    boolean watermarks = OrderedReceiveNode.getsWatermarks(receive);
+    return Peer.inStage(context, receive.getSenderStageId()).stream()
+        .map(peer -> new MailboxSender(peer, watermarks, onNews, statsSink))
         .toList();
   }
 
@@ -53,12 +79,17 @@ public final class MailboxSender implements Sender {
 
   @Override
   public @Nullable List<@Nullable Object[]> poll() {
-    MseBlockWithStats message = finished ? null : mailbox.poll();
-    if (message == null) {
+    if (finished) {
       return null;
     }
+    MseBlockWithStats message = mailbox.poll();
+    if (message == null) {
+      return pollWatermark();
+    }
     if (message.getBlock() instanceof MseBlock.Data data) {
-      acks.blockRead();
+      if (++blocksRead % Pace.BLOCKS_PER_ACK == 0) {
+        acks.send(ACK);
+      }
       return data.asRowHeap().getRows();
     }
     statsSink.accept(message.getSerializedStats());
@@ -67,7 +98,7 @@ public final class MailboxSender implements Sender {
     }
     finished = true;
     peer.release(mailbox);
-    acks.wantNoMore();
+    wantNoMore();
     return null;
   }
 
@@ -79,18 +110,49 @@ public final class MailboxSender implements Sender {
   @Override
   public void stop() {
     mailbox.earlyTerminate();
-    acks.wantNoMore();
+    wantNoMore();
   }
 
   /** Gives up on a sender that has not finished. */
   public void cancel() {
     if (!finished) {
       mailbox.cancel();
-      acks.wantNoMore();
+      wantNoMore();
     }
+  }
+
+  public boolean hasGivenWatermark() {
+    return watermarkGiven > 0;
   }
 
   public StatMap<ReceivingMailbox.StatKey> mailboxStats() {
     return mailbox.getStatMap();
+  }
+
+  private @Nullable List<@Nullable Object[]> pollWatermark() {
+    Watermark watermark = latestWatermark.get();
+    if (watermark == null
+        || watermark.sequence() == watermarkGiven
+        || watermark.blocksBefore() != blocksRead) {
+      return null;
+    }
+    watermarkGiven = watermark.sequence();
+    return List.<@Nullable Object[]>of(watermark.row);
+  }
+
+  /** Watermarks only save time, so it does not matter how their channel ends. */
+  private void onWatermark(MseBlock message) {
+    if (message instanceof MseBlock.Data data) {
+      Watermark arrived = Watermark.of(data);
+      latestWatermark.updateAndGet(
+          known -> known == null || known.sequence() < arrived.sequence() ? arrived : known);
+      onNews.run();
+    }
+  }
+
+  private void wantNoMore() {
+    if (!acks.isTerminated()) {
+      acks.send(SuccessMseBlock.INSTANCE, List.of());
+    }
   }
 }

@@ -18,7 +18,7 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
   private final RelDistribution.Type distribution;
 
   /** Replaces {@code stock}, whose sender has already been rewritten. */
-  public OrderedReceiveNode(MailboxReceiveNode stock, List<SortKey> order) {
+  public OrderedReceiveNode(MailboxReceiveNode stock, PacedSendMark sender) {
     super(
         stock.getStageId(),
         stock.getSender().getInputs().get(0).getDataSchema(),
@@ -26,9 +26,9 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
         stock.getExchangeType(),
         RelDistribution.Type.RANGE_DISTRIBUTED,
         stock.getKeys(),
-        Collations.of(order),
-        false,
-        !order.isEmpty(),
+        Collations.of(sender.order()),
+        /* sort= */ sender.watermarks(),
+        /* sortedOnSender= */ !sender.order().isEmpty(),
         stock.getSender());
     distribution = stock.getDistributionType();
   }
@@ -37,6 +37,11 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
   public static boolean is(PlanNode node) {
     return node instanceof MailboxReceiveNode receive
         && receive.getDistributionType() == RelDistribution.Type.RANGE_DISTRIBUTED;
+  }
+
+  /** A receive carries no hints, so this travels in the flag that asks Pinot's receive to sort. */
+  public static boolean getsWatermarks(MailboxReceiveNode receive) {
+    return receive.isSort();
   }
 
   public static List<SortKey> orderOf(MailboxReceiveNode receive) {

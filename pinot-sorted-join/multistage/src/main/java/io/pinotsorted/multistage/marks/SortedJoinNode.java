@@ -8,6 +8,7 @@ import io.pinotsorted.orderby.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema;
@@ -23,20 +24,30 @@ import org.apache.pinot.query.planner.plannode.PlanNode;
  */
 public final class SortedJoinNode extends JoinNode {
   private static final String NAME = "sortedMergeJoin";
+  private static final String PROGRESS = "sortedProgressColumns";
 
   private final JoinSpec spec;
 
-  /** {@code residual} is over the columns of both {@code inputs}. */
+  /**
+   * Replaces {@code stock}.
+   *
+   * @param residual over the columns of both {@code inputs}
+   * @param progressColumns for each key of the order that the join's reader wants, the left column
+   *     that has its value; or none
+   */
   public SortedJoinNode(
       JoinNode stock,
       JoinHint hint,
       JoinSpec spec,
       List<PlanNode> inputs,
-      List<RexExpression> residual) {
+      List<RexExpression> residual,
+      List<Integer> progressColumns) {
     super(
         stock.getStageId(),
         stock.getJoinType().projectsRight() ? pairSchema(inputs) : inputs.get(0).getDataSchema(),
-        hint.toNodeHint().with(NAME, SpecText.encode(spec)),
+        hint.toNodeHint()
+            .with(NAME, SpecText.encode(spec))
+            .with(PROGRESS, Map.of(PROGRESS, SpecText.encodeColumns(progressColumns))),
         inputs,
         stock.getJoinType(),
         spec.leftKeys().stream().map(SortKey::column).toList(),
@@ -48,6 +59,11 @@ public final class SortedJoinNode extends JoinNode {
 
   public static Optional<JoinSpec> specOf(JoinNode node) {
     return Optional.ofNullable(node.getNodeHint().getHintOptions().get(NAME)).map(SpecText::decode);
+  }
+
+  public static List<Integer> progressColumnsOf(JoinNode node) {
+    return SpecText.decodeColumns(
+        node.getNodeHint().getHintOptions().getOrDefault(PROGRESS, Map.of()), PROGRESS);
   }
 
   public static List<RexExpression> residualOf(JoinNode node) {

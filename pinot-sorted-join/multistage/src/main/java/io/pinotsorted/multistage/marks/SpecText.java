@@ -50,6 +50,16 @@ final class SpecText {
         text.containsKey("match") ? comparison(read(text, "match")) : null);
   }
 
+  static String encodeColumns(List<Integer> columns) {
+    return words(columns.toArray());
+  }
+
+  static List<Integer> decodeColumns(Map<String, String> text, String name) {
+    List<Integer> columns = new ArrayList<>();
+    read(text, name).forEachRemaining(word -> columns.add(Integer.valueOf(word)));
+    return columns;
+  }
+
   private static String encode(List<SortKey> keys) {
     return keys.stream()
         .map(key -> words(key.column(), key.storedType(), key.ascending(), key.nullsLast()))

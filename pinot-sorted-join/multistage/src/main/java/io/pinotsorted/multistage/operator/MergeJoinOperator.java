@@ -13,17 +13,22 @@ import io.pinotsorted.multistage.marks.JoinHint;
 import io.pinotsorted.multistage.marks.OrderByMark;
 import io.pinotsorted.multistage.marks.OrderedReceiveNode;
 import io.pinotsorted.multistage.marks.RowRange;
+import io.pinotsorted.multistage.marks.SortedJoinNode;
 import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.orderby.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.pinot.common.datatable.StatMap;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.BaseJoinOperator.StatKey;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** Wires a {@link MergeJoin} to its inputs. It reports as a hash join, the only type there is. */
@@ -37,6 +42,7 @@ final class MergeJoinOperator extends StreamOperator {
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private @Nullable Inbox inbox;
   private @Nullable MergeJoin join;
+  private Consumer<@Nullable Object[]> onLeftRowPassed = row -> {};
 
   /** Of the {@code built} inputs, those that stand for marked receives are never run. */
   MergeJoinOperator(
@@ -60,6 +66,32 @@ final class MergeJoinOperator extends StreamOperator {
       }
     }
     children = List.copyOf(inputs);
+  }
+
+  /**
+   * Has the join say, between blocks, that no later output comes before some row. Call it before
+   * the first block.
+   *
+   * @param order the output's order, in the rows of the operator that listens
+   * @param width the number of columns in those rows; only the keys are filled in
+   */
+  void reportProgress(List<SortKey> order, int width, Consumer<@Nullable Object[]> listener) {
+    List<Integer> columns = SortedJoinNode.progressColumnsOf(node);
+    DataSchema left = node.getInputs().get(0).getDataSchema();
+    List<DataType> types =
+        columns.stream()
+            .map(column -> left.getColumnDataType(column).getStoredType().toDataType())
+            .toList();
+    if (types.equals(order.stream().map(SortKey::storedType).toList())) {
+      onLeftRowPassed =
+          row -> {
+            @Nullable Object[] bound = new Object[width];
+            for (int key = 0; key < order.size(); key++) {
+              bound[order.get(key).column()] = row[columns.get(key)];
+            }
+            listener.accept(bound);
+          };
+    }
   }
 
   @Override
@@ -123,7 +155,9 @@ final class MergeJoinOperator extends StreamOperator {
   private JoinInput input(int side, String name, Inbox shared) {
     int width = node.getInputs().get(side).getDataSchema().size();
     if (children.get(side) instanceof ReceiveOperator receive) {
-      return new JoinInput(name, width, receive.attach(shared));
+      BlockStream rows = receive.attach(shared);
+      return new JoinInput(
+          name, width, side == 0 ? new ProgressStream(rows, onLeftRowPassed) : rows);
     }
     OperatorStream stream = new OperatorStream(children.get(side));
     sortedHere.add(stream);

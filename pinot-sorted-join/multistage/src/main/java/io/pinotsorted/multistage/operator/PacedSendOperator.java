@@ -19,7 +19,8 @@ final class PacedSendOperator extends StepOperator {
   private static final int MAX_VALUES_PER_BLOCK = 4 * 1024 * 1024 / Long.BYTES;
 
   private final PacedSendMark mark;
-  private final int maxRows;
+  private final DataSchema schema;
+  private @Nullable Pace pace;
 
   PacedSendOperator(
       OpChainExecutionContext context,
@@ -29,12 +30,18 @@ final class PacedSendOperator extends StepOperator {
       MultiStageOperator child) {
     super(context, resources, schema, child);
     this.mark = mark;
-    this.maxRows = Math.max(1, MAX_VALUES_PER_BLOCK / Math.max(1, schema.size()));
+    this.schema = schema;
   }
 
   @Override
   BlockStream open(Workspace workspace) {
-    Pace pace = new Pace(_context, mark, () -> abandon(this));
+    Pace opened = new Pace(_context, mark, schema, () -> abandon(this));
+    pace = opened;
+    // A join's progress may name a key that a hashed receiver owns, which no watermark may.
+    if (mark.watermarks() && mark.hashKeys().isEmpty()) {
+      relayJoinProgress(getChildOperators().get(0), opened);
+    }
+    int maxRows = Math.max(1, MAX_VALUES_PER_BLOCK / Math.max(1, schema.size()));
     BlockStream blocks =
         new RangeStream(input, mark.range(), Math.min(maxRows, workspace.settings().blockSize()));
     return new BlockStream() {
@@ -42,9 +49,9 @@ final class PacedSendOperator extends StepOperator {
       public @Nullable List<@Nullable Object[]> next() {
         List<@Nullable Object[]> rows = blocks.next();
         if (rows != null) {
-          pace.admit(rows);
+          opened.admit(rows);
         }
-        return pace.allStopped() ? null : rows;
+        return opened.allStopped() ? null : rows;
       }
 
       @Override
@@ -55,7 +62,24 @@ final class PacedSendOperator extends StepOperator {
   }
 
   @Override
+  public void close() {
+    super.close();
+    if (pace != null) {
+      pace.close();
+    }
+  }
+
+  @Override
   public String toExplainString() {
     return "PACED_SEND";
+  }
+
+  /** A join worker that finds no matches must not hold up the merge above it. */
+  private void relayJoinProgress(MultiStageOperator operator, Pace to) {
+    if (operator instanceof MergeJoinOperator join) {
+      join.reportProgress(mark.order(), schema.size(), to::promise);
+    } else {
+      operator.getChildOperators().forEach(child -> relayJoinProgress(child, to));
+    }
   }
 }

@@ -10,6 +10,7 @@ import io.pinotsorted.multistage.marks.OrderedReceiveNode;
 import io.pinotsorted.orderby.metrics.SortedMeter;
 import io.pinotsorted.orderby.order.KeyOrder;
 import io.pinotsorted.orderby.order.SortKey;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReceiveOperator extends StreamOperator {
   private final OrderByMark mark;
+  private final int width;
   private final List<SortKey> order;
   private final List<MailboxSender> senders;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
@@ -42,13 +44,17 @@ final class ReceiveOperator extends StreamOperator {
       OrderByMark mark) {
     super(context, resources, node.getDataSchema());
     this.mark = mark;
+    width = node.getDataSchema().size();
     order = OrderedReceiveNode.orderOf(node);
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
-    senders = MailboxSender.ofStage(context, node.getSenderStageId(), this::wake, this::addStats);
+    senders = MailboxSender.of(context, node, this::wake, this::addStats);
     stats.merge(StatKey.FAN_IN, senders.size());
   }
 
-  /** The rows, read through the caller's inbox. The caller then sees the senders to their ends. */
+  /**
+   * The rows and watermarks, read through the caller's inbox. The caller then sees the senders to
+   * their ends.
+   */
   BlockStream attach(Inbox shared) {
     BlockStream rows = read(shared);
     return new BlockStream() {
@@ -62,7 +68,7 @@ final class ReceiveOperator extends StreamOperator {
         nanos += System.nanoTime() - start;
         registerExecution(
             TimeUnit.NANOSECONDS.toMillis(nanos) - reportedMs,
-            block == null ? 0 : block.size(),
+            block == null ? 0 : withoutWatermarks(block).size(),
             0,
             0);
         return block;
@@ -78,7 +84,21 @@ final class ReceiveOperator extends StreamOperator {
   @Override
   BlockStream open(Workspace workspace) {
     Inbox own = mark.independentSenders() ? Inbox.withoutBacklog(workspace) : new Inbox(workspace);
-    return new RangeStream(read(own), mark.range(), workspace.settings().blockSize());
+    BlockStream merged = read(own);
+    BlockStream rows =
+        new BlockStream() {
+          @Override
+          public @Nullable List<@Nullable Object[]> next() {
+            List<@Nullable Object[]> block = merged.next();
+            return block == null ? null : withoutWatermarks(block);
+          }
+
+          @Override
+          public void close() {
+            merged.close();
+          }
+        };
+    return new RangeStream(rows, mark.range(), workspace.settings().blockSize());
   }
 
   @Override
@@ -172,6 +192,15 @@ final class ReceiveOperator extends StreamOperator {
     }
     SortedMeter.SORTED_RECEIVES_MERGED.add(1);
     return reader.merge(senders, new KeyOrder(order));
+  }
+
+  private List<@Nullable Object[]> withoutWatermarks(List<@Nullable Object[]> block) {
+    if (senders.stream().noneMatch(MailboxSender::hasGivenWatermark)) {
+      return block;
+    }
+    List<@Nullable Object[]> rows = new ArrayList<>(block);
+    rows.removeIf(row -> row.length > width);
+    return rows;
   }
 
   private void addStats(List<DataBuffer> serialized) {

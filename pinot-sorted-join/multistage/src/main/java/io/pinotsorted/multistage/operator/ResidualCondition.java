@@ -14,25 +14,34 @@ import org.jspecify.annotations.Nullable;
 /** The rest of a join's condition, as Pinot evaluates it. */
 final class ResidualCondition implements Residual {
   private final TransformOperand[] terms;
-  private final Pair pair = new Pair();
+  private final Pair pair;
 
   /** Two rows seen as one, so that a pair that fails is never copied. */
   private static final class Pair extends AbstractList<@Nullable Object> {
+    private final int leftWidth;
+    private final int width;
     private @Nullable Object[] left = {};
     private @Nullable Object[] right = {};
 
+    /** The widths are the schema's, since a watermark's row is longer. */
+    Pair(int leftWidth, int width) {
+      this.leftWidth = leftWidth;
+      this.width = width;
+    }
+
     @Override
     public @Nullable Object get(int column) {
-      return column < left.length ? left[column] : right[column - left.length];
+      return column < leftWidth ? left[column] : right[column - leftWidth];
     }
 
     @Override
     public int size() {
-      return left.length + right.length;
+      return width;
     }
   }
 
-  private ResidualCondition(List<TransformOperand> terms) {
+  private ResidualCondition(List<TransformOperand> terms, Pair pair) {
+    this.pair = pair;
     this.terms = terms.toArray(new TransformOperand[0]);
   }
 
@@ -42,7 +51,8 @@ final class ResidualCondition implements Residual {
         SortedJoinNode.residualOf(join).stream()
             .map(term -> TransformOperandFactory.getTransformOperand(term, schema))
             .toList();
-    return terms.isEmpty() ? Residual.NONE : new ResidualCondition(terms);
+    Pair pair = new Pair(join.getInputs().get(0).getDataSchema().size(), schema.size());
+    return terms.isEmpty() ? Residual.NONE : new ResidualCondition(terms, pair);
   }
 
   @Override

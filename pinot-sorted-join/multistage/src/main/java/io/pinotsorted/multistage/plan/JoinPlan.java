@@ -43,8 +43,13 @@ final class JoinPlan {
   /** An equality key, and how many of the two tables are stored in order of it. */
   private record KeyPair(int left, int right, DataType type, int sortedSides) {}
 
-  /** The orders to read the inputs in. The left one may go on past what the join itself needs. */
-  record Reading(JoinSpec spec, List<SortKey> leftOrder) {}
+  /**
+   * The orders to read the inputs in.
+   *
+   * @param leftOrder may go on past what the join itself needs
+   * @param progressColumns the left columns that tell how far the output has come in its order
+   */
+  record Reading(JoinSpec spec, List<SortKey> leftOrder, List<Integer> progressColumns) {}
 
   JoinPlan(JoinNode join, JoinHint hint, Tables tables) throws Refusal {
     this.join = join;
@@ -78,10 +83,18 @@ final class JoinPlan {
     }
   }
 
+  /**
+   * Whether each key has one worker on both sides. A row that went to another worker then matches
+   * nothing here, and can stand in the input as a watermark.
+   */
+  boolean hashesBothSides() {
+    return !left.send().getKeys().isEmpty() && !right.send().getKeys().isEmpty();
+  }
+
   /** The reading that suits the tables best. */
   Reading natural() {
     JoinSpec spec = spec(List.of());
-    return new Reading(spec, spec.leftOrder());
+    return new Reading(spec, spec.leftOrder(), List.of());
   }
 
   /** A reading whose output is in {@code wanted} order, if there is one. */
@@ -107,11 +120,12 @@ final class JoinPlan {
     }
     List<SortKey> order = Orders.withoutRepeats(onLeft);
     JoinSpec spec = spec(order);
+    List<Integer> progress = onRight ? List.of() : onLeft.stream().map(SortKey::column).toList();
     if ((spec.keepsLeftSequence() || onRight) && Orders.satisfies(spec.leftOrder(), order)) {
-      return Optional.of(new Reading(spec, spec.leftOrder()));
+      return Optional.of(new Reading(spec, spec.leftOrder(), progress));
     }
     return spec.keepsLeftSequence() && Orders.satisfies(order, spec.leftOrder())
-        ? Optional.of(new Reading(spec, order))
+        ? Optional.of(new Reading(spec, order, progress))
         : Optional.empty();
   }
 
@@ -126,7 +140,8 @@ final class JoinPlan {
             hint,
             reading.spec(),
             List.of(leftInput, rightInput),
-            time.residual().stream().map(term -> Expressions.substitute(term, moved)).toList());
+            time.residual().stream().map(term -> Expressions.substitute(term, moved)).toList(),
+            reading.progressColumns());
     int width = join.getDataSchema().size();
     if (merge.getDataSchema().size() == width) {
       return merge;

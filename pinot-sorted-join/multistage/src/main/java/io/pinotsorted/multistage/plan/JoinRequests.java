@@ -54,10 +54,6 @@ final class JoinRequests {
     return joins.stream().anyMatch(this::asksToMerge);
   }
 
-  boolean anyMerged() {
-    return anyMerged;
-  }
-
   void onMerged() {
     anyMerged = true;
   }

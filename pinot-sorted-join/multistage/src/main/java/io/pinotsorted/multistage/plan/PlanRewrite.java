@@ -65,12 +65,13 @@ public final class PlanRewrite {
       rewrite.rewrite(root);
       if (rewrite.paced) {
         options.putIfAbsent(QueryOptionKey.MAX_STREAMING_PENDING_BLOCKS, PENDING_LEAF_BLOCKS);
+        // Pinot's own leaf would sort all of its rows first, and can skip some if keys are null.
+        if (MergeMode.OPTION.read(options).isEmpty()) {
+          options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
+        }
       }
     }
     joins.checkHonoured();
-    if (joins.anyMerged() && MergeMode.OPTION.read(options).isEmpty()) {
-      options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
-    }
   }
 
   /** Rewrites a node whose reader needs no order. */
@@ -115,16 +116,19 @@ public final class PlanRewrite {
     RowRange range = RowRange.of(sort);
     PlanNode source = sourceOf(rows, order);
     boolean merges = mergeEveryOrderBy && !order.isEmpty();
+    boolean joined = source != null && isMergeJoin(source);
     PlanNode input;
-    if (source != null && (merges || isMergeJoin(source))) {
+    if (joined || (merges && source != null)) {
       input = ordered(rows, order, range.fromFirstRow());
     } else if (merges && copied && !stages.isLeaf(send)) {
       input = rewrite(sent);
     } else {
       return rewriteInputs(sort);
     }
+    PacedSendMark mark =
+        PacedSendMark.under(send, order, range.fromFirstRow(), joined && !order.isEmpty());
     return new OrderByMark(range, stages.isLeaf(send) && !stages.receives(rows))
-        .above(pacedExchange(receive, input, order, range.fromFirstRow()));
+        .above(pacedExchange(receive, input, mark));
   }
 
   /**
@@ -177,11 +181,11 @@ public final class PlanRewrite {
     }
     return plan.toNode(
         reading,
-        joinInput(plan.left, reading.leftOrder()),
-        joinInput(plan.right, reading.spec().rightOrder()));
+        joinInput(plan.left, reading.leftOrder(), plan.hashesBothSides()),
+        joinInput(plan.right, reading.spec().rightOrder(), plan.hashesBothSides()));
   }
 
-  private PlanNode joinInput(JoinSide side, List<SortKey> order) {
+  private PlanNode joinInput(JoinSide side, List<SortKey> order, boolean watermarks) {
     PlanNode rows = side.columns().toNode();
     PlanNode sorted =
         sourceOf(rows, order) != null
@@ -190,15 +194,17 @@ public final class PlanRewrite {
     // A spool's other readers want other orders, so its rows are sorted after they arrive.
     return side.send().isMultiSend()
         ? sorted
-        : pacedExchange(side.receive(), sorted, order, RowRange.ALL);
+        : pacedExchange(
+            side.receive(),
+            sorted,
+            PacedSendMark.under(side.send(), order, RowRange.ALL, watermarks));
   }
 
   private OrderedReceiveNode pacedExchange(
-      MailboxReceiveNode receive, PlanNode input, List<SortKey> order, RowRange range) {
+      MailboxReceiveNode receive, PlanNode input, PacedSendMark mark) {
     paced = true;
-    MailboxSendNode send = receive.getSender();
-    stages.setInput(send, PacedSendMark.under(send, range).above(input));
-    return new OrderedReceiveNode(receive, order);
+    stages.setInput(receive.getSender(), mark.above(input));
+    return new OrderedReceiveNode(receive, mark);
   }
 
   private boolean isMergeJoin(PlanNode source) {
