@@ -5,6 +5,7 @@ import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.pinotsorted.join.JoinError;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -15,7 +16,6 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
 import org.apache.pinot.spi.utils.JsonUtils;
 
@@ -94,7 +94,7 @@ final class RestClient {
       throw SORTED_CLUSTER_UNAVAILABLE.exception("cannot reach " + base + ": " + reason);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw QueryErrorCode.QUERY_CANCELLATION.asException("Interrupted", e);
+      throw JoinError.SORTED_CANCELLED.exception("the reader was interrupted", e);
     }
   }
 

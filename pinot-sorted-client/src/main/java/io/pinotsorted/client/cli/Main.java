@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.logging.LogManager;
 import java.util.stream.Stream;
 import org.apache.pinot.spi.exception.QueryException;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,8 @@ public final class Main {
     if (System.getProperty(LOG_CONFIG) == null) {
       System.setProperty(LOG_CONFIG, "classpath:io/pinotsorted/client/cli/log4j2.xml");
     }
+    // gRPC and the JDK log here, and would repeat with a stack trace what the command reports.
+    LogManager.getLogManager().reset();
     System.exit(run(Terminal.ofProcess(), args));
   }
 

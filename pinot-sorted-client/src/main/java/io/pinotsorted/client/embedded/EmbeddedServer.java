@@ -15,7 +15,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.commons.configuration2.ex.ConfigurationException;
 import org.apache.pinot.common.config.GrpcConfig;
 import org.apache.pinot.common.metrics.ServerMetrics;
@@ -44,9 +47,18 @@ public final class EmbeddedServer implements AutoCloseable {
   private static final AtomicInteger NEXT_ID = new AtomicInteger();
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
+  /** Held here, because a logger that nobody refers to forgets its level. */
+  private static final Logger TRANSPORT_LOG = Logger.getLogger("io.grpc.netty");
+
+  static {
+    // It warns, with a stack trace, whenever a reader stops while a block is on its way.
+    TRANSPORT_LOG.setLevel(Level.SEVERE);
+  }
+
   private final String instanceId = "embedded-" + NEXT_ID.incrementAndGet();
   private final Map<String, ServedTable> tables = new ConcurrentHashMap<>();
   private final AtomicInteger runningQueries = new AtomicInteger();
+
   private final ExecutorService callThreads = Executors.newCachedThreadPool(threads("call"));
   private final ExecutorService workers =
       Executors.newFixedThreadPool(
@@ -149,10 +161,21 @@ public final class EmbeddedServer implements AutoCloseable {
   @Override
   public void close() {
     listener.shutdownNow();
+    awaitListener();
+    callThreads.shutdownNow();
     MoreExecutors.shutdownAndAwaitTermination(callThreads, STOP_TIMEOUT);
     MoreExecutors.shutdownAndAwaitTermination(workers, STOP_TIMEOUT);
     service.shutdown();
     tables.keySet().forEach(this::dropTable);
+  }
+
+  /** gRPC tells each call of its end on the call threads, so they must outlast the listener. */
+  private void awaitListener() {
+    try {
+      listener.awaitTermination(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** The service's own listener would bind every interface, so it is never started. */

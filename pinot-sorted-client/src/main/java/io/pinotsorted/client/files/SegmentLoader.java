@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentLoader;
 import org.apache.pinot.segment.spi.ImmutableSegment;
+import org.apache.pinot.segment.spi.SegmentMetadata;
 import org.apache.pinot.segment.spi.V1Constants;
+import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.store.SegmentDirectoryPaths;
 import org.apache.pinot.spi.utils.ReadMode;
 
@@ -58,7 +60,12 @@ final class SegmentLoader {
       if (!Files.exists(contents(folder).resolve(V1Constants.MetadataKeys.METADATA_FILE_NAME))) {
         throw new IOException("it has no " + V1Constants.MetadataKeys.METADATA_FILE_NAME);
       }
-      return ImmutableSegmentLoader.load(folder.toFile(), ReadMode.mmap);
+      ImmutableSegment segment = ImmutableSegmentLoader.load(folder.toFile(), ReadMode.mmap);
+      if (lacksIndexes(segment)) {
+        segment.destroy();
+        throw new IOException("some of its indexes are missing");
+      }
+      return segment;
     } catch (Exception | InternalError | AssertionError e) {
       // A read past the end of a truncated, mapped file arrives as an InternalError.
       Throwable cause = Throwables.getRootCause(e);
@@ -68,6 +75,24 @@ final class SegmentLoader {
               .formatted(origin, reason.replace(folder.toString(), origin.toString())),
           e);
     }
+  }
+
+  /** Pinot loads a segment whose index map is cut short, and fails only when it reads a column. */
+  private static boolean lacksIndexes(ImmutableSegment segment) {
+    SegmentMetadata metadata = segment.getSegmentMetadata();
+    if (metadata.getTotalDocs() == 0) {
+      return false;
+    }
+    boolean anyValues = false;
+    for (String column : segment.getPhysicalColumnNames()) {
+      DataSource source = segment.getDataSource(column);
+      if (metadata.getColumnMetadataFor(column).hasDictionary() && source.getDictionary() == null) {
+        return true;
+      }
+      // One column may do without a forward index, but not all.
+      anyValues |= source.getForwardIndex() != null;
+    }
+    return !anyValues;
   }
 
   private static Path contents(Path folder) {

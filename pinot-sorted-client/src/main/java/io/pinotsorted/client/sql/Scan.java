@@ -27,7 +27,9 @@ import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.common.request.context.RequestContextUtils;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.core.query.optimizer.QueryOptimizer;
+import org.apache.pinot.core.query.optimizer.filter.NumericalFilterOptimizer;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.query.request.context.utils.QueryContextConverterUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -74,6 +76,13 @@ public record Scan(
     try {
       PinotQuery query = CalciteSqlParser.compileSqlNodeToPinotQuery(select);
       query.setQueryOptions(new HashMap<>(options));
+      Expression filter = query.getFilterExpression();
+      if (filter != null) {
+        boolean nulls = QueryOptionsUtils.isNullHandlingEnabled(options);
+        filter = nulls ? NullSafeFilter.of(filter, table.schema()) : filter;
+        // First, or Pinot merges "v = 1.5 OR v = 2" into an IN list that an INT column rejects.
+        query.setFilterExpression(new NumericalFilterOptimizer().optimize(filter, table.schema()));
+      }
       new QueryOptimizer().optimize(query, table.schema());
       // A server that fails at this step logs the whole request, token included.
       QueryContext context = QueryContextConverterUtils.getQueryContext(query);

@@ -13,8 +13,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.calcite.sql.SqlExplain;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -84,30 +82,8 @@ public record Statement(
     try {
       return CalciteSqlParser.compileToSqlNodeAndOptions(text);
     } catch (SqlCompilationException e) {
-      throw SORTED_BAD_SQL.exception(describe(Throwables.getRootCause(e), text), e);
+      throw SORTED_BAD_SQL.exception(SyntaxErrors.describe(Throwables.getRootCause(e), text), e);
     }
-  }
-
-  private static String describe(Throwable failure, String sql) {
-    if (failure instanceof StackOverflowError) {
-      return "the SQL is nested too deeply";
-    }
-    if (failure instanceof ClassCastException) {
-      return "a SET value must be a number, true, false or text in single quotes";
-    }
-    // The rest lists every token that the grammar allows.
-    String message = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
-    if (message.contains("already exist")) {
-      return "there is more than one statement; give one, after any SET options";
-    }
-    if (message.contains("statement not found")) {
-      return "there is no SELECT";
-    }
-    Matcher typographic = Pattern.compile("[\u2018\u2019\u201C\u201D\u00A0`]").matcher(sql);
-    return typographic.find()
-        ? "%s The SQL holds a %s; use plain spaces, ' for text and \" for names"
-            .formatted(message, Character.getName(sql.charAt(typographic.start())))
-        : message;
   }
 
   private static long count(String clause, @Nullable SqlNode node, long absent) {

@@ -4,6 +4,7 @@ import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.pinotsorted.client.catalog.Route;
+import io.pinotsorted.join.JoinError;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -13,7 +14,6 @@ import org.apache.pinot.common.datatable.DataTableFactory;
 import org.apache.pinot.common.proto.Server.ServerRequest;
 import org.apache.pinot.common.proto.Server.ServerResponse;
 import org.apache.pinot.common.request.PinotQuery;
-import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.utils.CommonConstants.Query.Response;
 import org.jspecify.annotations.Nullable;
 
@@ -120,7 +120,7 @@ public final class ServerCall {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw QueryErrorCode.QUERY_CANCELLATION.asException("Interrupted", e);
+      throw JoinError.SORTED_CANCELLED.exception("the reader was interrupted", e);
     }
     group.throwIfFailed();
     throw ServerFailures.failed(route, "ended its stream without a final report");

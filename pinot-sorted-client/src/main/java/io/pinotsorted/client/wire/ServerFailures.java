@@ -46,7 +46,11 @@ final class ServerFailures {
             : ": " + Throwables.getRootCause(status.getCause()).getMessage();
     String detail =
         credentials.redact(
-            "(%s, %s%s)".formatted(status.getCode(), status.getDescription(), cause));
+            "(%s, %s%s)"
+                .formatted(
+                    status.getCode(),
+                    String.valueOf(status.getDescription()).lines().findFirst().orElse(""),
+                    cause));
     return switch (status.getCode()) {
       // Pinot hides a forbidden table behind NOT_FOUND. A missing one is in its report instead.
       case NOT_FOUND, PERMISSION_DENIED, UNAUTHENTICATED ->

@@ -1,0 +1,224 @@
+package io.pinotsorted.it.reader;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+
+import com.sun.net.httpserver.HttpServer;
+import io.pinotsorted.client.OrderedReader;
+import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.files.ScratchFolder;
+import io.pinotsorted.it.cluster.Await;
+import io.pinotsorted.it.cluster.BuildOutput;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.apache.pinot.spi.exception.QueryException;
+import org.testng.annotations.AfterClass;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.Test;
+
+/** Readers against two server processes, which hold the even and the odd keys of one table. */
+@Test(timeOut = 300_000)
+public class SeparateServersIT {
+  private static final int HALF = 300_000;
+
+  /** About 75 MB from each server. */
+  private static final String ALL = "SELECT k, concat(s, k, '') AS wide FROM t ORDER BY k";
+
+  private final ServerProcess[] servers = new ServerProcess[2];
+  private ScratchFolder scratch;
+  private Installation installation;
+  private HttpServer controller;
+  private OrderedReader reader;
+
+  @BeforeClass
+  void start() throws IOException {
+    scratch = new ScratchFolder();
+    installation = new Installation(scratch.newFolder());
+    String text = "x".repeat(230);
+    for (int i = 0; i < servers.length; i++) {
+      int parity = i;
+      Tables.writeSegment(
+          folder(i), "t_" + i, HALF, row -> new Object[] {2L * row + parity, 0, text});
+      servers[i] = new ServerProcess(folder(i));
+    }
+    controller = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    controller.createContext(
+        "/",
+        exchange -> {
+          byte[] body =
+              controllerAnswer(exchange.getRequestURI().getPath())
+                  .replace('\'', '"')
+                  .getBytes(UTF_8);
+          exchange.sendResponseHeaders(200, body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
+    controller.start();
+    reader = OrderedReader.builder().controller(URI.create(controllerUrl())).build();
+  }
+
+  @AfterMethod
+  void serversComeToRest() throws IOException {
+    for (ServerProcess server : servers) {
+      Await.until("the server has let go of the query and its segment", server::isIdle);
+    }
+  }
+
+  @AfterClass(alwaysRun = true)
+  void stop() {
+    Stream.of(servers).filter(Objects::nonNull).forEach(ServerProcess::close);
+    controller.stop(0);
+    reader.close();
+    scratch.close();
+  }
+
+  public void aStalledReaderLaterGetsEveryRow() throws IOException {
+    try (OrderedRows stalled = reader.query(ALL);
+        OrderedRows other = reader.query(ALL)) {
+      assertEquals(read(other, 0), 2 * HALF);
+      assertFalse(servers[0].isIdle());
+      assertEquals(read(stalled, 0), 2 * HALF);
+    }
+  }
+
+  public void aStalledServerHoldsTheStreamUntilItGoesOn() throws Exception {
+    try (OrderedRows rows = reader.query(ALL)) {
+      assertEquals(rows.next()[0], 0L);
+      servers[1].signal("STOP");
+      CompletableFuture<Long> rest = CompletableFuture.supplyAsync(() -> read(rows, 1));
+      try {
+        assertThrows(TimeoutException.class, () -> rest.get(3, TimeUnit.SECONDS));
+        assertFalse(servers[0].isIdle());
+      } finally {
+        servers[1].signal("CONT");
+      }
+      assertEquals(rest.get(), 2 * HALF);
+    }
+  }
+
+  public void aServerThatStaysStalledFailsTheStreamAtItsDeadline() throws Exception {
+    servers[1].signal("STOP");
+    try {
+      QueryException failure =
+          expectThrows(
+              QueryException.class, () -> read(reader.query("SET timeoutMs=1000; " + ALL), 0));
+      assertTrue(failure.getMessage().startsWith("SORTED_SERVER_FAILED"), failure.getMessage());
+    } finally {
+      servers[1].signal("CONT");
+    }
+  }
+
+  public void aKilledServerFailsTheCommandAfterRowsThatWereRight() throws Exception {
+    Process command = export();
+    BufferedReader lines = command.inputReader(UTF_8);
+    assertEquals(lines.readLine(), "k,wide");
+    int port = servers[1].address().getPort();
+    servers[1].close();
+    try {
+      long next = 0;
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        assertEquals(line, next + "," + "x".repeat(230) + next++);
+      }
+      assertTrue(next < 2 * HALF);
+      assertEquals(command.waitFor(), 1);
+      assertTrue(
+          installation
+              .errors()
+              .matches("pinot-sorted: SORTED_SERVER_FAILED: server 127.0.0.1:" + port + " .*\n"),
+          installation.errors());
+    } finally {
+      servers[1] = new ServerProcess(folder(1));
+    }
+  }
+
+  public void aKilledReaderFreesTheServers() throws IOException {
+    Process command = export();
+    assertEquals(command.inputReader(UTF_8).readLine(), "k,wide");
+    assertFalse(servers[0].isIdle());
+    command.destroyForcibly();
+    serversComeToRest();
+  }
+
+  public void aClosedPipeEndsTheCommandQuietly() throws Exception {
+    Process command = export();
+    assertEquals(command.inputReader(UTF_8).readLine(), "k,wide");
+    command.getInputStream().close();
+    assertEquals(command.waitFor(), 0);
+    assertEquals(installation.errors(), "");
+  }
+
+  public void theExampleRunsOnThePackagedJarsWithNoJvmFlags() throws Exception {
+    Path source =
+        BuildOutput.inCheckout(
+            "pinot-sorted-client/src/example/java/io/pinotsorted/example/PrintInOrder.java");
+    Process example =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-cp",
+                installation.lib() + "/*",
+                source.toString(),
+                controllerUrl(),
+                "SELECT k FROM t ORDER BY k DESC LIMIT 2")
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(example.getInputStream().readAllBytes(), UTF_8);
+    assertEquals(example.waitFor(), 0, output);
+    assertTrue(output.endsWith("[k]\n[599999]\n[599998]\n"), output);
+  }
+
+  private Process export() throws IOException {
+    return installation.start(
+        "-Xmx128m -XX:TieredStopAtLevel=1",
+        "query",
+        "--controller",
+        controllerUrl(),
+        "--format=csv",
+        ALL);
+  }
+
+  /** Checks that the keys count up from {@code first}, and returns the one after the last. */
+  private static long read(OrderedRows rows, long first) {
+    long next = first;
+    while (rows.hasNext()) {
+      assertEquals(rows.next()[0], next++);
+    }
+    return next;
+  }
+
+  private Path folder(int server) {
+    return scratch.path().resolve("server" + server);
+  }
+
+  private String controllerUrl() {
+    return "http://127.0.0.1:" + controller.getAddress().getPort();
+  }
+
+  /** Just enough of a controller and a broker to lead a reader to the two servers. */
+  private String controllerAnswer(String path) {
+    String instance = "{'hostName':'127.0.0.1','port':%d,'grpcPort':%d}";
+    return switch (path) {
+      case "/tables/t/schema" -> Tables.schema().toSingleLineJsonString();
+      case "/tables/t/livebrokers" -> "['broker']";
+      case "/instances/broker" -> instance.formatted(controller.getAddress().getPort(), 0);
+      case "/instances/even" -> instance.formatted(0, servers[0].address().getPort());
+      case "/instances/odd" -> instance.formatted(0, servers[1].address().getPort());
+      case "/debug/routingTable/t" -> "{'t_OFFLINE':{'even':['t_0'],'odd':['t_1']}}";
+      default -> "{}";
+    };
+  }
+}
