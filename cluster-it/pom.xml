@@ -87,6 +87,11 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The tests mostly wait for other processes, which need the cores more than C2 does. -->
+          <argLine>${pinot.jvm.args} -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <log4j2.configurationFile>cluster-log4j2.xml</log4j2.configurationFile>
+          </systemPropertyVariables>
           <excludes>
             <exclude>${excluded.tests}</exclude>
             <exclude>**/*$*</exclude>

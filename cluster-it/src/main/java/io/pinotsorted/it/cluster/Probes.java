@@ -6,21 +6,30 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Reads the probes of some local servers together. */
 public record Probes(List<Node> servers) {
+  private static final String BLOCKS = "blocks in ";
+
   /** A meter of the plugin, which exists only once it has counted something. */
   public long meter(String name) throws IOException {
     return sum("/meters").getOrDefault(name, 0L);
   }
 
-  /**
-   * {@code queryThreads}, {@code segmentReferences}, {@code mailboxes}, {@code mailboxBlocks} or
-   * {@code spillFiles}.
-   */
+  /** {@code queryThreads}, {@code segmentReferences}, {@code spillFiles} or {@code mailboxes}. */
   public long held(String name) throws IOException {
     return required("/holdings", name);
+  }
+
+  /** The mailboxes that hold blocks. An id starts with its request's. */
+  public Set<String> mailboxesWithBlocks() throws IOException {
+    return sum("/holdings").keySet().stream()
+        .filter(name -> name.startsWith(BLOCKS))
+        .map(name -> name.substring(BLOCKS.length()))
+        .collect(Collectors.toSet());
   }
 
   public long cpuMillis() throws IOException {
@@ -32,7 +41,9 @@ public record Probes(List<Node> servers) {
     return sum("/memory");
   }
 
-  /** Waits until queries hold no thread, segment, block or spill file. */
+  /**
+   * Waits until queries hold no thread, segment or spill file, nor a block in an opened mailbox.
+   */
   public void awaitIdle(Duration patience) throws IOException {
     Map<String, Long> held = new TreeMap<>();
     try {
@@ -40,7 +51,9 @@ public record Probes(List<Node> servers) {
           "the servers are idle",
           patience,
           () -> {
+            held.clear();
             held.putAll(sum("/holdings"));
+            held.keySet().removeIf(name -> name.startsWith(UNOPENED));
             // Pinot keeps the empty mailboxes of a failed query for five minutes.
             held.remove("mailboxes");
             return held.values().stream().allMatch(count -> count == 0);

@@ -61,7 +61,7 @@ final class NodeProbe {
   private static Map<String, Long> meters() throws JMException {
     Map<String, Long> values = new TreeMap<>();
     MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
-    for (ObjectName name : beans.queryNames(new ObjectName("*ServerMetrics*:*"), null)) {
+    for (ObjectName name : beans.queryNames(null, null)) {
       Matcher meter = PLUGIN_METER.matcher(name.toString());
       if (meter.find()) {
         values.put(meter.group(1), (Long) beans.getAttribute(name, "Count"));

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.pinot.core.data.manager.InstanceDataManager;
@@ -37,21 +38,20 @@ final class ServerHoldings {
   }
 
   Map<String, Long> count() throws ReflectiveOperationException {
-    long blocks = 0;
-    for (Object mailbox : mailboxes.asMap().values()) {
-      blocks += (Integer) MethodUtils.invokeMethod(mailbox, "getNumPendingBlocks");
-    }
-    return Map.of(
+    Map<String, Long> counts = new TreeMap<>();
+    counts.put(
         "queryThreads",
-        Thread.getAllStackTraces().values().stream().filter(ServerHoldings::runsQuery).count(),
-        "segmentReferences",
-        segmentReferences(),
-        "mailboxes",
-        mailboxes.size(),
-        "mailboxBlocks",
-        blocks,
-        "spillFiles",
-        openSpillFiles());
+        Thread.getAllStackTraces().values().stream().filter(ServerHoldings::runsQuery).count());
+    counts.put("segmentReferences", segmentReferences());
+    counts.put("spillFiles", openSpillFiles());
+    counts.put("mailboxes", mailboxes.size());
+    for (Map.Entry<?, ?> mailbox : mailboxes.asMap().entrySet()) {
+      long blocks = (Integer) MethodUtils.invokeMethod(mailbox.getValue(), "getNumPendingBlocks");
+      if (blocks > 0) {
+        counts.put("blocks in " + mailbox.getKey(), blocks);
+      }
+    }
+    return counts;
   }
 
   /** A spill file has no name in its folder, so only the list of open files shows it. */

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
 import org.apache.pinot.spi.config.table.TableType;
@@ -154,9 +155,7 @@ public final class TableLoader {
       for (@Nullable Object[] row : partitions.get(partition)) {
         Map<String, @Nullable Object> fields = new HashMap<>();
         for (int i = 0; i < row.length; i++) {
-          fields.put(
-              columns.get(i),
-              row[i] instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : row[i]);
+          fields.put(columns.get(i), asText(row[i]));
         }
         lines.append(JsonUtils.objectToString(fields)).append('\n');
       }
@@ -169,12 +168,20 @@ public final class TableLoader {
         table.config(TableType.REALTIME).setStreamConfigs(stream).build().toJsonString());
   }
 
+  /** Pinot turns text into any type, which it does not do with JSON's numbers. */
+  private static @Nullable String asText(@Nullable Object value) {
+    return value instanceof byte[] bytes
+        ? HexFormat.of().formatHex(bytes)
+        : Objects.toString(value, null);
+  }
+
   private void awaitRows(String typedName, long rows) throws IOException {
     if (rows > 0) {
       Await.until(
           "the broker counts " + rows + " rows in " + typedName,
           () -> {
-            Answer answer = cluster.broker().querySingleStage("SELECT COUNT(*) FROM " + typedName);
+            // Only the single-stage engine reads a new segment before the external view lists it.
+            Answer answer = cluster.broker().query("SELECT COUNT(*) FROM " + typedName);
             return !answer.failed() && answer.rows().equals(List.of(List.of(rows)));
           });
     }

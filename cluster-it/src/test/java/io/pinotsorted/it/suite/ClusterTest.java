@@ -13,8 +13,10 @@ import java.time.Duration;
 import java.util.List;
 import org.testng.annotations.AfterSuite;
 import org.testng.annotations.BeforeClass;
+import org.testng.annotations.Listeners;
 
 /** Gives a test the shared cluster, and ways to ask it and to see what its servers did. */
+@Listeners(Progress.class)
 public abstract class ClusterTest {
   static final String SORTED = "/*+ joinOptions(join_strategy='sorted') */";
   static final String NULLS = "SET enableNullHandling = true; ";

@@ -2,14 +2,16 @@ package io.pinotsorted.it.suite;
 
 import static io.pinotsorted.it.suite.Rows.row;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
 
@@ -19,17 +21,38 @@ public class FailureIT extends ClusterTest {
   private static final String POISON =
       "CAST(REPLACE(CAST(v AS VARCHAR), '300000', 'poison') AS INT)";
 
+  static final Pattern TIMED_OUT = Pattern.compile("(?i)tim(e|ed|ing) ?out|deadline");
+
   @BeforeClass
   public void loadTables() throws IOException {
     LargeTables.load();
+  }
+
+  /** Blocks sent after the join has let go of a mailbox would wait in a new one that none opens. */
+  @Test
+  public void aCancelledJoinLeavesNoBlockEvenInAnUnopenedMailbox() throws Exception {
+    Set<String> before = probes().unopenedMailboxes();
+    long joinsBefore = meter(JOINS_MERGED);
+    Future<Answer> answer =
+        broker.inBackground(
+            blockSize(100)
+                + "SET clientQueryId = 'doomed'; SELECT "
+                + SORTED
+                + " SUM(a.v - b.v) FROM parity a JOIN parity b ON b.k BETWEEN a.k - 50000 AND a.k");
+    Await.until("the join runs", () -> meter(JOINS_MERGED) > joinsBefore || answer.isDone());
+    broker.cancel("doomed");
+    assertFails(answer.get(60, TimeUnit.SECONDS), "ancel");
+    assertRecovers();
+    assertEquals(
+        probes().unopenedMailboxes().stream().filter(id -> !before.contains(id)).toList(),
+        List.of());
   }
 
   @Test
   public void aTimeOutEndsAJoinInsideAHotKey() throws IOException {
     Answer answer = broker.query("SET timeoutMs = 2000; " + LargeTables.endlessJoin("flat"));
     assertFails(answer);
-    assertContains(
-        answer.errors().toLowerCase(Locale.ROOT).replace("timed out", "timeout"), "timeout");
+    assertTrue(TIMED_OUT.matcher(answer.errors()).find(), answer.errors());
     assertRecovers();
   }
 

@@ -36,7 +36,7 @@ public class FaultsUnderLoadIT extends ClusterTest {
   /** What Pinot reports when a segment is dropped between a query's routing and its run. */
   private static final Pattern DROPPED = Pattern.compile("segments? .*(missing|unavailable)");
 
-  private static final Pattern STOPPED = Pattern.compile("(?i)time ?out|timed out|cancel|deadline");
+  private static final Pattern STOPPED = Pattern.compile(FailureIT.TIMED_OUT.pattern() + "|cancel");
 
   private final AtomicInteger rightAnswers = new AtomicInteger();
   private final AtomicInteger stops = new AtomicInteger();
@@ -131,7 +131,7 @@ public class FaultsUnderLoadIT extends ClusterTest {
       }
       Answer answer = pending.get();
       if (!answer.failed()) {
-        assertEquals(answer.rows(), query.answer(), sql);
+        assertEquals(answer.rows(), query.answer(), sql + "\n" + answer.json());
         rightAnswers.incrementAndGet();
       } else if (fault <= 1 && STOPPED.matcher(answer.errors()).find()) {
         stops.incrementAndGet();

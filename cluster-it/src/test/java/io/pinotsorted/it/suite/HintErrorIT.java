@@ -60,6 +60,14 @@ public class HintErrorIT extends ClusterTest {
   }
 
   @Test
+  public void aFullJoinOfLocalRowsWithABroadcastIsAConflict() throws IOException {
+    String hint = sortedWith("left_distribution_type='local', right_distribution_type='broadcast'");
+    assertFails(
+        broker.query("SELECT " + hint + JOIN.replace("JOIN", "FULL JOIN")),
+        "SORTED_JOIN_HINT_CONFLICT");
+  }
+
+  @Test
   public void theFallbackStillMergesWhatCanBeMerged() throws IOException, SQLException {
     String sql = NULLS + FALLBACK + "SELECT " + SORTED + JOIN;
     Rows.assertSameInAnyOrder(mergedJoin(sql), oracle.query("SELECT" + JOIN), sql);

@@ -32,6 +32,10 @@ public class IntervalJoinIT extends ClusterTest {
       return new Window(low, random.nextInt(3) == 0, high, random.nextInt(3) == 0);
     }
 
+    boolean isHalfOpenPoint() {
+      return low == high && (lowOpen || highOpen);
+    }
+
     boolean holds(Row a, Row b) {
       if (a.tick() == null || b.tick() == null) {
         return false;
@@ -85,6 +89,10 @@ public class IntervalJoinIT extends ClusterTest {
     Input left = ticks.input(random);
     Input right = ticks.input(random);
     Window window = Window.draw(random);
+    if (window.isHalfOpenPoint() && (type.equals("RIGHT") || type.equals("FULL"))) {
+      // The fallback below would be Pinot's own join with no key, which is wrong for these.
+      type = "LEFT";
+    }
 
     String on = window.sql(clock, random);
     BiPredicate<Row, Row> matches = window::holds;
@@ -107,7 +115,12 @@ public class IntervalJoinIT extends ClusterTest {
     String sql = NULLS + Seeds.harmlessOptions(random) + "SELECT " + hint + join;
 
     List<List<Object>> expected = nestedLoops(type, left.rows(), right.rows(), matches);
-    Rows.assertSameInAnyOrder(mergedJoin(sql), expected, Seeds.replay(number) + sql);
+    // The planner may see that x <= t < x is false, and leave no condition to merge on.
+    boolean foldable = window.isHalfOpenPoint();
+    Rows.assertSameInAnyOrder(
+        foldable ? rows(HintErrorIT.FALLBACK + sql) : mergedJoin(sql),
+        expected,
+        Seeds.replay(number) + sql);
     // With no equality key Pinot broadcasts, and its RIGHT and FULL joins then give extra rows.
     if (keyed || type.equals("INNER") || type.equals("LEFT")) {
       String unhinted = NULLS + "SELECT" + join;

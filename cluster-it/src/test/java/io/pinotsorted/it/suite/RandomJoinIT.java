@@ -50,10 +50,13 @@ public class RandomJoinIT extends ClusterTest {
   public void broadcast(int number) throws IOException, SQLException {
     SplittableRandom random = Seeds.random("broadcast", number);
     RandomJoin joins = new RandomJoin(random, oracle, keyColumn(number));
-    Select join = joins.join(joins.type(), joins.input(false), joins.input(false), true);
+    String type = joins.type();
+    Select join = joins.join(type, joins.input(false), joins.input(false), true);
+    // Copies of a right row cannot agree that it has no match, so its left side must be movable.
+    boolean padsRight = type.equals("RIGHT") || type.equals("FULL");
     String distribution =
         "left_distribution_type='%s', right_distribution_type='broadcast'"
-            .formatted(pick(random, "local", "random", "hash"));
+            .formatted(pick(random, padsRight ? "random" : "local", "random", "hash"));
     // Pinot's own RIGHT and FULL joins give extra rows over a broadcast, so it gets no such hint.
     check(number, random, join, sortedWith(distribution));
   }

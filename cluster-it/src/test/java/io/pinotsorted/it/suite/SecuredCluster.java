@@ -33,7 +33,7 @@ final class SecuredCluster implements AutoCloseable {
   static final String REFUSED_BY_SERVERS = "vault";
 
   private static final String STORE_PASSWORD = "store-password";
-  private static final int CPU_LIMIT_MS = 4_000;
+  private static final int CPU_LIMIT_MS = 3_000;
 
   private final Path keys = Files.createTempDirectory("pinot-sorted-keys-");
   private final int httpsPort = freePort();

@@ -27,6 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.testng.annotations.AfterClass;
+import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -155,8 +156,8 @@ public class SecuredClusterIT {
     }
   }
 
-  @Test(priority = 1)
-  public void noLogHoldsAToken() throws IOException {
+  @AfterMethod
+  public void noLogHoldsTheAnalystsToken() throws IOException {
     File[] logs = secured.cluster().logs().toFile().listFiles();
     assertEquals(logs.length, 3);
     for (File log : logs) {
