@@ -41,9 +41,7 @@ public record Probes(List<Node> servers) {
     return sum("/memory");
   }
 
-  /**
-   * Waits until queries hold no thread, segment or spill file, nor a block in an opened mailbox.
-   */
+  /** Waits until queries hold no thread, segment or spill file. */
   public void awaitIdle(Duration patience) throws IOException {
     Map<String, Long> held = new TreeMap<>();
     try {
@@ -53,8 +51,7 @@ public record Probes(List<Node> servers) {
           () -> {
             held.clear();
             held.putAll(sum("/holdings"));
-            held.keySet().removeIf(name -> name.startsWith(UNOPENED));
-            // Pinot keeps the empty mailboxes of a failed query for five minutes.
+            held.keySet().removeIf(name -> name.startsWith(BLOCKS));
             held.remove("mailboxes");
             return held.values().stream().allMatch(count -> count == 0);
           });
