@@ -185,6 +185,17 @@ public class OrderedReaderTest extends WithFolder {
   }
 
   @Test
+  public void aSegmentDroppedDuringAJoinDoesNotFailIt() {
+    try (OrderedRows rows = reader.query(SELF_JOIN + " LIMIT 9000")) {
+      rows.next();
+      // Gives the servers ample time to answer the first join's checks for missing segments.
+      assertEquals(keys(reader.query(SELF_JOIN + " LIMIT 5000")).size(), 5000);
+      servers.get(0).dropSegment("t", "t_0");
+      assertEquals(keys(rows), LongStream.range(1, 9000).boxed().toList());
+    }
+  }
+
+  @Test
   public void serversThatDisagreeOnATypeFailTheQuery() throws IOException {
     Path other = new TestTable("t", "k STRING, s STRING").with("1,x / 2,x").write(newFolder());
     try (SegmentSet set = SegmentSet.open(other, note -> {})) {

@@ -59,6 +59,7 @@ final class Execution implements AutoCloseable {
       explain.addScan(depth, plan.right(), Statement.NO_LIMIT);
       return explained(explain);
     }
+    calls.expectEarlyStop();
     BlockStream rows =
         MergeJoin.open(
             plan.spec(),

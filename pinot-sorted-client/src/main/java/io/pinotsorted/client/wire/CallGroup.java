@@ -7,7 +7,7 @@ import io.grpc.CallOptions;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.join.JoinError;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -40,6 +40,8 @@ public final class CallGroup implements AutoCloseable {
   private final Statistics statistics = new Statistics();
   private final List<ServerCall> calls = new CopyOnWriteArrayList<>();
   private final AtomicReference<@Nullable QueryException> failure = new AtomicReference<>();
+  private final Map<ServerCall, ServerCall> checks = new HashMap<>();
+  private boolean mayStopEarly;
 
   public CallGroup(Channels channels, ReadAhead readAhead, Map<String, String> options) {
     this.channels = channels;
@@ -61,22 +63,23 @@ public final class CallGroup implements AutoCloseable {
     return call;
   }
 
+  /** Call it before reading, if {@link #stopAndVerify} will be used. */
+  public void expectEarlyStop() {
+    mayStopEarly = true;
+  }
+
   /**
    * Stops the calls that are still open, and fails if the rows they sent cannot be trusted. A
-   * server reports a missing segment only after its last row, so each is asked again, for no rows.
+   * server reports a missing segment only after its last row, so a check stands in for its report.
    */
   public void stopAndVerify() {
-    close();
-    List<ServerCall> stopped = calls.stream().filter(ServerCall::wasStopped).toList();
-    List<ServerCall> checks = new ArrayList<>();
-    for (ServerCall call : stopped) {
-      PinotQuery none = call.query().deepCopy();
-      none.setLimit(0);
-      none.unsetOrderByList();
-      none.unsetFilterExpression();
-      checks.add(send(call.route(), none, new Statistics()));
-    }
-    checks.forEach(ServerCall::drain);
+    mayStopEarly = false;
+    calls.stream().filter(call -> !checks.containsValue(call)).forEach(ServerCall::stop);
+    calls.stream()
+        .filter(ServerCall::wasStopped)
+        .map(this::check)
+        .toList()
+        .forEach(ServerCall::drain);
   }
 
   /** Reads every call to its report. That is cheap when each has a limit. */
@@ -105,6 +108,13 @@ public final class CallGroup implements AutoCloseable {
     return channels.credentials();
   }
 
+  /** The server holds its segments by now. Later, a check would also see those dropped since. */
+  void onBlock(ServerCall call) {
+    if (mayStopEarly) {
+      check(call);
+    }
+  }
+
   void fail(QueryException cause) {
     if (failure.compareAndSet(null, cause)) {
       calls.forEach(ServerCall::wake);
@@ -116,6 +126,19 @@ public final class CallGroup implements AutoCloseable {
     if (cause != null) {
       throw cause;
     }
+  }
+
+  /** Asks once for the same segments and no rows, which gives a report at once. */
+  private ServerCall check(ServerCall call) {
+    return checks.computeIfAbsent(
+        call,
+        checked -> {
+          PinotQuery none = checked.query().deepCopy();
+          none.setLimit(0);
+          none.unsetOrderByList();
+          none.unsetFilterExpression();
+          return send(checked.route(), none, new Statistics());
+        });
   }
 
   private ServerCall send(Route route, PinotQuery query, Statistics counts) {

@@ -51,7 +51,8 @@ public final class ScanStreams {
     DataSchema expected = schema == null ? offered : schema;
     schema = expected;
     for (int i = 0; i < expected.size(); i++) {
-      if (offered.getColumnDataType(i) != expected.getColumnDataType(i)) {
+      if (offered.getColumnDataType(i).getStoredType()
+          != expected.getColumnDataType(i).getStoredType()) {
         throw SelectionError.SORTED_SCHEMA_MISMATCH.exception(
             "%s is %s on server %s, but %s elsewhere in %s. Reload the table's segments"
                 .formatted(

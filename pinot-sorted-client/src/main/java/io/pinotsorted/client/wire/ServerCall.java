@@ -76,6 +76,7 @@ public final class ServerCall {
     String kind = response.getMetadataOrDefault(Response.MetadataKeys.RESPONSE_TYPE, "");
     if (kind.equals(Response.ResponseType.DATA)) {
       statistics.add(Statistics.ROWS_RECEIVED, table.getNumberOfRows());
+      group.onBlock(this);
       return table;
     }
     ended = true;

@@ -5,11 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
-import io.pinotsorted.client.catalog.FakeController.Answer;
 import io.pinotsorted.client.embedded.EmbeddedServer;
 import io.pinotsorted.client.embedded.ServerSettings;
 import io.pinotsorted.client.files.SegmentSet;
 import io.pinotsorted.client.testing.Command;
+import io.pinotsorted.client.testing.FakeController;
+import io.pinotsorted.client.testing.FakeController.Answer;
 import io.pinotsorted.client.testing.TestTable;
 import io.pinotsorted.client.testing.WithFolder;
 import java.io.IOException;
@@ -91,8 +92,9 @@ public class ControllerTest extends WithFolder {
   @Test
   public void whatTheClusterLacksIsNamed() {
     query(TOKEN, "SELECT ts FROM other ORDER BY ts").assertFails("no table 'other'", "are events");
-    controller.answer("/instances/Server_1", "{'hostName':'127.0.0.1','grpcPort':-1}");
-    query(TOKEN, SQL).assertFails("Server_1 has no gRPC port");
+    controller.answer(
+        "/instances/Server_" + server.port(), "{'hostName':'127.0.0.1','grpcPort':-1}");
+    query(TOKEN, SQL).assertFails("has no gRPC port");
     controller.answer(
         "/query/sql", "{'exceptions':[{'errorCode':305,'message':'1 segments unavailable'}]}");
     query(TOKEN, SQL).assertFails("SORTED_INCOMPLETE_RESULT", "1 segments unavailable");
@@ -197,7 +199,8 @@ public class ControllerTest extends WithFolder {
     query(TOKEN, SQL, "--ca-cert=" + store).assertFails("cannot read certificates");
     // The same server, under a name that its certificate does not give.
     controller.answer(
-        "/instances/Server_1", "{'hostName':'localhost','grpcPort':" + server.port() + "}");
+        "/instances/Server_" + server.port(),
+        "{'hostName':'localhost','grpcPort':" + server.port() + "}");
     query(TOKEN, SQL, trusted).assertFails("SORTED_SERVER_FAILED", "localhost");
   }
 
@@ -213,21 +216,12 @@ public class ControllerTest extends WithFolder {
 
     controller = new FakeController(tls);
     controller.answer("/tables", "{'tables':['events']}");
-    controller.answer("/tables/events", "{'OFFLINE':{},'REALTIME':{}}");
-    controller.answer(
-        "/tables/events/schema",
-        "{'dimensionFieldSpecs':[{'name':'ts','dataType':'LONG'},{'name':'half','dataType':'STRING'}]}");
-    controller.answer("/tables/events/livebrokers", "['Broker_1']");
-    controller.answer(
-        "/instances/Broker_1",
-        "{'hostName':'Broker_127.0.0.1','port':'" + controller.port() + "'}");
-    controller.answer(
-        "/instances/Server_1", "{'hostName':'127.0.0.1','grpcPort':" + server.port() + "}");
     controller.answer("/debug/timeBoundary/events", "{'timeColumn':'ts','timeValue':'2'}");
-    controller.answer(
-        "/debug/routingTable/events",
-        "{'events_OFFLINE':{'Server_1':['events_0']},'events_REALTIME':{'Server_1':['events_1']}}");
-    controller.answer("/query/sql", "{'exceptions':[]}");
+    List<Route> routes =
+        List.of(
+            new Route(server.address(), "events_OFFLINE", List.of("events_0"), null),
+            new Route(server.address(), "events_REALTIME", List.of("events_1"), null));
+    controller.publish(new Table("events", segments.schema(), Set.of(), routes));
   }
 
   private Command query(String token, String sql, String... flags) {

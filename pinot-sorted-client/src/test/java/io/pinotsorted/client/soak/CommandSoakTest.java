@@ -3,11 +3,14 @@ package io.pinotsorted.client.soak;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.client.embedded.LocalCluster;
 import io.pinotsorted.client.files.ScratchFolder;
 import io.pinotsorted.client.testing.Command;
+import io.pinotsorted.client.testing.FakeController;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -21,6 +24,7 @@ import org.testng.annotations.Test;
 public class CommandSoakTest {
   private static final int QUERIES_PER_SEED = 25;
   private static final int PROGRESS_EVERY = 1000;
+  private static final int OWN_SERVERS_EVERY = 10;
   private static final long FIRST_SEED = Long.getLong("soak.seed", 1);
 
   @Test
@@ -66,14 +70,27 @@ public class CommandSoakTest {
     RandomQueries queries = new RandomQueries(random, tables);
     int answered = 0;
     try (ScratchFolder scratch = new ScratchFolder();
-        Oracle oracle = new Oracle(List.of(tables.a(), tables.b()))) {
-      List<Path> folders =
-          List.of(tables.a().write(scratch.path()), tables.b().write(scratch.path()));
+        Oracle oracle = new Oracle(List.of(tables.a(), tables.b()));
+        LocalCluster cluster =
+            LocalCluster.start(
+                Map.of(
+                    "a", tables.a().write(scratch.path()), "b", tables.b().write(scratch.path())),
+                1 + random.nextInt(3),
+                note -> {});
+        FakeController controller = new FakeController(null)) {
+      controller.publish(cluster.catalog().table("a"));
+      controller.publish(cluster.catalog().table("b"));
+      List<Path> folders = List.of(scratch.path().resolve("a"), scratch.path().resolve("b"));
       for (int i = 0; i < QUERIES_PER_SEED; i++) {
         Trial trial = draw.apply(queries);
         try {
+          // Most go to servers that are already up, because loading segments takes the longest.
           Command command =
-              Command.query(folders, trial.sql(), "--format=jsonl", "--servers=" + trial.servers());
+              i % OWN_SERVERS_EVERY == 0
+                  ? Command.query(
+                      folders, trial.sql(), "--format=jsonl", "--servers=" + trial.servers())
+                  : Command.query(
+                      List.of(), trial.sql(), "--format=jsonl", "--controller=" + controller.url());
           trial.check(Oracle.parse(command.output()), oracle.query(trial.oracleSql()));
           answered += command.out().isEmpty() ? 0 : 1;
         } catch (AssertionError | SQLException e) {

@@ -1,4 +1,4 @@
-package io.pinotsorted.client.catalog;
+package io.pinotsorted.client.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,29 +6,39 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import io.pinotsorted.client.catalog.Route;
+import io.pinotsorted.client.catalog.Table;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLContext;
+import org.apache.pinot.spi.utils.JsonUtils;
 
 /**
  * A controller and a broker in one, on loopback, that gives set answers. The cluster suite runs the
  * same client against real ones.
  */
-final class FakeController implements AutoCloseable {
-  record Answer(int status, String body) {}
+public final class FakeController implements AutoCloseable {
+  public record Answer(int status, String body) {}
 
-  final Map<String, Answer> answers = new ConcurrentHashMap<>();
-  final Set<String> tokensSeen = ConcurrentHashMap.newKeySet();
+  public final Map<String, Answer> answers = new ConcurrentHashMap<>();
+  public final Set<String> tokensSeen = ConcurrentHashMap.newKeySet();
 
   private final HttpServer server;
 
+  static {
+    // Or each answer waits 40 ms for an acknowledgement.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+  }
+
   /** {@code tls} may be null. */
-  FakeController(SSLContext tls) throws IOException {
+  public FakeController(SSLContext tls) throws IOException {
     InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     server = tls == null ? HttpServer.create(address, 0) : HttpsServer.create(address, 0);
     if (server instanceof HttpsServer https) {
@@ -38,17 +48,42 @@ final class FakeController implements AutoCloseable {
     server.start();
   }
 
-  int port() {
+  public int port() {
     return server.getAddress().getPort();
   }
 
-  String url() {
+  public String url() {
     return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:" + port();
   }
 
   /** Single quotes in {@code json} stand for double ones. */
-  void answer(String path, String json) {
+  public void answer(String path, String json) {
     answers.put(path, new Answer(200, json.replace('\'', '"')));
+  }
+
+  /** Gives every answer that leads a reader to this table's servers. */
+  public void publish(Table table) throws IOException {
+    Map<String, Map<String, List<String>>> routing = new HashMap<>();
+    for (Route route : table.routes()) {
+      String id = "Server_" + route.server().getPort();
+      routing
+          .computeIfAbsent(route.tableWithType(), name -> new HashMap<>())
+          .put(id, route.segments());
+      answer(
+          "/instances/" + id,
+          "{'hostName':'127.0.0.1','grpcPort':" + route.server().getPort() + "}");
+    }
+    String path = "/tables/" + table.name();
+    answer(
+        path,
+        "{'OFFLINE':{'tableIndexConfig':{'sortedColumn':"
+            + JsonUtils.objectToString(table.sortedColumns())
+            + "}}}");
+    answer(path + "/schema", table.schema().toSingleLineJsonString());
+    answer(path + "/livebrokers", "['Broker_1']");
+    answer("/instances/Broker_1", "{'hostName':'Broker_127.0.0.1','port':'" + port() + "'}");
+    answer("/debug/routingTable/" + table.name(), JsonUtils.objectToString(routing));
+    answer("/query/sql", "{'exceptions':[]}");
   }
 
   @Override
