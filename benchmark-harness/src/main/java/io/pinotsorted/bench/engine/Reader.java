@@ -12,8 +12,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The path of {@code pinot-sorted query}: the ordered reader, over two embedded servers. */
@@ -21,14 +19,10 @@ public final class Reader implements AutoCloseable {
   private static final int SERVERS = 2;
   private static final int BLOCK_ROWS = 2048;
 
-  /** Warns, with a stack trace, of each stream that a reader stops. Held, or its level is lost. */
-  private static final Logger TRANSPORT_LOG = Logger.getLogger("io.grpc.netty");
-
   private final LocalCluster cluster;
   private final Session session;
 
   Reader(List<Dataset> datasets, DataCache cache) throws IOException {
-    TRANSPORT_LOG.setLevel(Level.SEVERE);
     Map<String, Path> folders = new LinkedHashMap<>();
     for (Dataset dataset : datasets) {
       folders.put(dataset.tableName(), cache.segments(dataset));

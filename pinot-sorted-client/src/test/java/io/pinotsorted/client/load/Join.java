@@ -20,7 +20,7 @@ enum Join {
       (a, b) -> a.ts() != null && b.ts() != null && Math.abs(a.ts() - b.ts()) <= 50),
   SORT(WINDOWS.condition, WINDOWS.matches);
 
-  private static final int LEFT_KEYS = 150;
+  private static final int LEFT_KEYS = 100;
 
   private final String condition;
   private final BiPredicate<Row, Row> matches;

@@ -21,8 +21,8 @@ import org.testng.annotations.Test;
  * to show that the budgets are whole again.
  */
 public class JoinLoadTest {
-  private static final int QUERIES = 48;
-  private static final int ROOM_FOR_ONE_JOIN = 4 << 20;
+  private static final int QUERIES = Storm.CLIENTS;
+  private static final int ROOM_FOR_ONE_JOIN = 3 << 20;
   private static final String LITTLE_MEMORY = "SET sortedJoinMemoryBytes=8192; ";
   private static final String REFUSED = "refused";
 

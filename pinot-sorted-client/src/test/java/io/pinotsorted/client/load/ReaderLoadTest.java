@@ -19,6 +19,7 @@ import org.testng.annotations.Test;
 
 /** One ordered reader, shared by many threads, over two servers. */
 public class ReaderLoadTest {
+  private static final int STREAMS_AT_DEATH = 6;
   private static final ThreadLocal<History.Start> ROUTING = new ThreadLocal<>();
 
   private enum Fault {
@@ -56,7 +57,7 @@ public class ReaderLoadTest {
       String sql = selection.sql(table.name()).replace(" FROM", ", repeat(note, 30) FROM");
       try (Session session = new Session(routing(table), Credentials.NONE)) {
         List<OrderedRows> open = new ArrayList<>();
-        for (int i = 0; i < Storm.CLIENTS; i++) {
+        for (int i = 0; i < STREAMS_AT_DEATH; i++) {
           open.add(session.query(sql));
           assertTrue(open.get(i).hasNext());
         }

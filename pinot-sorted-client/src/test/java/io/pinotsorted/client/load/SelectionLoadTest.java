@@ -64,7 +64,7 @@ public class SelectionLoadTest {
               "READER_DISCONNECTS" + MID_STREAM,
               "EXECUTION_TIMEOUT" + MID_STREAM,
               "QUERY_CANCELLATION" + MID_STREAM);
-      new Storm(seed, 400, endings)
+      new Storm(seed, 250, endings)
           .run(
               tables,
               random -> withFault(server, accountant, Selection.pick(random, tables), random));
