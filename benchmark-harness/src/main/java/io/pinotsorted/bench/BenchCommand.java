@@ -151,7 +151,8 @@ public final class BenchCommand implements Callable<Integer> {
     for (Map.Entry<Contestant, Outcome> entry : outcomes.entrySet()) {
       Figures figures = entry.getValue().figures();
       if (figures != null && options.wantsHeap(benchCase, entry.getKey())) {
-        Outcome.Heap heap = options.heapSearch().find(benchCase.name(), entry.getKey(), figures);
+        Outcome.Heap heap =
+            options.heapSearch(entry.getKey()).find(benchCase.name(), entry.getKey(), figures);
         entry.setValue(entry.getValue().withHeap(heap));
       }
     }

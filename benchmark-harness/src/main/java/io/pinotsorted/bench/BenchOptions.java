@@ -20,6 +20,7 @@ import picocli.CommandLine.Option;
 
 /** The command's flags, and what they come to once the defaults are filled in. */
 final class BenchOptions {
+  private static final int STOCK_HEAP_MB = 512;
   private static final Path HOME =
       Path.of(System.getProperty("java.io.tmpdir"), "pinot-sorted-bench");
 
@@ -144,7 +145,9 @@ final class BenchOptions {
   /** The cases that targets name get longer. */
   Pace pace(String caseName) {
     boolean thorough = !quick && caseName.matches("(layout|scale)/.*");
-    Pace usual = thorough ? new Pace(7, turnMillis, 3, 2) : new Pace(3, turnMillis, 1, 0.5);
+    // gRPC and the SQL parser give the compiler much more to do.
+    double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
+    Pace usual = new Pace(thorough ? 7 : 3, turnMillis, thorough ? 3 : 1, warmUp);
     return new Pace(
         rounds != null ? rounds : usual.rounds(),
         turnMillis,
@@ -168,8 +171,14 @@ final class BenchOptions {
         && (contestant == Contestant.ON || (contestant == Contestant.STOCK && !quick));
   }
 
-  HeapSearch heapSearch() {
-    List<Integer> steps = xmx != null ? List.of(xmx) : HeapSearch.STEPS;
+  HeapSearch heapSearch(Contestant contestant) {
+    List<Integer> steps = HeapSearch.STEPS;
+    if (xmx != null) {
+      steps = List.of(xmx);
+    } else if (heapCases == null && contestant == Contestant.STOCK) {
+      // A whole search would take stock Pinot minutes.
+      steps = List.of(STOCK_HEAP_MB);
+    }
     return new HeapSearch(data, scale().factor(), pluginOptions, steps);
   }
 
