@@ -1,8 +1,10 @@
 package io.pinotsorted.it.suite;
 
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.fail;
 
 import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.Cluster;
 import io.pinotsorted.it.cluster.Probes;
@@ -10,7 +12,11 @@ import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.testng.annotations.AfterSuite;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Listeners;
@@ -26,6 +32,9 @@ public abstract class ClusterTest {
   static final String RECEIVES_MERGED = "sortedReceivesMerged";
 
   private static final Duration SOON = Duration.ofSeconds(20);
+
+  /** Mailboxes that an earlier test has answered for. */
+  private static final Set<String> KNOWN_MAILBOXES = new HashSet<>();
 
   Cluster cluster;
   Broker broker;
@@ -97,12 +106,35 @@ public abstract class ClusterTest {
     return probes().meter(name);
   }
 
-  /**
-   * Waits until queries hold no thread, segment, block or spill file, where servers can be probed.
-   */
+  /** Waits until queries hold no thread, segment, spill file or block, where that can be seen. */
   void assertNothingLeft() throws IOException {
-    if (hasProbes()) {
-      probes().awaitIdle(SOON);
+    assertNothingLeft(mailbox -> false);
+  }
+
+  /**
+   * Pinot never closes a stage that was cancelled before it started, and keeps what was sent to it
+   * for five minutes, whatever the plan. {@code neverRead} says which mailboxes may be such.
+   */
+  void assertNothingLeft(Predicate<String> neverRead) throws IOException {
+    if (!hasProbes()) {
+      return;
+    }
+    probes().awaitIdle(SOON);
+    Set<String> left = new TreeSet<>();
+    try {
+      Await.until(
+          "no mailbox holds a block",
+          SOON,
+          () -> {
+            left.clear();
+            left.addAll(probes().mailboxesWithBlocks());
+            left.removeAll(KNOWN_MAILBOXES);
+            return left.stream().allMatch(neverRead);
+          });
+    } catch (IOException e) {
+      fail("blocks are left in " + left, e);
+    } finally {
+      KNOWN_MAILBOXES.addAll(left);
     }
   }
 

@@ -13,13 +13,16 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.testng.annotations.Test;
 
 /**
@@ -38,7 +41,7 @@ public class FaultsUnderLoadIT extends ClusterTest {
 
   private static final Pattern STOPPED = Pattern.compile(FailureIT.TIMED_OUT.pattern() + "|cancel");
 
-  private final AtomicInteger rightAnswers = new AtomicInteger();
+  private final Set<String> answeredRequests = ConcurrentHashMap.newKeySet();
   private final AtomicInteger stops = new AtomicInteger();
 
   private record Query(String sql, List<List<Object>> answer) {}
@@ -86,8 +89,11 @@ public class FaultsUnderLoadIT extends ClusterTest {
     } finally {
       pool.shutdownNow();
     }
-    assertTrue(rightAnswers.get() > CLIENTS && stops.get() > 0, rightAnswers + " and " + stops);
-    assertNothingLeft();
+    assertTrue(
+        answeredRequests.size() > CLIENTS && stops.get() > 0,
+        answeredRequests.size() + " answers and " + stops + " stops");
+    assertNothingLeft(
+        mailbox -> !answeredRequests.contains(StringUtils.substringBefore(mailbox, "|")));
   }
 
   private static List<Object[]> segment(int first) {
@@ -132,7 +138,7 @@ public class FaultsUnderLoadIT extends ClusterTest {
       Answer answer = pending.get();
       if (!answer.failed()) {
         assertEquals(answer.rows(), query.answer(), sql + "\n" + answer.json());
-        rightAnswers.incrementAndGet();
+        answeredRequests.add(answer.json().path("requestId").asText());
       } else if (fault <= 1 && STOPPED.matcher(answer.errors()).find()) {
         stops.incrementAndGet();
       } else {

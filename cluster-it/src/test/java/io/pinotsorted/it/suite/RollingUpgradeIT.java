@@ -74,7 +74,8 @@ public class RollingUpgradeIT extends ClusterTest {
         assertEquals(answer.rows(), PAGE_ROWS);
       }
     }
-    assertNothingLeft();
+    // A query that one server refuses may be cancelled before the others have started their stages.
+    assertNothingLeft(mailbox -> true);
   }
 
   private void onceEveryServerHasThePluginTheJoinMerges() throws IOException {
