@@ -29,6 +29,7 @@ abstract class EngineTestBase {
   @AfterMethod
   public void nothingIsLeftRunning() throws InterruptedException {
     engine.setOperators(engine.pluginOperators);
+    engine.catalog.lostSegment = null;
     eventually(() -> engine.catalog.acquiredSegments() == 0, "segments are released");
     eventually(() -> engine.resources.runningQueries() == 0, "workspaces are closed");
     assertEquals(engine.resources.memoryInUse() + engine.resources.diskInUse(), 0);

@@ -49,9 +49,9 @@ record Interference(
           MultiStageOperator input,
           PlanNode inputNode,
           WindowNode node) {
-        MultiStageOperator seen =
-            input instanceof LeafOperator ? new TamperedLeaf(context, input, onLeafBlock) : input;
-        return factory.createWindowAggregateOperator(context, seen, inputNode, node);
+        MultiStageOperator step =
+            factory.createWindowAggregateOperator(context, input, inputNode, node);
+        return input instanceof LeafOperator ? new TamperedLeaf(context, step, onLeafBlock) : step;
       }
     };
   }

@@ -79,6 +79,20 @@ public class LifecycleTest extends EngineTestBase {
     assertEquals(merged.getErrorCode(), stock.getErrorCode());
   }
 
+  /** The scan is stopped long before its end, where Pinot would report the loss. */
+  @Test
+  public void aMissingSegmentFailsAQueryThatStopsEarly() {
+    engine.catalog.lostSegment = "r_OFFLINE_2";
+    String oneRowBlocks = "SET sortedSelectionMergeBlockSize=1; ";
+    for (String sql :
+        List.of(
+            hinted("SELECT COUNT(*) FROM tagged a JOIN r b ON a.k = b.k"),
+            hinted("SELECT a.k FROM l a JOIN r b ON a.k = b.k ORDER BY a.k LIMIT 1"))) {
+      QueryException failure = assertFails(() -> engine.query(oneRowBlocks + sql), "r_OFFLINE_2");
+      assertEquals(failure.getErrorCode(), QueryErrorCode.SERVER_SEGMENT_MISSING);
+    }
+  }
+
   @Test
   public void anErrorInTheResidualStopsTheScans() {
     assertFails(

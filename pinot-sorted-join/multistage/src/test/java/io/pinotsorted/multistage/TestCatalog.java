@@ -47,6 +47,9 @@ final class TestCatalog {
   private final Map<String, SegmentDataManager> segments = new ConcurrentHashMap<>();
   private final AtomicInteger acquiredSegments = new AtomicInteger();
 
+  /** A segment that the broker routes to, but that its server lacks; or null. */
+  volatile String lostSegment;
+
   TestCatalog(Path folder) {
     this.folder = folder;
   }
@@ -121,11 +124,17 @@ final class TestCatalog {
     return new Fake<>(TableDataManager.class)
         .on("getTableName", a -> table.nameWithType())
         .on("isUpsertEnabled", a -> false)
+        .on("isSegmentDeletedRecently", a -> false)
         .on("getCachedTableConfigAndSchema", a -> Pair.of(table.config(), table.schema()))
         .on(
             "acquireSegments",
             a -> {
-              List<?> names = (List<?>) a[0];
+              List<?> names = new ArrayList<>((List<?>) a[0]);
+              if (names.remove(lostSegment)) {
+                @SuppressWarnings("unchecked")
+                List<String> notAcquired = (List<String>) a[a.length - 1];
+                notAcquired.add(lostSegment);
+              }
               acquiredSegments.addAndGet(names.size());
               return new ArrayList<>(names.stream().map(segments::get).toList());
             })

@@ -81,6 +81,14 @@ public class TimeJoinTest extends EngineTestBase {
     assertMerged(join("LEFT", "lt", "rt", on), oracleJoin("LEFT", "lt", "rt", on));
   }
 
+  @Test(dataProvider = "types", dataProviderClass = EquiJoinTest.class)
+  public void anEmptyWindowThatThePlannerFoldsIsNoError(String type) throws Exception {
+    String on = "b.t > a.t + 3 AND b.t <= a.t + 3";
+    assertEquals(
+        Oracle.sortedLines(engine.query(join(type, "lt", "hybrid", on)).rows()),
+        Oracle.sortedLines(engine.oracle.query(oracleJoin(type, "lt", "hybrid", on))));
+  }
+
   @Test
   public void theTablesSortedColumnChoosesTheOrder() throws Exception {
     String on = "a.k = b.k AND " + BAND;

@@ -4,23 +4,23 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.pinot.spi.query.QueryThreadContext;
 
-/** Lets an operator's thread sleep until one of its mailboxes has news. */
-final class Doorbell {
+/** Lets an operator's thread sleep until another has news for it. */
+public final class Doorbell {
   private final Semaphore rings = new Semaphore(0);
   private final String waitingFor;
   private final long deadlineMs;
 
-  Doorbell(String waitingFor, long deadlineMs) {
+  public Doorbell(String waitingFor, long deadlineMs) {
     this.waitingFor = waitingFor;
     this.deadlineMs = deadlineMs;
   }
 
-  void ring() {
+  public void ring() {
     rings.release();
   }
 
   /** Returns at once if it rang since the last wait. Throws if the query ends meanwhile. */
-  void await() {
+  public void await() {
     try {
       if (rings.tryAcquire(deadlineMs - System.currentTimeMillis(), TimeUnit.MILLISECONDS)) {
         rings.drainPermits();

@@ -8,7 +8,9 @@ import org.apache.pinot.query.planner.plannode.WindowNode;
 
 /** The steps that put one worker's rows in order. */
 public enum OrderMark {
-  /** Merges a leaf's sorted offline and realtime results, which Pinot would interleave. */
+  /** Reads a leaf whose selection has an {@code ORDER BY}. */
+  SORTED_SCAN,
+  /** The same for a hybrid table, whose offline and realtime results Pinot would interleave. */
   HYBRID_MERGE,
   /** Sorts rows that no table or join can give in order, within the memory budget. */
   SPILLING_SORT;

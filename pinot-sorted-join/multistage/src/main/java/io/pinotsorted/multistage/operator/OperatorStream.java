@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class OperatorStream implements BlockStream {
   private final MultiStageOperator operator;
   private @Nullable List<@Nullable Object[]> readAhead;
+  private boolean gaveRows;
   private boolean ended;
 
   OperatorStream(MultiStageOperator operator) {
@@ -33,6 +34,10 @@ final class OperatorStream implements BlockStream {
     readAhead = next();
   }
 
+  boolean hasGivenRows() {
+    return gaveRows;
+  }
+
   boolean hasEnded() {
     return ended;
   }
@@ -49,6 +54,7 @@ final class OperatorStream implements BlockStream {
     }
     MseBlock block = operator.nextBlock();
     if (block instanceof MseBlock.Data data) {
+      gaveRows = true;
       return data.asRowHeap().getRows();
     }
     ended = true;

@@ -4,7 +4,6 @@ import io.pinotsorted.join.budget.JoinResources;
 import io.pinotsorted.multistage.marks.OrderByMark;
 import io.pinotsorted.multistage.marks.OrderMark;
 import io.pinotsorted.multistage.marks.PacedSendMark;
-import io.pinotsorted.orderby.order.KeyOrder;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -48,9 +47,10 @@ record StepFactory(AggregateOperatorFactory stock, JoinResources resources)
     if (OrderMark.SPILLING_SORT.isOn(node)) {
       return new SpillingSortOperator(context, resources, node, input);
     }
-    if (OrderMark.HYBRID_MERGE.isOn(node)) {
-      return input instanceof LeafOperator leaf && leaf.getRequests().size() > 1
-          ? new HybridLeafOperator(context, resources, leaf, new KeyOrder(OrderMark.orderOf(node)))
+    if (OrderMark.SORTED_SCAN.isOn(node) || OrderMark.HYBRID_MERGE.isOn(node)) {
+      // Anything but a leaf is the error that building one gave.
+      return input instanceof LeafOperator leaf
+          ? new SortedLeafOperator(context, resources, leaf, OrderMark.orderOf(node))
           : input;
     }
     return stock.createWindowAggregateOperator(context, input, inputNode, node);

@@ -9,6 +9,7 @@ import org.apache.pinot.query.planner.logical.RexExpression;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
 import org.apache.pinot.query.planner.logical.RexExpression.Literal;
+import org.apache.pinot.spi.utils.BooleanUtils;
 
 /** What the rewrite needs to know of, and do to, Pinot's expressions. */
 final class Expressions {
@@ -23,6 +24,11 @@ final class Expressions {
     return expression instanceof Literal literal
         ? literal.getDataType()
         : ((FunctionCall) expression).getDataType();
+  }
+
+  static boolean isNeverTrue(RexExpression condition) {
+    return condition instanceof Literal literal
+        && !BooleanUtils.isTrueInternalValue(literal.getValue());
   }
 
   /** References to the first {@code count} columns. */

@@ -67,6 +67,10 @@ final class JoinPlan {
     }
     keys.sort(Comparator.comparingInt(KeyPair::sortedSides).reversed());
     time = TimeCondition.of(join, left, right, tables);
+    if (keys.isEmpty() && time.residual().stream().anyMatch(Expressions::isNeverTrue)) {
+      // The planner has folded an empty window away. Two keys that differ say the same.
+      keys.add(new KeyPair(constant(left, 0), constant(right, 1), DataType.INT, 0));
+    }
     if (keys.isEmpty() && !time.isOnTime()) {
       throw new Refusal(
           PlanError.SORTED_JOIN_NO_KEY,
@@ -199,6 +203,10 @@ final class JoinPlan {
         (left.isSortedColumn(leftColumn, tables) ? 1 : 0)
             + (right.isSortedColumn(rightColumn, tables) ? 1 : 0);
     return new KeyPair(leftColumn, rightColumn, common.get(), sortedSides);
+  }
+
+  private static int constant(JoinSide side, int value) {
+    return side.columns().require(new RexExpression.Literal(ColumnDataType.INT, value));
   }
 
   private static JoinSide side(PlanNode input) throws Refusal {

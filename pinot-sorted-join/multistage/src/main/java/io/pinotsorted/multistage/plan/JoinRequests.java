@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class JoinRequests {
   private final Map<String, String> options;
   private final boolean fallback;
-  private final boolean readsTables;
+
   private final StatementHints statement;
   private final List<JoinNode> joins = new ArrayList<>();
   private final boolean hintSurvived;
@@ -27,7 +27,7 @@ final class JoinRequests {
     fallback = MultiStageSettings.JOIN_FALLBACK.read(options).orElse(false);
     // A bad value fails every query alike, not only those with an ASOF join.
     MultiStageSettings.ASOF_JOIN.read(options);
-    readsTables = !context.getTableNames().isEmpty();
+
     statement = new StatementHints(context.getPlannerContext().getValidator());
     context.getDispatchablePlanStageRootMap().values().forEach(this::collectJoins);
     hintSurvived = joins.stream().anyMatch(join -> JoinHint.of(join).isSorted());
@@ -72,11 +72,11 @@ final class JoinRequests {
     if (firstRefusal != null) {
       throw firstRefusal.toFailure();
     }
-    // A plan that reads no table has been folded to constants, and the join with it.
-    if (statement.sorted().isSorted() && readsTables) {
+    boolean foldedAway = joins.isEmpty() && statement.mayJoin();
+    if (statement.sorted().isSorted() && !foldedAway) {
       throw joins.isEmpty()
           ? PlanError.SORTED_JOIN_UNSUPPORTED_PLAN.withWayOut(
-              "The query has a sorted hint, but its plan has no join. Remove the hint")
+              "The query has a sorted hint, but no join. Remove the hint")
           : PlanError.SORTED_JOIN_HINT_CONFLICT.withWayOut(
               "Another join_strategy hint overrides the sorted one on every join. Remove either");
     }

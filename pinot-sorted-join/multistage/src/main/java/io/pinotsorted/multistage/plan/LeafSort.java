@@ -42,8 +42,10 @@ final class LeafSort {
         leafOrder.add(Orders.at(key, projection.require(expression)));
       }
     }
+    OrderMark mark =
+        tables.mayBeHybrid(selection.getStageId()) ? OrderMark.HYBRID_MERGE : OrderMark.SORTED_SCAN;
     if (leafOrder.isEmpty()) {
-      return selection;
+      return mark.above(selection, order);
     }
     PlanNode input = projection.toNode();
     PlanNode sort =
@@ -55,10 +57,7 @@ final class LeafSort {
             Collations.of(leafOrder),
             range.end() < Integer.MAX_VALUE ? (int) range.end() : NO_LIMIT,
             NO_LIMIT);
-    PlanNode sorted = Projection.trim(sort, selection.getDataSchema());
-    return tables.mayBeHybrid(selection.getStageId())
-        ? OrderMark.HYBRID_MERGE.above(sorted, order)
-        : sorted;
+    return mark.above(Projection.trim(sort, selection.getDataSchema()), order);
   }
 
   /**

@@ -2,9 +2,12 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.multistage.marks.JoinHint;
 import io.pinotsorted.multistage.marks.PrivateField;
+import java.util.Set;
 import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlHint;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
@@ -16,14 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads join hints from the statement itself, as Pinot's planner loses some on the way. */
 final class StatementHints {
+  private static final Set<SqlKind> SUBQUERY_TESTS =
+      Set.of(SqlKind.IN, SqlKind.NOT_IN, SqlKind.EXISTS);
+
   private JoinHint sorted = JoinHint.NONE;
   private JoinHint sortedAsof = JoinHint.NONE;
+  private boolean mayJoin;
 
   StatementHints(SqlValidator validator) {
     if (validator instanceof SqlValidatorImpl
         && PrivateField.VALIDATED_STATEMENT.get(validator) instanceof SqlNode statement) {
       read(statement, JoinHint.NONE);
     }
+  }
+
+  /** Whether the statement has a join, or a subquery that may have been meant as one. */
+  boolean mayJoin() {
+    return mayJoin;
   }
 
   /** The statement's first sorted hint, or none. */
@@ -42,6 +54,11 @@ final class StatementHints {
     } else if (node instanceof SqlNodeList list) {
       list.forEach(element -> read(element, enclosing));
     } else if (node instanceof SqlCall call) {
+      mayJoin |=
+          call instanceof SqlJoin
+              || (call.isA(SUBQUERY_TESTS)
+                  && call.getOperandList().stream()
+                      .anyMatch(operand -> operand.isA(SqlKind.QUERY)));
       if (call instanceof SqlAsofJoin && enclosing.isSorted() && !sortedAsof.isSorted()) {
         sortedAsof = enclosing;
       }

@@ -7,6 +7,7 @@ import io.pinotsorted.join.stream.Source;
 import io.pinotsorted.join.stream.StreamMerge;
 import io.pinotsorted.multistage.marks.OrderMark;
 import io.pinotsorted.orderby.order.KeyOrder;
+import io.pinotsorted.orderby.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -20,33 +21,34 @@ import org.apache.pinot.query.runtime.plan.pipeline.PipelineBreakerResult;
 import org.apache.pinot.query.runtime.plan.server.ServerPlanRequestContext;
 
 /**
- * Takes the place of a leaf that has an offline and a realtime request. Each request gets a leaf of
- * its own, and their sorted results are merged.
+ * Takes the place of a leaf whose rows a merge reads. Each of its requests gets a leaf of its own,
+ * so that the sorted results of a hybrid table's two can be merged, and each is a {@link
+ * WatchedScan}.
  */
-final class HybridLeafOperator extends StreamOperator {
-  private final KeyOrder order;
+final class SortedLeafOperator extends StreamOperator {
+  private final List<SortKey> order;
+  private final List<WatchedScan> scans = new ArrayList<>();
   private final List<LeafOperator> leaves = new ArrayList<>();
   private final List<OperatorStream> streams = new ArrayList<>();
   private final List<Source> sources = new ArrayList<>();
 
   /** {@code stock} has not started, and never will. */
-  HybridLeafOperator(
+  SortedLeafOperator(
       OpChainExecutionContext context,
       JoinResources resources,
       LeafOperator stock,
-      KeyOrder order) {
+      List<SortKey> order) {
     super(context, resources, stock.getDataSchema());
     this.order = order;
     ServerPlanRequestContext stage = Objects.requireNonNull(context.getLeafStageContext());
     for (ServerQueryRequest request : stock.getRequests()) {
+      WatchedScan scan =
+          new WatchedScan(stage.getLeafQueryExecutor(), context.getPassiveDeadlineMs());
       LeafOperator leaf =
           new LeafOperator(
-              context,
-              List.of(request),
-              stock.getDataSchema(),
-              stage.getLeafQueryExecutor(),
-              stage.getExecutorService());
+              context, List.of(request), stock.getDataSchema(), scan, stage.getExecutorService());
       OperatorStream stream = new OperatorStream(leaf);
+      scans.add(scan);
       leaves.add(leaf);
       streams.add(stream);
       sources.add(new Source("table " + request.getTableNameWithType(), stream));
@@ -55,12 +57,19 @@ final class HybridLeafOperator extends StreamOperator {
 
   @Override
   BlockStream open(Workspace workspace) {
-    return new StreamMerge(sources, order, workspace);
+    return streams.size() == 1
+        ? streams.get(0)
+        : new StreamMerge(sources, new KeyOrder(order), workspace);
   }
 
   @Override
   void finishInputs() {
     finishChildren(streams);
+    for (int i = 0; i < scans.size(); i++) {
+      if (streams.get(i).hasGivenRows()) {
+        scans.get(i).checkNothingWasMissing();
+      }
+    }
   }
 
   @Override
@@ -83,7 +92,7 @@ final class HybridLeafOperator extends StreamOperator {
   @Override
   public void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {}
 
-  /** As Pinot's leaf reports them: workers with one request and with two must agree. */
+  /** As Pinot's leaf reports them. */
   @Override
   protected MultiStageQueryStats calculateUpstreamStats() {
     PipelineBreakerResult breaker = _context.getPipelineBreakerResult();
@@ -96,6 +105,6 @@ final class HybridLeafOperator extends StreamOperator {
 
   @Override
   public String toExplainString() {
-    return OrderMark.HYBRID_MERGE.name();
+    return OrderMark.SORTED_SCAN.name();
   }
 }
