@@ -52,6 +52,13 @@ public class KnownCasesTest {
   }
 
   @Test
+  public void secondKeyIsNotSortedWhereItsPlaceholdersAre() {
+    try (TestTable t = TestTable.ofInts("k", "v").sealed(row(1, null), row(1, 5), row(2, 6))) {
+      check(t, "SELECT k, v FROM t ORDER BY k, v", "1,5 1,null 2,6");
+    }
+  }
+
+  @Test
   public void limitPlusOffsetDoesNotOverflow() {
     try (TestTable t = TestTable.ofInts("k").sealed(values(10, 20)).sealed(values(40, 30))) {
       check(t, "SELECT k FROM t ORDER BY k LIMIT 2147483647 OFFSET 1", "10 20 30 40");

@@ -1,5 +1,7 @@
 package io.pinotsorted.orderby.filter;
 
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
 /** Every document of a segment. */
 final class AllDocs implements DocSource {
   private final int numDocs;
@@ -14,11 +16,23 @@ final class AllDocs implements DocSource {
   @Override
   public int[] next(int max) {
     int[] docs = new int[Math.min(max, numDocs - taken)];
-    int first = backwards ? numDocs - taken - docs.length : taken;
+    int first = take(docs.length);
     for (int i = 0; i < docs.length; i++) {
       docs[i] = first + i;
     }
-    taken += docs.length;
     return docs;
+  }
+
+  @Override
+  public MutableRoaringBitmap nextAsBitmap(int max) {
+    int count = Math.min(max, numDocs - taken);
+    long first = take(count);
+    return MutableRoaringBitmap.bitmapOfRange(first, first + count);
+  }
+
+  /** The lowest of the next {@code count} documents. */
+  private int take(int count) {
+    taken += count;
+    return backwards ? numDocs - taken : taken - count;
   }
 }

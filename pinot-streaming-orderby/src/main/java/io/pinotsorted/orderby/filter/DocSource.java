@@ -1,5 +1,7 @@
 package io.pinotsorted.orderby.filter;
 
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
+
 /** Document ids, handed out once each, from the front of a segment or from its back. */
 public interface DocSource extends AutoCloseable {
   /**
@@ -8,6 +10,18 @@ public interface DocSource extends AutoCloseable {
    * source runs backwards, because Pinot's bulk readers misread any other order.
    */
   int[] next(int max);
+
+  /** The same documents as {@link #next} would give. */
+  default MutableRoaringBitmap nextAsBitmap(int max) {
+    int[] ids = next(max);
+    MutableRoaringBitmap docs = new MutableRoaringBitmap();
+    if (ids.length > 0 && ids[ids.length - 1] - ids[0] == ids.length - 1) {
+      docs.add(ids[0], ids[0] + (long) ids.length);
+    } else {
+      docs.add(ids);
+    }
+    return docs;
+  }
 
   default long entriesScanned() {
     return 0;

@@ -31,8 +31,8 @@ final class ScannedDocs implements DocSource {
     int[] docs = matches.next(max);
     while (docs.length == 0) {
       QueryThreadContext.checkTerminationAndSampleUsage("Scanning a sorted segment");
-      int[] unscanned = candidates.next(window);
-      if (unscanned.length == 0) {
+      MutableRoaringBitmap unscanned = candidates.nextAsBitmap(window);
+      if (unscanned.isEmpty()) {
         break;
       }
       window = Math.min(2 * window, LARGEST_WINDOW);
@@ -42,14 +42,8 @@ final class ScannedDocs implements DocSource {
     return docs;
   }
 
-  private MutableRoaringBitmap scan(int[] unscanned) {
-    MutableRoaringBitmap docs = new MutableRoaringBitmap();
-    int last = unscanned[unscanned.length - 1];
-    if (last - unscanned[0] == unscanned.length - 1) {
-      docs.add(unscanned[0], last + 1L);
-    } else {
-      docs.add(unscanned);
-    }
+  private MutableRoaringBitmap scan(MutableRoaringBitmap unscanned) {
+    MutableRoaringBitmap docs = unscanned;
     for (int i = 0; i < scans.size() && !docs.isEmpty(); i++) {
       // A new iterator each time: applyAnd frees the buffer that it reads through.
       try (ScanBasedDocIdIterator scan = (ScanBasedDocIdIterator) scans.get(i).docs().iterator()) {

@@ -3,9 +3,9 @@ package io.pinotsorted.orderby.merge;
 import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.segment.SegmentKeys;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.PriorityQueue;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.spi.data.FieldSpec;
@@ -18,9 +18,13 @@ final class Frontier {
 
   private final SortKey key;
   private final boolean deferTies;
-  private final List<Waiting> waiting = new ArrayList<>();
+  private final PriorityQueue<Waiting> later;
+
+  /** The first few, in order. A query that stops early never orders the rest. */
+  private final List<Waiting> soon = new ArrayList<>();
+
   private final List<Cursor> ofAnotherType = new ArrayList<>();
-  private int next;
+  private int numRemoved;
 
   /** No row of the segment comes before {@code bound}, which may be null itself, if it is known. */
   private record Waiting(Cursor cursor, boolean known, @Nullable Object bound, long prefix) {}
@@ -36,22 +40,29 @@ final class Frontier {
             leading.isAsc(),
             leading.isNullsLast());
     deferTies = orderBy.size() == 1;
+    later = new PriorityQueue<>(cursors.size() + 1, this::compare);
     for (Cursor cursor : cursors) {
       SegmentKeys layout = cursor.leaf().layout();
       if (layout.leadingType() != type) {
         ofAnotherType.add(cursor);
       } else if (layout.mayHoldNulls() && !key.nullsLast()) {
-        waiting.add(new Waiting(cursor, true, null, key.nullPrefix()));
+        later.add(new Waiting(cursor, true, null, key.nullPrefix()));
       } else if (layout.first() == null) {
-        waiting.add(new Waiting(cursor, false, null, Long.MIN_VALUE));
+        later.add(new Waiting(cursor, false, null, Long.MIN_VALUE));
       } else {
-        waiting.add(new Waiting(cursor, true, layout.first(), key.prefix(layout.first())));
+        later.add(new Waiting(cursor, true, layout.first(), key.prefix(layout.first())));
       }
     }
-    waiting.sort(
-        Comparator.comparingLong(Waiting::prefix)
-            .thenComparing(Waiting::known)
-            .thenComparing((a, b) -> key.compare(a.bound(), b.bound())));
+    upcoming(1);
+  }
+
+  private int compare(Waiting a, Waiting b) {
+    if (a.prefix() != b.prefix()) {
+      return Long.compare(a.prefix(), b.prefix());
+    }
+    return a.known() == b.known()
+        ? key.compare(a.bound(), b.bound())
+        : Boolean.compare(a.known(), b.known());
   }
 
   /** During a change of the column's type, the table's schema says which segments are right. */
@@ -74,16 +85,16 @@ final class Frontier {
   }
 
   boolean isEmpty() {
-    return next == waiting.size();
+    return soon.isEmpty();
   }
 
   long prefix() {
-    return waiting.get(next).prefix();
+    return soon.get(0).prefix();
   }
 
   /** Whether the next segment must be opened before a row with this leading value is emitted. */
   boolean precedes(@Nullable Object leadingValue) {
-    Waiting segment = waiting.get(next);
+    Waiting segment = soon.get(0);
     if (!segment.known()) {
       return true;
     }
@@ -93,20 +104,25 @@ final class Frontier {
   }
 
   Cursor remove() {
-    int from = next == 0 ? 0 : next + SEGMENTS_PREFETCHED - 1;
-    for (int i = from; i < Math.min(next + SEGMENTS_PREFETCHED, waiting.size()); i++) {
-      waiting.get(i).cursor().leaf().prefetch();
+    List<Waiting> first = upcoming(SEGMENTS_PREFETCHED);
+    for (int i = numRemoved++ == 0 ? 0 : SEGMENTS_PREFETCHED - 1; i < first.size(); i++) {
+      first.get(i).cursor().leaf().prefetch();
     }
-    return waiting.get(next++).cursor();
+    return soon.remove(0).cursor();
   }
 
   int numRemoved() {
-    return next;
+    return numRemoved;
   }
 
   List<Cursor> peek(int count) {
-    return waiting.subList(next, Math.min(next + count, waiting.size())).stream()
-        .map(Waiting::cursor)
-        .toList();
+    return upcoming(count).stream().map(Waiting::cursor).toList();
+  }
+
+  private List<Waiting> upcoming(int count) {
+    while (soon.size() < count && !later.isEmpty()) {
+      soon.add(later.remove());
+    }
+    return soon.subList(0, Math.min(count, soon.size()));
   }
 }

@@ -21,33 +21,37 @@ import org.jspecify.annotations.Nullable;
  * @param first in the query's direction, no stored leading value comes before this; null if unknown
  * @param last no stored leading value comes after this; null if unknown
  * @param mayHoldNulls whether the query will see nulls in the leading key
+ * @param numDocs how many documents the segment has when the query is planned
  */
 public record SegmentKeys(
     int sortedKeys,
     @Nullable DataType leadingType,
     @Nullable Object first,
     @Nullable Object last,
-    boolean mayHoldNulls) {
+    boolean mayHoldNulls,
+    int numDocs) {
 
   public static SegmentKeys of(IndexSegment segment, QueryContext query) {
     List<OrderByExpressionContext> orderBy = Objects.requireNonNull(query.getOrderByExpressions());
     DataSource leading = column(segment, query, orderBy.get(0));
     if (leading == null) {
-      return new SegmentKeys(0, null, null, null, false);
+      return new SegmentKeys(
+          0, null, null, null, false, segment.getSegmentMetadata().getTotalDocs());
     }
     DataSourceMetadata metadata = leading.getDataSourceMetadata();
     DataType type = metadata.getDataType().getStoredType();
     boolean mayHoldNulls = mayHoldNulls(leading, query);
+    int numDocs = metadata.getNumDocs();
     if (segment instanceof MutableSegment || !metadata.isSingleValue()) {
       // A consuming segment gains rows after its bounds are read.
-      return new SegmentKeys(0, type, null, null, mayHoldNulls);
+      return new SegmentKeys(0, type, null, null, mayHoldNulls, numDocs);
     }
     int sortedKeys = metadata.isSorted() ? 1 + countSortedFollowers(segment, query, orderBy) : 0;
     Object min = metadata.getMinValue();
     Object max = metadata.getMaxValue();
     return orderBy.get(0).isAsc()
-        ? new SegmentKeys(sortedKeys, type, min, max, mayHoldNulls)
-        : new SegmentKeys(sortedKeys, type, max, min, mayHoldNulls);
+        ? new SegmentKeys(sortedKeys, type, min, max, mayHoldNulls, numDocs)
+        : new SegmentKeys(sortedKeys, type, max, min, mayHoldNulls, numDocs);
   }
 
   public boolean isSorted() {

@@ -131,8 +131,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
           docsRead * countColumns(expressions.subList(0, numKeys))
               + rowsEmitted * countColumns(expressions.subList(numKeys, expressions.size()));
     }
-    int totalDocs = getIndexSegment().getSegmentMetadata().getTotalDocs();
-    return new ExecutionStatistics(docsRead, entriesScanned, entriesRead, totalDocs);
+    return new ExecutionStatistics(docsRead, entriesScanned, entriesRead, layout.numDocs());
   }
 
   @Override

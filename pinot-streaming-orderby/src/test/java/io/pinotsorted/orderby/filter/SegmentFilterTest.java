@@ -5,12 +5,15 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.orderby.testing.Answer;
+import io.pinotsorted.orderby.testing.Column;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;
+import java.util.List;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.RequestContextUtils;
 import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;
 
 public class SegmentFilterTest {
@@ -33,14 +36,31 @@ public class SegmentFilterTest {
 
   @Test
   public void consumingSegmentMayGetItsFirstNullWhileItIsRead() {
-    try (TestTable t = TestTable.ofInts("k").consuming(TestTable.range(0, 5))) {
-      String sql = TestServer.NULLS + "SELECT k FROM t WHERE k > 1 AND k <> 3 ORDER BY k";
+    try (TestTable t =
+        new TestTable(Column.of("k", DataType.INT), Column.multiValue("tags", DataType.INT))) {
+      t.consuming(List.of(row(1, row(7)), row(2, row(7)), row(3, row(8))));
+      String sql = TestServer.NULLS + "SELECT k FROM t WHERE k > 1 AND tags = 7 ORDER BY k";
       QueryContext query = new TestServer().request(t, sql).query();
       try (DocSource docs = new SegmentFilter(t.segments().get(0), query).matches(false)) {
-        t.ingest(0, (Object) null);
-        t.ingest(0, 9);
-        assertEquals(docs.next(10), new int[] {2, 4, 5});
+        t.ingest(0, 4, null);
+        t.ingest(0, 5, row(7));
+        assertEquals(docs.next(10), new int[] {1});
       }
+    }
+  }
+
+  @Test
+  public void predicatesThatPrintAlikeAreNotConfused() {
+    try (TestTable t =
+        new TestTable(
+            Column.of("k", DataType.INT), Column.of("s", DataType.STRING, Column.Storage.RAW))) {
+      t.sealed(row(1, "a"), row(2, "a','b"), row(3, null), row(4, "b"));
+      String sql =
+          TestServer.ON + TestServer.NULLS + "SELECT k FROM t WHERE s IN ('a', 'b') %s ORDER BY k";
+      String alike = "s IN ('a'',''b')";
+      TestServer server = new TestServer();
+      assertEquals(server.stream(t, sql.formatted("AND (k < 4 OR " + alike + ")")).text(), "1");
+      assertEquals(server.stream(t, sql.formatted("AND " + alike)).text(), "");
     }
   }
 }

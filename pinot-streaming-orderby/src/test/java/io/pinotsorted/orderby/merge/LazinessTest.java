@@ -111,7 +111,7 @@ public class LazinessTest {
   public void reportedUsageCoversEveryBlock() {
     ThreadResourceUsageProvider.setThreadMemoryMeasurementEnabled(true);
     try {
-      Answer answer = run("SELECT k FROM t ORDER BY k LIMIT " + 3 * ROWS);
+      Answer answer = run("SET maxExecutionThreads = 1; SELECT k FROM t ORDER BY k LIMIT 60000");
       // Each row is at least an array and a boxed number.
       assertTrue(answer.stat(THREAD_MEM_ALLOCATED_BYTES) > 32L * answer.rows().size());
     } finally {

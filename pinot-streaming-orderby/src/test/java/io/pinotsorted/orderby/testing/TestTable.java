@@ -138,7 +138,9 @@ public final class TestTable implements AutoCloseable {
     for (int i = 0; i < values.length; i++) {
       FieldSpec field = columns.get(i).field();
       if (values[i] == null) {
-        row.putDefaultNullValue(field.getName(), field.getDefaultNullValue());
+        Object placeholder = field.getDefaultNullValue();
+        row.putDefaultNullValue(
+            field.getName(), field.isSingleValueField() ? placeholder : row(placeholder));
       } else {
         row.putValue(field.getName(), values[i]);
       }
