@@ -83,7 +83,7 @@ public final class TestServer {
     private Request(Schema schema, List<SegmentContext> segments, String sql) {
       this.segments = segments;
       query = QueryContextConverterUtils.getQueryContext(CalciteSqlParser.compileToPinotQuery(sql));
-      query.setEndTimeMs(System.currentTimeMillis() + 60_000);
+      query.setEndTimeMs(System.currentTimeMillis() + 3_600_000);
       query.setSchema(schema);
     }
 
