@@ -58,6 +58,8 @@ public class SqlTest extends WithFolder {
         "SELECT CASE WHEN k > 1 THEN 'hi' ELSE 'lo' END c FROM a ORDER BY CAST(k AS LONG)",
         "c lo hi hi"
       },
+      {"SELECT k AS \"\u952e\" FROM a WHERE userName IN ('\u5b89', 'bob') ORDER BY k", "\u952e 2"},
+      {ON + "AND (a.userName = '\uD83D\uDE00' OR b.t = 1)", "k 3"},
       {"SELECT * FROM b ORDER BY t LIMIT 1", "k,s,t 3,3,1"},
       {"SELECT $segmentName FROM a ORDER BY k LIMIT 2", "$segmentName a_0 a_1"},
       {"SELECT k FROM a WHERE userName NOT LIKE 'a%' ORDER BY k", "k 2 3"},
