@@ -37,8 +37,8 @@ public class FailureIT extends ClusterTest {
                 + "SET clientQueryId = 'doomed'; SELECT "
                 + SORTED
                 + " SUM(a.v - b.v) FROM parity a JOIN parity b ON b.k BETWEEN a.k - 50000 AND a.k");
-    Await.until(
-        "both workers join", () -> meter(JOINS_MERGED) >= joinsBefore + 2 || answer.isDone());
+    // With no equality key there is one worker.
+    Await.until("the join runs", () -> meter(JOINS_MERGED) > joinsBefore || answer.isDone());
     broker.cancel("doomed");
     assertFails(answer.get(60, TimeUnit.SECONDS), "ancel");
     assertRecovers();
