@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 
 /**
  * Measures what servers hold while a join takes its input far more slowly than the leaves can send
- * it: each trade meets about a thousand quotes.
+ * it: each trade meets ten thousand quotes, on one worker.
  */
 final class SlowReceiver {
   static final String NAME = "slow-receiver";
@@ -23,7 +23,7 @@ final class SlowReceiver {
   private static final String SQL =
       "SET timeoutMs = 60000; SET clientQueryId = 'slow'; SELECT %s SUM(a.amount - b.amount)"
           + " FROM trades a JOIN quotes b"
-          + " ON a.symbol = b.symbol AND b.ts BETWEEN a.ts - 1000000 AND a.ts + 1000000";
+          + " ON b.ts BETWEEN a.ts - 10000 AND a.ts + 10000";
 
   private SlowReceiver() {}
 
