@@ -25,7 +25,7 @@ import org.testng.annotations.Test;
 
 /**
  * Large exports and joins through the command, with two embedded servers and all in 256 MB of heap.
- * Every row is checked. {@code -Dlarge.dir=DIR} turns it on, and keeps its 1 GB of segments there.
+ * Every row is checked. {@code -Dlarge.dir=DIR} turns it on, and keeps its 250 MB of segments there.
  */
 public class SmallHeapIT {
   private static final String HINT = "SELECT /*+ joinOptions(join_strategy='sorted') */ ";
@@ -40,7 +40,7 @@ public class SmallHeapIT {
   void install() throws IOException {
     String folder = System.getProperty("large.dir");
     if (folder == null) {
-      throw new SkipException("Takes minutes and 1 GB of disk; run it with -Dlarge.dir=DIR");
+      throw new SkipException("Takes minutes and 250 MB of disk; run it with -Dlarge.dir=DIR");
     }
     data = Path.of(folder).toAbsolutePath();
     scratch = new ScratchFolder();
