@@ -76,7 +76,12 @@ final class BlockPipeline {
   private Picks pick() {
     checkQuery();
     int size = Math.min(nextSize, blockSize);
-    nextSize = (int) Math.min(4L * size, blockSize);
+    // A multi-stage query has about ten blocks on their way before a limit above can stop it.
+    long grown =
+        format == BlockFormat.ROWS && query.getLimit() == Integer.MAX_VALUE
+            ? size + size / 4L
+            : 4L * size;
+    nextSize = (int) Math.min(grown, blockSize);
     return merge.pick(size);
   }
 
