@@ -117,6 +117,8 @@ public final class MailboxSender implements Sender {
   public void cancel() {
     if (!finished) {
       mailbox.cancel();
+      // Cancelling leaves the blocks of a sender that had already sent its end.
+      mailbox.earlyTerminate();
       wantNoMore();
     }
   }
