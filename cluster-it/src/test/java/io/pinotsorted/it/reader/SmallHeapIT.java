@@ -25,7 +25,8 @@ import org.testng.annotations.Test;
 
 /**
  * Large exports and joins through the command, with two embedded servers and all in 256 MB of heap.
- * Every row is checked. {@code -Dlarge.dir=DIR} turns it on, and keeps its 250 MB of segments there.
+ * Every row is checked. {@code -Dlarge.dir=DIR} turns it on, and keeps its 250 MB of segments
+ * there.
  */
 public class SmallHeapIT {
   private static final String HINT = "SELECT /*+ joinOptions(join_strategy='sorted') */ ";

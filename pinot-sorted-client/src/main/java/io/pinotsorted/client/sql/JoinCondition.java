@@ -47,11 +47,7 @@ record JoinCondition(
                               + " table, both of one kind,"));
       return new JoinCondition(keys, null, comparison.rightFirst(), new Condition.All(rest));
     }
-    Interval interval =
-        Interval.findAll(rest.stream().flatMap(term -> asComparison(term).stream()).toList())
-            .stream()
-            .max(preference)
-            .orElse(null);
+    Interval interval = intervalsIn(rest).stream().max(preference).orElse(null);
     if (interval != null) {
       rest.removeIf(term -> asComparison(term).filter(interval::covers).isPresent());
     }
@@ -70,6 +66,16 @@ record JoinCondition(
   List<Integer> timePositions() {
     Comparison bound = interval == null ? asofMatch : interval.lower();
     return bound == null ? List.of() : List.of(bound.second().column(), bound.first().column());
+  }
+
+  /** Whether an interval that lost to {@link #interval} bounds the column at this position. */
+  boolean hasOtherIntervalOn(int side, int position) {
+    return intervalsIn(residual.terms()).stream()
+        .anyMatch(other -> (side == 0 ? other.leftTime() : other.rightTime()).column() == position);
+  }
+
+  private static List<Interval> intervalsIn(List<Condition> terms) {
+    return Interval.findAll(terms.stream().flatMap(term -> asComparison(term).stream()).toList());
   }
 
   private static Optional<Comparison> asComparison(Condition term) {

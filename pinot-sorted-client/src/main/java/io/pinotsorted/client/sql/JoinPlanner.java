@@ -99,6 +99,7 @@ public final class JoinPlanner {
     Column column = column(term.expression(), "ORDER BY");
     boolean merged =
         at(condition.timePositions()).contains(column)
+            || condition.hasOtherIntervalOn(column.side(), layout.position(column))
             || condition.keys().stream().anyMatch(pair -> pair.contains(column));
     Refusals.refuseIf(
         !merged, "ORDER BY " + scope.qualified(column) + ", which is not a key of the join,");

@@ -56,6 +56,19 @@ public class KnownCasesTest extends WithFolder {
       {
         "9007199254740992,0 9007199254740993,1", "9007199254740993,2", "l.v, r.v FROM l" + on, "1,2"
       },
+      // Two intervals: whichever is merged on, ORDER BY may name the other.
+      {
+        "1,2 2,1",
+        "1,1",
+        "l.k FROM l JOIN r ON ABS(l.k - r.k) < 2 AND ABS(l.v - r.v) < 2 ORDER BY l.v",
+        "2 1"
+      },
+      {
+        "1,2 2,1",
+        "1,1",
+        "l.k FROM l JOIN r ON ABS(l.v - r.v) < 2 AND ABS(l.k - r.k) < 2 ORDER BY l.v",
+        "2 1"
+      },
       // WHERE on the padded side sees padded rows; in ON it would not.
       {"1,0 2,0", "2,5", "l.k FROM l LEFT" + on + "WHERE r.k IS NULL", "1"},
       {"1,0 2,0", "1,4 2,5", "l.k FROM l LEFT" + on + "WHERE r.v > 4", "2"},
