@@ -8,6 +8,7 @@ import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.Column;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;
+import java.math.BigDecimal;
 import java.util.List;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -45,6 +46,18 @@ public class SegmentFilterTest {
         t.ingest(0, 4, null);
         t.ingest(0, 5, row(7));
         assertEquals(docs.next(10), new int[] {1});
+      }
+    }
+  }
+
+  @Test
+  public void decimalInAConsumingSegmentMatchesByScaleAsInPinot() {
+    try (TestTable t = new TestTable(Column.of("d", DataType.BIG_DECIMAL))) {
+      t.consuming(TestTable.values(new BigDecimal("3E+2")));
+      for (String mode : List.of("", TestServer.ON)) {
+        String sql = mode + "SELECT d FROM t WHERE d = '%s' ORDER BY d";
+        assertEquals(new TestServer().stream(t, sql.formatted("3E+2")).rows().size(), 1);
+        assertEquals(new TestServer().stream(t, sql.formatted("300")).rows().size(), 0);
       }
     }
   }

@@ -22,7 +22,7 @@ final class H2Oracle implements AutoCloseable {
   }
 
   List<Object[]> answer(RandomSelection selection) throws SQLException {
-    Sql sql = selection.withoutLimit(name(selection.nullHandling()));
+    Sql sql = selection.withTies(name(selection.nullHandling()));
     List<Object[]> rows = new ArrayList<>();
     try (PreparedStatement statement = connection.prepareStatement(sql.h2())) {
       for (int i = 0; i < sql.parameters().size(); i++) {

@@ -65,12 +65,10 @@ final class RandomSelection {
             .formatted(selected, filter.pinot(), Sql.list(orderBy).pinot(), limit, offset);
   }
 
-  /**
-   * Every matching row: which of the rows that tie at the limit are kept is the server's choice.
-   */
-  Sql withoutLimit(String from) {
+  /** Which of the rows that tie at the limit are kept is the server's choice, so H2 gives all. */
+  Sql withTies(String from) {
     return Sql.format(
-        "SELECT %s FROM " + from + "%s ORDER BY %s",
+        "SELECT %s FROM " + from + "%s ORDER BY %s FETCH FIRST " + rowsWanted() + " ROWS WITH TIES",
         Sql.list(List.copyOf(outputs)),
         filter,
         Sql.list(orderBy));

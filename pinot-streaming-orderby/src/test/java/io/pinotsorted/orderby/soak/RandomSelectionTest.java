@@ -24,8 +24,9 @@ import org.testng.annotations.Test;
  */
 public class RandomSelectionTest {
   private static final long FIRST_SEED = Long.getLong("soak.seed", 1);
-  private static final int SELECTIONS = Integer.getInteger("soak.selections", 2_400);
-  private static final int SELECTIONS_PER_TABLE = 60;
+  private static final int SELECTIONS = Integer.getInteger("soak.selections", 4_000);
+  private static final int SELECTIONS_PER_TABLE = 100;
+  private static final int LARGE_TABLE_EVERY = 30;
 
   private final TestServer server = new TestServer();
 
@@ -50,7 +51,7 @@ public class RandomSelectionTest {
 
   private long checkTable(long seed) throws SQLException {
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
-    RandomTable table = new RandomTable(random);
+    RandomTable table = new RandomTable(random, seed % LARGE_TABLE_EVERY == 1);
     long rowsChecked = 0;
     try (TestTable segments = table.table();
         H2Oracle oracle = new H2Oracle(table)) {
@@ -63,7 +64,8 @@ public class RandomSelectionTest {
                 + "SET maxExecutionThreads = %d; ".formatted(1 + random.nextInt(3));
         try {
           Answer merged = merge(segments, options + selection.pinot(), blockSize, random);
-          List<Object[]> expected = oracle.answer(selection);
+          List<List<Object>> expected =
+              oracle.answer(selection).stream().map(RandomSelectionTest::comparable).toList();
           assertFirstRows(merged.rows(), expected, selection);
           assertSameAsPinot(segments, selection, merged, expected);
           rowsChecked += merged.rows().size();
@@ -88,7 +90,7 @@ public class RandomSelectionTest {
   }
 
   private void assertSameAsPinot(
-      TestTable table, RandomSelection selection, Answer merged, List<Object[]> expected) {
+      TestTable table, RandomSelection selection, Answer merged, List<List<Object>> expected) {
     // Pinot's own combine is wrong once a leading key is null, even in a row that is not selected.
     if (selection.nullHandling() && hasNulls(table)) {
       return;
@@ -113,14 +115,14 @@ public class RandomSelectionTest {
 
   /** The keys match place by place, and no row is there more often than in the whole answer. */
   private static void assertFirstRows(
-      List<Object[]> actual, List<Object[]> whole, RandomSelection selection) {
+      List<Object[]> actual, List<List<Object>> whole, RandomSelection selection) {
     assertEquals(actual.size(), Math.min(whole.size(), selection.rowsWanted()), "number of rows");
     int numKeys = selection.numKeys();
     Map<List<Object>, Integer> unseen = new HashMap<>();
-    whole.forEach(row -> unseen.merge(comparable(row), 1, Integer::sum));
+    whole.forEach(row -> unseen.merge(row, 1, Integer::sum));
     for (int i = 0; i < actual.size(); i++) {
       List<Object> row = comparable(actual.get(i));
-      List<Object> keys = comparable(whole.get(i)).subList(0, numKeys);
+      List<Object> keys = whole.get(i).subList(0, numKeys);
       if (!row.subList(0, numKeys).equals(keys) || unseen.merge(row, -1, Integer::sum) < 0) {
         throw new AssertionError("row %d is %s, where the keys are %s".formatted(i, row, keys));
       }
@@ -128,7 +130,9 @@ public class RandomSelectionTest {
   }
 
   private static List<Object> comparable(Object[] row) {
-    return Arrays.stream(row).map(RandomSelectionTest::comparable).toList();
+    Object[] values = new Object[row.length];
+    Arrays.setAll(values, i -> comparable(row[i]));
+    return Arrays.asList(values);
   }
 
   /** The engines agree on a number's value, but not always on its class. */

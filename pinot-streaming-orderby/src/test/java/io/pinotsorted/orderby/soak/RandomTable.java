@@ -39,7 +39,7 @@ final class RandomTable {
   private final TestTable table;
   private final List<Object[]> visibleRows = new ArrayList<>();
 
-  RandomTable(Random random) {
+  RandomTable(Random random, boolean large) {
     this.random = random;
     columns = new Column[2 + random.nextInt(4)];
     spreads = new int[columns.length];
@@ -54,7 +54,6 @@ final class RandomTable {
     stride = pick(random, List.of(0, spreads[0] / 2, spreads[0] - 1, spreads[0]));
     mostlyUnsorted = random.nextInt(6) == 0;
     table = new TestTable(columns);
-    boolean large = random.nextInt(12) == 0;
     for (int left = 1 + random.nextInt(large ? 3 : 8); left > 0; left--) {
       addSegment(1 + random.nextInt(large ? 12_000 : pick(random, List.of(3, 40, 400))));
     }

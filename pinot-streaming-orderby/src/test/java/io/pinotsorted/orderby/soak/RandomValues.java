@@ -44,12 +44,8 @@ final class RandomValues {
     if (value instanceof byte[] bytes) {
       return "'" + HexFormat.of().formatHex(bytes) + "'";
     }
-    // Quoted, so that the parser does not narrow a number to a double.
-    return "'" + text(value).replace("'", "''") + "'";
-  }
-
-  private static String text(Object value) {
-    return value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
+    // Quoted, so that a decimal keeps its scale: in a consuming segment, Pinot compares that too.
+    return "'" + value.toString().replace("'", "''") + "'";
   }
 
   private static String oddText(Random random) {
