@@ -89,10 +89,6 @@ public class IntervalJoinIT extends ClusterTest {
     Input left = ticks.input(random);
     Input right = ticks.input(random);
     Window window = Window.draw(random);
-    if (window.isHalfOpenPoint() && (type.equals("RIGHT") || type.equals("FULL"))) {
-      // The fallback below would be Pinot's own join with no key, which is wrong for these.
-      type = "LEFT";
-    }
 
     String on = window.sql(clock, random);
     BiPredicate<Row, Row> matches = window::holds;
@@ -115,14 +111,12 @@ public class IntervalJoinIT extends ClusterTest {
     String sql = NULLS + Seeds.harmlessOptions(random) + "SELECT " + hint + join;
 
     List<List<Object>> expected = nestedLoops(type, left.rows(), right.rows(), matches);
-    // The planner may see that x <= t < x is false, and leave no condition to merge on.
+    // The planner may see that x <= t < x is false, and leave no join to merge.
     boolean foldable = window.isHalfOpenPoint();
     Rows.assertSameInAnyOrder(
-        foldable ? rows(HintErrorIT.FALLBACK + sql) : mergedJoin(sql),
-        expected,
-        Seeds.replay(number) + sql);
+        foldable ? rows(sql) : mergedJoin(sql), expected, Seeds.replay(number) + sql);
     // With no equality key Pinot broadcasts, and its RIGHT and FULL joins then give extra rows.
-    if (keyed || type.equals("INNER") || type.equals("LEFT")) {
+    if ((keyed && !foldable) || type.equals("INNER") || type.equals("LEFT")) {
       String unhinted = NULLS + "SELECT" + join;
       Rows.assertSameInAnyOrder(rows(unhinted), expected, Seeds.replay(number) + unhinted);
     }
