@@ -37,7 +37,10 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(names = "--quick", description = "Tables of 300,000 rows in place of 3,000,000.")
   private boolean quick;
 
-  @Option(names = "--only", paramLabel = "REGEX", description = "Cases whose whole name matches.")
+  @Option(
+      names = "--only",
+      paramLabel = "REGEX",
+      description = "Cases whose NAME or NAME/ROWS matches.")
   private Pattern only = Pattern.compile(".*");
 
   @Option(names = "--rounds", paramLabel = "N", description = "Turns that each plan gets.")
@@ -77,7 +80,10 @@ public final class BenchCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     int rows = quick ? 300_000 : 3_000_000;
     List<BenchCase> all = new BenchCases(rows).all();
-    List<BenchCase> cases = all.stream().filter(each -> chosen(each.name())).toList();
+    List<BenchCase> cases =
+        all.stream()
+            .filter(each -> chosen(each.name()) || chosen(each.name() + "/" + each.rows()))
+            .toList();
     // A small table fits in any buffer, so it shows nothing about a slow receiver.
     boolean slowReceiver = !quick && chosen(SlowReceiver.NAME);
     if (cases.isEmpty() && !slowReceiver) {

@@ -16,6 +16,8 @@ final class Runner {
   /** Milliseconds a query: at the HTTP client, and of both servers' CPU. */
   record Timing(double median, double min, double max, double serverCpu, long runs) {}
 
+  private static final int RUNS_TO_WARM = 600;
+  private static final int SHORT_QUERY_MILLIS = 200;
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final Broker broker;
@@ -34,6 +36,10 @@ final class Runner {
 
   void warmUp(Duration atLeast) throws IOException {
     run(atLeast);
+    // Planning and set-up run once a query, so they are compiled by the count, not by the clock.
+    while (millis.getN() < RUNS_TO_WARM && millis.getMin() < SHORT_QUERY_MILLIS) {
+      run(Duration.ofSeconds(3));
+    }
     millis.clear();
     cpuMillis = 0;
   }
