@@ -80,6 +80,21 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
       return pinotPlan(segments, query, pool, streamer);
     }
+    boolean pruneFirst = pruneByLimit && MergeDecision.prunesFirst(segments.size(), settings);
+    return decide(
+        pruneFirst ? LimitPruning.prune(segments, query) : segments,
+        query,
+        settings,
+        pool,
+        streamer);
+  }
+
+  private Plan decide(
+      List<SegmentContext> segments,
+      QueryContext query,
+      SelectionSettings settings,
+      ExecutorService pool,
+      @Nullable ResultsBlockStreamer streamer) {
     Survey survey =
         Survey.of(segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
     MergeDecision decision = MergeDecision.of(survey, settings);

@@ -89,6 +89,9 @@ public final class Catalogue {
       add(name + "-desc", ascending.by(Order.DESC), TEN, TEN_THOUSAND);
       if (layout == Layout.INTERLEAVED) {
         add(name + "-desc", ascending.by(Order.DESC), MILLION);
+      } else {
+        // Only here can Pinot's limit pruner spare its plan maker any segment.
+        add(name + "-unpruned", ascending.via(Route.UNPRUNED), MILLION);
       }
     }
   }

@@ -26,6 +26,8 @@ record Selection(
   enum Route {
     /** In blocks, as to the multi-stage engine. */
     STREAMING,
+    /** The same from the plan maker alone, with no segment pruner before it. */
+    UNPRUNED,
     /** In one block. */
     SINGLE_STAGE,
     /** Serialised, over loopback, and decoded. */

@@ -5,6 +5,7 @@ import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.data.Events;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.engine.PinotServer;
 import io.pinotsorted.bench.engine.Query;
 import java.util.List;
 import java.util.Set;
@@ -36,8 +37,9 @@ record SelectionCase(
     if (selection.route() == Route.READER) {
       return engines.reader().prepare(sql);
     }
-    boolean streaming = selection.route() == Route.STREAMING;
-    return engines.pinot(contestant).prepare(engines.segments(selection.table()), sql, streaming);
+    PinotServer server = engines.pinot(contestant);
+    return (selection.route() == Route.UNPRUNED ? server.withoutPruners() : server)
+        .prepare(engines.segments(selection.table()), sql, selection.route() != Route.SINGLE_STAGE);
   }
 
   @Override

@@ -28,7 +28,7 @@ public final class PinotServer {
   public static final long TIMEOUT_MILLIS = 600_000;
 
   private final PlanMaker planMaker;
-  private final SegmentPrunerService pruners;
+  private final @Nullable SegmentPrunerService pruners;
   private final ExecutorService workers;
 
   PinotServer(boolean withPlugin, ExecutorService pool) {
@@ -41,6 +41,17 @@ public final class PinotServer {
     planMaker.init(config);
     pruners = new SegmentPrunerService(new SegmentPrunerConfig(config.subset(Server.PRUNER)));
     workers = QueryThreadContext.contextAwareExecutorService(pool);
+  }
+
+  private PinotServer(PlanMaker planMaker, ExecutorService workers) {
+    this.planMaker = planMaker;
+    this.pruners = null;
+    this.workers = workers;
+  }
+
+  /** The same plan maker, handed every segment. */
+  public PinotServer withoutPruners() {
+    return new PinotServer(planMaker, workers);
   }
 
   /** Parses {@code sql} once, as parsing is the broker's work. */
@@ -58,11 +69,9 @@ public final class PinotServer {
 
   private List<SegmentContext> prune(LoadedTable table, QueryContext query) {
     List<IndexSegment> all = new ArrayList<>(table.segments());
-    List<SegmentContext> kept = new ArrayList<>();
-    for (IndexSegment segment : pruners.prune(all, query, new SegmentPrunerStatistics(), workers)) {
-      kept.add(new SegmentContext(segment));
-    }
-    return kept;
+    List<IndexSegment> kept =
+        pruners == null ? all : pruners.prune(all, query, new SegmentPrunerStatistics(), workers);
+    return kept.stream().map(SegmentContext::new).toList();
   }
 
   private void run(

@@ -46,6 +46,8 @@ final class Targets {
       large.add("layout/" + layout.label() + "-asc/all");
     }
     large.add("layout/interleaved-desc/1m");
+    large.add("layout/disjoint-unpruned/1m");
+    large.add("layout/half-unpruned/1m");
     large.forEach(name -> faster(name, STOCK, 10));
     for (String name : large) {
       String target = name + ": first row 200x sooner than stock";

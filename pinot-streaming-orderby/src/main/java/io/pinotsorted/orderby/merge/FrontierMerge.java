@@ -28,6 +28,9 @@ final class FrontierMerge {
   /** Wins in a row after which searching for the end of a run beats replaying the tree. */
   private static final int STREAK_FOR_RUN = 3;
 
+  /** For each helper: enough that it finds work while the query's thread makes a block. */
+  private static final int SEGMENTS_AHEAD = 6;
+
   private final Frontier frontier;
   private final SchemaCheck schemas;
   private final Helpers helpers;
@@ -139,13 +142,8 @@ final class FrontierMerge {
     moveGate();
     boolean hasRows = cursor.refill(largestBatch(), needed);
     readingIsCostly |= cursor.wasCostly();
-    int numEarlier = frontier.numRemoved() - 1;
-    // A query that has needed a second costly segment is likely to need more, and as much of each.
-    if (readingIsCostly && numEarlier > 0) {
-      long expected = 2 * (rowsWanted - needed) / numEarlier;
-      for (Cursor upcoming : frontier.peek(2 * helpers.maxWorkers())) {
-        upcoming.fetchAhead(expected, largestBatch(), needed);
-      }
+    if (readingIsCostly) {
+      openAhead();
     }
     if (!schemas.accepts(cursor.leaf().getIndexSegment(), cursor.segment().schema()) || !hasRows) {
       cursor.leaf().close();
@@ -161,6 +159,19 @@ final class FrontierMerge {
     slots[slot] = cursor;
     numOpen++;
     tree.set(slot, cursor.prefix(0));
+  }
+
+  /** A query that has needed a second costly segment is likely to need as much of the next ones. */
+  private void openAhead() {
+    int numEarlier = frontier.numRemoved() - 1;
+    if (numEarlier > 0) {
+      long rowsEach = (rowsWanted - needed) / numEarlier;
+      long likelyNeeded = needed / Math.max(1, rowsEach);
+      int count = (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * helpers.maxWorkers());
+      for (Cursor upcoming : frontier.peek(count)) {
+        upcoming.fetchAhead(2 * rowsEach, largestBatch(), needed);
+      }
+    }
   }
 
   private void refill(int slot, Picks picks) {
