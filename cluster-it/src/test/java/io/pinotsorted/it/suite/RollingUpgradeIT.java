@@ -5,6 +5,7 @@ import static io.pinotsorted.it.suite.Rows.row;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Broker;
@@ -46,9 +47,17 @@ public class RollingUpgradeIT extends ClusterTest {
   }
 
   @AfterClass(alwaysRun = true)
-  public void retireServer() {
+  public void retireServer() throws IOException {
     if (server != null) {
       server.kill();
+      // For a logical table, Pinot runs stages on any enabled server, even a dead one.
+      String path = "/instances/" + server.instanceId();
+      String withoutQueries =
+          "{\"host\": %s, \"port\": %s, \"type\": \"SERVER\", \"queriesDisabled\": true}";
+      JsonNode instance = cluster.controller().get(path);
+      cluster
+          .controller()
+          .put(path, withoutQueries.formatted(instance.get("hostName"), instance.get("port")));
     }
   }
 
