@@ -106,6 +106,8 @@ public class RollingUpgradeIT extends ClusterTest {
       assertFails(stock.query(HINTED), "SORTED_JOIN_BROKER_PLUGIN_MISSING", "sortedJoinFallback");
       assertEquals(stock.query(HintErrorIT.FALLBACK + HINTED).rows(), COUNT);
       assertEquals(stock.query(STREAMING + PAGE).rows(), PAGE_ROWS);
+      // The refused join had Pinot's own receives, which keep what a finished sender has sent.
+      assertNothingLeft(mailbox -> true);
     } finally {
       node.kill();
     }
