@@ -206,6 +206,23 @@ public class KnownCasesTest {
     }
   }
 
+  @Test
+  public void aBlockMayTakeMoreOfOneSegmentThanPinotReadsAtOnce() {
+    int rows = 20_000;
+    try (TestTable t = TestTable.ofInts("k", "v")) {
+      for (int segment = 1; segment <= 4; segment++) {
+        int end = segment * rows;
+        t.sealed(IntStream.range(0, rows).mapToObj(i -> row(end - 1 - i, end - i)).toList());
+      }
+      String sql = "SELECT k, v + 1 FROM t ORDER BY k LIMIT 1000000";
+      List<Object[]> answer = server.stream(t, options(50_000) + sql).rows();
+      assertEquals(answer.size(), 4 * rows);
+      for (int k = 0; k < answer.size(); k++) {
+        assertEquals(answer.get(k), row(k, k + 2d));
+      }
+    }
+  }
+
   private void check(TestTable table, String sql, String expected) {
     for (int blockSize : BLOCK_SIZES) {
       assertEquals(server.stream(table, options(blockSize) + sql).text(), expected, sql);

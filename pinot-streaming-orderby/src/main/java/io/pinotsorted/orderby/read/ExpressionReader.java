@@ -4,6 +4,7 @@ import io.pinotsorted.orderby.order.KeyPrefix;
 import io.pinotsorted.orderby.vector.NumberVector;
 import io.pinotsorted.orderby.vector.ObjectVector;
 import io.pinotsorted.orderby.vector.Vector;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -61,6 +62,19 @@ final class ExpressionReader implements ValueReader {
   @Override
   public synchronized void read(int[] docs, Vector into, int offset) {
     Validate.validState(!closed, "The segment has been released");
+    for (int from = 0; from < docs.length; from += MAX_DOCS) {
+      int to = Math.min(from + MAX_DOCS, docs.length);
+      readBlock(
+          to - from == docs.length ? docs : Arrays.copyOfRange(docs, from, to),
+          into,
+          offset + from);
+    }
+    if (!chunks.tryHold()) {
+      closeProjection();
+    }
+  }
+
+  private void readBlock(int[] docs, Vector into, int offset) {
     given.docs = docs;
     BlockValSet values = transformFor(docs.length).nextBlock().getBlockValueSet(expression);
     if (into instanceof NumberVector numbers) {
@@ -73,9 +87,6 @@ final class ExpressionReader implements ValueReader {
       for (int row : nulls) {
         into.setNull(offset + row);
       }
-    }
-    if (!chunks.tryHold()) {
-      closeProjection();
     }
   }
 

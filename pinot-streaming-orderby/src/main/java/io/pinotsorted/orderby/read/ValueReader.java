@@ -11,8 +11,8 @@ import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one output column of one segment. Document ids must ascend, and number from 1 to {@link
- * #MAX_DOCS}. Any thread may read, but none after {@link #close}: that frees direct memory.
+ * Reads one output column of one segment. Document ids must ascend, and may be any number. Any
+ * thread may read, but none after {@link #close}: that frees direct memory.
  */
 public interface ValueReader extends AutoCloseable {
   /** The size of the buffers inside Pinot's readers. */

@@ -16,6 +16,9 @@ final class RandomSelection {
   private static final Set<Object> TYPE_ENDS =
       Set.of(Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE);
 
+  private static final List<Integer> LIMITS =
+      List.of(1, 2, 10, 17, 100, 300, 1_500, 11_000, 1_000_000);
+
   private final Random random;
   private final RandomTable table;
   private final List<Column> columns;
@@ -41,8 +44,11 @@ final class RandomSelection {
     for (int i = 0; i < numOthers; i++) {
       outputs.add(star ? name(i) : expression());
     }
+    if (table.isReadAhead() && !star) {
+      outputs.add(new Sql("(7 - c1)", "(7 - CAST(c1 AS BIGINT))"));
+    }
     filter = random.nextInt(3) == 0 ? Sql.same("") : Sql.format(" WHERE %s", condition(2));
-    limit = pick(random, List.of(1, 2, 10, 17, 100, 300, 1_500, 11_000, 1_000_000));
+    limit = pick(random, table.isReadAhead() ? List.of(10, 11_000, 35_000, 1_000_000) : LIMITS);
     offset = pick(random, List.of(0, 0, 0, 1, 50));
   }
 

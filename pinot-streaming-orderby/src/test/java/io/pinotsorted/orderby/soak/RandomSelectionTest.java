@@ -4,6 +4,7 @@ import static io.pinotsorted.orderby.soak.RandomValues.pick;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.orderby.soak.RandomTable.Size;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;
@@ -27,6 +28,10 @@ public class RandomSelectionTest {
   private static final int SELECTIONS = Integer.getInteger("soak.selections", 4_000);
   private static final int SELECTIONS_PER_TABLE = 100;
   private static final int LARGE_TABLE_EVERY = 30;
+  private static final int READ_AHEAD_TABLE_EVERY = 150;
+  private static final List<Integer> BLOCK_SIZES =
+      List.of(1, 2, 7, 255, 257, 10_000, 10_000, 20_000);
+  private static final List<Integer> LARGE_BLOCKS = List.of(10_000, 10_001, 50_000, 100_000);
 
   private final TestServer server = new TestServer();
 
@@ -51,13 +56,17 @@ public class RandomSelectionTest {
 
   private long checkTable(long seed) throws SQLException {
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
-    RandomTable table = new RandomTable(random, seed % LARGE_TABLE_EVERY == 1);
+    Size size =
+        seed % READ_AHEAD_TABLE_EVERY == 2
+            ? Size.READ_AHEAD
+            : seed % LARGE_TABLE_EVERY == 1 ? Size.LARGE : Size.SMALL;
+    RandomTable table = new RandomTable(random, size);
     long rowsChecked = 0;
     try (TestTable segments = table.table();
         H2Oracle oracle = new H2Oracle(table)) {
       for (int i = 0; i < SELECTIONS_PER_TABLE; i++) {
         RandomSelection selection = new RandomSelection(random, table);
-        int blockSize = pick(random, List.of(1, 2, 7, 255, 257, 10_000, 10_000, 20_000));
+        int blockSize = pick(random, size == Size.READ_AHEAD ? LARGE_BLOCKS : BLOCK_SIZES);
         String options =
             TestServer.ON
                 + TestServer.blockSize(blockSize)

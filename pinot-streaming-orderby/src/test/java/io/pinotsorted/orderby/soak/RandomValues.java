@@ -23,8 +23,13 @@ final class RandomValues {
 
   /** A value as Pinot stores it, mostly {@code center} plus less than {@code spread}. */
   static Object of(Random random, DataType type, int center, int spread) {
+    return of(random, type, center, spread, true);
+  }
+
+  /** Without {@code outliers}, the value always is. */
+  static Object of(Random random, DataType type, int center, int spread, boolean outliers) {
     int n = center + random.nextInt(spread);
-    boolean odd = random.nextInt(40) == 0;
+    boolean odd = random.nextInt(40) == 0 && outliers;
     return switch (type) {
       case BOOLEAN -> n & 1;
       case INT -> odd ? pick(random, List.of(Integer.MIN_VALUE, Integer.MAX_VALUE)) : n;
