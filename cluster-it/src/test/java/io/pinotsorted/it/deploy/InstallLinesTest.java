@@ -1,5 +1,6 @@
 package io.pinotsorted.it.deploy;
 
+import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.BuildOutput;
@@ -16,6 +17,17 @@ public class InstallLinesTest {
   @DataProvider
   public Object[][] files() {
     return new Object[][] {{"docs/install.md"}, {"deploy/helm-values.yaml"}};
+  }
+
+  /** A second stage or a copied JDK would put another Java under Pinot than its image chose. */
+  @Test
+  public void theImageGainsTheJarAndNothingElse() throws IOException {
+    List<String> steps =
+        Files.readAllLines(BuildOutput.inCheckout("deploy/Dockerfile")).stream()
+            .filter(line -> !line.isBlank() && !line.startsWith("#") && !line.startsWith("ARG "))
+            .toList();
+    assertEquals(
+        steps, List.of("FROM ${PINOT_IMAGE}", "COPY pinot-sorted-all.jar /opt/pinot/lib/"));
   }
 
   @Test(dataProvider = "files")

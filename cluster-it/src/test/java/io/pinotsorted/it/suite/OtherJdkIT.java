@@ -16,26 +16,34 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/**
- * The suite runs on one JDK. This starts a cluster on the other of 17 and 25, and tries each part.
- */
+/** The suite runs on one JDK. This starts a cluster on each of the others, and tries each part. */
 public class OtherJdkIT {
-  private static final int OTHER = Runtime.version().feature() == 17 ? 25 : 17;
+  /** 21 and 25 are those of Pinot's own images. */
+  @DataProvider
+  public Object[] otherVersions() {
+    return Stream.of(17, 21, 25)
+        .filter(version -> version != Runtime.version().feature())
+        .toArray();
+  }
 
-  @Test
-  public void everyOperatorRuns() throws IOException {
-    Jvm jvm = Jvm.quickStart().at(otherJdk());
+  @Test(dataProvider = "otherVersions")
+  public void everyOperatorRuns(int version) throws IOException {
+    Jvm jvm = Jvm.quickStart().at(homeOf(version));
     try (LocalCluster cluster = LocalCluster.start(jvm, NodeSetup.PLUGIN)) {
       Table table = LargeTables.keyAndValue("t");
       table.segment(0, 5_000, i -> new Object[] {2 * i, i});
       table.segment(1, 5_000, i -> new Object[] {2 * i + 1, i});
       new TableLoader(cluster).load(table);
       Http probe = cluster.servers().get(0).probe().orElseThrow();
-      assertEquals(probe.get("/process").path("javaVersion").asInt(), OTHER);
+      assertEquals(probe.get("/process").path("javaVersion").asInt(), version);
 
       Probes probes = new Probes(cluster.servers());
       Map<String, Integer> counts =
@@ -55,19 +63,22 @@ public class OtherJdkIT {
     }
   }
 
-  private static Path otherJdk() throws IOException {
-    String named = System.getProperty("cluster.otherJavaHome");
-    if (named != null) {
-      return Path.of(named);
+  private static Path homeOf(int version) throws IOException {
+    List<File> homes = new ArrayList<>();
+    for (String named :
+        StringUtils.split(System.getProperty("cluster.otherJavaHome", ""), File.pathSeparator)) {
+      homes.add(new File(named));
     }
     File[] installed = new File("/usr/lib/jvm").listFiles();
-    for (File home : installed == null ? new File[0] : installed) {
+    homes.addAll(List.of(installed == null ? new File[0] : installed));
+    for (File home : homes) {
       Path release = home.toPath().resolve("release");
-      if (Files.exists(release) && Files.readString(release).contains("JAVA_VERSION=\"" + OTHER)) {
+      if (Files.exists(release)
+          && Files.readString(release).contains("JAVA_VERSION=\"" + version)) {
         return home.toPath();
       }
     }
     throw Skips.because(
-        "no JDK " + OTHER + " is in /usr/lib/jvm; name one with -Dcluster.otherJavaHome");
+        "no JDK " + version + " is in /usr/lib/jvm; name one with -Dcluster.otherJavaHome");
   }
 }
