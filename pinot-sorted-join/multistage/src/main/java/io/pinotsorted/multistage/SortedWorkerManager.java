@@ -1,28 +1,53 @@
 package io.pinotsorted.multistage;
 
+import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.plan.PlanRewrite;
+import java.util.function.Supplier;
 import org.apache.pinot.core.routing.RoutingManager;
+import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.planner.PlanFragment;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.routing.WorkerManager;
+import org.apache.pinot.spi.query.QueryThreadContext;
+import org.jspecify.annotations.Nullable;
 
 /** The one hook that sees every stage of a plan before it is dispatched. */
 final class SortedWorkerManager extends WorkerManager {
   private final boolean mergeReceiveByDefault;
+  private final MailboxKeeper keeper;
+  private final Supplier<@Nullable MailboxService> mailboxes;
 
   SortedWorkerManager(
       String brokerId,
       String hostname,
       int port,
       RoutingManager routingManager,
-      boolean mergeReceiveByDefault) {
+      boolean mergeReceiveByDefault,
+      MailboxKeeper keeper,
+      Supplier<@Nullable MailboxService> mailboxes) {
     super(brokerId, hostname, port, routingManager);
     this.mergeReceiveByDefault = mergeReceiveByDefault;
+    this.keeper = keeper;
+    this.mailboxes = mailboxes;
   }
 
   @Override
   public void assignWorkers(PlanFragment root, DispatchablePlanContext context) {
-    PlanRewrite.apply(root.getFragmentRoot(), context, mergeReceiveByDefault);
+    if (PlanRewrite.apply(root.getFragmentRoot(), context, mergeReceiveByDefault)
+        && mayOutliveItsMailboxes()) {
+      PlanRewrite.keepMailboxes(context);
+      MailboxService own = mailboxes.get();
+      if (own != null) {
+        MailboxCaches.keep(keeper, own);
+      }
+    }
     super.assignWorkers(root, context);
+  }
+
+  /** A broker also plans outside any query, as when it validates one. */
+  private boolean mayOutliveItsMailboxes() {
+    QueryThreadContext thread = QueryThreadContext.getIfAvailable();
+    return thread != null && keeper.isNeededFor(thread.getExecutionContext());
   }
 }

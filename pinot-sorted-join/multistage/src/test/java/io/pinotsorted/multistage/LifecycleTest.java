@@ -7,6 +7,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.multistage.exchange.Pace;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -149,6 +150,26 @@ public class LifecycleTest extends EngineTestBase {
     eventually(engine::cancelLatest, "the broker knows the query");
     Throwable failure = expectThrows(ExecutionException.class, query::get).getCause();
     assertEquals(((QueryException) failure).getErrorCode(), QueryErrorCode.QUERY_CANCELLATION);
+  }
+
+  /** The plan has mailboxes of ours, of Pinot's aggregate and sort, and of the broker. */
+  @Test
+  public void aQueryOutlivesTheTimeThatPinotGivesAMailbox() throws Exception {
+    String sql = "SELECT a.k, COUNT(*) FROM l a JOIN r b ON a.k = b.k GROUP BY a.k ORDER BY 2, 1";
+    CountDownLatch gate = new CountDownLatch(1);
+    tamper(rows -> after(gate, rows));
+    engine.expireMailboxesAfter(Duration.ofSeconds(3));
+    try {
+      Future<TestEngine.Result> query = inBackground(hinted(sql));
+      Thread.sleep(5_000);
+      engine.evictMailboxes();
+      gate.countDown();
+      assertEquals(
+          Oracle.sortedLines(query.get().rows()), Oracle.sortedLines(engine.oracle.query(sql)));
+    } finally {
+      gate.countDown();
+      engine.expireMailboxesAfter(Duration.ofMinutes(5));
+    }
   }
 
   private long sentToStalledJoin(String sql, BooleanSupplier settled) throws Exception {

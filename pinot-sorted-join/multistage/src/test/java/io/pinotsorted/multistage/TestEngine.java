@@ -1,7 +1,10 @@
 package io.pinotsorted.multistage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.cache.Cache;
 import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.multistage.marks.PrivateField;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.nio.file.Files;
@@ -11,7 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.helix.model.InstanceConfig;
 import org.apache.pinot.common.failuredetector.NoOpFailureDetector;
 import org.apache.pinot.common.metrics.ServerMetrics;
@@ -67,9 +72,12 @@ final class TestEngine {
   final Oracle oracle = new Oracle();
   final JoinResources resources = JoinResources.start(new PinotConfiguration());
 
+  /** Quick enough for a test to wait for. Every query with the usual time-out is kept. */
+  private final MailboxKeeper keeper = new MailboxKeeper(Duration.ofMillis(200));
+
   /** They draw on budgets that the tests can see. */
   final Factories pluginOperators =
-      Factories.forServer(DefaultQueryOperatorFactoryProvider.INSTANCE, resources);
+      Factories.forServer(DefaultQueryOperatorFactoryProvider.INSTANCE, resources, keeper);
 
   private final List<WatchedMailboxes> serverMailboxes = new ArrayList<>();
   private final AtomicLong requestIds = new AtomicLong();
@@ -117,13 +125,38 @@ final class TestEngine {
     return serverMailboxes.stream().mapToLong(server -> server.sent(requestIds.get(), key)).sum();
   }
 
+  /** Has the broker and the servers expire a mailbox this long after it was last looked up. */
+  void expireMailboxesAfter(Duration time) throws IllegalAccessException {
+    for (Cache<?, ?> cache : mailboxCaches()) {
+      FieldUtils.writeField(cache.asMap(), "expireAfterAccessNanos", time.toNanos(), true);
+    }
+  }
+
+  /** Evicts what has expired, as other queries do by using the caches. */
+  void evictMailboxes() {
+    mailboxCaches().forEach(Cache::cleanUp);
+  }
+
+  private List<Cache<?, ?>> mailboxCaches() {
+    return Stream.concat(serverMailboxes.stream(), Stream.of(dispatcher.getMailboxService()))
+        .<Cache<?, ?>>map(service -> (Cache<?, ?>) PrivateField.MAILBOX_CACHE.get(service))
+        .toList();
+  }
+
   boolean latestQueryHasOpenMailbox() {
     return serverMailboxes.stream().anyMatch(server -> server.hasOpenMailbox(requestIds.get()));
   }
 
   /** The planner's hook, as {@link SortedBrokerStarter} makes it. */
   WorkerManager sortedBroker(boolean mergeOrderByDefault) {
-    return new SortedWorkerManager("broker", HOST, brokerPort, routing, mergeOrderByDefault);
+    return new SortedWorkerManager(
+        "broker",
+        HOST,
+        brokerPort,
+        routing,
+        mergeOrderByDefault,
+        keeper,
+        dispatcher::getMailboxService);
   }
 
   WorkerManager stockBroker() {

@@ -4,11 +4,14 @@ import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.pinot.broker.requesthandler.BrokerRequestHandlerDelegate;
+import org.apache.pinot.broker.requesthandler.MultiStageBrokerRequestHandler;
+import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.planner.plannode.BasePlanNode;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The two fields that no public method reaches. All of this module's reflection is here. */
+/** The fields that no public method reaches. All of this module's reflection is here. */
 public enum PrivateField {
   /**
    * A stage's root holds its input in an immutable list. The root cannot be swapped instead: the
@@ -16,7 +19,16 @@ public enum PrivateField {
    */
   PLAN_NODE_INPUTS(BasePlanNode.class, "_inputs", List.class),
   /** The statement, whose hints Pinot's planner may have lost. */
-  VALIDATED_STATEMENT(SqlValidatorImpl.class, "top", SqlNode.class);
+  VALIDATED_STATEMENT(SqlValidatorImpl.class, "top", SqlNode.class),
+
+  /** A node's receiving mailboxes. Asking the service for one that has gone would make it anew. */
+  MAILBOX_CACHE(MailboxService.class, "_receivingMailboxCache", Object.class),
+
+  /** The way to the broker's own mailboxes. */
+  MULTI_STAGE_HANDLER(
+      BrokerRequestHandlerDelegate.class,
+      "_multiStageBrokerRequestHandler",
+      MultiStageBrokerRequestHandler.class);
 
   @SuppressWarnings("ImmutableEnumChecker") // Made accessible once, here.
   private final @Nullable Field field;
@@ -52,14 +64,18 @@ public enum PrivateField {
   private static @Nullable Field find(Class<?> owner, String name, Class<?> type) {
     try {
       Field field = owner.getDeclaredField(name);
-      if (field.getType() != type) {
+      if (!type.isAssignableFrom(field.getType())) {
         throw new NoSuchFieldException(field.toString());
       }
       field.setAccessible(true);
       return field;
     } catch (NoSuchFieldException | RuntimeException e) {
       LoggerFactory.getLogger(PrivateField.class)
-          .warn("Cannot reach {}.{}: some queries will not be merged", owner.getName(), name, e);
+          .warn(
+              "Cannot reach {}.{}: some queries will not be merged, or not for over five minutes",
+              owner.getName(),
+              name,
+              e);
       return null;
     }
   }

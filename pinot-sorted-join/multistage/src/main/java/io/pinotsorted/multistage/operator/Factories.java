@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.stream.MailboxKeeper;
 import org.apache.pinot.query.runtime.operator.factory.AggregateOperatorFactory;
 import org.apache.pinot.query.runtime.operator.factory.JoinOperatorFactory;
 import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
@@ -15,10 +16,11 @@ public final class Factories implements QueryOperatorFactoryProvider {
     this.aggregates = aggregates;
   }
 
-  public static Factories forServer(QueryOperatorFactoryProvider stock, JoinResources resources) {
+  public static Factories forServer(
+      QueryOperatorFactoryProvider stock, JoinResources resources, MailboxKeeper keeper) {
     return new Factories(
         new JoinFactory(stock.getJoinOperatorFactory(), resources),
-        new StepFactory(stock.getAggregateOperatorFactory(), resources));
+        new StepFactory(stock.getAggregateOperatorFactory(), resources, keeper));
   }
 
   public static Factories forBroker(QueryOperatorFactoryProvider stock) {

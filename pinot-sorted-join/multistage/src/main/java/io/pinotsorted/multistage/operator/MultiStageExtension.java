@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.stream.MailboxKeeper;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import org.apache.pinot.core.instance.context.ServerContext;
 import org.apache.pinot.query.runtime.operator.factory.DefaultQueryOperatorFactoryProvider;
@@ -20,7 +21,8 @@ public final class MultiStageExtension implements ServerExtension {
                 ? provider
                 : DefaultQueryOperatorFactoryProvider.INSTANCE;
         server.setQueryOperatorFactoryProvider(
-            Factories.forServer(stock, JoinResources.start(config)));
+            Factories.forServer(
+                stock, JoinResources.start(config), new MailboxKeeper(MailboxKeeper.PERIOD)));
       }
     }
   }

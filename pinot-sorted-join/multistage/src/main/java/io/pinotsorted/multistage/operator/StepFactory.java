@@ -1,6 +1,9 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.multistage.exchange.MailboxCaches;
+import io.pinotsorted.multistage.marks.KeepAliveMark;
 import io.pinotsorted.multistage.marks.OrderByMark;
 import io.pinotsorted.multistage.marks.OrderMark;
 import io.pinotsorted.multistage.marks.PacedSendMark;
@@ -17,7 +20,7 @@ import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 /**
  * Builds the steps that travel as window nodes, and leaves real windows and aggregates to Pinot.
  */
-record StepFactory(AggregateOperatorFactory stock, JoinResources resources)
+record StepFactory(AggregateOperatorFactory stock, JoinResources resources, MailboxKeeper keeper)
     implements AggregateOperatorFactory {
 
   @Override
@@ -35,6 +38,10 @@ record StepFactory(AggregateOperatorFactory stock, JoinResources resources)
       MultiStageOperator input,
       PlanNode inputNode,
       WindowNode node) {
+    if (KeepAliveMark.isOn(node)) {
+      MailboxCaches.keep(keeper, context.getMailboxService());
+      return input;
+    }
     Optional<PacedSendMark> pacedSend = PacedSendMark.of(node);
     if (pacedSend.isPresent()) {
       return new PacedSendOperator(

@@ -58,6 +58,10 @@ final class JoinRequests {
     anyMerged = true;
   }
 
+  boolean anyMerged() {
+    return anyMerged;
+  }
+
   void onRefused(Refusal refusal) {
     if (firstRefusal == null) {
       firstRefusal = refusal;

@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.marks.Collations;
+import io.pinotsorted.multistage.marks.KeepAliveMark;
 import io.pinotsorted.multistage.marks.OrderByMark;
 import io.pinotsorted.multistage.marks.OrderMark;
 import io.pinotsorted.multistage.marks.OrderedReceiveNode;
@@ -52,16 +53,19 @@ public final class PlanRewrite {
     this.mergeEveryOrderBy = mergeOrderBy;
   }
 
-  /** Edits the stages below {@code root}, and the query's options, in place. */
-  public static void apply(
+  /**
+   * Edits the stages below {@code root}, and the query's options, in place. Returns whether any
+   * stage now merges.
+   */
+  public static boolean apply(
       PlanNode root, DispatchablePlanContext context, boolean mergeReceiveByDefault) {
     Map<String, String> options = context.getPlannerContext().getOptions();
     boolean mergeOrderBy =
         MultiStageSettings.MERGE_RECEIVE.read(options).orElse(mergeReceiveByDefault)
             && PrivateField.PLAN_NODE_INPUTS.isAvailable();
     JoinRequests joins = new JoinRequests(context);
+    PlanRewrite rewrite = new PlanRewrite(context, joins, mergeOrderBy);
     if (mergeOrderBy || joins.anyAsks()) {
-      PlanRewrite rewrite = new PlanRewrite(context, joins, mergeOrderBy);
       rewrite.rewrite(root);
       if (rewrite.paced) {
         options.putIfAbsent(QueryOptionKey.MAX_STREAMING_PENDING_BLOCKS, PENDING_LEAF_BLOCKS);
@@ -72,6 +76,17 @@ public final class PlanRewrite {
       }
     }
     joins.checkHonoured();
+    return rewrite.paced || joins.anyMerged();
+  }
+
+  /** Has every server that runs a stage keep the query's mailboxes from expiring. */
+  public static void keepMailboxes(DispatchablePlanContext context) {
+    Stages stages = new Stages(context);
+    for (PlanNode root : context.getDispatchablePlanStageRootMap().values()) {
+      if (root instanceof MailboxSendNode send) {
+        stages.setInput(send, KeepAliveMark.above(inputOf(send)));
+      }
+    }
   }
 
   /** Rewrites a node whose reader needs no order. */
