@@ -32,6 +32,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- What Pinot needs to map segments and to move direct buffers. -->
     <pinot.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</pinot.jvm.args>
+    <!-- Seconds after which a module's tests are killed, so that a hang fails the build. Soaks set 0. -->
+    <surefire.timeout>900</surefire.timeout>
+    <failsafe.timeout>3600</failsafe.timeout>
     <!-- Modules behind -Pmulti-stage set this to true. -->
     <multi.stage.artifacts.allowed>false</multi.stage.artifacts.allowed>
   </properties>

@@ -17,9 +17,11 @@ import io.pinotsorted.it.table.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -73,18 +75,20 @@ public class RollingUpgradeIT extends ClusterTest {
   private void withAStockServerPlainQueriesRunAndMergedOnesFailByName() throws IOException {
     assertEquals(rows("SELECT" + JOIN), COUNT);
     assertEquals(rows("SET sortedSelectionMergeMode = 'ON'; " + PAGE), PAGE_ROWS);
-    assertFails(broker.query(HINTED), "SORTED_SERVER_PLUGIN_MISSING");
+    List<Answer> refused = new ArrayList<>(List.of(broker.query(HINTED)));
+    assertFails(refused.get(0), "SORTED_SERVER_PLUGIN_MISSING");
     // The receive runs on one server, which Pinot picks at random.
     for (int attempt = 0; attempt < 4; attempt++) {
       Answer answer = broker.query(STREAMING + PAGE);
       if (answer.failed()) {
         assertFails(answer, "SORTED_SERVER_PLUGIN_MISSING");
+        refused.add(answer);
       } else {
         assertEquals(answer.rows(), PAGE_ROWS);
       }
     }
     // A query that one server refuses may be cancelled before the others have started their stages.
-    assertNothingLeft(mailbox -> true);
+    assertNothingLeft(mailboxesOf(refused));
   }
 
   private void onceEveryServerHasThePluginTheJoinMerges() throws IOException {
@@ -103,11 +107,12 @@ public class RollingUpgradeIT extends ClusterTest {
     try {
       Broker stock = new Broker(node.http());
       awaitServing(stock);
-      assertFails(stock.query(HINTED), "SORTED_JOIN_BROKER_PLUGIN_MISSING", "sortedJoinFallback");
+      Answer refused = stock.query(HINTED);
+      assertFails(refused, "SORTED_JOIN_BROKER_PLUGIN_MISSING", "sortedJoinFallback");
       assertEquals(stock.query(HintErrorIT.FALLBACK + HINTED).rows(), COUNT);
       assertEquals(stock.query(STREAMING + PAGE).rows(), PAGE_ROWS);
       // The refused join had Pinot's own receives, which keep what a finished sender has sent.
-      assertNothingLeft(mailbox -> true);
+      assertNothingLeft(mailboxesOf(List.of(refused)));
     } finally {
       node.kill();
     }
@@ -128,6 +133,12 @@ public class RollingUpgradeIT extends ClusterTest {
     List<String> flags = List.of("--controller", cluster.controller().url().toString());
     CommandRun.query(null, "SELECT v FROM spread ORDER BY v", flags)
         .assertFailsWithNoRows("SORTED_");
+  }
+
+  private static Predicate<String> mailboxesOf(List<Answer> requests) {
+    return mailbox ->
+        requests.stream()
+            .anyMatch(answer -> mailbox.startsWith(answer.json().path("requestId").asText() + "|"));
   }
 
   private static void awaitServing(Broker through) throws IOException {

@@ -25,8 +25,11 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** One selection over a connection of its own, read a block at a time with plain gRPC. */
 final class Call implements AutoCloseable {
-  /** So far off that a query which the server fails to end shows as a leftover. */
-  static final int NO_DEADLINE_MILLIS = 3_600_000;
+  /**
+   * Far enough off that a query which the server fails to end shows as a leftover, and near enough
+   * that one which hangs fails its test.
+   */
+  static final int NO_DEADLINE_MILLIS = 300_000;
 
   /** Small, so that a small table is enough to make the server wait for its reader. */
   private static final int WINDOW_BYTES = 16 * 1024;

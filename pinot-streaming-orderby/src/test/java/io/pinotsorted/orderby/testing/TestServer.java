@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.testing;
 
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,11 @@ public final class TestServer {
   public static final String AUTO = "SET sortedSelectionMergeMode = 'AUTO'; ";
   public static final String NULLS = "SET enableNullHandling = true; ";
   public static final String SINGLE_STAGE = "SET sortedSelectionMergeSingleStage = true; ";
+
+  /**
+   * Far more than any test needs, yet a query that hangs fails its test and not the whole build.
+   */
+  private static final Duration DEADLINE = Duration.ofMinutes(2);
 
   private static final ExecutorService POOL =
       Executors.newFixedThreadPool(4, BasicThreadFactory.builder().daemon(true).build());
@@ -83,7 +89,7 @@ public final class TestServer {
     private Request(Schema schema, List<SegmentContext> segments, String sql) {
       this.segments = segments;
       query = QueryContextConverterUtils.getQueryContext(CalciteSqlParser.compileToPinotQuery(sql));
-      query.setEndTimeMs(System.currentTimeMillis() + 3_600_000);
+      query.setEndTimeMs(System.currentTimeMillis() + DEADLINE.toMillis());
       query.setSchema(schema);
     }
 
