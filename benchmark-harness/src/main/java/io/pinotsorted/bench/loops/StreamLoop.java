@@ -66,8 +66,8 @@ public class StreamLoop {
       return count(
           MergeJoin.open(
               JoinSpec.equi(JoinType.INNER, KEY, KEY),
-              new JoinInput("left", 2, new Held(rows.get(0))),
-              new JoinInput("right", 2, new Held(rows.get(1))),
+              new JoinInput("left", List.of("key", "value"), new Held(rows.get(0))),
+              new JoinInput("right", List.of("key", "value"), new Held(rows.get(1))),
               Residual.NONE,
               RowLimit.NONE,
               workspace));

@@ -94,7 +94,7 @@ final class Execution implements AutoCloseable {
         new ScanStreams(calls, scan, statement.limit() == 0 ? 0 : Statement.NO_LIMIT);
     return new JoinInput(
         scan.table().name(),
-        scan.columns().size(),
+        List.of(scan.declaredSchema().getColumnNames()),
         streams.merge(scan.declaredSchema(), workspace));
   }
 

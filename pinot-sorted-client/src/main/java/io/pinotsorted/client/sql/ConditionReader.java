@@ -30,13 +30,19 @@ final class ConditionReader {
           SqlKind.GREATER_THAN_OR_EQUAL, Operator.GREATER_OR_EQUAL,
           SqlKind.GREATER_THAN, Operator.GREATER);
 
+  private final Scope scope;
   private final ValueReader values;
 
   ConditionReader(Scope scope, JoinLayout layout) {
+    this.scope = scope;
     this.values = new ValueReader(scope, layout);
   }
 
   Condition.All all(List<SqlNode> terms) {
+    return conjunction(terms.stream().map(term -> TimestampLiterals.inUtc(term, scope)).toList());
+  }
+
+  private Condition.All conjunction(List<SqlNode> terms) {
     return new Condition.All(terms.stream().map(this::read).toList());
   }
 
@@ -49,8 +55,8 @@ final class ConditionReader {
       return compare(call.operand(0), operator, call.operand(1));
     }
     return switch (call.getKind()) {
-      case AND -> all(call.getOperandList());
-      case OR -> Condition.All.anyOf(all(call.getOperandList()).terms());
+      case AND -> conjunction(call.getOperandList());
+      case OR -> Condition.All.anyOf(conjunction(call.getOperandList()).terms());
       case NOT -> new Condition.Not(read(call.operand(0)));
       case NOT_EQUALS ->
           new Condition.Not(compare(call.operand(0), Operator.EQUAL, call.operand(1)));
@@ -127,17 +133,18 @@ final class ConditionReader {
     return new Condition.Compare(stored(asTypeOf(b, a)), operator, stored(asTypeOf(a, b)));
   }
 
-  /** A literal takes the type of the column that it is compared with, as in a server's filter. */
+  /**
+   * A literal takes the type of the column that it is compared with, and an exact number that of a
+   * FLOAT.
+   */
   private static Value asTypeOf(Value other, Value value) {
+    if (other.isFloat() && value.isNumber()) {
+      return value.isDouble() ? value : value.asFloat();
+    }
     if (other.column() == null || value.column() != null) {
       return value;
     }
     ColumnDataType type = other.column().type();
-    if (value.constant() instanceof Number number
-        && type == ColumnDataType.FLOAT
-        && other.isPlainColumn()) {
-      return Value.of((double) number.floatValue());
-    }
     if (!(value.constant() instanceof String text)) {
       return value;
     }

@@ -14,8 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position the column's place in its side's rows
  * @param constant a number is a {@code Long}, a {@code BigDecimal} or a {@code Double}
+ * @param roundsToFloat whether the value is rounded to FLOAT before it is compared
  */
-record Value(Scope.@Nullable Column column, int position, @Nullable Object constant) {
+record Value(
+    Scope.@Nullable Column column, int position, @Nullable Object constant, boolean roundsToFloat) {
+  Value(Scope.@Nullable Column column, int position, @Nullable Object constant) {
+    this(column, position, constant, false);
+  }
+
   static Value of(@Nullable Object constant) {
     return new Value(null, -1, constant instanceof BigDecimal exact ? narrow(exact) : constant);
   }
@@ -37,8 +43,38 @@ record Value(Scope.@Nullable Column column, int position, @Nullable Object const
         && (constant == null || constant instanceof Long);
   }
 
+  /** As in Pinot, a FLOAT plus a whole number is a FLOAT, and a fraction is added as a double. */
   Value plus(Number offset) {
-    return new Value(column, position, constant == null ? offset : add((Number) constant, offset));
+    Number sum = constant == null ? offset : add((Number) constant, offset);
+    if (column != null && sum instanceof BigDecimal exact) {
+      sum =
+          holds(ColumnDataType.FLOAT)
+              ? (Number) exact.doubleValue()
+              : narrow(exact.stripTrailingZeros());
+    }
+    return new Value(column, position, sum, holds(ColumnDataType.FLOAT) && sum instanceof Long);
+  }
+
+  boolean isFloat() {
+    return holds(ColumnDataType.FLOAT) && !isDouble();
+  }
+
+  boolean isDouble() {
+    return holds(ColumnDataType.DOUBLE) || constant instanceof Double;
+  }
+
+  private boolean holds(ColumnDataType type) {
+    return column != null && column.type() == type;
+  }
+
+  /** Only for a number that is no DOUBLE, which SQL would not round. */
+  Value asFloat() {
+    if (column == null) {
+      return constant instanceof Number number ? of((double) number.floatValue()) : this;
+    }
+    return isNumber() && !holds(ColumnDataType.FLOAT)
+        ? new Value(column, position, constant, true)
+        : this;
   }
 
   /** {@code rightStart} is where the right side's columns begin in {@code right}. */
@@ -47,7 +83,9 @@ record Value(Scope.@Nullable Column column, int position, @Nullable Object const
       return constant;
     }
     Object stored = column.side() == 0 ? left[position] : right[rightStart + position];
-    return stored == null || constant == null ? stored : add((Number) stored, (Number) constant);
+    Object sum =
+        stored == null || constant == null ? stored : shift((Number) stored, (Number) constant);
+    return roundsToFloat && sum != null ? (Object) ((Number) sum).floatValue() : sum;
   }
 
   Operand toOperand() {
@@ -56,7 +94,14 @@ record Value(Scope.@Nullable Column column, int position, @Nullable Object const
         own.side() == 0 ? Side.LEFT : Side.RIGHT,
         position,
         Scan.storedType(own.type()),
-        constant == null ? 0L : (Number) constant);
+        constant == null ? 0L : (Number) constant,
+        roundsToFloat);
+  }
+
+  private static Number shift(Number stored, Number offset) {
+    boolean fraction =
+        offset instanceof BigDecimal exact && exact.scale() > 0 && !(stored instanceof BigDecimal);
+    return add(stored, fraction ? (Number) offset.doubleValue() : offset);
   }
 
   /** Exact, unless one of the two is floating. */
@@ -103,8 +148,11 @@ record Value(Scope.@Nullable Column column, int position, @Nullable Object const
     return number instanceof BigDecimal decimal ? decimal : BigDecimal.valueOf(number.longValue());
   }
 
+  /** A number that was written with a point keeps it, as that decides the type of a sum. */
   private static Number narrow(BigDecimal number) {
     long whole = number.longValue();
-    return number.compareTo(BigDecimal.valueOf(whole)) == 0 ? Long.valueOf(whole) : number;
+    return number.scale() <= 0 && number.compareTo(BigDecimal.valueOf(whole)) == 0
+        ? Long.valueOf(whole)
+        : number;
   }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TimeZone;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -95,6 +96,52 @@ public class KnownCasesTest extends WithFolder {
         expected,
         new TestTable("l", "k LONG, v INT").with(left),
         new TestTable("r", "k LONG, v INT").with(right));
+  }
+
+  @Test
+  public void anAsofTieGoesToTheGreatestRowByColumnName() throws IOException {
+    TestTable a = new TestTable("a", "ts INT").with("5");
+    TestTable b = new TestTable("b", "ts INT, x INT, y INT").with("1,1,20 / 1,2,10");
+    String join = " FROM a ASOF JOIN b MATCH_CONDITION(a.ts >= b.ts) ON TRUE";
+    check("SELECT " + HINT + "b.x, b.y" + join, "2,10", a, b);
+    check("SELECT " + HINT + "b.y, b.x" + join, "10,2", a, b);
+  }
+
+  @Test
+  public void aFloatBoundRoundsAsItsTypeSays() throws IOException {
+    TestTable l = new TestTable("l", "k INT, f FLOAT").with("1,0.1");
+    TestTable r = new TestTable("r", "k INT, f FLOAT").with("1,1.1");
+    String join = "SELECT " + HINT + "r.k FROM l JOIN r ON ";
+    check(join + "r.f BETWEEN l.f AND l.f + 1", "1", l, r);
+    check(join + "r.f BETWEEN l.f AND l.f + 1.0", "", l, r);
+    check(join + "l.k = r.k AND r.f <= l.k + 0.1", "1", l, r);
+    check(join + "l.k = r.k AND r.f <= l.k + 1e-1", "", l, r);
+  }
+
+  @Test
+  public void aTimeWithNoZoneIsUtcWhereverItIsEvaluated() throws IOException {
+    TestTable l = new TestTable("l", "k INT, ts TIMESTAMP").with("1,1735689600000");
+    TimeZone own = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+    try {
+      for (String time :
+          List.of(
+              "'2025-01-01 00:00:00'",
+              "'2025-1-1 0:0:0.0'",
+              "'2025-01-01T00:00'",
+              "'2025-01-01'",
+              "TIMESTAMP '2025-01-01 00:00:00'",
+              "CAST('2025-01-01 00:00:00' AS TIMESTAMP)",
+              "'2025-01-01T01:00:00+01:00'")) {
+        check("SELECT k FROM l WHERE ts = " + time + " ORDER BY k", "1", l);
+        check(
+            "SELECT " + HINT + "b.k FROM l a LEFT JOIN l b ON a.k = b.k AND a.ts IN (" + time + ")",
+            "1",
+            l);
+      }
+    } finally {
+      TimeZone.setDefault(own);
+    }
   }
 
   @Test

@@ -34,7 +34,7 @@ final class AsofMatcher implements Matcher {
     this.prefixIsTime = mergedKeys.isEmpty();
     boolean oneKeyAtATime =
         context.keys.isEmpty() || (!mergedKeys.isEmpty() && mergedKeys.tieMeansEqual());
-    NearerRow nearer = new NearerRow(rightTime);
+    NearerRow nearer = new NearerRow(rightTime, context.rightColumns);
     this.latest = oneKeyAtATime ? new LatestRow(nearer) : new LatestRowPerKey(context, nearer);
   }
 

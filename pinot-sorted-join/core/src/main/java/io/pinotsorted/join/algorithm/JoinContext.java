@@ -26,6 +26,7 @@ final class JoinContext {
   /** The equality keys that lead the inputs' order. */
   final KeyPairs mergedKeys;
 
+  final List<String> rightColumns;
   final Residual residual;
   final JoinOutput output;
   final RowQuota quota;
@@ -42,6 +43,7 @@ final class JoinContext {
     this.spec = spec;
     this.left = cursor(leftInput, spec.leftOrder(), workspace);
     this.right = cursor(rightInput, spec.rightOrder(), workspace);
+    this.rightColumns = rightInput.columns();
     this.leftLead = spec.leftOrder().get(0);
     this.rightLead = spec.rightOrder().get(0);
     this.keys = new KeyPairs(spec.leftKeys(), spec.rightKeys());

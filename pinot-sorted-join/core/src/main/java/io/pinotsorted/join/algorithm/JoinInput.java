@@ -1,6 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.join.stream.BlockStream;
+import java.util.List;
 
 /**
  * One side of a join.
@@ -9,6 +10,10 @@ import io.pinotsorted.join.stream.BlockStream;
  * is never emitted. Its equality keys must equal those of no real row on either side.
  *
  * @param name what an error calls it
- * @param width the number of columns in its rows
+ * @param columns the names of the columns in its rows
  */
-public record JoinInput(String name, int width, BlockStream blocks) {}
+public record JoinInput(String name, List<String> columns, BlockStream blocks) {
+  public int width() {
+    return columns.size();
+  }
+}

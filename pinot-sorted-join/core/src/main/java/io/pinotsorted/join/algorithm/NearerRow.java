@@ -3,23 +3,43 @@ package io.pinotsorted.join.algorithm;
 import io.pinotsorted.orderby.order.SortKey;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses between two right rows of one key in an ASOF join. Of rows that tie on time, the greatest
- * wins, comparing column by column with null least. The order in which tied rows arrive depends on
- * the plan and on timing; their values do not.
+ * wins, comparing the columns in order of their names, with null least. The order in which rows and
+ * columns arrive depends on the plan; their values and names do not.
  */
 final class NearerRow {
   private final SortKey time;
 
-  NearerRow(SortKey time) {
+  private final int[] columnsByName;
+
+  NearerRow(SortKey time, List<String> columns) {
     this.time = time;
+    this.columnsByName =
+        IntStream.range(0, columns.size())
+            .boxed()
+            .sorted(Comparator.comparing(columns::get))
+            .mapToInt(column -> column)
+            .toArray();
   }
 
   /** Whether a row takes the place of one that was read before it. */
   boolean replaces(@Nullable Object[] row, @Nullable Object[] earlier) {
-    return !haveSameTime(row, earlier) || Arrays.compare(row, earlier, NearerRow::compare) > 0;
+    if (!haveSameTime(row, earlier)) {
+      return true;
+    }
+    for (int column : columnsByName) {
+      int order = compare(row[column], earlier[column]);
+      if (order != 0) {
+        return order > 0;
+      }
+    }
+    return false;
   }
 
   boolean haveSameTime(@Nullable Object[] row, @Nullable Object[] other) {

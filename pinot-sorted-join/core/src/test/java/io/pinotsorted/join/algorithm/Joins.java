@@ -59,8 +59,8 @@ final class Joins {
       Workspace workspace) {
     return MergeJoin.open(
         spec,
-        new JoinInput("the left input", WIDTH, left),
-        new JoinInput("the right input", WIDTH, right),
+        new JoinInput("the left input", Rows.names(WIDTH), left),
+        new JoinInput("the right input", Rows.names(WIDTH), right),
         residual,
         limit,
         workspace);

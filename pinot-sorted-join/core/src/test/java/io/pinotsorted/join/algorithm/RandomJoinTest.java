@@ -152,8 +152,8 @@ public class RandomJoinTest extends ServerFixture {
       MergeJoin join =
           MergeJoin.open(
               spec,
-              new JoinInput("left", left.width(), leftFeed),
-              new JoinInput("right", right.width(), rightFeed),
+              new JoinInput("left", Rows.names(left.width()), leftFeed),
+              new JoinInput("right", Rows.names(right.width()), rightFeed),
               residual,
               new RowLimit(Seeds.oneOf(random, 1, 5, 1 << 20, 1 << 20), random.nextBoolean()),
               workspace);

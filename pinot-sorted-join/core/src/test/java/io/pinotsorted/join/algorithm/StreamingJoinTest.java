@@ -218,8 +218,8 @@ public class StreamingJoinTest extends ServerFixture {
             MergeJoin join =
                 MergeJoin.open(
                     Joins.latest(JoinType.INNER, Seeds.oneOf(random, MergeOn.values())),
-                    new JoinInput("left", 2, Joins.hotKey(1)),
-                    new JoinInput("right", 4, Feed.of(tied, random)),
+                    new JoinInput("left", Rows.names(2), Joins.hotKey(1)),
+                    new JoinInput("right", Rows.names(4), Feed.of(tied, random)),
                     Residual.NONE,
                     RowLimit.NONE,
                     workspace);

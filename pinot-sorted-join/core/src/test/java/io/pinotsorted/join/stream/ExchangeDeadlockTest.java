@@ -121,7 +121,8 @@ public class ExchangeDeadlockTest extends ServerFixture {
       for (int side = 0; side < 2; side++) {
         List<Mailbox> senders = List.of(new Mailbox(inbox), new Mailbox(inbox));
         mailboxes.addAll(senders);
-        sides.add(new JoinInput("side " + side, 1, inbox.merge(senders, Rows.BY_FIRST_INT)));
+        sides.add(
+            new JoinInput("side " + side, Rows.names(1), inbox.merge(senders, Rows.BY_FIRST_INT)));
       }
       JoinSpec spec = JoinSpec.equi(JoinType.INNER, KEY, KEY);
       MergeJoin join =

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Builds, reads and orders rows with none of the code under test. */
@@ -108,5 +109,10 @@ public final class Rows {
               key.nullsLast() ? Comparator.nullsLast(values) : Comparator.nullsFirst(values));
     }
     return order;
+  }
+
+  /** Column names that sort as the columns stand. */
+  public static List<String> names(int width) {
+    return IntStream.range(0, width).mapToObj("c%03d"::formatted).toList();
   }
 }

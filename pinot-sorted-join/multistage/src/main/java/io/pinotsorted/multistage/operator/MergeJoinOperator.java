@@ -153,14 +153,14 @@ final class MergeJoinOperator extends StreamOperator {
   }
 
   private JoinInput input(int side, String name, Inbox shared) {
-    int width = node.getInputs().get(side).getDataSchema().size();
+    List<String> columns = List.of(node.getInputs().get(side).getDataSchema().getColumnNames());
     if (children.get(side) instanceof ReceiveOperator receive) {
       BlockStream rows = receive.attach(shared);
       return new JoinInput(
-          name, width, side == 0 ? new ProgressStream(rows, onLeftRowPassed) : rows);
+          name, columns, side == 0 ? new ProgressStream(rows, onLeftRowPassed) : rows);
     }
     OperatorStream stream = new OperatorStream(children.get(side));
     sortedHere.add(stream);
-    return new JoinInput(name, width, stream);
+    return new JoinInput(name, columns, stream);
   }
 }

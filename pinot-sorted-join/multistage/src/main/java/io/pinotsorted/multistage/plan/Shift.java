@@ -66,13 +66,18 @@ record Shift(RexExpression base, Number offset, boolean roundsToFloat) {
               : sum(call, operands.get(0), operands.get(1), 1, input);
       case "MINUS" -> sum(call, operands.get(0), operands.get(1), -1, input);
       case "TIMESTAMP_ADD" -> timestampAdd(operands, input);
-      case Expressions.CAST ->
-          call.getDataType() == ColumnDataType.DOUBLE
-                  && isWhole(Expressions.typeOf(operands.get(0), input))
-              ? of(operands.get(0), input).asDouble()
-              : null;
+      case Expressions.CAST -> cast(call.getDataType(), operands.get(0), input);
       default -> null;
     };
+  }
+
+  private static @Nullable Shift cast(ColumnDataType to, RexExpression operand, DataSchema input) {
+    ColumnDataType from = Expressions.typeOf(operand, input);
+    if (to == ColumnDataType.FLOAT && (isWhole(from) || from == ColumnDataType.DOUBLE)) {
+      Shift exact = of(operand, input);
+      return new Shift(exact.base(), exact.asDouble().offset(), true);
+    }
+    return to == ColumnDataType.DOUBLE && isWhole(from) ? of(operand, input).asDouble() : null;
   }
 
   private static @Nullable Shift sum(
@@ -106,7 +111,7 @@ record Shift(RexExpression base, Number offset, boolean roundsToFloat) {
 
   /** Null after an earlier offset, as two roundings are not one. */
   private @Nullable Shift plusFraction(double amount, boolean toFloat) {
-    return offset.doubleValue() == 0 && Double.isFinite(amount)
+    return offset.doubleValue() == 0 && !roundsToFloat && Double.isFinite(amount)
         ? new Shift(base, amount, toFloat)
         : null;
   }
