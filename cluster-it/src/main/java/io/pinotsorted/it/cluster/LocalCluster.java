@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class LocalCluster implements Cluster {
   private final LocalConfigs configs = new LocalConfigs();
   private final int controllerPort = configs.freePort();
   private final List<LocalNode> nodes = new CopyOnWriteArrayList<>();
-  private final List<Node> servers = new CopyOnWriteArrayList<>();
+  private final List<LocalNode> servers = new CopyOnWriteArrayList<>();
   private @Nullable String token;
 
   private LocalCluster(Path folder, Jvm jvm) throws IOException {
@@ -111,6 +112,11 @@ public final class LocalCluster implements Cluster {
   @Override
   public Path sharedFolder() {
     return folder;
+  }
+
+  /** Asks a server to stop, as an operator would. The future completes when its process ends. */
+  public Future<Process> terminateServer(int index) {
+    return servers.get(index).terminate();
   }
 
   /** One log a process. They outlive the cluster. */

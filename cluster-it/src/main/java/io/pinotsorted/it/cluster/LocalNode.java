@@ -7,8 +7,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** A JVM that runs one or more roles. */
@@ -88,6 +90,13 @@ final class LocalNode implements Node {
     if (running != null) {
       running.destroyForcibly().onExit().join();
     }
+  }
+
+  /** Sends SIGTERM. {@code Process.destroy} would also close standard input, which halts a node. */
+  Future<Process> terminate() {
+    Process running = Objects.requireNonNull(process);
+    running.toHandle().destroy();
+    return running.onExit();
   }
 
   @Override

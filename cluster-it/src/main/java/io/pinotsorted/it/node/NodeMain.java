@@ -86,6 +86,8 @@ public final class NodeMain {
     starter.init(new PinotConfiguration(config));
     starter.start();
     if (role.equals("server")) {
+      // So that SIGTERM stops a server as it does under pinot-admin.sh.
+      Runtime.getRuntime().addShutdownHook(new Thread(starter::stop, "stop-server"));
       NodeProbe.start(Integer.getInteger(PROBE_PORT), starter);
     }
   }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import org.apache.pinot.spi.config.table.ColumnPartitionConfig;
+import org.apache.pinot.spi.config.table.FieldConfig;
 import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
@@ -26,6 +27,7 @@ public final class Table {
   private final String name;
   private final List<FieldSpec> columns = new ArrayList<>();
   private final List<String> rawColumns = new ArrayList<>();
+  private final List<String> filterOnlyColumns = new ArrayList<>();
   private final List<Segment> segments = new ArrayList<>();
   private final List<List<@Nullable Object[]>> streamPartitions = new ArrayList<>();
   private int replicas = 1;
@@ -56,6 +58,12 @@ public final class Table {
   /** Stores a column without a dictionary. */
   public Table raw(String column) {
     rawColumns.add(column);
+    return this;
+  }
+
+  /** Gives a column an inverted index and no forward index, so its values cannot be read. */
+  public Table withoutForwardIndex(String column) {
+    filterOnlyColumns.add(column);
     return this;
   }
 
@@ -135,6 +143,15 @@ public final class Table {
             .setNumReplicas(replicas)
             .setNoDictionaryColumns(rawColumns)
             .setNullHandlingEnabled(true);
+    if (!filterOnlyColumns.isEmpty()) {
+      Map<String, String> disabled = Map.of(FieldConfig.FORWARD_INDEX_DISABLED, "true");
+      config
+          .setInvertedIndexColumns(filterOnlyColumns)
+          .setFieldConfigList(
+              filterOnlyColumns.stream()
+                  .map(column -> new FieldConfig.Builder(column).withProperties(disabled).build())
+                  .toList());
+    }
     if (timeColumn != null) {
       config.setTimeColumnName(timeColumn);
     }

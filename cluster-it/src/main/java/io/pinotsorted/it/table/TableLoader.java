@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.commons.io.FileUtils;
+import org.apache.pinot.common.utils.DatabaseUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.utils.JsonUtils;
@@ -177,11 +178,16 @@ public final class TableLoader {
 
   private void awaitRows(String typedName, long rows) throws IOException {
     if (rows > 0) {
+      String sql =
+          "SET database = '%s'; SELECT COUNT(*) FROM \"%s\""
+              .formatted(
+                  DatabaseUtils.extractDatabaseFromFullyQualifiedTableName(typedName),
+                  typedName.substring(typedName.indexOf('.') + 1));
       Await.until(
           "the broker counts " + rows + " rows in " + typedName,
           () -> {
             // Only the single-stage engine reads a new segment before the external view lists it.
-            Answer answer = cluster.broker().query("SELECT COUNT(*) FROM " + typedName);
+            Answer answer = cluster.broker().query(sql);
             return !answer.failed() && answer.rows().equals(List.of(List.of(rows)));
           });
     }

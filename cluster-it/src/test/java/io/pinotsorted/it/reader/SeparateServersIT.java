@@ -217,7 +217,10 @@ public class SeparateServersIT {
       case "/instances/broker" -> instance.formatted(controller.getAddress().getPort(), 0);
       case "/instances/even" -> instance.formatted(0, servers[0].address().getPort());
       case "/instances/odd" -> instance.formatted(0, servers[1].address().getPort());
-      case "/debug/routingTable/t" -> "{'t_OFFLINE':{'even':['t_0'],'odd':['t_1']}}";
+      case "/tables/t" -> "{'OFFLINE':{}}";
+      case "/segments/t_OFFLINE" -> "[{'OFFLINE':['t_0','t_1']}]";
+      case "/debug/routingTableWithOptionalSegments/sql" ->
+          "{'even':{'segments':['t_0']},'odd':{'segments':['t_1']}}";
       default -> "{}";
     };
   }

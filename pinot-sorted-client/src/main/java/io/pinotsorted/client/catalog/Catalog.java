@@ -1,12 +1,14 @@
 package io.pinotsorted.client.catalog;
 
 import java.util.List;
+import java.util.Map;
 
 /** Finds tables by name. */
 @FunctionalInterface
 public interface Catalog {
   /**
-   * The table as it is now. The name matches in any letter case, and may end in a table type.
+   * The table as it is now. The {@link Databases#fullName full name} matches in any letter case,
+   * and may end in a table type.
    *
    * @throws QueryException if there is no such table, or not all of it can be read
    */
@@ -14,7 +16,8 @@ public interface Catalog {
 
   /** Tables whose segments stay where they are. */
   static Catalog of(List<Table> tables) {
-    List<String> names = tables.stream().map(Table::name).toList();
+    List<String> names =
+        tables.stream().map(table -> Databases.fullName(table.name(), Map.of())).toList();
     return name -> {
       TableName wanted = TableName.parse(name);
       Table table = tables.get(names.indexOf(wanted.among(names)));
@@ -23,7 +26,8 @@ public interface Catalog {
       if (routes.isEmpty()) {
         throw wanted.unknown(names);
       }
-      return new Table(table.name(), table.schema(), table.sortedColumns(), routes);
+      return new Table(
+          table.name(), table.schema(), table.sortedColumns(), routes, table.scriptPolicy());
     };
   }
 }

@@ -1,8 +1,7 @@
 package io.pinotsorted.client.catalog;
 
-import static io.pinotsorted.client.error.ClientError.SORTED_ACCESS_DENIED;
+import static io.pinotsorted.client.catalog.RestClient.texts;
 import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
-import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -16,14 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.request.Expression;
 import org.apache.pinot.common.utils.request.RequestUtils;
 import org.apache.pinot.segment.local.segment.virtualcolumn.VirtualColumnProviderFactory;
+import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.Schema;
-import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
-import org.apache.pinot.spi.utils.JsonUtils;
-import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.apache.pinot.sql.FilterKind;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ public final class ClusterCatalog implements Catalog {
     TableName table = TableName.parse(name);
     Optional<JsonNode> found = rest.find(controller, path(table, ""));
     if (found.isEmpty()) {
-      List<String> names = texts(rest.get(controller, "/tables").path("tables"));
+      List<String> names = namesInDatabaseOf(table);
       table = new TableName(table.among(names), table.type());
       found = rest.find(controller, path(table, ""));
       if (found.isEmpty()) {
@@ -56,7 +56,17 @@ public final class ClusterCatalog implements Catalog {
     for (JsonNode config : found.get()) {
       sortedColumns.addAll(texts(config.path("tableIndexConfig").path("sortedColumn")));
     }
-    return new Table(table.raw(), schema(table), sortedColumns, routes(table));
+    return routed(table, found.get(), sortedColumns);
+  }
+
+  private List<String> namesInDatabaseOf(TableName table) {
+    if (!table.raw().contains(".")) {
+      return texts(rest.get(controller, "/tables").path("tables"));
+    }
+    String database = StringUtils.substringBefore(table.raw(), '.');
+    return Names.find(database, texts(rest.get(controller, "/databases")))
+        .map(spelt -> texts(rest.getInDatabase(controller, "/tables", spelt).path("tables")))
+        .orElse(List.of());
   }
 
   private Schema schema(TableName table) {
@@ -70,14 +80,26 @@ public final class ClusterCatalog implements Catalog {
     }
   }
 
-  private List<Route> routes(TableName table) {
+  private Table routed(TableName table, JsonNode configs, Set<String> sortedColumns) {
+    Schema schema = schema(table);
+    return withBroker(
+        table,
+        via -> {
+          BrokerProbe probe = new BrokerProbe(rest, via, table);
+          probe.checkReadable();
+          return new Table(
+              table.raw(), schema, sortedColumns, routes(table, configs, via), probe::checkScripts);
+        });
+  }
+
+  private Table withBroker(TableName table, Function<URI, Table> ask) {
     if (broker != null) {
-      return routes(table, broker);
+      return ask.apply(broker);
     }
     QueryException failure = SORTED_CLUSTER_UNAVAILABLE.exception(table + " has no live broker");
     for (String id : texts(rest.get(controller, path(table, "/livebrokers")))) {
       try {
-        return routes(table, brokerUrl(id));
+        return ask.apply(brokerUrl(id));
       } catch (QueryException e) {
         if (e.getErrorCode() != SORTED_CLUSTER_UNAVAILABLE.pinotCode()) {
           throw e;
@@ -88,51 +110,43 @@ public final class ClusterCatalog implements Catalog {
     throw failure;
   }
 
-  private List<Route> routes(TableName table, URI via) {
-    String name = RestClient.encode(table.toString());
+  private List<Route> routes(TableName table, JsonNode configs, URI via) {
+    List<TableName> halves =
+        Stream.of(TableType.values())
+            .filter(type -> configs.has(type.name()))
+            .map(type -> new TableName(table.raw(), type))
+            .filter(half -> table.covers(half.toString()))
+            .toList();
+    if (halves.isEmpty()) {
+      throw RestClient.notPinot(controller, path(table, ""));
+    }
+    boolean hybrid = halves.size() > 1;
     // The boundary first: one that is newer than the routing would skip rows.
     Optional<JsonNode> boundary =
-        table.type() == null ? rest.find(via, "/debug/timeBoundary/" + name) : Optional.empty();
-    JsonNode routing = rest.get(via, "/debug/routingTable/" + name);
-    checkAvailable(table, via);
+        hybrid
+            ? rest.find(via, "/debug/timeBoundary/" + RestClient.encode(table.raw()))
+            : Optional.empty();
 
-    boolean hybrid = routing.size() > 1;
     Map<String, InetSocketAddress> addresses = new HashMap<>();
     List<Route> routes = new ArrayList<>();
-    for (Map.Entry<String, JsonNode> half : routing.properties()) {
-      boolean offline = TableNameBuilder.isOfflineTableResource(half.getKey());
+    for (TableName half : halves) {
+      boolean offline = half.type() == TableType.OFFLINE;
       if (hybrid && offline && boundary.isEmpty()) {
         // With no boundary, a broker reads the real-time half alone.
         continue;
       }
-      Expression filter = hybrid ? boundary.map(at -> timeFilter(at, offline)).orElse(null) : null;
-      for (Map.Entry<String, JsonNode> server : half.getValue().properties()) {
-        List<String> segments = texts(server.getValue());
-        if (!segments.isEmpty()) {
-          InetSocketAddress address = addresses.computeIfAbsent(server.getKey(), this::grpcAddress);
-          routes.add(new Route(address, half.getKey(), segments, filter));
-        }
-      }
+      Expression filter = boundary.map(at -> timeFilter(at, offline)).orElse(null);
+      new CompleteRouting(rest, controller, via, half)
+          .fetch()
+          .forEach(
+              (server, segments) -> {
+                if (!segments.isEmpty()) {
+                  InetSocketAddress address = addresses.computeIfAbsent(server, this::grpcAddress);
+                  routes.add(new Route(address, half.toString(), segments, filter));
+                }
+              });
     }
     return routes;
-  }
-
-  /** A routing table leaves out unavailable segments in silence. Only a query reports them. */
-  private void checkAvailable(TableName table, URI via) {
-    String sql =
-        "SET ignoreMissingSegments=false; SET useMultistageEngine=false; SELECT * FROM \"%s\" LIMIT 0"
-            .formatted(table.toString().replace("\"", "\"\""));
-    JsonNode error =
-        rest.post(via, "/query/sql", JsonUtils.newObjectNode().put("sql", sql))
-            .path("exceptions")
-            .path(0);
-    if (!error.isMissingNode()) {
-      boolean denied = error.path("errorCode").asInt() == QueryErrorCode.ACCESS_DENIED.getId();
-      throw (denied ? SORTED_ACCESS_DENIED : SORTED_INCOMPLETE_RESULT)
-          .exception(
-              "the broker cannot read all of %s: %s"
-                  .formatted(table, rest.quote(error.path("message").asText())));
-    }
   }
 
   private static Expression timeFilter(JsonNode boundary, boolean offline) {
@@ -179,11 +193,5 @@ public final class ClusterCatalog implements Catalog {
 
   private static String path(TableName table, String suffix) {
     return "/tables/" + RestClient.encode(table.toString()) + suffix;
-  }
-
-  private static List<String> texts(JsonNode array) {
-    List<String> texts = new ArrayList<>();
-    array.forEach(element -> texts.add(element.asText()));
-    return texts;
   }
 }

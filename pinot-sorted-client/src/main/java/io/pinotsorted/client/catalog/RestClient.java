@@ -5,6 +5,7 @@ import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.pinotsorted.client.error.ClientError;
 import io.pinotsorted.join.JoinError;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -14,9 +15,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.exception.QueryException;
+import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.JsonUtils;
 
 /** JSON over HTTP. It follows no redirect, so the token goes only where it was meant to. */
@@ -54,24 +58,39 @@ final class RestClient {
     return URLEncoder.encode(pathPart, UTF_8).replace("+", "%20");
   }
 
+  static List<String> texts(JsonNode elements) {
+    List<String> texts = new ArrayList<>();
+    elements.forEach(element -> texts.add(element.asText()));
+    return texts;
+  }
+
   /** Gives nothing for a 404. */
   Optional<JsonNode> find(URI base, String path) {
-    return send(base, path, HttpRequest.newBuilder().GET());
+    return send(base, path, HttpRequest.newBuilder().GET(), SORTED_CLUSTER_UNAVAILABLE);
   }
 
   JsonNode get(URI base, String path) {
     return find(base, path).orElseThrow(() -> notPinot(base, path));
   }
 
-  JsonNode post(URI base, String path, JsonNode body) {
+  JsonNode getInDatabase(URI base, String path, String database) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder().header(CommonConstants.DATABASE, database);
+    return send(base, path, request, SORTED_CLUSTER_UNAVAILABLE)
+        .orElseThrow(() -> notPinot(base, path));
+  }
+
+  /** {@code refusal} names an HTTP 500. */
+  JsonNode post(URI base, String path, JsonNode body, ClientError refusal) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder()
             .header("Content-Type", "application/json")
             .POST(HttpRequest.BodyPublishers.ofString(body.toString()));
-    return send(base, path, request).orElseThrow(() -> notPinot(base, path));
+    return send(base, path, request, refusal).orElseThrow(() -> notPinot(base, path));
   }
 
-  private Optional<JsonNode> send(URI base, String path, HttpRequest.Builder request) {
+  private Optional<JsonNode> send(
+      URI base, String path, HttpRequest.Builder request, ClientError refusal) {
     request.uri(URI.create(StringUtils.stripEnd(base.toString(), "/") + path));
     credentials.authorization().ifPresent(token -> request.header("Authorization", token));
     HttpResponse<String> response = exchange(base, request.timeout(REQUEST_TIMEOUT).build());
@@ -80,9 +99,10 @@ final class RestClient {
       case 404 -> Optional.empty();
       case 401, 403 -> throw credentials.denied(base.toString());
       default ->
-          throw SORTED_CLUSTER_UNAVAILABLE.exception(
-              "%s answered %s with HTTP %d: %s"
-                  .formatted(base, path, response.statusCode(), quote(response.body())));
+          throw (response.statusCode() == 500 ? refusal : SORTED_CLUSTER_UNAVAILABLE)
+              .exception(
+                  "%s answered %s with HTTP %d: %s"
+                      .formatted(base, path, response.statusCode(), quote(response.body())));
     };
   }
 
@@ -111,7 +131,7 @@ final class RestClient {
         StringUtils.normalizeSpace(credentials.redact(text)), MAX_QUOTED_CHARS);
   }
 
-  private static QueryException notPinot(URI base, String path) {
+  static QueryException notPinot(URI base, String path) {
     return SORTED_CLUSTER_UNAVAILABLE.exception(
         "%s does not answer %s as Pinot does. Check the host and the port".formatted(base, path));
   }

@@ -13,7 +13,17 @@ import org.apache.pinot.spi.data.Schema;
  * @param sortedColumns the columns that its segments are believed to be sorted on. They guide the
  *     choice of a plan, and no answer depends on them
  */
-public record Table(String name, Schema schema, Set<String> sortedColumns, List<Route> routes) {
+public record Table(
+    String name,
+    Schema schema,
+    Set<String> sortedColumns,
+    List<Route> routes,
+    ScriptPolicy scriptPolicy) {
+  /** A table that no broker routes. */
+  public Table(String name, Schema schema, Set<String> sortedColumns, List<Route> routes) {
+    this(name, schema, sortedColumns, routes, ScriptPolicy.WITHOUT_BROKER);
+  }
+
   /** What {@code *} stands for, in Pinot's order. */
   public List<String> visibleColumns() {
     return schema.getColumnNames().stream().filter(name -> !name.startsWith("$")).sorted().toList();

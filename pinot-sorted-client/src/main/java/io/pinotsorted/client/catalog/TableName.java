@@ -24,6 +24,11 @@ record TableName(String raw, @Nullable TableType type) {
     return type == null || type == TableNameBuilder.getTableTypeFromTableName(tableWithType);
   }
 
+  /** As one SQL identifier. Pinot reads a dot inside the quotes as the end of a database's name. */
+  String quoted() {
+    return '"' + toString().replace("\"", "\"\"") + '"';
+  }
+
   String among(Collection<String> rawNames) {
     return Names.find(raw, rawNames).orElseThrow(() -> unknown(rawNames));
   }

@@ -57,6 +57,15 @@ final class Export {
     }
     writer.flush();
     terminal.note(summary(rows.statistics()));
+    long blank = writer.blankLines();
+    if (blank > 0) {
+      terminal.note(
+          String.format(
+              Locale.ROOT,
+              "Wrote %,d blank %s for nulls. Many CSV readers skip those; --null-text TEXT fills them",
+              blank,
+              blank == 1 ? "line" : "lines"));
+    }
   }
 
   /** Whether the output's reader has gone, as {@code head} does. */
@@ -118,12 +127,10 @@ final class Export {
             rowsWritten,
             rowsWritten == 1 ? "row" : "rows",
             seconds());
+    // A join leaves a stream unread once it needs no more of it, and so lacks its counts.
     if (statistics.getOrDefault(Statistics.STREAMS_STOPPED, 0L) > 0) {
       return String.format(
-          Locale.ROOT,
-          "%s; servers were stopped after sending %,d rows",
-          text,
-          statistics.get(Statistics.ROWS_RECEIVED));
+          Locale.ROOT, "%s; servers sent %,d rows", text, statistics.get(Statistics.ROWS_RECEIVED));
     }
     if (!statistics.containsKey(MetadataKey.NUM_DOCS_SCANNED.getName())) {
       return text;

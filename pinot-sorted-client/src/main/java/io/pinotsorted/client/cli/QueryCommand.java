@@ -4,6 +4,7 @@ import io.pinotsorted.client.OrderedReader;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.embedded.LocalCluster;
+import io.pinotsorted.client.output.CsvStyle;
 import io.pinotsorted.client.output.Format;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.client.sql.Statement;
@@ -57,6 +58,12 @@ final class QueryCommand implements Callable<Integer> {
       description = "In CSV, puts ' before text that a spreadsheet would run as a formula.")
   boolean escapeFormulas;
 
+  @Option(
+      names = "--null-text",
+      paramLabel = "TEXT",
+      description = "In CSV, writes a null as TEXT, and quotes equal values. Default: nothing.")
+  @Nullable String nullText;
+
   @Parameters(paramLabel = "SQL", description = "The query, or - to read it from standard input.")
   String sql;
 
@@ -83,9 +90,10 @@ final class QueryCommand implements Callable<Integer> {
   }
 
   private void export(Supplier<OrderedRows> query) throws IOException {
+    CsvStyle style = new CsvStyle(escapeFormulas, nullText == null ? "" : nullText);
     Export export = new Export(main.terminal);
     try (OrderedRows rows = query.get()) {
-      export.run(rows, format.open(rows.schema(), main.terminal.out(), escapeFormulas));
+      export.run(rows, format.open(rows.schema(), main.terminal.out(), style));
     }
   }
 
@@ -100,6 +108,10 @@ final class QueryCommand implements Callable<Integer> {
         servers == null || (servers >= 1 && servers <= MAX_SERVERS),
         "--servers must be from 1 to " + MAX_SERVERS);
     require(!escapeFormulas || format == Format.CSV, "--escape-formulas needs --format csv");
+    require(nullText == null || format == Format.CSV, "--null-text needs --format csv");
+    require(
+        nullText == null || CsvStyle.isPlain(nullText),
+        "--null-text cannot hold a comma, a semicolon, a double quote, a tab or a line break");
   }
 
   private void require(boolean condition, String message) {

@@ -9,6 +9,14 @@ public enum ClientError implements ErrorCode {
   SORTED_BAD_SQL(QueryErrorCode.SQL_PARSING),
   /** The statement is valid, but is not one ordered selection or one hinted two-table join. */
   SORTED_UNSUPPORTED_SQL(QueryErrorCode.QUERY_VALIDATION),
+  /** A server rejected the query, and would do so again. */
+  SORTED_INVALID_QUERY(QueryErrorCode.QUERY_VALIDATION),
+  /** The query calls {@code groovy}, and the broker or the table does not allow that script. */
+  SORTED_GROOVY_REFUSED(QueryErrorCode.QUERY_VALIDATION),
+  /** The table, or one half of it, is disabled. */
+  SORTED_TABLE_DISABLED(QueryErrorCode.TABLE_IS_DISABLED),
+  /** The broker's query quota is spent. */
+  SORTED_QUOTA_EXCEEDED(QueryErrorCode.TOO_MANY_REQUESTS),
   /** No table has that name. */
   SORTED_UNKNOWN_TABLE(QueryErrorCode.TABLE_DOES_NOT_EXIST),
   /** No column has that name, or both tables of a join have one. */
@@ -23,7 +31,7 @@ public enum ClientError implements ErrorCode {
   SORTED_CLUSTER_UNAVAILABLE(QueryErrorCode.BROKER_RESOURCE_MISSING),
   /** The controller, a broker or a server refused the token, or wanted one. */
   SORTED_ACCESS_DENIED(QueryErrorCode.ACCESS_DENIED),
-  /** A server reported an error, died, timed out or could not be reached. */
+  /** A server reported an error, stopped, died, timed out or could not be reached. */
   SORTED_SERVER_FAILED(QueryErrorCode.SERVER_NOT_RESPONDING),
   /** Rows would be missing: a segment is unavailable, or a server hit its cap on rows. */
   SORTED_INCOMPLETE_RESULT(QueryErrorCode.SERVER_SEGMENT_MISSING);

@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import io.pinotsorted.client.catalog.Names;
 import io.pinotsorted.client.catalog.Table;
 import io.pinotsorted.client.files.SegmentSet;
+import io.pinotsorted.client.output.CsvStyle;
 import io.pinotsorted.client.output.Format;
 import io.pinotsorted.client.output.RowWriter;
 import io.pinotsorted.client.output.Values;
@@ -65,7 +66,7 @@ public final class Inspection {
     print(out, "%s: %,d segments, %,d rows\n\n", table.name(), segments.size(), rows);
 
     Map<String, Survey> surveys = new LinkedHashMap<>();
-    RowWriter writer = Format.TABLE.open(HEADER, out, false);
+    RowWriter writer = Format.TABLE.open(HEADER, out, CsvStyle.DEFAULT);
     for (String name : columns) {
       ColumnDataType type = table.typeOf(name);
       if (Scan.hasOrder(type)) {

@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import org.apache.pinot.common.utils.DataSchema;
 import org.jspecify.annotations.Nullable;
 
-/** RFC 4180, with a header. A null is an empty field, and an empty string is {@code ""}. */
+/** RFC 4180, with a header. A null is bare, and any value that reads the same is quoted. */
 final class CsvWriter implements RowWriter {
   private static final int BUFFER_CHARS = 1 << 15;
 
@@ -16,17 +16,23 @@ final class CsvWriter implements RowWriter {
 
   private final OutputStream out;
   private final boolean escapeFormulas;
+  private final String nullText;
   private final StringBuilder buffer = new StringBuilder();
+  private long blankLines;
 
-  CsvWriter(DataSchema schema, OutputStream out, boolean escapeFormulas) {
+  CsvWriter(DataSchema schema, OutputStream out, CsvStyle style) {
     this.out = out;
-    this.escapeFormulas = escapeFormulas;
+    this.escapeFormulas = style.escapeFormulas();
+    this.nullText = style.nullText();
     append(schema.getColumnNames());
   }
 
   @Override
   public void write(@Nullable Object[] row) throws IOException {
     append(row);
+    if (row.length == 1 && row[0] == null && nullText.isEmpty()) {
+      blankLines++;
+    }
     if (buffer.length() >= BUFFER_CHARS) {
       flush();
     }
@@ -39,17 +45,24 @@ final class CsvWriter implements RowWriter {
     out.flush();
   }
 
+  @Override
+  public long blankLines() {
+    return blankLines;
+  }
+
   private void append(@Nullable Object[] row) {
     for (int i = 0; i < row.length; i++) {
       Object value = row[i];
       if (i > 0) {
         buffer.append(',');
       }
-      if (value instanceof Long || value instanceof Integer) {
+      if (value == null) {
+        buffer.append(nullText);
+      } else if ((value instanceof Long || value instanceof Integer) && nullText.isEmpty()) {
         buffer.append(((Number) value).longValue());
       } else if (value instanceof String text && escapeFormulas && looksLikeFormula(text)) {
         appendQuoted("'" + text);
-      } else if (value != null) {
+      } else {
         appendText(Values.text(value));
       }
     }
@@ -57,13 +70,7 @@ final class CsvWriter implements RowWriter {
   }
 
   private void appendText(String text) {
-    boolean quote = text.isEmpty();
-    for (int i = 0; i < text.length() && !quote; i++) {
-      char c = text.charAt(i);
-      // Some spreadsheets also split on ; and tab, which could start a cell with a formula.
-      quote = c == ',' || c == '"' || c == '\r' || c == '\n' || c == ';' || c == '\t';
-    }
-    if (quote) {
+    if (text.isEmpty() || text.equals(nullText) || !CsvStyle.isPlain(text)) {
       appendQuoted(text);
     } else {
       buffer.append(text);

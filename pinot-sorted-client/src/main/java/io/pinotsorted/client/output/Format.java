@@ -11,12 +11,11 @@ public enum Format {
   CSV,
   JSONL;
 
-  /** {@code escapeFormulas} applies to CSV alone. */
-  public RowWriter open(DataSchema schema, OutputStream out, boolean escapeFormulas)
-      throws IOException {
+  /** {@code style} applies to CSV alone. */
+  public RowWriter open(DataSchema schema, OutputStream out, CsvStyle style) throws IOException {
     return switch (this) {
       case TABLE -> new TableWriter(schema, out);
-      case CSV -> new CsvWriter(schema, out, escapeFormulas);
+      case CSV -> new CsvWriter(schema, out, style);
       case JSONL -> new JsonLinesWriter(schema, out);
     };
   }

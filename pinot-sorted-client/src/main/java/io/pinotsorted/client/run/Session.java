@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
+import io.pinotsorted.client.catalog.Databases;
 import io.pinotsorted.client.embedded.ServerSettings;
 import io.pinotsorted.client.sql.JoinPlan;
 import io.pinotsorted.client.sql.JoinPlanner;
@@ -49,13 +50,14 @@ public final class Session implements AutoCloseable {
   }
 
   public OrderedRows query(Statement statement) {
+    Catalog tables = name -> catalog.table(Databases.fullName(name, statement.options()));
     if (statement.from() instanceof SqlJoin join) {
-      JoinPlan plan = JoinPlanner.plan(statement, join, catalog);
+      JoinPlan plan = JoinPlanner.plan(statement, join, tables);
       ReadAhead readAhead =
           statement.rowsNeeded() <= SHORT_JOIN_ROWS ? ReadAhead.SHORT : ReadAhead.FULL;
       return start(statement, readAhead, execution -> execution.join(plan));
     }
-    SelectionPlan plan = SelectionPlan.of(statement, catalog);
+    SelectionPlan plan = SelectionPlan.of(statement, tables);
     return start(statement, ReadAhead.FULL, execution -> execution.select(plan));
   }
 

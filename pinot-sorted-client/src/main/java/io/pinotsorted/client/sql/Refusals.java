@@ -48,6 +48,7 @@ final class Refusals {
       String name = call.getOperator().getName();
       refuseIf(call.isA(SqlKind.QUERY), "a subquery");
       refuseIf(call.getKind() == SqlKind.OVER, "a window function (OVER)");
+      refuseIf(call.getKind() == SqlKind.ROW, "a row of values, as in (a, b) > (7, 3),");
       refuseIf(
           AggregationFunctionType.isAggregationFunction(name),
           "the aggregate " + name.toUpperCase(Locale.ROOT));

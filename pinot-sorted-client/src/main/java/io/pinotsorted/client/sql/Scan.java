@@ -73,6 +73,15 @@ public record Scan(
             null,
             null,
             null);
+    Scan scan = compile(table, select, options);
+    List<String> scripts = GroovyScripts.in(scan.query());
+    if (!scripts.isEmpty()) {
+      table.scriptPolicy().check(scripts);
+    }
+    return scan;
+  }
+
+  private static Scan compile(Table table, SqlSelect select, Map<String, String> options) {
     try {
       PinotQuery query = CalciteSqlParser.compileSqlNodeToPinotQuery(select);
       query.setQueryOptions(new HashMap<>(options));

@@ -1,6 +1,7 @@
 package io.pinotsorted.client.wire;
 
 import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
+import static io.pinotsorted.client.error.ClientError.SORTED_INVALID_QUERY;
 import static io.pinotsorted.client.error.ClientError.SORTED_SERVER_FAILED;
 
 import com.google.common.base.Throwables;
@@ -9,13 +10,38 @@ import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.error.ClientError;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
 
 /** Words what went wrong with a server's stream. */
 final class ServerFailures {
+  private static final Set<QueryErrorCode> INVALID_CODES =
+      EnumSet.of(
+          QueryErrorCode.SQL_PARSING,
+          QueryErrorCode.QUERY_VALIDATION,
+          QueryErrorCode.QUERY_PLANNING,
+          QueryErrorCode.UNKNOWN_COLUMN);
+
+  /**
+   * Pinot gives these faults of a query the same code as a server's own, so only the text tells.
+   */
+  private static final Pattern INVALID_TEXT =
+      Pattern.compile(
+          "Cannot apply \\w+ on column|For input string: |(NumberFormat|Arithmetic|ClassCast)Exception");
+
+  private static final Pattern NO_FORWARD_INDEX =
+      Pattern.compile("Forward index disabled for column: (.+?), (cannot|scan)");
+
+  /** What gRPC says of a stream that its server's forced stop has reset. */
+  private static final String RESET_BY_SERVER = "RST_STREAM";
+
   private ServerFailures() {}
 
   static QueryException failed(Route route, String what) {
@@ -31,12 +57,23 @@ final class ServerFailures {
     if (ownCode >= 0) {
       return new QueryException(code, text.substring(ownCode));
     }
+    Matcher unreadable = NO_FORWARD_INDEX.matcher(text);
+    if (unreadable.find()) {
+      return SORTED_INVALID_QUERY.exception(
+          ("the column '%s' has no forward index in %s, so only filters that its other indexes"
+                  + " answer can use it. In place of *, list the other columns")
+              .formatted(unreadable.group(1), route.tableWithType()));
+    }
+    String report =
+        "server " + route.serverName() + " reports: " + StringUtils.normalizeSpace(text);
+    if (INVALID_CODES.contains(code) || INVALID_TEXT.matcher(text).find()) {
+      return new QueryException(code, SORTED_INVALID_QUERY.message(report));
+    }
     ClientError kind =
         code == QueryErrorCode.SERVER_SEGMENT_MISSING
             ? SORTED_INCOMPLETE_RESULT
             : SORTED_SERVER_FAILED;
-    return new QueryException(
-        code, kind.message("server " + route.serverName() + " reports: " + text));
+    return new QueryException(code, kind.message(report));
   }
 
   static QueryException closed(Route route, Status status, Credentials credentials) {
@@ -51,11 +88,21 @@ final class ServerFailures {
                     status.getCode(),
                     String.valueOf(status.getDescription()).lines().findFirst().orElse(""),
                     cause));
+    if (status.getCode() == Status.Code.CANCELLED && detail.contains(RESET_BY_SERVER)) {
+      return QueryErrorCode.SERVER_SHUTTING_DOWN.asException(
+          SORTED_SERVER_FAILED.message(
+              "server %s is stopping, or a proxy cut off its stream %s"
+                  .formatted(route.serverName(), detail)));
+    }
     return switch (status.getCode()) {
       // Pinot hides a forbidden table behind NOT_FOUND. A missing one is in its report instead.
       case NOT_FOUND, PERMISSION_DENIED, UNAUTHENTICATED ->
           credentials.denied(
               "server " + route.serverName() + ", for " + route.tableWithType() + ",");
+      case INVALID_ARGUMENT ->
+          SORTED_INVALID_QUERY.exception(
+              "server %s cannot compile the query; its log says why %s"
+                  .formatted(route.serverName(), detail));
       case DEADLINE_EXCEEDED -> failed(route, "did not finish within timeoutMs");
       case UNAVAILABLE ->
           failed(

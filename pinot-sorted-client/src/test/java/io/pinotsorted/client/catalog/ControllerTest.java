@@ -37,6 +37,7 @@ import org.testng.annotations.AfterClass;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** {@code query --controller} on a hybrid table whose halves overlap, behind Pinot's basic auth. */
@@ -102,6 +103,43 @@ public class ControllerTest extends WithFolder {
     query(TOKEN, SQL).assertFails("no live broker");
     controller.answer("/tables/events", "<html>");
     query(TOKEN, SQL).assertFails("does not answer /tables/events as Pinot does");
+  }
+
+  @DataProvider
+  public Object[][] brokerErrors() {
+    return new Object[][] {
+      {180, "SORTED_ACCESS_DENIED"},
+      {190, "SORTED_CLUSTER_UNAVAILABLE"},
+      {191, "SORTED_TABLE_DISABLED"},
+      {235, "SORTED_INCOMPLETE_RESULT"},
+      {400, "SORTED_CLUSTER_UNAVAILABLE"},
+      {427, "SORTED_SERVER_FAILED"},
+      {429, "SORTED_QUOTA_EXCEEDED"},
+      {9999, "SORTED_CLUSTER_UNAVAILABLE"},
+    };
+  }
+
+  @Test(dataProvider = "brokerErrors")
+  public void aFailedTrialQueryIsNamedForItsCause(int code, String name) {
+    controller.answer("/query/sql", "{'exceptions':[{'errorCode':" + code + ",'message':'why'}]}");
+    query(TOKEN, SQL).assertFails(name, "code " + code + ": why");
+  }
+
+  @Test
+  public void onlyNewEmptyAndRetiredSegmentsMayBeLeftOutOfTheRouting() {
+    controller.answer(
+        "/segments/events_REALTIME", "[{'REALTIME':['events_1','new','empty','retired','away']}]");
+    controller.answer(
+        FakeController.routingPath("events_REALTIME"),
+        "{'Server_" + server.port() + "':{'segments':['events_1'],'optionalSegments':['new']}}");
+    controller.answer(
+        "/segments/events_REALTIME/zkmetadata",
+        "{'empty':{'segment.total.docs':'0'},'away':{'segment.total.docs':'1'}}");
+    controller.answer(
+        "/tables/events_REALTIME/idealstate",
+        "{'OFFLINE':null,'REALTIME':{'retired':{'a':'OFFLINE'},'away':{'a':'OFFLINE','b':'ONLINE'}}}");
+    query(TOKEN, SQL)
+        .assertFails("SORTED_INCOMPLETE_RESULT", "loading: away" + System.lineSeparator());
   }
 
   @Test

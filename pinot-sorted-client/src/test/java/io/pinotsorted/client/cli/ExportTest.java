@@ -6,6 +6,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.output.CsvStyle;
 import io.pinotsorted.client.output.Format;
 import io.pinotsorted.client.testing.Command;
 import io.pinotsorted.client.testing.TestTable;
@@ -65,7 +66,8 @@ public class ExportTest extends WithFolder {
     Export export = new Export(terminal(out, true));
     IOException failure =
         expectThrows(
-            IOException.class, () -> export.run(rows, Format.CSV.open(rows.schema(), out, false)));
+            IOException.class,
+            () -> export.run(rows, Format.CSV.open(rows.schema(), out, CsvStyle.DEFAULT)));
     assertTrue(Export.isClosedPipe(failure));
     assertFalse(Thread.interrupted());
     Command.assertContains(err.toString(), "\r\033[K1 rows, ");

@@ -47,7 +47,7 @@ public class FormatTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     DataSchema header =
         new DataSchema(new String[] {"=name"}, new ColumnDataType[] {ColumnDataType.INT});
-    Format.CSV.open(header, out, true).flush();
+    Format.CSV.open(header, out, new CsvStyle(true, "")).flush();
     assertEquals(out.toString(UTF_8), "\"'=name\"\r\n");
   }
 
@@ -92,7 +92,7 @@ public class FormatTest {
                         value instanceof Number ? ColumnDataType.DOUBLE : ColumnDataType.STRING)
                 .toArray(ColumnDataType[]::new));
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    RowWriter writer = format.open(schema, out, escapeFormulas);
+    RowWriter writer = format.open(schema, out, new CsvStyle(escapeFormulas, ""));
     writer.write(row);
     writer.flush();
     return out.toString(UTF_8);

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLContext;
 import org.apache.pinot.spi.utils.JsonUtils;
+import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
 /**
  * A controller and a broker in one, on loopback, that gives set answers. The cluster suite runs the
@@ -63,27 +65,40 @@ public final class FakeController implements AutoCloseable {
 
   /** Gives every answer that leads a reader to this table's servers. */
   public void publish(Table table) throws IOException {
-    Map<String, Map<String, List<String>>> routing = new HashMap<>();
+    Map<String, Map<String, Object>> routing = new HashMap<>();
     for (Route route : table.routes()) {
       String id = "Server_" + route.server().getPort();
       routing
           .computeIfAbsent(route.tableWithType(), name -> new HashMap<>())
-          .put(id, route.segments());
+          .put(id, Map.of("segments", route.segments()));
       answer(
           "/instances/" + id,
           "{'hostName':'127.0.0.1','grpcPort':" + route.server().getPort() + "}");
     }
+    Map<String, Object> configs = new HashMap<>();
+    for (String half : routing.keySet()) {
+      String type = TableNameBuilder.getTableTypeFromTableName(half).name();
+      configs.put(type, Map.of("tableIndexConfig", Map.of("sortedColumn", table.sortedColumns())));
+      List<String> segments =
+          table.routes().stream()
+              .filter(route -> route.tableWithType().equals(half))
+              .flatMap(route -> route.segments().stream())
+              .toList();
+      answer("/segments/" + half, JsonUtils.objectToString(List.of(Map.of(type, segments))));
+      answer(routingPath(half), JsonUtils.objectToString(routing.get(half)));
+    }
     String path = "/tables/" + table.name();
-    answer(
-        path,
-        "{'OFFLINE':{'tableIndexConfig':{'sortedColumn':"
-            + JsonUtils.objectToString(table.sortedColumns())
-            + "}}}");
+    answer(path, JsonUtils.objectToString(configs));
     answer(path + "/schema", table.schema().toSingleLineJsonString());
     answer(path + "/livebrokers", "['Broker_1']");
     answer("/instances/Broker_1", "{'hostName':'Broker_127.0.0.1','port':'" + port() + "'}");
-    answer("/debug/routingTable/" + table.name(), JsonUtils.objectToString(routing));
     answer("/query/sql", "{'exceptions':[]}");
+  }
+
+  public static String routingPath(String tableWithType) {
+    return "/debug/routingTableWithOptionalSegments/sql?query=SELECT * FROM \""
+        + tableWithType
+        + '"';
   }
 
   @Override
@@ -93,7 +108,11 @@ public final class FakeController implements AutoCloseable {
 
   private void handle(HttpExchange exchange) throws IOException {
     tokensSeen.add(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
-    Answer answer = answers.getOrDefault(exchange.getRequestURI().getPath(), new Answer(404, "{}"));
+    URI uri = exchange.getRequestURI();
+    Answer answer =
+        answers.getOrDefault(
+            uri.getPath() + "?" + uri.getQuery(),
+            answers.getOrDefault(uri.getPath(), new Answer(404, "{}")));
     byte[] body = answer.body().getBytes(UTF_8);
     exchange.getResponseHeaders().add("Location", url() + "/elsewhere");
     exchange.sendResponseHeaders(answer.status(), body.length);

@@ -62,6 +62,7 @@ public final class StreamPacing {
     }
     BooleanSupplier ready = calls.readiness(grpcStreamer);
     Context call = Context.current();
+    ShutdownWatch.start(call);
     return block -> {
       awaitReader(ready, call, query);
       streamer.send(block);
