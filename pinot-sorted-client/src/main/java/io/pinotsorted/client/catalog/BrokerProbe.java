@@ -13,6 +13,7 @@ import io.pinotsorted.client.error.ClientError;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.utils.JsonUtils;
 
@@ -42,7 +43,11 @@ record BrokerProbe(RestClient rest, URI broker, TableName table) {
             .path(0);
     if (!error.isMissingNode()) {
       int code = error.path("errorCode").asInt();
-      throw nameOf(QueryErrorCode.fromErrorCode(code))
+      throw nameOf(
+              Stream.of(QueryErrorCode.values())
+                  .filter(known -> known.getId() == code)
+                  .findAny()
+                  .orElse(QueryErrorCode.UNKNOWN))
           .exception(
               "the broker failed a trial query on %s with code %d: %s"
                   .formatted(table, code, rest.quote(error.path("message").asText())));

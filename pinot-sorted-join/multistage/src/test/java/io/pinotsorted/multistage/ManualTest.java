@@ -3,6 +3,7 @@ package io.pinotsorted.multistage;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.join.stream.MailboxKeeper;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +23,7 @@ public class ManualTest extends EngineTestBase {
 
   @BeforeClass
   public void loadExample() throws Exception {
+    engine.brokerKeeper = new MailboxKeeper(MailboxKeeper.PERIOD);
     manual = Files.readString(Path.of("../../docs/joins.md"));
     examples = EXAMPLE.matcher(manual).results().toList();
     add(

@@ -75,6 +75,9 @@ final class TestEngine {
   /** Quick enough for a test to wait for. Every query with the usual time-out is kept. */
   private final MailboxKeeper keeper = new MailboxKeeper(Duration.ofMillis(200));
 
+  /** Decides which queries are long enough to need keeping. */
+  MailboxKeeper brokerKeeper = keeper;
+
   /** They draw on budgets that the tests can see. */
   final Factories pluginOperators =
       Factories.forServer(DefaultQueryOperatorFactoryProvider.INSTANCE, resources, keeper);
@@ -155,7 +158,7 @@ final class TestEngine {
         brokerPort,
         routing,
         mergeOrderByDefault,
-        keeper,
+        brokerKeeper,
         dispatcher::getMailboxService);
   }
 
