@@ -33,7 +33,7 @@ public class LongJoinIT {
       throw Skips.because("LongJoinIT takes over six minutes; run it with -Dcluster.longJoin");
     }
     // Pinot's sleep() waits only where assertions are on.
-    Jvm jvm = Jvm.withFlags("-Xmx1g", "-ea:org.apache.pinot.common.function.scalar...");
+    Jvm jvm = Jvm.withFlags("-Xmx1g", "-ea:org.apache.pinot.common.function.FunctionUtils");
     try (LocalCluster cluster = LocalCluster.start(jvm, NodeSetup.PLUGIN)) {
       Table table = LargeTables.keyAndValue("t");
       table.segment(0, ROWS_A_SERVER, i -> new Object[] {i, 50});
