@@ -50,6 +50,10 @@ public record Http(URI url, Map<String, String> headers) {
     return send("PUT", path, JSON, BodyPublishers.ofString(json));
   }
 
+  public String putText(String path, String text) throws IOException {
+    return send("PUT", path, "text/plain", BodyPublishers.ofString(text));
+  }
+
   public void upload(String path, Path file) throws IOException {
     String boundary = UUID.randomUUID().toString();
     String disposition = "Content-Disposition: form-data; name=\"file\"; filename=\"file\"";

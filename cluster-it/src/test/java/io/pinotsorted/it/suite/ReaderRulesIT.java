@@ -105,7 +105,7 @@ public class ReaderRulesIT extends ClusterTest {
   @Test
   public void aDisabledTableIsNamed() throws IOException {
     load(table("paused", "1,0"));
-    cluster.controller().put("/tables/paused/state?state=disable&type=offline", "");
+    cluster.controller().putText("/tables/paused/state?state=disable&type=offline", "");
     Await.until(
         "the broker knows",
         () -> broker.querySingleStage(keysOf("paused")).errors().contains("isabled"));

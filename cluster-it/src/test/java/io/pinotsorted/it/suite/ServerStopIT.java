@@ -37,8 +37,14 @@ public class ServerStopIT {
     // Pinot's wait for brokers to notice would only add 15 s before the gRPC port closes.
     NodeSetup setup = NodeSetup.PLUGIN.with("pinot.server.shutdown.enableQueryCheck", "false");
     cluster = LocalCluster.start(Jvm.quickStart(), setup);
-    new TableLoader(cluster)
-        .load(table("many_blocks", 0, 100_000), table("three_blocks", 1, 30_000));
+    Table threeRows =
+        new Table("three_rows")
+            .column("k", DataType.INT)
+            .column("b", DataType.BYTES)
+            .sortedOn("k")
+            .raw("b")
+            .segment(1, 3, row -> new Object[] {row, new byte[row == 2 ? 8 << 20 : 1]});
+    new TableLoader(cluster).load(table("many_blocks", 0, 100_000), threeRows);
     reader = OrderedReader.builder().controller(cluster.controller().url()).build();
   }
 
@@ -63,8 +69,7 @@ public class ServerStopIT {
   /** The reader takes one block and asks for one more. The third overfills its window. */
   @Test
   public void aFinishedQueryWhoseLastBlockIsUnsentIsCutOff() throws Exception {
-    String sql =
-        "SET sortedSelectionMergeBlockSize = 10000; SELECT k, s FROM three_blocks ORDER BY k";
+    String sql = "SET sortedSelectionMergeBlockSize = 1; SELECT k, b FROM three_rows ORDER BY k";
     try (OrderedRows rows = reader.query(sql)) {
       new Probes(List.of(cluster.servers().get(1))).awaitIdle(Duration.ofSeconds(20));
       assertStopsAndIsNamed(1, rows);
