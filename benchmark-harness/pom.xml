@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.pinotsorted</groupId>
-      <artifactId>pinot-sorted-client</artifactId>
+      <artifactId>pinot-sorted-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -34,7 +34,7 @@
     </dependency>
     <dependency>
       <groupId>io.pinotsorted</groupId>
-      <artifactId>pinot-sorted-client</artifactId>
+      <artifactId>pinot-sorted-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -42,8 +42,9 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>testkit</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

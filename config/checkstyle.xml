@@ -8,7 +8,7 @@
   </module>
   <module name="SuppressionSingleFilter">
     <property name="id" value="relocated"/>
-    <property name="files" value="[\\/]src[\\/]test[\\/]|[\\/]pinotsorted[\\/](client|bench|it|segments)[\\/]"/>
+    <property name="files" value="[\\/]src[\\/]test[\\/]|[\\/]pinotsorted[\\/](client|cli|testkit|bench|it|segments)[\\/]"/>
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>

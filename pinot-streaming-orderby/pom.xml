@@ -14,13 +14,18 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>pinot-sorted-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.pinot</groupId>
       <artifactId>pinot-core</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.pinotsorted</groupId>
-      <artifactId>sample-segments</artifactId>
+      <artifactId>testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
@@ -29,10 +34,37 @@
       <artifactId>pinot-yammer</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Or the last build's jar, with the core as it was then, would be shaded again. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <!-- This jar alone goes into a server's lib/, so it takes the core with it. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>io.pinotsorted:pinot-sorted-core</include>
+                </includes>
+              </artifactSet>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

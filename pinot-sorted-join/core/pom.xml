@@ -11,13 +11,19 @@
   </parent>
 
   <artifactId>pinot-sorted-join-core</artifactId>
-  <description>Merges and joins of sorted streams, free of engine types</description>
+  <description>Joins of sorted streams, free of engine types</description>
 
   <dependencies>
     <dependency>
       <groupId>io.pinotsorted</groupId>
-      <artifactId>pinot-streaming-orderby</artifactId>
+      <artifactId>pinot-sorted-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.pinot</groupId>

@@ -40,18 +40,13 @@
     </dependency>
     <dependency>
       <groupId>io.pinotsorted</groupId>
-      <artifactId>sample-segments</artifactId>
+      <artifactId>testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.pinot</groupId>
       <artifactId>pinot-yammer</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,11 +1,11 @@
 package io.pinotsorted.orderby;
 
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import io.pinotsorted.orderby.flow.StreamPacing;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
-import io.pinotsorted.orderby.metrics.SortedMeter;
 import io.pinotsorted.orderby.plan.FilterHints;
 import io.pinotsorted.orderby.plan.LimitPruning;
 import io.pinotsorted.orderby.plan.MergeDecision;

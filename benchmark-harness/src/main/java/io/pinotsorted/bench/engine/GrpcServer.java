@@ -1,7 +1,7 @@
 package io.pinotsorted.bench.engine;
 
-import io.pinotsorted.client.embedded.EmbeddedServer;
-import io.pinotsorted.client.embedded.ServerSettings;
+import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ServerSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -2,9 +2,9 @@ package io.pinotsorted.bench.engine;
 
 import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.cli.embedded.EmbeddedCluster;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Credentials;
-import io.pinotsorted.client.embedded.LocalCluster;
 import io.pinotsorted.client.run.Session;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ public final class Reader implements AutoCloseable {
   private static final int SERVERS = 2;
   private static final int BLOCK_ROWS = 2048;
 
-  private final LocalCluster cluster;
+  private final EmbeddedCluster cluster;
   private final Session session;
 
   Reader(List<Dataset> datasets, DataCache cache) throws IOException {
@@ -27,7 +27,7 @@ public final class Reader implements AutoCloseable {
     for (Dataset dataset : datasets) {
       folders.put(dataset.tableName(), cache.segments(dataset));
     }
-    cluster = LocalCluster.start(folders, SERVERS, note -> {});
+    cluster = EmbeddedCluster.start(folders, SERVERS, note -> {});
     session = new Session(cluster.catalog(), Credentials.NONE);
   }
 

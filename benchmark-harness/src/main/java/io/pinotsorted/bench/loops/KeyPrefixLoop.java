@@ -1,6 +1,6 @@
 package io.pinotsorted.bench.loops;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.core.order.KeyPrefix;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.apache.pinot.spi.data.FieldSpec.DataType;

@@ -1,19 +1,19 @@
 package io.pinotsorted.bench.loops;
 
 import com.google.common.collect.Lists;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Source;
+import io.pinotsorted.core.stream.StreamMerge;
 import io.pinotsorted.join.algorithm.JoinInput;
 import io.pinotsorted.join.algorithm.MergeJoin;
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.Source;
-import io.pinotsorted.join.stream.StreamMerge;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -40,7 +40,7 @@ public class StreamLoop {
   @Param("2")
   public int inputs;
 
-  private final JoinResources resources = JoinResources.start(new PinotConfiguration());
+  private final Resources resources = Resources.start(new PinotConfiguration());
   private List<List<@Nullable Object[]>> rows = List.of();
 
   /** Each key is in each input once, on average. */

@@ -4,7 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.config.ServerKey;
+import io.pinotsorted.core.config.ServerKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;

@@ -26,14 +26,13 @@ final class Installation {
         BuildOutput.inCheckout("bin/pinot-sorted"),
         home.resolve("bin/pinot-sorted"),
         StandardCopyOption.COPY_ATTRIBUTES);
-    Path target = BuildOutput.inCheckout("pinot-sorted-client/target");
+    Path target = BuildOutput.inCheckout("pinot-sorted-cli/target");
     List<Path> jars = new ArrayList<>();
     for (String jar :
         Files.readString(target.resolve("classpath.txt")).strip().split(File.pathSeparator)) {
       jars.add(Path.of(jar));
     }
-    try (DirectoryStream<Path> own =
-        Files.newDirectoryStream(target, "pinot-sorted-client-*.jar")) {
+    try (DirectoryStream<Path> own = Files.newDirectoryStream(target, "pinot-sorted-cli-*.jar")) {
       own.forEach(jars::add);
     }
     for (Path jar : jars) {

@@ -8,9 +8,9 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import com.sun.net.httpserver.HttpServer;
+import io.pinotsorted.cli.files.ScratchFolder;
 import io.pinotsorted.client.OrderedReader;
 import io.pinotsorted.client.OrderedRows;
-import io.pinotsorted.client.files.ScratchFolder;
 import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.BuildOutput;
 import java.io.BufferedReader;

@@ -3,8 +3,8 @@ package io.pinotsorted.it.reader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.testng.Assert.assertEquals;
 
-import io.pinotsorted.client.embedded.EmbeddedServer;
-import io.pinotsorted.client.embedded.LocalCluster;
+import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.EmbeddedServer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -30,7 +30,7 @@ final class ServerProcess implements AutoCloseable {
         .forEach(command::add);
     // Far less direct memory than the result needs, so only a server that waits can finish.
     command.addAll(List.of("-Xmx128m", "-XX:MaxDirectMemorySize=48m", "-XX:TieredStopAtLevel=1"));
-    command.add("-Dlog4j2.configurationFile=classpath:io/pinotsorted/client/cli/log4j2.xml");
+    command.add("-Dlog4j2.configurationFile=classpath:io/pinotsorted/cli/log4j2.xml");
     command.add("-Djava.io.tmpdir=" + folder.getParent());
     command.addAll(
         List.of(
@@ -45,8 +45,8 @@ final class ServerProcess implements AutoCloseable {
 
   /** Prints its port, and then its load for each line that it reads. It ends with its parent. */
   public static void main(String[] args) throws IOException {
-    try (LocalCluster cluster =
-        LocalCluster.start(Map.of("t", Path.of(args[0])), 1, System.err::println)) {
+    try (EmbeddedCluster cluster =
+        EmbeddedCluster.start(Map.of("t", Path.of(args[0])), 1, System.err::println)) {
       EmbeddedServer server = cluster.servers().get(0);
       System.out.println(server.port());
       BufferedReader questions = new BufferedReader(new InputStreamReader(System.in, UTF_8));

@@ -5,10 +5,10 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.files.ScratchFolder;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Credentials;
-import io.pinotsorted.client.embedded.LocalCluster;
-import io.pinotsorted.client.files.ScratchFolder;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.it.cluster.Await;
 import java.io.BufferedReader;
@@ -120,8 +120,8 @@ public class SmallHeapIT {
     b();
     String key = "pinot.server.query.executor.plan.maker.class";
     System.setProperty(key, CountingPlanMaker.class.getName());
-    try (LocalCluster cluster =
-            LocalCluster.start(
+    try (EmbeddedCluster cluster =
+            EmbeddedCluster.start(
                 Map.of("a", data.resolve("a"), "b", data.resolve("b")), 2, note -> {});
         Session session = new Session(cluster.catalog(), Credentials.NONE)) {
       OrderedRows rows = session.query(HINT + "a.k, b.v FROM a JOIN b ON a.k = b.k LIMIT 10");

@@ -3,8 +3,8 @@ package io.pinotsorted.it.suite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.testng.Assert.assertEquals;
 
-import io.pinotsorted.client.cli.Main;
-import io.pinotsorted.client.cli.Terminal;
+import io.pinotsorted.cli.Main;
+import io.pinotsorted.cli.Terminal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,7 +5,7 @@ import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 import static org.apache.pinot.spi.utils.CommonConstants.Helix.StateModel.SegmentStateModel.OFFLINE;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pinotsorted.join.JoinError;
+import io.pinotsorted.core.error.SortedError;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashSet;
@@ -102,7 +102,7 @@ record CompleteRouting(RestClient rest, URI controller, URI broker, TableName ha
       Thread.sleep(PAUSE.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw JoinError.SORTED_CANCELLED.exception("the reader was interrupted", e);
+      throw SortedError.SORTED_CANCELLED.exception("the reader was interrupted", e);
     }
   }
 }

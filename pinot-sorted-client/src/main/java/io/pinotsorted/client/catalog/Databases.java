@@ -1,10 +1,10 @@
 package io.pinotsorted.client.catalog;
 
 import static io.pinotsorted.client.error.ClientError.SORTED_UNKNOWN_TABLE;
-import static io.pinotsorted.orderby.error.SelectionError.SORTED_BAD_OPTION;
+import static io.pinotsorted.core.error.SortedError.SORTED_BAD_OPTION;
 
-import io.pinotsorted.orderby.config.QueryOption;
-import io.pinotsorted.orderby.config.Syntax;
+import io.pinotsorted.core.config.QueryOption;
+import io.pinotsorted.core.config.Syntax;
 import java.util.Map;
 import org.apache.pinot.common.utils.DatabaseUtils;
 import org.apache.pinot.spi.exception.DatabaseConflictException;

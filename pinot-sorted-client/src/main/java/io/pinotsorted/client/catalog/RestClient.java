@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.client.error.ClientError;
-import io.pinotsorted.join.JoinError;
+import io.pinotsorted.core.error.SortedError;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -114,7 +114,7 @@ final class RestClient {
       throw SORTED_CLUSTER_UNAVAILABLE.exception("cannot reach " + base + ": " + reason);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw JoinError.SORTED_CANCELLED.exception("the reader was interrupted", e);
+      throw SortedError.SORTED_CANCELLED.exception("the reader was interrupted", e);
     }
   }
 

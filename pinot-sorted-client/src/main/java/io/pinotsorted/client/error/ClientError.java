@@ -1,6 +1,6 @@
 package io.pinotsorted.client.error;
 
-import io.pinotsorted.orderby.error.ErrorCode;
+import io.pinotsorted.core.error.ErrorCode;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 
 /** The failures of the ordered reader and of the command. */
@@ -19,8 +19,7 @@ public enum ClientError implements ErrorCode {
   SORTED_QUOTA_EXCEEDED(QueryErrorCode.TOO_MANY_REQUESTS),
   /** No table has that name. */
   SORTED_UNKNOWN_TABLE(QueryErrorCode.TABLE_DOES_NOT_EXIST),
-  /** No column has that name, or both tables of a join have one. */
-  SORTED_UNKNOWN_COLUMN(QueryErrorCode.UNKNOWN_COLUMN),
+
   /** The folder does not exist, or holds no segments. */
   SORTED_NO_SEGMENTS(QueryErrorCode.QUERY_VALIDATION),
   /** A segment is damaged, or conflicts with another of its table. */

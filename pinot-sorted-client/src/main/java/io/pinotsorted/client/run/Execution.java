@@ -2,18 +2,18 @@ package io.pinotsorted.client.run;
 
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.sql.JoinPlan;
-import io.pinotsorted.client.sql.Projection;
+import io.pinotsorted.client.sql.OutputColumns;
 import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.client.sql.SelectionPlan;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.CallGroup;
 import io.pinotsorted.client.wire.ScanStreams;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.ExternalSort;
 import io.pinotsorted.join.algorithm.JoinInput;
 import io.pinotsorted.join.algorithm.MergeJoin;
-import io.pinotsorted.join.budget.Workspace;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.ExternalSort;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ final class Execution implements AutoCloseable {
     }
     ScanStreams streams = new ScanStreams(calls, plan.scan(), statement.rowsNeeded());
     DataSchema schema = streams.awaitSchema();
-    Projection projection = Projection.leading(plan.names(), schema);
+    OutputColumns projection = OutputColumns.leading(plan.names(), schema);
     return page(streams.merge(schema, workspace), projection, calls::drain);
   }
 
@@ -98,13 +98,13 @@ final class Execution implements AutoCloseable {
         streams.merge(scan.declaredSchema(), workspace));
   }
 
-  private OrderedRows page(BlockStream rows, Projection projection, Runnable confirm) {
+  private OrderedRows page(BlockStream rows, OutputColumns projection, Runnable confirm) {
     return new Rows(
         new Page(rows, statement.offset(), statement.limit(), confirm), projection, this);
   }
 
   private OrderedRows explained(Explain explain) {
-    return new Rows(explain, Projection.leading(List.of("plan"), Explain.SCHEMA), this);
+    return new Rows(explain, OutputColumns.leading(List.of("plan"), Explain.SCHEMA), this);
   }
 
   private record Filtered(BlockStream rows, Predicate<@Nullable Object[]> keep)

@@ -4,7 +4,7 @@ import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.CallGroup;
 import io.pinotsorted.client.wire.ServerCall;
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.stream.BlockStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.pinotsorted.client.run;
 
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.stream.BlockStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

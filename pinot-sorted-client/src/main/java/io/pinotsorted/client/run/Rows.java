@@ -1,8 +1,8 @@
 package io.pinotsorted.client.run;
 
 import io.pinotsorted.client.OrderedRows;
-import io.pinotsorted.client.sql.Projection;
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.client.sql.OutputColumns;
+import io.pinotsorted.core.stream.BlockStream;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Hands out a query's rows one by one, and lets go of the query as soon as it ends or fails. */
 final class Rows implements OrderedRows {
   private final BlockStream blocks;
-  private final Projection projection;
+  private final OutputColumns projection;
   private final Execution execution;
   private List<@Nullable Object[]> block = List.of();
   private int position;
   private boolean complete;
   private @Nullable RuntimeException failure;
 
-  Rows(BlockStream blocks, Projection projection, Execution execution) {
+  Rows(BlockStream blocks, OutputColumns projection, Execution execution) {
     this.blocks = blocks;
     this.projection = projection;
     this.execution = execution;

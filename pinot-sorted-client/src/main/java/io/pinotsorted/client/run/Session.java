@@ -5,7 +5,6 @@ import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Databases;
-import io.pinotsorted.client.embedded.ServerSettings;
 import io.pinotsorted.client.sql.JoinPlan;
 import io.pinotsorted.client.sql.JoinPlanner;
 import io.pinotsorted.client.sql.SelectionPlan;
@@ -13,8 +12,9 @@ import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.CallGroup;
 import io.pinotsorted.client.wire.Channels;
 import io.pinotsorted.client.wire.ReadAhead;
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.config.ServerKey;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -27,19 +27,19 @@ public final class Session implements AutoCloseable {
   private static final long SHORT_JOIN_ROWS = 10_000;
 
   /** One set of budgets for the process, however many readers it has. */
-  private static final Supplier<JoinResources> RESOURCES =
+  private static final Supplier<Resources> RESOURCES =
       Suppliers.memoize(
-          () -> JoinResources.start(new PinotConfiguration(ServerSettings.fromSystemProperties())));
+          () -> Resources.start(new PinotConfiguration(ServerKey.inSystemProperties())));
 
   private final Catalog catalog;
   private final Channels channels;
-  private final JoinResources resources;
+  private final Resources resources;
 
   public Session(Catalog catalog, Credentials credentials) {
     this(catalog, credentials, RESOURCES.get());
   }
 
-  public Session(Catalog catalog, Credentials credentials, JoinResources resources) {
+  public Session(Catalog catalog, Credentials credentials, Resources resources) {
     this.catalog = catalog;
     this.resources = resources;
     this.channels = new Channels(credentials);

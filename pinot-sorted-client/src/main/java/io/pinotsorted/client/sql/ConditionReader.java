@@ -31,11 +31,11 @@ final class ConditionReader {
           SqlKind.GREATER_THAN, Operator.GREATER);
 
   private final Scope scope;
-  private final ValueReader values;
+  private final OperandReader values;
 
   ConditionReader(Scope scope, JoinLayout layout) {
     this.scope = scope;
-    this.values = new ValueReader(scope, layout);
+    this.values = new OperandReader(scope, layout);
   }
 
   Condition.All all(List<SqlNode> terms) {
@@ -65,7 +65,7 @@ final class ConditionReader {
       case IN -> in(call);
       case NOT_IN -> new Condition.Not(in(call));
       case BETWEEN -> between(call, (SqlBetweenOperator) call.getOperator());
-      default -> throw ValueReader.unsupported(call);
+      default -> throw OperandReader.unsupported(call);
     };
   }
 
@@ -113,7 +113,7 @@ final class ConditionReader {
         || !y.isInteger()
         || limit.column() != null
         || !(limit.constant() instanceof Number c)) {
-      throw ValueReader.unsupported(node);
+      throw OperandReader.unsupported(node);
     }
     Condition forward = new Condition.Compare(x, operator, y.plus(c));
     Condition backward = new Condition.Compare(y, operator, x.plus(c));

@@ -1,9 +1,9 @@
 package io.pinotsorted.client.sql;
 
+import io.pinotsorted.core.config.QueryOption;
+import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
-import io.pinotsorted.orderby.config.QueryOption;
-import io.pinotsorted.orderby.config.Syntax;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;

@@ -2,12 +2,12 @@ package io.pinotsorted.client.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
-import io.pinotsorted.orderby.order.SortKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.pinotsorted.client.sql;
 
+import io.pinotsorted.core.order.KeyOrder;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
-import io.pinotsorted.orderby.order.KeyOrder;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -21,5 +21,5 @@ public record JoinPlan(
     Residual residual,
     @Nullable Predicate<@Nullable Object[]> filter,
     @Nullable KeyOrder sort,
-    Projection projection,
+    OutputColumns projection,
     List<String> steps) {}

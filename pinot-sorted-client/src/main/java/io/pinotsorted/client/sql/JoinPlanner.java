@@ -2,11 +2,11 @@ package io.pinotsorted.client.sql;
 
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.sql.Scope.Column;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.MergeOn;
 import io.pinotsorted.join.spec.Residual;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -79,7 +79,7 @@ public final class JoinPlanner {
             : (left, right) -> residual.holds(left, right, 0),
         filter.terms().isEmpty() ? null : row -> filter.holds(row, row, leftWidth),
         sort,
-        new Projection(
+        new OutputColumns(
             names(selected),
             selected.stream().map(Column::type).toList(),
             selected.stream().mapToInt(layout::joinedPosition).toArray()),

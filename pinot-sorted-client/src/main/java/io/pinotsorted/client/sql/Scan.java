@@ -7,9 +7,9 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
-import io.pinotsorted.orderby.error.SelectionError;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -156,7 +156,7 @@ public record Scan(
 
   public static void checkKey(String name, ColumnDataType type) {
     if (!hasOrder(type)) {
-      throw SelectionError.SORTED_BAD_KEY.exception(
+      throw SortedError.SORTED_BAD_KEY.exception(
           "'%s' is a %s column, so its values have no order"
               .formatted(name, type.isArray() ? "multi-value" : "MAP"));
     }

@@ -1,8 +1,8 @@
 package io.pinotsorted.client.sql;
 
 import static io.pinotsorted.client.error.ClientError.SORTED_BAD_SQL;
-import static io.pinotsorted.client.error.ClientError.SORTED_UNKNOWN_COLUMN;
 import static io.pinotsorted.client.error.ClientError.SORTED_UNKNOWN_TABLE;
+import static io.pinotsorted.core.error.SortedError.SORTED_UNKNOWN_COLUMN;
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.client.catalog.Catalog;

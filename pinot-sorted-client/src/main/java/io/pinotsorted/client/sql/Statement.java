@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.math.LongMath;
-import io.pinotsorted.orderby.config.MergeMode;
-import io.pinotsorted.orderby.config.QueryOption;
-import io.pinotsorted.orderby.config.Syntax;
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.QueryOption;
+import io.pinotsorted.core.config.Syntax;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.grpc.CallOptions;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
-import io.pinotsorted.join.JoinError;
+import io.pinotsorted.core.error.SortedError;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +91,7 @@ public final class CallGroup implements AutoCloseable {
   public void checkpoint() {
     throwIfFailed();
     if (Thread.currentThread().isInterrupted()) {
-      throw JoinError.SORTED_CANCELLED.exception("the reader was interrupted");
+      throw SortedError.SORTED_CANCELLED.exception("the reader was interrupted");
     }
     if (requireNonNull(callOptions.getDeadline()).isExpired()) {
       throw QueryErrorCode.EXECUTION_TIMEOUT.asException(

@@ -2,11 +2,11 @@ package io.pinotsorted.client.wire;
 
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.sql.Scan;
-import io.pinotsorted.join.budget.Workspace;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.Source;
-import io.pinotsorted.join.stream.StreamMerge;
-import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Source;
+import io.pinotsorted.core.stream.StreamMerge;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.common.request.PinotQuery;
@@ -53,7 +53,7 @@ public final class ScanStreams {
     for (int i = 0; i < expected.size(); i++) {
       if (offered.getColumnDataType(i).getStoredType()
           != expected.getColumnDataType(i).getStoredType()) {
-        throw SelectionError.SORTED_SCHEMA_MISMATCH.exception(
+        throw SortedError.SORTED_SCHEMA_MISMATCH.exception(
             "%s is %s on server %s, but %s elsewhere in %s. Reload the table's segments"
                 .formatted(
                     offered.getColumnName(i),

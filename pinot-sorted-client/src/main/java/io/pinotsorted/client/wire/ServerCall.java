@@ -4,7 +4,7 @@ import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.pinotsorted.client.catalog.Route;
-import io.pinotsorted.join.JoinError;
+import io.pinotsorted.core.error.SortedError;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -121,7 +121,7 @@ public final class ServerCall {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw JoinError.SORTED_CANCELLED.exception("the reader was interrupted", e);
+      throw SortedError.SORTED_CANCELLED.exception("the reader was interrupted", e);
     }
     group.throwIfFailed();
     throw ServerFailures.failed(route, "ended its stream without a final report");

@@ -3,7 +3,7 @@ package io.pinotsorted.client.wire;
 import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 
 import io.pinotsorted.client.catalog.Route;
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.stream.BlockStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,9 +1,9 @@
 package io.pinotsorted.multistage;
 
-import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.multistage.config.MultiStageSettings;
-import io.pinotsorted.multistage.marks.PrivateField;
 import io.pinotsorted.multistage.operator.Factories;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import org.apache.pinot.broker.broker.helix.HelixBrokerStarter;
 import org.apache.pinot.broker.requesthandler.MultiStageBrokerRequestHandler;

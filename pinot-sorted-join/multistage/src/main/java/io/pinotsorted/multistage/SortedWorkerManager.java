@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage;
 
-import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.plan.PlanRewrite;
 import java.util.function.Supplier;

@@ -5,7 +5,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
-import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.SortedMeter;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.pinot.spi.exception.QueryException;

@@ -3,7 +3,7 @@ package io.pinotsorted.multistage;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.SortedMeter;
 import java.util.List;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;

@@ -6,7 +6,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
-import io.pinotsorted.multistage.exchange.Pace;
+import io.pinotsorted.multistage.exchange.FlowControl;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,7 +69,8 @@ public class LifecycleTest extends EngineTestBase {
     long all = 2L * TestData.BIG_ROWS;
     assertEquals(sentToStalledJoin(sql, () -> engine.sent(EMITTED_ROWS) == all), all);
     long paced = sentToStalledJoin(hinted(sql), () -> waitingSenders() == LEAF_WORKERS);
-    assertTrue(paced <= LEAF_WORKERS * Pace.WINDOW_BLOCKS * 10_000, paced + " rows were sent");
+    assertTrue(
+        paced <= LEAF_WORKERS * FlowControl.WINDOW_BLOCKS * 10_000, paced + " rows were sent");
   }
 
   @Test

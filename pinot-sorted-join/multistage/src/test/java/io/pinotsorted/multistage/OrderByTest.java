@@ -4,8 +4,8 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.multistage.config.MultiStageSettings;
-import io.pinotsorted.orderby.metrics.SortedMeter;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.spi.env.PinotConfiguration;

@@ -5,9 +5,9 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
-import io.pinotsorted.multistage.marks.JoinHint;
-import io.pinotsorted.multistage.marks.PrivateField;
 import io.pinotsorted.multistage.operator.Factories;
+import io.pinotsorted.multistage.protocol.JoinHint;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;

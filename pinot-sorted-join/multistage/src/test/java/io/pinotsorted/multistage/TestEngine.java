@@ -2,10 +2,10 @@ package io.pinotsorted.multistage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.stream.MailboxKeeper;
-import io.pinotsorted.multistage.marks.PrivateField;
+import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.operator.Factories;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ final class TestEngine {
   final TestCatalog catalog;
   final Object operatorsInstalledByPlanMaker;
   final Oracle oracle = new Oracle();
-  final JoinResources resources = JoinResources.start(new PinotConfiguration());
+  final Resources resources = Resources.start(new PinotConfiguration());
 
   /** Quick enough for a test to wait for. Every query with the usual time-out is kept. */
   private final MailboxKeeper keeper = new MailboxKeeper(Duration.ofMillis(200));

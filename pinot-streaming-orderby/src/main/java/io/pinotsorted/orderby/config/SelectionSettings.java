@@ -1,6 +1,10 @@
 package io.pinotsorted.orderby.config;
 
-import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.QueryOption;
+import io.pinotsorted.core.config.ServerKey;
+import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.core.error.SortedError;
 import java.util.Map;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
@@ -34,7 +38,7 @@ public record SelectionSettings(
     int blockSize = BLOCK_SIZE_KEY.read(config);
     int maxBlockSize = MAX_BLOCK_SIZE_KEY.read(config);
     if (blockSize > maxBlockSize) {
-      throw SelectionError.SORTED_BAD_CONFIG.exception(
+      throw SortedError.SORTED_BAD_CONFIG.exception(
           "%s is %d, but it must be at most %d (%s)"
               .formatted(
                   BLOCK_SIZE_KEY.fullName(),

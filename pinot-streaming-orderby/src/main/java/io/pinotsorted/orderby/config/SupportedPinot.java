@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.config;
 
-import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.core.error.SortedError;
 import org.apache.pinot.common.version.PinotVersion;
 
 /** The plugin leans on Pinot's internals, so it starts only on the version it was tested with. */
@@ -16,7 +16,7 @@ public final class SupportedPinot {
   /** A suffix, as in {@code 1.5.1-acme}, marks a rebuild of the same release. */
   static void check(String running) {
     if (!running.equals(VERSION) && !running.startsWith(VERSION + "-")) {
-      throw SelectionError.SORTED_UNSUPPORTED_PINOT.exception(
+      throw SortedError.SORTED_UNSUPPORTED_PINOT.exception(
           ("Pinot Sorted runs on Apache Pinot %s, but this is Pinot %s. Install a build made for"
                   + " this version, or remove the plugin's lines from the configuration")
               .formatted(VERSION, running));

@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.flow;
 
 import io.grpc.Context;
-import io.pinotsorted.orderby.config.ServerKey;
-import io.pinotsorted.orderby.config.Syntax;
-import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.core.config.ServerKey;
+import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.core.error.SortedError;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -107,7 +107,7 @@ public final class StreamPacing {
 
   private void takeSlot() {
     if (!waitingSlots.tryAcquire()) {
-      throw SelectionError.SORTED_TOO_MANY_WAITING_STREAMS.exception(
+      throw SortedError.SORTED_TOO_MANY_WAITING_STREAMS.exception(
           ("the reader has paused, and %d other streams on this server already wait for theirs."
                   + " Read faster, try again later, or raise %s")
               .formatted(maxWaiting, MAX_WAITING_STREAMS.fullName()));

@@ -28,20 +28,20 @@ final class BlockPipeline {
   private final int blockSize;
   private final BlockFormat format;
   private final SchemaCheck schemas;
-  private final Helpers helpers;
+  private final WorkerPool helpers;
   private final FrontierMerge merge;
   private final Deque<Gathering> ahead = new ArrayDeque<>();
   private int nextSize = FIRST_BLOCK;
   private int blocksMade;
 
-  private record Gathering(Picks picks, Helpers.Task<SelectionResultsBlock> task) {}
+  private record Gathering(Picks picks, WorkerPool.Task<SelectionResultsBlock> task) {}
 
   BlockPipeline(
       MergeSpec spec,
       List<StreamingSelectionOrderByOperator> leaves,
       BlockFormat format,
       SchemaCheck schemas,
-      Helpers helpers) {
+      WorkerPool helpers) {
     this.query = spec.query();
     this.blockSize = spec.blockSize();
     this.format = format;

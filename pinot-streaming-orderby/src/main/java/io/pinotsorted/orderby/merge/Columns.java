@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.vector.Vector;
+import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;

@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.KeyBatch;
 import io.pinotsorted.orderby.segment.OpenSegment;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
-import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -29,8 +29,8 @@ final class Cursor {
           });
 
   private final StreamingSelectionOrderByOperator leaf;
-  private final Helpers helpers;
-  private Helpers.@Nullable Task<Fetched> ahead;
+  private final WorkerPool helpers;
+  private WorkerPool.@Nullable Task<Fetched> ahead;
   private @Nullable OpenSegment segment;
   private KeyBatch batch = NO_ROWS;
   private long[] prefixes = {};
@@ -43,7 +43,7 @@ final class Cursor {
 
   private record Fetched(OpenSegment segment, KeyBatch batch, long work) {}
 
-  Cursor(StreamingSelectionOrderByOperator leaf, Helpers helpers) {
+  Cursor(StreamingSelectionOrderByOperator leaf, WorkerPool helpers) {
     this.leaf = leaf;
     this.helpers = helpers;
   }

@@ -1,8 +1,8 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
-import io.pinotsorted.orderby.vector.NumberVector;
-import io.pinotsorted.orderby.vector.Vector;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

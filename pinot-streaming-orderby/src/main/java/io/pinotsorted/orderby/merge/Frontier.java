@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.order.SortKey;
-import io.pinotsorted.orderby.segment.SegmentKeys;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +42,7 @@ final class Frontier {
     deferTies = orderBy.size() == 1;
     later = new PriorityQueue<>(cursors.size() + 1, this::compare);
     for (Cursor cursor : cursors) {
-      SegmentKeys layout = cursor.leaf().layout();
+      SegmentLayout layout = cursor.leaf().layout();
       if (layout.leadingType() != type) {
         ofAnotherType.add(cursor);
       } else if (layout.mayHoldNulls() && !key.nullsLast()) {

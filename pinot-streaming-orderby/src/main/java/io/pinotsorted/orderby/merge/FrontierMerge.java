@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.order.MergeTree;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.MergeTree;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -33,7 +33,7 @@ final class FrontierMerge {
 
   private final Frontier frontier;
   private final SchemaCheck schemas;
-  private final Helpers helpers;
+  private final WorkerPool helpers;
   private final int blockSize;
   private final long rowsWanted;
   private final MergeTree tree = new MergeTree(this::breakTie);
@@ -50,7 +50,7 @@ final class FrontierMerge {
       QueryContext query,
       int blockSize,
       SchemaCheck schemas,
-      Helpers helpers) {
+      WorkerPool helpers) {
     this.frontier =
         new Frontier(leaves.stream().map(leaf -> new Cursor(leaf, helpers)).toList(), query);
     this.schemas = schemas;

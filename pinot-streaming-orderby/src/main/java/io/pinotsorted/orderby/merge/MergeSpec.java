@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.segment.SegmentKeys;
+import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
@@ -16,7 +16,7 @@ import org.apache.pinot.segment.spi.SegmentContext;
 public record MergeSpec(
     QueryContext query,
     List<SegmentContext> segments,
-    List<SegmentKeys> layouts,
+    List<SegmentLayout> layouts,
     int blockSize,
     ExecutorService pool,
     Supplier<Explanation> explanation) {}

@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.vector.KeyBatch;
+import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.segment.OpenSegment;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
-import io.pinotsorted.orderby.vector.KeyBatch;
-import io.pinotsorted.orderby.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

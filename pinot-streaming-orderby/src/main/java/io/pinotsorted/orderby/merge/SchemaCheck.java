@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.core.error.SortedError;
 import java.util.Objects;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -38,7 +38,7 @@ final class SchemaCheck {
     if (firstMismatch == null) {
       return null;
     }
-    SelectionError code = SelectionError.SORTED_SCHEMA_MISMATCH;
+    SortedError code = SortedError.SORTED_SCHEMA_MISMATCH;
     return QueryErrorMessage.safeMsg(
         code.pinotCode(),
         code.message(

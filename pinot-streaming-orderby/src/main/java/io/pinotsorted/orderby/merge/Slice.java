@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.vector.KeyBatch;
+import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.segment.OpenSegment;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
-import io.pinotsorted.orderby.vector.KeyBatch;
-import io.pinotsorted.orderby.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 

@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.Collections;
@@ -39,7 +39,7 @@ public final class StreamingSelectionOrderByCombineOperator
   private final BlockFormat format;
   private final List<StreamingSelectionOrderByOperator> leaves;
   private final SchemaCheck schemas = new SchemaCheck();
-  private final Helpers helpers;
+  private final WorkerPool helpers;
   private @Nullable BlockPipeline pipeline;
   private boolean stopped;
 
@@ -54,7 +54,7 @@ public final class StreamingSelectionOrderByCombineOperator
     this.spec = spec;
     this.format = format;
     this.leaves = leaves;
-    this.helpers = new Helpers(spec.pool(), numHelpers(spec.query()));
+    this.helpers = new WorkerPool(spec.pool(), numHelpers(spec.query()));
   }
 
   private static List<StreamingSelectionOrderByOperator> leaves(MergeSpec spec) {

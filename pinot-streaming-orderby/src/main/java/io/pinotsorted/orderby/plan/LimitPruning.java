@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.plan;
 
-import io.pinotsorted.orderby.segment.SegmentKeys;
+import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class LimitPruning {
     boolean nullsMatter = query.isNullHandlingEnabled() && query.getOrderByExpressions() != null;
     for (SegmentContext context : contexts) {
       if (context.getQueryableDocIdsSnapshot() != null
-          || (nullsMatter && SegmentKeys.of(context.getIndexSegment(), query).mayHoldNulls())) {
+          || (nullsMatter && SegmentLayout.of(context.getIndexSegment(), query).mayHoldNulls())) {
         return false;
       }
     }

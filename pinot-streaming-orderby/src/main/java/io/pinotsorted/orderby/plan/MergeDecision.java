@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.plan;
 
-import io.pinotsorted.orderby.config.MergeMode;
+import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.merge.Explanation;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package io.pinotsorted.orderby.plan;
 
-import io.pinotsorted.orderby.error.SelectionError;
-import io.pinotsorted.orderby.order.SortKey;
-import io.pinotsorted.orderby.segment.SegmentKeys;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -15,12 +15,14 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
 
 /** How a query's segments lie along its leading key, from their metadata alone. */
-public record Survey(QueryContext query, List<IndexSegment> segments, List<SegmentKeys> layouts) {
+public record Survey(QueryContext query, List<IndexSegment> segments, List<SegmentLayout> layouts) {
   /** {@code query} is a selection with ORDER BY. */
   public static Survey of(List<IndexSegment> segments, QueryContext query) {
     checkColumns(segments, query);
     return new Survey(
-        query, segments, segments.stream().map(segment -> SegmentKeys.of(segment, query)).toList());
+        query,
+        segments,
+        segments.stream().map(segment -> SegmentLayout.of(segment, query)).toList());
   }
 
   private static void checkColumns(List<IndexSegment> segments, QueryContext query) {
@@ -29,7 +31,7 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
       if (schema == null || !schema.hasColumn(column)) {
         for (IndexSegment segment : segments) {
           if (segment.getDataSourceNullable(column) == null) {
-            throw SelectionError.SORTED_UNKNOWN_COLUMN.exception(
+            throw SortedError.SORTED_UNKNOWN_COLUMN.exception(
                 "table %s has no column '%s'".formatted(query.getTableName(), column));
           }
         }
@@ -46,11 +48,11 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
   }
 
   public boolean mayHoldNulls() {
-    return layouts.stream().anyMatch(SegmentKeys::mayHoldNulls);
+    return layouts.stream().anyMatch(SegmentLayout::mayHoldNulls);
   }
 
   public int numSorted() {
-    return (int) layouts.stream().filter(SegmentKeys::isSorted).count();
+    return (int) layouts.stream().filter(SegmentLayout::isSorted).count();
   }
 
   /** The most segments whose ranges share a value. One with unknown bounds overlaps every other. */
@@ -61,7 +63,7 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
     }
     List<Object> starts = new ArrayList<>();
     List<Object> ends = new ArrayList<>();
-    for (SegmentKeys layout : layouts) {
+    for (SegmentLayout layout : layouts) {
       if (layout.leadingType() == type && layout.first() != null && layout.last() != null) {
         starts.add(layout.first());
         ends.add(layout.last());

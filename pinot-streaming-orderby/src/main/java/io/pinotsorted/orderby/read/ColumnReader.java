@@ -1,10 +1,10 @@
 package io.pinotsorted.orderby.read;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
-import io.pinotsorted.orderby.order.SortKey;
-import io.pinotsorted.orderby.vector.NumberVector;
-import io.pinotsorted.orderby.vector.ObjectVector;
-import io.pinotsorted.orderby.vector.Vector;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.Vector;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.lang3.Validate;

@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.read;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
-import io.pinotsorted.orderby.vector.NumberVector;
-import io.pinotsorted.orderby.vector.ObjectVector;
-import io.pinotsorted.orderby.vector.Vector;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.read;
 
-import io.pinotsorted.orderby.order.SortKey;
-import io.pinotsorted.orderby.vector.Vector;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.Vector;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.plan.DocIdSetPlanNode;

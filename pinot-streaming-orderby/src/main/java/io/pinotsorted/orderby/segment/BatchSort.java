@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.orderby.order.SortKey;
-import io.pinotsorted.orderby.vector.KeyBatch;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.KeyBatch;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import it.unimi.dsi.fastutil.longs.LongArrays;

@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.orderby.vector.KeyBatch;
+import io.pinotsorted.core.vector.KeyBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A segment's matching documents with their keys. */

@@ -1,11 +1,11 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.orderby.error.SelectionError;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.KeyBatch;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
-import io.pinotsorted.orderby.order.SortKey;
 import io.pinotsorted.orderby.read.ValueReader;
-import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -32,7 +32,7 @@ public final class OpenSegment {
   private final @Nullable RunSorter sorter;
   private final @Nullable Cutoff cutoff;
 
-  OpenSegment(SegmentContext context, SegmentKeys layout, SharedState shared) {
+  OpenSegment(SegmentContext context, SegmentLayout layout, SharedState shared) {
     QueryContext query = shared.query();
     cutoff = layout.isSorted() ? null : shared.cutoff();
     IndexSegment segment = context.getIndexSegment();
@@ -163,7 +163,7 @@ public final class OpenSegment {
               ? DataType.LIST
               : types[i].getStoredType().toDataType();
       if (!SortKey.isComparable(storedType)) {
-        throw SelectionError.SORTED_BAD_KEY.exception(
+        throw SortedError.SORTED_BAD_KEY.exception(
             "cannot ORDER BY %s: it is %s, and a key needs one comparable value a row"
                 .formatted(
                     key.getExpression(), types[i].isArray() ? "multi-value" : "a " + types[i]));

@@ -1,8 +1,8 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.KeyBatch;
 import io.pinotsorted.orderby.read.ValueReader;
-import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.List;
 import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;

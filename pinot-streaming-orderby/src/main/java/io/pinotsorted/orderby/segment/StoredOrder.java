@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
+import io.pinotsorted.core.vector.KeyBatch;
 import io.pinotsorted.orderby.filter.DocSource;
-import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

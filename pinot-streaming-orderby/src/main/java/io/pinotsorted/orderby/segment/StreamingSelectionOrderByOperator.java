@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
+import io.pinotsorted.core.vector.KeyBatch;
 import io.pinotsorted.orderby.read.ValueReader;
-import io.pinotsorted.orderby.vector.KeyBatch;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +32,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
 
   private final SegmentContext segment;
   private final QueryContext query;
-  private final SegmentKeys layout;
+  private final SegmentLayout layout;
   private final SharedState shared;
   private final SegmentLease lease;
   private @Nullable OpenSegment open;
@@ -44,7 +44,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
   private long rowsEmitted;
 
   public StreamingSelectionOrderByOperator(
-      SegmentContext segment, SegmentKeys layout, SharedState shared) {
+      SegmentContext segment, SegmentLayout layout, SharedState shared) {
     this.segment = segment;
     this.query = shared.query();
     this.layout = layout;
@@ -52,7 +52,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
     this.lease = new SegmentLease(segment.getIndexSegment(), query);
   }
 
-  public SegmentKeys layout() {
+  public SegmentLayout layout() {
     return layout;
   }
 

@@ -4,6 +4,8 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.Syntax;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.pinot.spi.env.PinotConfiguration;

@@ -2,10 +2,10 @@ package io.pinotsorted.orderby.merge;
 
 import static org.testng.Assert.assertEquals;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
-import io.pinotsorted.orderby.vector.NumberVector;
-import io.pinotsorted.orderby.vector.ObjectVector;
-import io.pinotsorted.orderby.vector.Vector;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.Vector;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

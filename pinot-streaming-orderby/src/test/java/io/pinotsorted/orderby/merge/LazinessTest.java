@@ -12,7 +12,7 @@ import static org.apache.pinot.common.datatable.DataTable.MetadataKey.TOTAL_DOCS
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;

@@ -4,7 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.orderby.testing.TestTable;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ public class CutoffTest {
       for (SegmentContext segment : t.segments()) {
         var leaf =
             new StreamingSelectionOrderByOperator(
-                segment, SegmentKeys.of(segment.getIndexSegment(), query), shared);
+                segment, SegmentLayout.of(segment.getIndexSegment(), query), shared);
         leaf.open();
         kept.add(leaf.nextBatch(1000, 100).size());
         leaf.open().shareCutoff();

@@ -1,8 +1,8 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.OrderedCursor;
 import io.pinotsorted.join.spec.Comparison;
-import io.pinotsorted.join.stream.OrderedCursor;
-import io.pinotsorted.orderby.order.SortKey;
 import org.jspecify.annotations.Nullable;
 
 /**

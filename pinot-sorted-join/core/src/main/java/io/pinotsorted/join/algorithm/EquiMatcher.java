@@ -1,8 +1,8 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.stream.OrderedCursor;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
-import io.pinotsorted.join.stream.OrderedCursor;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 

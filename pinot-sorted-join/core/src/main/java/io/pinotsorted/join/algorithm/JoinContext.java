@@ -1,13 +1,13 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.OrderedCursor;
+import io.pinotsorted.core.stream.Source;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.stream.OrderedCursor;
-import io.pinotsorted.join.stream.Source;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
 import java.util.List;
 
 /** The inputs, the output and the limits of one running join. */

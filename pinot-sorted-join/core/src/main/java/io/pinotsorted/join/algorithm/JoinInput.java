@@ -1,6 +1,6 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.stream.BlockStream;
 import java.util.List;
 
 /**

@@ -1,7 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.stream.OrderedCursor;
 import io.pinotsorted.join.spec.JoinType;
-import io.pinotsorted.join.stream.OrderedCursor;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.budget.MemoryLease;
-import io.pinotsorted.join.spill.RowBuffer;
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.spill.RowBuffer;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.order.SortKey;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.math.BigDecimal;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.budget.MemoryLease;
-import io.pinotsorted.join.spill.RowBuffer;
-import io.pinotsorted.join.spill.RowSize;
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.spill.RowBuffer;
+import io.pinotsorted.core.spill.RowSize;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,13 +1,13 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.OrderedCursor;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.OrderedCursor;
-import io.pinotsorted.orderby.order.SortKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;

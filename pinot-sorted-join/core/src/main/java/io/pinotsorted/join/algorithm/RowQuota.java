@@ -1,7 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.JoinError;
-import io.pinotsorted.join.budget.JoinSettings;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.ResourceSettings;
 import io.pinotsorted.join.spec.RowLimit;
 
 /** Applies a {@link RowLimit} to one join. */
@@ -24,11 +24,11 @@ final class RowQuota {
   boolean allows(long rows) {
     if (rows > limit.maxRows() && !spills) {
       if (!limit.breaks()) {
-        throw JoinError.SORTED_JOIN_ROW_LIMIT.exception(
+        throw SortedError.SORTED_JOIN_ROW_LIMIT.exception(
             ("The join must hold more than %d right rows at once (maxRowsInJoin), and spilling is"
                     + " off. Raise that limit, turn on %s, or accept a partial answer with"
                     + " joinOverflowMode='BREAK'")
-                .formatted(limit.maxRows(), JoinSettings.SPILL.name()));
+                .formatted(limit.maxRows(), ResourceSettings.SPILL.name()));
       }
       reached = true;
       return false;

@@ -1,6 +1,6 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.spill.RowBuffer;
+import io.pinotsorted.core.spill.RowBuffer;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.stream.OrderedCursor;
 import io.pinotsorted.join.spec.Interval;
-import io.pinotsorted.join.stream.OrderedCursor;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,6 @@
 package io.pinotsorted.join.spec;
 
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package io.pinotsorted.join.spec;
 
-import io.pinotsorted.orderby.order.KeyPrefix;
+import io.pinotsorted.core.order.KeyPrefix;
 import java.math.BigDecimal;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 

@@ -4,16 +4,16 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.join.JoinError;
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.testing.Feed;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.join.testing.ServerFixture;
-import io.pinotsorted.orderby.metrics.SortedMeter;
+import io.pinotsorted.testkit.stream.Feed;
+import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.ServerFixture;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.testng.annotations.BeforeClass;
@@ -89,7 +89,8 @@ public class JoinLimitsTest extends ServerFixture {
     try (Workspace workspace = server.query("sortedJoinSpill", false)) {
       assertEquals(Rows.count(holder.open(new RowLimit(HELD, false), workspace)), HELD);
       MergeJoin join = holder.open(new RowLimit(HELD - 1, false), workspace);
-      assertFails(JoinError.SORTED_JOIN_ROW_LIMIT, () -> Rows.count(join), "4999", "maxRowsInJoin");
+      assertFails(
+          SortedError.SORTED_JOIN_ROW_LIMIT, () -> Rows.count(join), "4999", "maxRowsInJoin");
     }
   }
 
@@ -109,7 +110,7 @@ public class JoinLimitsTest extends ServerFixture {
         server.query("sortedJoinSpill", false, "sortedJoinMemoryBytes", "16K")) {
       MergeJoin join = holder.open(RowLimit.NONE, workspace);
       assertFails(
-          JoinError.SORTED_MEMORY_LIMIT,
+          SortedError.SORTED_MEMORY_LIMIT,
           () -> Rows.count(join),
           "16384 bytes (sortedJoinMemoryBytes)");
     }
@@ -120,7 +121,7 @@ public class JoinLimitsTest extends ServerFixture {
     try (Workspace workspace = server.query("sortedJoinSpillBytes", "16K")) {
       MergeJoin join = holder.open(new RowLimit(10, false), workspace);
       assertFails(
-          JoinError.SORTED_SPILL_LIMIT,
+          SortedError.SORTED_SPILL_LIMIT,
           () -> Rows.count(join),
           "16384 bytes (sortedJoinSpillBytes)");
       join.close();

@@ -1,6 +1,8 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.BlockStream;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Comparison.Operator;
 import io.pinotsorted.join.spec.Interval;
@@ -11,10 +13,8 @@ import io.pinotsorted.join.spec.Operand;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.join.spec.Side;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.testing.Feed;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.testkit.stream.Feed;
+import io.pinotsorted.testkit.stream.Rows;
 import java.util.List;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 

@@ -2,19 +2,19 @@ package io.pinotsorted.join.algorithm;
 
 import static org.testng.Assert.assertEquals;
 
-import io.pinotsorted.join.JoinError;
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.Source;
+import io.pinotsorted.core.stream.StreamMerge;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.stream.Source;
-import io.pinotsorted.join.stream.StreamMerge;
-import io.pinotsorted.join.testing.Feed;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.join.testing.ServerFixture;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.testkit.stream.Feed;
+import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.ServerFixture;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +76,7 @@ public class KnownCasesTest extends ServerFixture {
     List<Object> strings = List.of("10", "2");
     assertEquals(matches(layout, DataType.STRING, strings, strings), strings);
     assertFails(
-        JoinError.SORTED_INPUT_OUT_OF_ORDER,
+        SortedError.SORTED_INPUT_OUT_OF_ORDER,
         () -> matches(new Layout(layout.blockSize(), 1), DataType.STRING, castInts, castInts));
   }
 

@@ -4,7 +4,7 @@ import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Operand;
 import io.pinotsorted.join.spec.Side;
-import io.pinotsorted.join.testing.Rows;
+import io.pinotsorted.testkit.stream.Rows;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;

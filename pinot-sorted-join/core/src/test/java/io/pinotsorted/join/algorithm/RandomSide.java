@@ -1,9 +1,9 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.join.testing.RandomColumn;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.join.testing.Seeds;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.stream.RandomColumn;
+import io.pinotsorted.testkit.stream.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -4,17 +4,17 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.join.JoinError;
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.testing.Feed;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.join.testing.Seeds;
-import io.pinotsorted.join.testing.ServerFixture;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.stream.Feed;
+import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.ServerFixture;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -232,7 +232,7 @@ public class StreamingJoinTest extends ServerFixture {
   public void disorderNamesTheInput(JoinSpec spec) {
     Feed right = Feed.of(Rows.parse("0,0 2,2 1,1"), 2);
     assertFails(
-        JoinError.SORTED_INPUT_OUT_OF_ORDER,
+        SortedError.SORTED_INPUT_OUT_OF_ORDER,
         () -> count(spec, Joins.counting(10), right),
         "Row 3 from the right input");
   }
@@ -243,7 +243,7 @@ public class StreamingJoinTest extends ServerFixture {
     Runnable checkpoint =
         () -> {
           if (pairs.get() > 0) {
-            throw JoinError.SORTED_CANCELLED.exception("by the test");
+            throw SortedError.SORTED_CANCELLED.exception("by the test");
           }
         };
     try (Workspace workspace = server.resources.open("query", Map.of(), checkpoint)) {
@@ -255,7 +255,7 @@ public class StreamingJoinTest extends ServerFixture {
               (left, right) -> pairs.incrementAndGet() < 0,
               RowLimit.NONE,
               workspace);
-      assertFails(JoinError.SORTED_CANCELLED, join::next);
+      assertFails(SortedError.SORTED_CANCELLED, join::next);
     }
     assertTrue(pairs.get() < 10_000, pairs + " pairs were tried");
   }

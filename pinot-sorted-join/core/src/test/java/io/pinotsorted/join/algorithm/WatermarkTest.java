@@ -2,14 +2,14 @@ package io.pinotsorted.join.algorithm;
 
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.join.budget.Workspace;
+import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
-import io.pinotsorted.join.testing.Feed;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.join.testing.Seeds;
-import io.pinotsorted.join.testing.ServerFixture;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.stream.Feed;
+import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.ServerFixture;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;

@@ -3,9 +3,9 @@ package io.pinotsorted.join.spec;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertThrows;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.spec.Comparison.Operator;
-import io.pinotsorted.join.testing.Rows;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.testkit.stream.Rows;
 import java.util.List;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;

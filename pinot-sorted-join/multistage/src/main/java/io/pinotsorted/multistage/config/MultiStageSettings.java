@@ -1,9 +1,9 @@
 package io.pinotsorted.multistage.config;
 
+import io.pinotsorted.core.config.QueryOption;
+import io.pinotsorted.core.config.ServerKey;
+import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.join.spec.MergeOn;
-import io.pinotsorted.orderby.config.QueryOption;
-import io.pinotsorted.orderby.config.ServerKey;
-import io.pinotsorted.orderby.config.Syntax;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
 /** The options and keys that decide what the broker rewrites. */

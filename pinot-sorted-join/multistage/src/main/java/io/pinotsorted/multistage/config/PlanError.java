@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage.config;
 
-import io.pinotsorted.orderby.error.ErrorCode;
+import io.pinotsorted.core.error.ErrorCode;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
 

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.exchange;
 
-import io.pinotsorted.join.stream.MailboxKeeper;
-import io.pinotsorted.multistage.marks.PrivateField;
+import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import java.util.Map;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.pinot.query.mailbox.MailboxService;

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.exchange;
 
-import io.pinotsorted.join.stream.Sender;
-import io.pinotsorted.multistage.marks.OrderedReceiveNode;
+import io.pinotsorted.core.exchange.Sender;
+import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -22,13 +22,13 @@ import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker of another stage, as its receiver sees it; {@link Pace} is that worker's half. Among
- * its rows come {@link Watermark}s, which are wider than the receive's schema.
+ * One worker of another stage, as its receiver sees it; {@link FlowControl} is that worker's half.
+ * Among its rows come {@link Watermark}s, which are wider than the receive's schema.
  */
 public final class MailboxSender implements Sender {
   private static final MseBlock.Data ACK =
       new RowHeapDataBlock(
-          List.<Object[]>of(new Object[] {Pace.BLOCKS_PER_ACK}),
+          List.<Object[]>of(new Object[] {FlowControl.BLOCKS_PER_ACK}),
           new DataSchema(new String[] {"blocks"}, new ColumnDataType[] {ColumnDataType.INT}));
 
   private final Peer peer;
@@ -87,7 +87,7 @@ public final class MailboxSender implements Sender {
       return pollWatermark();
     }
     if (message.getBlock() instanceof MseBlock.Data data) {
-      if (++blocksRead % Pace.BLOCKS_PER_ACK == 0) {
+      if (++blocksRead % FlowControl.BLOCKS_PER_ACK == 0) {
         acks.send(ACK);
       }
       return data.asRowHeap().getRows();

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.memory.Resources;
 import org.apache.pinot.query.runtime.operator.factory.AggregateOperatorFactory;
 import org.apache.pinot.query.runtime.operator.factory.JoinOperatorFactory;
 import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
@@ -17,7 +17,7 @@ public final class Factories implements QueryOperatorFactoryProvider {
   }
 
   public static Factories forServer(
-      QueryOperatorFactoryProvider stock, JoinResources resources, MailboxKeeper keeper) {
+      QueryOperatorFactoryProvider stock, Resources resources, MailboxKeeper keeper) {
     return new Factories(
         new JoinFactory(stock.getJoinOperatorFactory(), resources),
         new StepFactory(stock.getAggregateOperatorFactory(), resources, keeper));

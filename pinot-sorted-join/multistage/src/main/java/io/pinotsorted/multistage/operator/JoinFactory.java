@@ -1,11 +1,11 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.config.PlanError;
-import io.pinotsorted.multistage.marks.JoinHint;
-import io.pinotsorted.multistage.marks.SortedJoinNode;
+import io.pinotsorted.multistage.protocol.JoinHint;
+import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param resources null on a broker, which runs joins only for the physical optimizer
  */
-record JoinFactory(JoinOperatorFactory stock, @Nullable JoinResources resources)
+record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
     implements JoinOperatorFactory {
 
   @Override

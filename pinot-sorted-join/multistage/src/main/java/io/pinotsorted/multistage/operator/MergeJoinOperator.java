@@ -1,21 +1,21 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.exchange.Inbox;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.BlockStream;
 import io.pinotsorted.join.algorithm.JoinInput;
 import io.pinotsorted.join.algorithm.MergeJoin;
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.Inbox;
-import io.pinotsorted.multistage.marks.JoinHint;
-import io.pinotsorted.multistage.marks.OrderByMark;
-import io.pinotsorted.multistage.marks.OrderedReceiveNode;
-import io.pinotsorted.multistage.marks.RowRange;
-import io.pinotsorted.multistage.marks.SortedJoinNode;
-import io.pinotsorted.orderby.metrics.SortedMeter;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.multistage.protocol.JoinHint;
+import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
+import io.pinotsorted.multistage.protocol.RowRange;
+import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -47,7 +47,7 @@ final class MergeJoinOperator extends StreamOperator {
   /** Of the {@code built} inputs, those that stand for marked receives are never run. */
   MergeJoinOperator(
       OpChainExecutionContext context,
-      JoinResources resources,
+      Resources resources,
       JoinNode node,
       JoinSpec spec,
       List<MultiStageOperator> built) {

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import org.apache.pinot.core.instance.context.ServerContext;
 import org.apache.pinot.query.runtime.operator.factory.DefaultQueryOperatorFactoryProvider;
@@ -22,7 +22,7 @@ public final class MultiStageExtension implements ServerExtension {
                 : DefaultQueryOperatorFactoryProvider.INSTANCE;
         server.setQueryOperatorFactoryProvider(
             Factories.forServer(
-                stock, JoinResources.start(config), new MailboxKeeper(MailboxKeeper.PERIOD)));
+                stock, Resources.start(config), new MailboxKeeper(MailboxKeeper.PERIOD)));
       }
     }
   }

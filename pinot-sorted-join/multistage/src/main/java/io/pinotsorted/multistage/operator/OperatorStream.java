@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.stream.BlockStream;
 import io.pinotsorted.multistage.exchange.RelayedError;
 import java.util.List;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;

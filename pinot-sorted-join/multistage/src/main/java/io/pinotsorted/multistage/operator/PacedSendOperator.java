@@ -1,10 +1,10 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.multistage.exchange.Pace;
-import io.pinotsorted.multistage.marks.PacedSendMark;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.multistage.exchange.FlowControl;
+import io.pinotsorted.multistage.protocol.PacedSendMark;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
@@ -20,11 +20,11 @@ final class PacedSendOperator extends StepOperator {
 
   private final PacedSendMark mark;
   private final DataSchema schema;
-  private @Nullable Pace pace;
+  private @Nullable FlowControl pace;
 
   PacedSendOperator(
       OpChainExecutionContext context,
-      JoinResources resources,
+      Resources resources,
       DataSchema schema,
       PacedSendMark mark,
       MultiStageOperator child) {
@@ -35,7 +35,7 @@ final class PacedSendOperator extends StepOperator {
 
   @Override
   BlockStream open(Workspace workspace) {
-    Pace opened = new Pace(_context, mark, schema, () -> abandon(this));
+    FlowControl opened = new FlowControl(_context, mark, schema, () -> abandon(this));
     pace = opened;
     // A join's progress may name a key that a hashed receiver owns, which no watermark may.
     if (mark.watermarks() && mark.hashKeys().isEmpty()) {
@@ -75,7 +75,7 @@ final class PacedSendOperator extends StepOperator {
   }
 
   /** A join worker that finds no matches must not hold up the merge above it. */
-  private void relayJoinProgress(MultiStageOperator operator, Pace to) {
+  private void relayJoinProgress(MultiStageOperator operator, FlowControl to) {
     if (operator instanceof MergeJoinOperator join) {
       join.reportProgress(mark.order(), schema.size(), to::promise);
     } else {

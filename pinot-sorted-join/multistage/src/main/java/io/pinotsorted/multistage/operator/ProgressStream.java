@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.stream.BlockStream;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.multistage.marks.RowRange;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.multistage.protocol.RowRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,15 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.Inbox;
+import io.pinotsorted.core.exchange.Inbox;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.BlockStream;
 import io.pinotsorted.multistage.exchange.MailboxSender;
-import io.pinotsorted.multistage.marks.OrderByMark;
-import io.pinotsorted.multistage.marks.OrderedReceiveNode;
-import io.pinotsorted.orderby.metrics.SortedMeter;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,7 +39,7 @@ final class ReceiveOperator extends StreamOperator {
 
   ReceiveOperator(
       OpChainExecutionContext context,
-      JoinResources resources,
+      Resources resources,
       MailboxReceiveNode node,
       OrderByMark mark) {
     super(context, resources, node.getDataSchema());

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.join.spec.Residual;
-import io.pinotsorted.multistage.marks.SortedJoinNode;
+import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.AbstractList;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;

@@ -1,13 +1,13 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.Source;
-import io.pinotsorted.join.stream.StreamMerge;
-import io.pinotsorted.multistage.marks.OrderMark;
-import io.pinotsorted.orderby.order.KeyOrder;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Source;
+import io.pinotsorted.core.stream.StreamMerge;
+import io.pinotsorted.multistage.protocol.OrderMark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -35,7 +35,7 @@ final class SortedLeafOperator extends StreamOperator {
   /** {@code stock} has not started, and never will. */
   SortedLeafOperator(
       OpChainExecutionContext context,
-      JoinResources resources,
+      Resources resources,
       LeafOperator stock,
       List<SortKey> order) {
     super(context, resources, stock.getDataSchema());

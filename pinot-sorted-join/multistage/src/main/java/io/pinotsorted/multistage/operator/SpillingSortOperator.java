@@ -1,11 +1,11 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
-import io.pinotsorted.join.stream.BlockStream;
-import io.pinotsorted.join.stream.ExternalSort;
-import io.pinotsorted.multistage.marks.OrderMark;
-import io.pinotsorted.orderby.order.KeyOrder;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.ExternalSort;
+import io.pinotsorted.multistage.protocol.OrderMark;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
@@ -16,7 +16,7 @@ final class SpillingSortOperator extends StepOperator {
 
   SpillingSortOperator(
       OpChainExecutionContext context,
-      JoinResources resources,
+      Resources resources,
       WindowNode node,
       MultiStageOperator child) {
     super(context, resources, node.getDataSchema(), child);

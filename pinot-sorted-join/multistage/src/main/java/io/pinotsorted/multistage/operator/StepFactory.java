@@ -1,12 +1,12 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
-import io.pinotsorted.multistage.marks.KeepAliveMark;
-import io.pinotsorted.multistage.marks.OrderByMark;
-import io.pinotsorted.multistage.marks.OrderMark;
-import io.pinotsorted.multistage.marks.PacedSendMark;
+import io.pinotsorted.multistage.protocol.KeepAliveMark;
+import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.multistage.protocol.OrderMark;
+import io.pinotsorted.multistage.protocol.PacedSendMark;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -20,7 +20,7 @@ import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 /**
  * Builds the steps that travel as window nodes, and leaves real windows and aggregates to Pinot.
  */
-record StepFactory(AggregateOperatorFactory stock, JoinResources resources, MailboxKeeper keeper)
+record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxKeeper keeper)
     implements AggregateOperatorFactory {
 
   @Override

@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
+import io.pinotsorted.core.memory.Resources;
 import java.util.List;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.common.utils.DataSchema;
@@ -19,7 +19,7 @@ abstract class StepOperator extends StreamOperator {
 
   StepOperator(
       OpChainExecutionContext context,
-      JoinResources resources,
+      Resources resources,
       DataSchema schema,
       MultiStageOperator child) {
     super(context, resources, schema);

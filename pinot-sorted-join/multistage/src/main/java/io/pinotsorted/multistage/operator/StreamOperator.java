@@ -1,8 +1,8 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.join.budget.JoinResources;
-import io.pinotsorted.join.budget.Workspace;
-import io.pinotsorted.join.stream.BlockStream;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.BlockStream;
 import io.pinotsorted.multistage.exchange.RelayedError;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 abstract class StreamOperator extends MultiStageOperator {
   private static final Logger LOGGER = LoggerFactory.getLogger(StreamOperator.class);
 
-  private final JoinResources resources;
+  private final Resources resources;
   private final DataSchema schema;
   private @Nullable Workspace workspace;
   private @Nullable BlockStream stream;
@@ -41,7 +41,7 @@ abstract class StreamOperator extends MultiStageOperator {
     }
   }
 
-  StreamOperator(OpChainExecutionContext context, JoinResources resources, DataSchema schema) {
+  StreamOperator(OpChainExecutionContext context, Resources resources, DataSchema schema) {
     super(context);
     this.resources = resources;
     this.schema = schema;

@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.multistage.exchange.Doorbell;
+import io.pinotsorted.multistage.exchange.Signal;
 import java.util.concurrent.ExecutorService;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.core.data.manager.InstanceDataManager;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchedScan implements QueryExecutor {
   private final QueryExecutor server;
-  private final Doorbell ended;
+  private final Signal ended;
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
 
   WatchedScan(QueryExecutor server, long deadlineMs) {
     this.server = server;
-    this.ended = new Doorbell("waiting for a stopped scan to end", deadlineMs);
+    this.ended = new Signal("waiting for a stopped scan to end", deadlineMs);
   }
 
   /** Waits for a stopped scan that has given rows, and throws if it lacked a segment. */

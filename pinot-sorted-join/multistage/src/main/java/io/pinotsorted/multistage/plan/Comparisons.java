@@ -4,7 +4,7 @@ import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Comparison.Operator;
 import io.pinotsorted.join.spec.Operand;
 import io.pinotsorted.join.spec.Side;
-import io.pinotsorted.multistage.marks.Collations;
+import io.pinotsorted.multistage.protocol.Collations;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

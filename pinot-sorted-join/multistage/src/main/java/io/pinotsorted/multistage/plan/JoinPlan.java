@@ -1,15 +1,15 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.config.PlanError;
-import io.pinotsorted.multistage.marks.Collations;
-import io.pinotsorted.multistage.marks.JoinHint;
-import io.pinotsorted.multistage.marks.PrivateField;
-import io.pinotsorted.multistage.marks.SortedJoinNode;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.multistage.protocol.Collations;
+import io.pinotsorted.multistage.protocol.JoinHint;
+import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

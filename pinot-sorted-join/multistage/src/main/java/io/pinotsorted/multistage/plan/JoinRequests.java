@@ -2,7 +2,7 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.config.PlanError;
-import io.pinotsorted.multistage.marks.JoinHint;
+import io.pinotsorted.multistage.protocol.JoinHint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
-import io.pinotsorted.multistage.marks.Collations;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.multistage.protocol.Collations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,17 +1,17 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.multistage.config.MultiStageSettings;
-import io.pinotsorted.multistage.marks.Collations;
-import io.pinotsorted.multistage.marks.KeepAliveMark;
-import io.pinotsorted.multistage.marks.OrderByMark;
-import io.pinotsorted.multistage.marks.OrderMark;
-import io.pinotsorted.multistage.marks.OrderedReceiveNode;
-import io.pinotsorted.multistage.marks.PacedSendMark;
-import io.pinotsorted.multistage.marks.PrivateField;
-import io.pinotsorted.multistage.marks.RowRange;
 import io.pinotsorted.multistage.plan.JoinPlan.Reading;
-import io.pinotsorted.orderby.config.MergeMode;
-import io.pinotsorted.orderby.order.SortKey;
+import io.pinotsorted.multistage.protocol.Collations;
+import io.pinotsorted.multistage.protocol.KeepAliveMark;
+import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.multistage.protocol.OrderMark;
+import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
+import io.pinotsorted.multistage.protocol.PacedSendMark;
+import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.multistage.protocol.RowRange;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

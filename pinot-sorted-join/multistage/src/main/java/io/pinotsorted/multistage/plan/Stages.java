@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
-import io.pinotsorted.multistage.marks.PrivateField;
-import io.pinotsorted.multistage.marks.StepNode;
+import io.pinotsorted.multistage.protocol.OperatorNode;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -66,7 +66,7 @@ final class Stages {
     PrivateField.PLAN_NODE_INPUTS.set(
         node,
         node.getInputs().stream()
-            .map(input -> input instanceof StepNode step ? step.forExplain() : input)
+            .map(input -> input instanceof OperatorNode step ? step.forExplain() : input)
             .toList());
   }
 

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
-import io.pinotsorted.multistage.marks.JoinHint;
-import io.pinotsorted.multistage.marks.PrivateField;
+import io.pinotsorted.multistage.protocol.JoinHint;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import java.util.Set;
 import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;

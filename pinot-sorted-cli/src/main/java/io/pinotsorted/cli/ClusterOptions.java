@@ -1,0 +1,107 @@
+package io.pinotsorted.cli;
+
+import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
+
+import io.pinotsorted.client.OrderedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.Map;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The arguments that lead to a real cluster. */
+final class ClusterOptions {
+  static final String TOKEN_VARIABLE = "PINOT_AUTH_TOKEN";
+
+  @Option(
+      names = "--controller",
+      paramLabel = "URL",
+      description =
+          "Reads from this cluster's servers. "
+              + TOKEN_VARIABLE
+              + " may hold an Authorization value.")
+  @Nullable String controller;
+
+  @Option(
+      names = "--broker",
+      paramLabel = "URL",
+      description = "The broker to ask for routing. Default: one that the controller names.")
+  @Nullable String broker;
+
+  @Option(
+      names = "--ca-cert",
+      paramLabel = "FILE",
+      description = "PEM certificates to trust, in place of the JVM's.")
+  @Nullable Path trusted;
+
+  @Option(
+      names = "--server-tls",
+      arity = "1",
+      paramLabel = "true|false",
+      description = "Whether servers use TLS. Default: true with an https URL or --ca-cert.")
+  @Nullable Boolean serverTls;
+
+  boolean anyGiven() {
+    return controller != null || broker != null || trusted != null || serverTls != null;
+  }
+
+  OrderedReader connect(Map<String, String> environment) throws IOException {
+    OrderedReader.Builder reader =
+        OrderedReader.builder()
+            .controller(url(requireNonNull(controller)))
+            .authorization(environment.getOrDefault(TOKEN_VARIABLE, ""));
+    if (broker != null) {
+      reader.broker(url(broker));
+    }
+    if (trusted != null) {
+      reader.sslContext(trusting(trusted));
+    }
+    if (serverTls != null) {
+      reader.serverTls(serverTls);
+    }
+    return reader.build();
+  }
+
+  /** Neither this nor picocli quotes a bad URL, which may hold a password. */
+  private static URI url(String text) {
+    try {
+      return new URI(text.contains("://") ? text.strip() : "http://" + text.strip());
+    } catch (URISyntaxException e) {
+      throw SORTED_CLUSTER_UNAVAILABLE.exception("the URL is malformed: " + e.getReason());
+    }
+  }
+
+  private static SSLContext trusting(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
+      for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+        store.setCertificateEntry("trusted-" + store.size(), certificate);
+      }
+      if (store.size() == 0) {
+        throw new CertificateException("it holds none");
+      }
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(store);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trust.getTrustManagers(), null);
+      return context;
+    } catch (GeneralSecurityException | NoSuchFileException e) {
+      String reason = e instanceof NoSuchFileException ? "it does not exist" : e.getMessage();
+      throw new IOException("cannot read certificates from " + file + ": " + reason, e);
+    }
+  }
+}

@@ -1,7 +1,0 @@
-/** The pinot-sorted command. Internal: may change in any release. */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.client.cli;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-/**
- * Finds and opens a user's segments without writing to them. Internal: may change in any release.
- */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.client.files;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/** Writes rows as text. Internal: may change in any release. */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.client.output;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,11 @@
+package io.pinotsorted.core.config;
+
+/** Whether an ordered selection is merged: never, always, or when the metadata favours it. */
+public enum MergeMode {
+  OFF,
+  ON,
+  AUTO;
+
+  public static final QueryOption<MergeMode> OPTION =
+      new QueryOption<>("sortedSelectionMergeMode", Syntax.oneOf(values()));
+}

@@ -1,0 +1,37 @@
+package io.pinotsorted.core.error;
+
+import org.apache.pinot.spi.exception.QueryErrorCode;
+
+/** The failures of settings, streams and budgets. */
+public enum SortedError implements ErrorCode {
+  SORTED_BAD_OPTION(QueryErrorCode.QUERY_VALIDATION),
+  SORTED_BAD_CONFIG(QueryErrorCode.INTERNAL),
+  SORTED_BAD_KEY(QueryErrorCode.QUERY_VALIDATION),
+  SORTED_UNKNOWN_COLUMN(QueryErrorCode.UNKNOWN_COLUMN),
+  SORTED_UNSUPPORTED_PINOT(QueryErrorCode.INTERNAL),
+  SORTED_SCHEMA_MISMATCH(QueryErrorCode.MERGE_RESPONSE),
+  SORTED_TOO_MANY_WAITING_STREAMS(QueryErrorCode.SERVER_OUT_OF_CAPACITY),
+  /** A sender's rows are not in the order that the plan asked of it. */
+  SORTED_INPUT_OUT_OF_ORDER(QueryErrorCode.QUERY_EXECUTION),
+  /** Spilling is off, and a key group or window has more rows than {@code maxRowsInJoin}. */
+  SORTED_JOIN_ROW_LIMIT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
+  /** Spilling is off, and the query's or the server's memory budget is used up. */
+  SORTED_MEMORY_LIMIT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
+  /** The query's or the server's disk budget is used up. */
+  SORTED_SPILL_LIMIT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
+  /** Rows could not be spilled or read back, as when the folder is unwritable or the disk full. */
+  SORTED_SPILL_FAILED(QueryErrorCode.QUERY_EXECUTION),
+  /** The query was cancelled while it waited for rows or held some. */
+  SORTED_CANCELLED(QueryErrorCode.QUERY_CANCELLATION);
+
+  private final QueryErrorCode pinotCode;
+
+  SortedError(QueryErrorCode pinotCode) {
+    this.pinotCode = pinotCode;
+  }
+
+  @Override
+  public QueryErrorCode pinotCode() {
+    return pinotCode;
+  }
+}

@@ -1,0 +1,22 @@
+package io.pinotsorted.core.exchange;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving end of a mailbox or a gRPC call. No method waits, and only the {@link Inbox}'s
+ * thread calls them. Whenever a block, the end or a failure arrives, call {@link Inbox#wake}.
+ */
+public interface Sender {
+  /** What an error calls this sender. */
+  String name();
+
+  /** The next block, or null if there is none now. Throws if the sender has failed. */
+  @Nullable List<@Nullable Object[]> poll();
+
+  /** Whether {@link #poll} has nothing more to give, ever. Asked after it returns null. */
+  boolean isFinished();
+
+  /** Asks for no more rows. Called at most once, and never after the sender has finished. */
+  void stop();
+}

@@ -1,0 +1,7 @@
+/** Receives from several senders without deadlock. */
+@InterfaceAudience.Private
+@NullMarked
+package io.pinotsorted.core.exchange;
+
+import org.apache.pinot.spi.annotations.InterfaceAudience;
+import org.jspecify.annotations.NullMarked;

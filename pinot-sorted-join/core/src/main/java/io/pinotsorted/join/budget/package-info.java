@@ -1,7 +1,0 @@
-/** Memory and disk budgets, and the files that they pay for. */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.join.budget;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/** Rows that move to disk when memory runs out. */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.join.spill;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

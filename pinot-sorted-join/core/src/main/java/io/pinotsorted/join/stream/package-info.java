@@ -1,7 +1,0 @@
-/** Streams of blocks: receiving, merging and sorting them. */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.join.stream;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

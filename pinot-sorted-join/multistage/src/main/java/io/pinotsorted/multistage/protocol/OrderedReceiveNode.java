@@ -1,0 +1,58 @@
+package io.pinotsorted.multistage.protocol;
+
+import io.pinotsorted.core.order.SortKey;
+import java.util.List;
+import org.apache.calcite.rel.RelDistribution;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+
+/**
+ * A receive that the plugin reads itself, from paced senders. It merges their rows if it has an
+ * order.
+ *
+ * <p>A mailbox takes one reader, and Pinot builds its own receive before it asks any factory. That
+ * operator refuses a range distribution before it touches a mailbox, so claiming one leaves the
+ * mailboxes to the plugin. Rows are routed by the send node, which keeps the true distribution.
+ */
+public final class OrderedReceiveNode extends MailboxReceiveNode {
+  private final RelDistribution.Type distribution;
+
+  /** Replaces {@code stock}, whose sender has already been rewritten. */
+  public OrderedReceiveNode(MailboxReceiveNode stock, PacedSendMark sender) {
+    super(
+        stock.getStageId(),
+        stock.getSender().getInputs().get(0).getDataSchema(),
+        stock.getSenderStageId(),
+        stock.getExchangeType(),
+        RelDistribution.Type.RANGE_DISTRIBUTED,
+        stock.getKeys(),
+        Collations.of(sender.order()),
+        /* sort= */ sender.watermarks(),
+        /* sortedOnSender= */ !sender.order().isEmpty(),
+        stock.getSender());
+    distribution = stock.getDistributionType();
+  }
+
+  /** Servers see plain nodes, so they recognise this one by its fields. */
+  public static boolean is(PlanNode node) {
+    return node instanceof MailboxReceiveNode receive
+        && receive.getDistributionType() == RelDistribution.Type.RANGE_DISTRIBUTED;
+  }
+
+  /** A receive carries no hints, so this travels in the flag that asks Pinot's receive to sort. */
+  public static boolean getsWatermarks(MailboxReceiveNode receive) {
+    return receive.isSort();
+  }
+
+  public static List<SortKey> orderOf(MailboxReceiveNode receive) {
+    return Collations.toKeys(receive.getCollations(), receive.getDataSchema());
+  }
+
+  @Override
+  public String explain() {
+    return isSortedOnSender()
+        ? "SORTED_MERGE_RECEIVE(%s) %s"
+            .formatted(distribution, Collations.describe(orderOf(this), getDataSchema()))
+        : "PACED_RECEIVE(%s)".formatted(distribution);
+  }
+}

@@ -1,0 +1,70 @@
+package io.pinotsorted.multistage.protocol;
+
+import io.pinotsorted.core.order.SortKey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.calcite.rel.RelDistribution;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
+
+/**
+ * Sits under a send, and holds it to the pace of its receivers. A factory does not see the send
+ * node, so the mark repeats how that node routes rows.
+ *
+ * @param order what the rows are sorted by, if anything
+ * @param range the rows that a receiver can still want
+ * @param watermarks whether receivers are told how far the sender has come when it has no rows
+ */
+public record PacedSendMark(
+    int receiverStage,
+    RelDistribution.Type distribution,
+    List<Integer> hashKeys,
+    String hashFunction,
+    List<SortKey> order,
+    RowRange range,
+    boolean watermarks) {
+  private static final String NAME = "sortedPacedSend";
+
+  public static PacedSendMark under(
+      MailboxSendNode send, List<SortKey> order, RowRange range, boolean watermarks) {
+    return new PacedSendMark(
+        send.getReceiverStageIds().iterator().next(),
+        send.getDistributionType(),
+        send.getKeys(),
+        send.getHashFunction(),
+        order,
+        range,
+        watermarks);
+  }
+
+  public static Optional<PacedSendMark> of(WindowNode node) {
+    return Optional.ofNullable(node.getNodeHint().getHintOptions().get(NAME))
+        .map(attributes -> decode(attributes, OrderMark.orderOf(node)));
+  }
+
+  public PlanNode above(PlanNode input) {
+    Map<String, String> attributes = new HashMap<>(range.encode());
+    attributes.put("receiverStage", Integer.toString(receiverStage));
+    attributes.put("distribution", distribution.name());
+    attributes.put("hashKeys", SpecText.encodeColumns(hashKeys));
+    attributes.put("hashFunction", hashFunction);
+    attributes.put("watermarks", Boolean.toString(watermarks));
+    return new OperatorNode(
+        input, NAME, attributes, Collations.of(order), "PACED_SEND" + range.describe());
+  }
+
+  private static PacedSendMark decode(Map<String, String> attributes, List<SortKey> order) {
+    return new PacedSendMark(
+        Integer.parseInt(attributes.get("receiverStage")),
+        RelDistribution.Type.valueOf(Objects.requireNonNull(attributes.get("distribution"))),
+        SpecText.decodeColumns(attributes, "hashKeys"),
+        Objects.requireNonNull(attributes.get("hashFunction")),
+        order,
+        RowRange.decode(attributes),
+        Boolean.parseBoolean(attributes.get("watermarks")));
+  }
+}

@@ -1,7 +1,0 @@
-/** Server metrics. Internal: may change in any release. */
-@InterfaceAudience.Private
-@NullMarked
-package io.pinotsorted.orderby.metrics;
-
-import org.apache.pinot.spi.annotations.InterfaceAudience;
-import org.jspecify.annotations.NullMarked;

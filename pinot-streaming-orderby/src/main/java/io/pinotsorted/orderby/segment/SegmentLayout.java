@@ -1,0 +1,89 @@
+package io.pinotsorted.orderby.segment;
+
+import java.util.List;
+import java.util.Objects;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a segment's metadata says about a query's keys. No index is read, so the segment need not be
+ * acquired.
+ *
+ * @param sortedKeys how many leading keys the stored order satisfies; the first may hold nulls
+ * @param leadingType the stored type of the leading key, or null for an expression
+ * @param first in the query's direction, no stored leading value comes before this; null if unknown
+ * @param last no stored leading value comes after this; null if unknown
+ * @param mayHoldNulls whether the query will see nulls in the leading key
+ * @param numDocs how many documents the segment has when the query is planned
+ */
+public record SegmentLayout(
+    int sortedKeys,
+    @Nullable DataType leadingType,
+    @Nullable Object first,
+    @Nullable Object last,
+    boolean mayHoldNulls,
+    int numDocs) {
+
+  public static SegmentLayout of(IndexSegment segment, QueryContext query) {
+    List<OrderByExpressionContext> orderBy = Objects.requireNonNull(query.getOrderByExpressions());
+    DataSource leading = column(segment, query, orderBy.get(0));
+    if (leading == null) {
+      return new SegmentLayout(
+          0, null, null, null, false, segment.getSegmentMetadata().getTotalDocs());
+    }
+    DataSourceMetadata metadata = leading.getDataSourceMetadata();
+    DataType type = metadata.getDataType().getStoredType();
+    boolean mayHoldNulls = mayHoldNulls(leading, query);
+    int numDocs = metadata.getNumDocs();
+    if (segment instanceof MutableSegment || !metadata.isSingleValue()) {
+      // A consuming segment gains rows after its bounds are read.
+      return new SegmentLayout(0, type, null, null, mayHoldNulls, numDocs);
+    }
+    int sortedKeys = metadata.isSorted() ? 1 + countSortedFollowers(segment, query, orderBy) : 0;
+    Object min = metadata.getMinValue();
+    Object max = metadata.getMaxValue();
+    return orderBy.get(0).isAsc()
+        ? new SegmentLayout(sortedKeys, type, min, max, mayHoldNulls, numDocs)
+        : new SegmentLayout(sortedKeys, type, max, min, mayHoldNulls, numDocs);
+  }
+
+  public boolean isSorted() {
+    return sortedKeys > 0;
+  }
+
+  private static int countSortedFollowers(
+      IndexSegment segment, QueryContext query, List<OrderByExpressionContext> orderBy) {
+    int count = 0;
+    for (OrderByExpressionContext key : orderBy.subList(1, orderBy.size())) {
+      DataSource column = column(segment, query, key);
+      if (column == null
+          || key.isAsc() != orderBy.get(0).isAsc()
+          || !column.getDataSourceMetadata().isSorted()
+          || mayHoldNulls(column, query)) {
+        break;
+      }
+      count++;
+    }
+    return count;
+  }
+
+  /** With nulls, a column's bounds and sorted flag describe their placeholders. */
+  private static boolean mayHoldNulls(DataSource column, QueryContext query) {
+    return query.isNullHandlingEnabled() && column.getNullValueVector() != null;
+  }
+
+  private static @Nullable DataSource column(
+      IndexSegment segment, QueryContext query, OrderByExpressionContext key) {
+    ExpressionContext expression = key.getExpression();
+    return expression.getType() == ExpressionContext.Type.IDENTIFIER
+        ? segment.getDataSource(expression.getIdentifier(), query.getSchema())
+        : null;
+  }
+}

@@ -1,0 +1,118 @@
+package io.pinotsorted.core.memory;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.spill.RowBuffer;
+import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.Server;
+import io.pinotsorted.testkit.stream.ServerFixture;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.pinot.spi.exception.QueryException;
+import org.testng.annotations.Test;
+
+public class BudgetsTest extends ServerFixture {
+  @Test
+  public void theThreadsOfOneQueryShareItsBudget() {
+    Map<String, String> options = Map.of("sortedJoinMemoryBytes", "60");
+    try (Workspace first = server.resources.open("one", options, () -> {});
+        Workspace second = server.resources.open("one", options, () -> {});
+        Workspace otherQuery = server.resources.open("two", options, () -> {})) {
+      assertTrue(new MemoryLease(first).tryTake(40));
+      assertFalse(new MemoryLease(second).tryTake(21));
+      assertTrue(new MemoryLease(otherQuery).tryTake(60));
+      first.close();
+      assertTrue(new MemoryLease(second).tryTake(60));
+    }
+  }
+
+  @Test
+  public void theServersLimitIsNamedWhenItIsTheOneReached() throws IOException {
+    try (Server small =
+            new Server(
+                "sorted.join.server.spill.bytes", 100, "sorted.join.server.memory.bytes", 10);
+        Workspace spilling = small.query();
+        Workspace other = small.query();
+        Workspace inMemory = small.query("sortedJoinSpill", false)) {
+      spilling.newFile().append(new byte[100], 100);
+      assertFails(
+          SortedError.SORTED_SPILL_LIMIT,
+          () -> other.newFile().append(new byte[1], 1),
+          "100 bytes (pinot.server.query.executor.sorted.join.server.spill.bytes)");
+      assertFails(
+          SortedError.SORTED_MEMORY_LIMIT,
+          () -> new RowBuffer(inMemory, "rows", 10).add(Rows.row(1)),
+          "sorted.join.server.memory.bytes");
+    }
+  }
+
+  @Test
+  public void aHolderThatOutlivesItsWorkspaceTakesNothing() {
+    Workspace workspace = server.query();
+    RowBuffer buffer = new RowBuffer(workspace, "rows", 5);
+    IntStream.range(0, 1000).forEach(i -> buffer.add(Rows.row(i)));
+    workspace.close();
+    workspace.close();
+    buffer.close();
+    server.assertNothingHeld();
+    assertFails(SortedError.SORTED_CANCELLED, () -> buffer.add(Rows.row(1)));
+  }
+
+  @Test
+  public void theServersBudgetsHoldUnderManyQueries() throws Exception {
+    int queries = 32;
+    long memory = 256 << 10;
+    long disk = 1 << 20;
+    ExecutorService threads = Executors.newFixedThreadPool(queries);
+    try (Server shared =
+        new Server(
+            "sorted.join.server.memory.bytes", memory, "sorted.join.server.spill.bytes", disk)) {
+      AtomicInteger refused = new AtomicInteger();
+      CyclicBarrier allFilled = new CyclicBarrier(queries);
+      Callable<Void> query =
+          () -> {
+            try (Workspace workspace = shared.query()) {
+              RowBuffer buffer = new RowBuffer(workspace, "rows", Integer.MAX_VALUE);
+              boolean filled = fill(buffer, 4000);
+              refused.addAndGet(filled ? 0 : 1);
+              allFilled.await(60, TimeUnit.SECONDS);
+              assertTrue(shared.resources.memoryInUse() <= memory);
+              assertTrue(shared.resources.diskInUse() <= disk);
+              for (int i = 0; filled && i < 4000; i++) {
+                assertEquals(buffer.row(i), Rows.row(i));
+              }
+            }
+            return null;
+          };
+      for (Future<Void> result : threads.invokeAll(Collections.nCopies(queries, query))) {
+        result.get();
+      }
+      // A query needs 84,000 bytes, so no more than 15 fit.
+      assertTrue(refused.get() >= queries - 15, refused + " were refused");
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  private static boolean fill(RowBuffer buffer, int rows) {
+    try {
+      IntStream.range(0, rows).forEach(i -> buffer.add(Rows.row(i)));
+      return true;
+    } catch (QueryException e) {
+      assertTrue(e.getMessage().startsWith("SORTED_SPILL_LIMIT"), e.getMessage());
+      return false;
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package io.pinotsorted.core.spill;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.ServerFixture;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.apache.pinot.spi.utils.ByteArray;
+import org.testng.annotations.Test;
+
+public class RowBufferTest extends ServerFixture {
+  @Test
+  public void behavesAsAListAtAnyBudget() {
+    Seeds.forEach(
+        100,
+        random -> {
+          try (Workspace workspace =
+              server.query(
+                  "sortedJoinMemoryBytes",
+                  Seeds.oneOf(random, "0", "1K", "300K"),
+                  "sortedJoinSpillBytes",
+                  "4M")) {
+            RowBuffer buffer =
+                new RowBuffer(workspace, "rows", Seeds.oneOf(random, 0, 1, 50, 1 << 20));
+            List<Object[]> model = new ArrayList<>();
+            int first = 0;
+            for (int round = 0; round < 20; round++) {
+              for (int adds = random.nextInt(Seeds.oneOf(random, 3, 1500)); adds > 0; adds--) {
+                Object[] row = Rows.row(model.size(), "x".repeat(random.nextInt(40)));
+                buffer.add(row, -model.size());
+                model.add(row);
+              }
+              for (int reads = 0; reads < 20 && first < model.size(); reads++) {
+                int index = first + random.nextInt(model.size() - first);
+                assertEquals(buffer.row(index), model.get(index));
+                assertEquals(buffer.link(index), -index);
+              }
+              if (random.nextInt(10) == 0) {
+                buffer.close();
+                server.assertNothingHeld();
+                first = model.size();
+              }
+              for (Object[] row : buffer.takeBlock(random.nextInt(Seeds.oneOf(random, 3, 3000)))) {
+                assertEquals(row, model.get(first++));
+              }
+              assertEquals(buffer.first(), first);
+              assertEquals(buffer.end(), model.size());
+            }
+          }
+        });
+  }
+
+  @Test
+  public void everyKindOfValueComesBackEqual() {
+    Object[] row =
+        Rows.row(
+            null,
+            Integer.MIN_VALUE,
+            Long.MAX_VALUE,
+            -0f,
+            Double.NaN,
+            true,
+            "",
+            "caf\u00e9",
+            "lone \ud800",
+            "long".repeat(10_000),
+            new BigDecimal("-1.500"),
+            BigInteger.TEN.pow(30),
+            new ByteArray(new byte[] {-1, 0}),
+            new byte[] {1},
+            new int[] {1, -2},
+            new long[] {3, 4},
+            new float[] {0.5f},
+            new double[0],
+            new String[] {"a", null},
+            new BigDecimal[] {BigDecimal.ONE},
+            new ByteArray[] {new ByteArray(new byte[0])},
+            new byte[][] {{7}},
+            Rows.row(1, "nested"),
+            List.of(1L, 2L),
+            Map.of("key", Map.of("inner", List.of(1.5))));
+    assertEquals(
+        Arrays.stream(row).map(ValueTag::of).distinct().count(), ValueTag.values().length, "kinds");
+    assertTrue(RowSize.of(row) > 40_000);
+    try (Workspace workspace = server.query()) {
+      RowBuffer buffer = new RowBuffer(workspace, "rows", 0);
+      buffer.add(row);
+      Object[] read = buffer.row(0);
+      assertTrue(server.resources.diskInUse() > 40_000);
+      assertTrue(Arrays.deepEquals(read, row));
+      for (int i = 0; i < row.length; i++) {
+        if (row[i] instanceof Object[]) {
+          assertEquals(read[i].getClass(), row[i].getClass());
+        }
+      }
+    }
+  }
+
+  @Test
+  public void anUnknownKindOfValueIsRefusedByName() {
+    try (Workspace workspace = server.query()) {
+      RowBuffer buffer = new RowBuffer(workspace, "rows", 0);
+      assertFails(
+          SortedError.SORTED_SPILL_FAILED,
+          () -> buffer.add(Rows.row(new BitSet())),
+          "java.util.BitSet");
+    }
+  }
+}

@@ -1,0 +1,14 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Many tests provoke failures that Pinot logs; -Dtest.log=info shows them. -->
+<Configuration>
+  <Appenders>
+    <Console name="console" target="SYSTEM_ERR">
+      <PatternLayout pattern="%p %c{1} %m%n"/>
+    </Console>
+  </Appenders>
+  <Loggers>
+    <Root level="${sys:test.log:-off}">
+      <AppenderRef ref="console"/>
+    </Root>
+  </Loggers>
+</Configuration>
