@@ -3,7 +3,7 @@
 <Configuration>
   <Appenders>
     <Console name="console" target="SYSTEM_ERR">
-      <PatternLayout pattern="%p %c{1} %m%n"/>
+      <PatternLayout pattern="%d{HH:mm:ss.SSS} %p %c{1}: %m%n"/>
     </Console>
   </Appenders>
   <Loggers>
