@@ -1,16 +1,16 @@
 package io.pinotsorted.orderby;
 
 import static io.pinotsorted.orderby.testing.TestServer.ON;
-import static io.pinotsorted.orderby.testing.TestTable.row;
-import static io.pinotsorted.orderby.testing.TestTable.values;
+import static io.pinotsorted.testkit.table.TestTable.row;
+import static io.pinotsorted.testkit.table.TestTable.values;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.orderby.testing.Answer;
-import io.pinotsorted.orderby.testing.Column;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
+import io.pinotsorted.testkit.table.Column;
+import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

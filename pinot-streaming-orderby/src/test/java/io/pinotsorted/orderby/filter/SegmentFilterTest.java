@@ -1,13 +1,13 @@
 package io.pinotsorted.orderby.filter;
 
-import static io.pinotsorted.orderby.testing.TestTable.row;
+import static io.pinotsorted.testkit.table.TestTable.row;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.orderby.testing.Answer;
-import io.pinotsorted.orderby.testing.Column;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
+import io.pinotsorted.testkit.table.Column;
+import io.pinotsorted.testkit.table.TestTable;
 import java.math.BigDecimal;
 import java.util.List;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;

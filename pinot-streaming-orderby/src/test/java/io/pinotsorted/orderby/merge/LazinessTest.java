@@ -1,7 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
 import static io.pinotsorted.orderby.testing.TestServer.ON;
-import static io.pinotsorted.orderby.testing.TestTable.row;
+import static io.pinotsorted.testkit.table.TestTable.row;
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_DOCS_SCANNED;
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_ENTRIES_SCANNED_IN_FILTER;
 import static org.apache.pinot.common.datatable.DataTable.MetadataKey.NUM_ENTRIES_SCANNED_POST_FILTER;
@@ -15,7 +15,7 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
+import io.pinotsorted.testkit.table.TestTable;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.spi.accounting.ThreadResourceUsageProvider;

@@ -2,7 +2,7 @@ package io.pinotsorted.orderby.merge;
 
 import static io.pinotsorted.orderby.testing.TestServer.ON;
 import static io.pinotsorted.orderby.testing.TestServer.SINGLE_STAGE;
-import static io.pinotsorted.orderby.testing.TestTable.range;
+import static io.pinotsorted.testkit.table.TestTable.range;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertThrows;
@@ -11,7 +11,7 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.SegmentWatch;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
+import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -4,9 +4,9 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.testing.Column;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
+import io.pinotsorted.testkit.table.Column;
+import io.pinotsorted.testkit.table.TestTable;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -36,6 +36,8 @@ public class ValueReaderTest {
   public void writeWideRawColumn() {
     table = new TestTable(Column.of("s", DataType.STRING, Column.Storage.RAW));
     table.sealed(TestTable.values(IntStream.range(0, 1500).mapToObj(i -> i + PADDING).toArray()));
+    // Loaded now, so that no test counts the segment's own buffers.
+    table.segments();
   }
 
   @AfterClass

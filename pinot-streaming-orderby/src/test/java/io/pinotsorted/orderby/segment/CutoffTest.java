@@ -6,7 +6,7 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
+import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,9 +1,11 @@
 package io.pinotsorted.orderby.soak;
 
-import static io.pinotsorted.orderby.soak.RandomValues.pick;
+import static io.pinotsorted.testkit.Seeds.pick;
 
-import io.pinotsorted.orderby.testing.Column;
 import io.pinotsorted.orderby.testing.TestServer;
+import io.pinotsorted.testkit.oracle.Page;
+import io.pinotsorted.testkit.random.ValueRange;
+import io.pinotsorted.testkit.table.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,7 +22,7 @@ final class RandomSelection {
       List.of(1, 2, 10, 17, 100, 300, 1_500, 11_000, 1_000_000);
 
   private final Random random;
-  private final RandomTable table;
+  private final SelectionTable table;
   private final List<Column> columns;
   private final List<Sql> orderBy = new ArrayList<>();
   private final Set<Sql> outputs = new LinkedHashSet<>();
@@ -30,7 +32,7 @@ final class RandomSelection {
   private final int limit;
   private final int offset;
 
-  RandomSelection(Random random, RandomTable table) {
+  RandomSelection(Random random, SelectionTable table) {
     this.random = random;
     this.table = table;
     columns = table.table().columns();
@@ -45,19 +47,16 @@ final class RandomSelection {
       outputs.add(star ? name(i) : expression());
     }
     if (table.isReadAhead() && !star) {
-      outputs.add(new Sql("(7 - c1)", "(7 - CAST(c1 AS BIGINT))"));
+      outputs.add(difference("c1"));
     }
     filter = random.nextInt(3) == 0 ? Sql.same("") : Sql.format(" WHERE %s", condition(2));
     limit = pick(random, table.isReadAhead() ? List.of(10, 11_000, 35_000, 1_000_000) : LIMITS);
     offset = pick(random, List.of(0, 0, 0, 1, 50));
   }
 
-  int numKeys() {
-    return orderBy.size();
-  }
-
-  int rowsWanted() {
-    return limit + offset;
+  /** A server leaves the offset to the broker. */
+  Page page() {
+    return new Page(0, orderBy.size(), 0, limit + offset);
   }
 
   boolean nullHandling() {
@@ -74,7 +73,11 @@ final class RandomSelection {
   /** Which of the rows that tie at the limit are kept is the server's choice, so H2 gives all. */
   Sql withTies(String from) {
     return Sql.format(
-        "SELECT %s FROM " + from + "%s ORDER BY %s FETCH FIRST " + rowsWanted() + " ROWS WITH TIES",
+        "SELECT %s FROM "
+            + from
+            + "%s ORDER BY %s FETCH FIRST "
+            + page().limit()
+            + " ROWS WITH TIES",
         Sql.list(List.copyOf(outputs)),
         filter,
         Sql.list(orderBy));
@@ -104,13 +107,16 @@ final class RandomSelection {
     }
     return switch (column.type()) {
       case INT ->
-          random.nextBoolean()
-              ? new Sql("(7 - " + name + ")", "(7 - CAST(" + name + " AS BIGINT))")
-              : Sql.same("CAST(" + name + " AS VARCHAR)");
+          random.nextBoolean() ? difference(name) : Sql.same("CAST(" + name + " AS VARCHAR)");
       case STRING -> Sql.same(pick(random, List.of("LENGTH", "UPPER")) + "(" + name + ")");
       case DOUBLE -> Sql.same("ABS(" + name + ")");
       default -> Sql.same(name);
     };
+  }
+
+  /** Pinot subtracts as doubles. */
+  private static Sql difference(String column) {
+    return new Sql("(7 - " + column + ")", "(7 - CAST(" + column + " AS DOUBLE PRECISION))");
   }
 
   private Sql condition(int depth) {
@@ -150,7 +156,8 @@ final class RandomSelection {
   private Sql literal(int column) {
     List<Object[]> rows = table.visibleRows();
     Object value = rows.isEmpty() ? null : pick(random, rows)[column];
-    return Sql.literal(
-        value == null ? RandomValues.of(random, columns.get(column).type(), 0, 30) : value);
+    ValueRange others =
+        ValueRange.of(columns.get(column).type(), 0, 30).withEdges(SelectionTable.EDGE_SHARE);
+    return Sql.literal(value == null ? others.next(random) : value);
   }
 }

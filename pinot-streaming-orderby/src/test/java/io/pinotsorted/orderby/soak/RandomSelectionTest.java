@@ -1,22 +1,21 @@
 package io.pinotsorted.orderby.soak;
 
-import static io.pinotsorted.orderby.soak.RandomValues.pick;
+import static io.pinotsorted.testkit.Seeds.pick;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.soak.RandomTable.Size;
+import io.pinotsorted.orderby.soak.SelectionTable.Size;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
-import io.pinotsorted.orderby.testing.TestTable;
-import java.math.BigDecimal;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
+import io.pinotsorted.testkit.table.TestTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import org.apache.pinot.spi.utils.ByteArray;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;
 
 /**
@@ -24,7 +23,7 @@ import org.testng.annotations.Test;
  * {@code soak.seed} and {@code soak.selections} replay it and make it longer.
  */
 public class RandomSelectionTest {
-  private static final long FIRST_SEED = Long.getLong("soak.seed", 1);
+
   private static final int SELECTIONS = Integer.getInteger("soak.selections", 4_000);
   private static final int SELECTIONS_PER_TABLE = 100;
   private static final int LARGE_TABLE_EVERY = 30;
@@ -37,7 +36,7 @@ public class RandomSelectionTest {
 
   @Test
   public void mergeAgreesWithH2AndWithPinot() throws SQLException {
-    long seed = FIRST_SEED;
+    long seed = Seeds.FIRST;
     long rowsChecked = 0;
     int done = 0;
     List<AssertionError> differences = new ArrayList<>();
@@ -55,15 +54,17 @@ public class RandomSelectionTest {
   }
 
   private long checkTable(long seed) throws SQLException {
-    Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+    Random random = Seeds.random(seed);
     Size size =
         seed % READ_AHEAD_TABLE_EVERY == 2
             ? Size.READ_AHEAD
             : seed % LARGE_TABLE_EVERY == 1 ? Size.LARGE : Size.SMALL;
-    RandomTable table = new RandomTable(random, size);
+    SelectionTable table = new SelectionTable(random, size);
     long rowsChecked = 0;
     try (TestTable segments = table.table();
-        H2Oracle oracle = new H2Oracle(table)) {
+        Oracle oracle = new Oracle(DataType::getStoredType)) {
+      oracle.load("with_nulls", segments.fields(), table.visibleRows());
+      oracle.load("with_placeholders", segments.fields(), table.withPlaceholders());
       for (int i = 0; i < SELECTIONS_PER_TABLE; i++) {
         RandomSelection selection = new RandomSelection(random, table);
         int blockSize = pick(random, size == Size.READ_AHEAD ? LARGE_BLOCKS : BLOCK_SIZES);
@@ -73,16 +74,15 @@ public class RandomSelectionTest {
                 + "SET maxExecutionThreads = %d; ".formatted(1 + random.nextInt(3));
         try {
           Answer merged = merge(segments, options + selection.pinot(), blockSize, random);
-          List<List<Object>> expected =
-              oracle.answer(selection).stream().map(RandomSelectionTest::comparable).toList();
-          assertFirstRows(merged.rows(), expected, selection);
+          Sql h2 =
+              selection.withTies(selection.nullHandling() ? "with_nulls" : "with_placeholders");
+          List<List<Object>> expected = oracle.query(h2.h2(), h2.parameters().toArray());
+          Answers.assertPage(Answers.of(merged.rows()), expected, selection.page(), "The merge");
           assertSameAsPinot(segments, selection, merged, expected);
           rowsChecked += merged.rows().size();
         } catch (AssertionError | RuntimeException e) {
-          throw new AssertionError(
-              "-Dsoak.seed=%d: %s%s over %s: %s"
-                  .formatted(seed, options, selection.pinot(), segments.columns(), e),
-              e);
+          String query = options + selection.pinot();
+          throw Seeds.failure(seed, "%s over %s: %s".formatted(query, segments.columns(), e), e);
         }
       }
     }
@@ -105,11 +105,7 @@ public class RandomSelectionTest {
       return;
     }
     Answer stock = server.request(table, selection.pinot()).collect();
-    try {
-      assertFirstRows(stock.rows(), expected, selection);
-    } catch (AssertionError e) {
-      throw new AssertionError("under Pinot's own plan, " + e.getMessage(), e);
-    }
+    Answers.assertPage(Answers.of(stock.rows()), expected, selection.page(), "Pinot's own plan");
     assertEquals(merged.schema(), stock.schema());
   }
 
@@ -120,38 +116,5 @@ public class RandomSelectionTest {
             segment ->
                 table.columns().stream()
                     .anyMatch(c -> segment.getDataSource(c.name()).getNullValueVector() != null));
-  }
-
-  /** The keys match place by place, and no row is there more often than in the whole answer. */
-  private static void assertFirstRows(
-      List<Object[]> actual, List<List<Object>> whole, RandomSelection selection) {
-    assertEquals(actual.size(), Math.min(whole.size(), selection.rowsWanted()), "number of rows");
-    int numKeys = selection.numKeys();
-    Map<List<Object>, Integer> unseen = new HashMap<>();
-    whole.forEach(row -> unseen.merge(row, 1, Integer::sum));
-    for (int i = 0; i < actual.size(); i++) {
-      List<Object> row = comparable(actual.get(i));
-      List<Object> keys = whole.get(i).subList(0, numKeys);
-      if (!row.subList(0, numKeys).equals(keys) || unseen.merge(row, -1, Integer::sum) < 0) {
-        throw new AssertionError("row %d is %s, where the keys are %s".formatted(i, row, keys));
-      }
-    }
-  }
-
-  private static List<Object> comparable(Object[] row) {
-    Object[] values = new Object[row.length];
-    Arrays.setAll(values, i -> comparable(row[i]));
-    return Arrays.asList(values);
-  }
-
-  /** The engines agree on a number's value, but not always on its class. */
-  private static Object comparable(Object value) {
-    if (value instanceof BigDecimal decimal) {
-      return decimal.stripTrailingZeros();
-    }
-    if (value instanceof Number number && number.doubleValue() == (double) number.longValue()) {
-      return Math.abs(number.doubleValue()) < 1e15 ? (Object) number.longValue() : value;
-    }
-    return value instanceof byte[] bytes ? new ByteArray(bytes) : value;
   }
 }

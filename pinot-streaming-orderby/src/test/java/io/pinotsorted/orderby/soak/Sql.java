@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.soak;
 
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 
 /** A piece of SQL as Pinot spells it and as H2 does, with the parameters of H2's. */
@@ -14,7 +15,10 @@ record Sql(String pinot, String h2, List<Object> parameters) {
   }
 
   static Sql literal(Object value) {
-    return new Sql(RandomValues.pinotLiteral(value), "?", List.of(value));
+    String text =
+        value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
+    // Quoted, so that a decimal keeps its scale: in a consuming segment, Pinot compares that too.
+    return new Sql("'" + text.replace("'", "''") + "'", "?", List.of(value));
   }
 
   /** Fills each {@code %s} of the pattern, in both spellings. */

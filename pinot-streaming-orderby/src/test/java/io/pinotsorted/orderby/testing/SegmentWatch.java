@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.testing;
 
 import static org.testng.Assert.assertEquals;
 
+import io.pinotsorted.testkit.table.TestTable;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;

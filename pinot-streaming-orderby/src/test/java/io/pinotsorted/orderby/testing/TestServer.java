@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.testing;
 
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import io.pinotsorted.testkit.table.TestTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
