@@ -7,8 +7,8 @@ import static org.testng.Assert.assertFalse;
 
 import com.google.common.collect.ObjectArrays;
 import io.pinotsorted.cli.testing.Command;
-import io.pinotsorted.cli.testing.TestTable;
 import io.pinotsorted.cli.testing.WithFolder;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +28,7 @@ public class ExportNotesTest extends WithFolder {
     tables =
         List.of(
             new TestTable("t", "k INT, s STRING").with("1,a 2,null 3,NULL").write(folder),
-            new TestTable("many", "k INT").segment(50_000, k -> new Object[] {k}).write(folder));
+            new TestTable("many", "k INT").sealed(50_000, k -> new Object[] {k}).write(folder));
   }
 
   @Test

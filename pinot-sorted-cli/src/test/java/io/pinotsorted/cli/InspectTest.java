@@ -5,8 +5,8 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.cli.testing.Command;
-import io.pinotsorted.cli.testing.TestTable;
 import io.pinotsorted.cli.testing.WithFolder;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -4,8 +4,8 @@ import static io.pinotsorted.cli.testing.Command.HINT;
 import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.cli.testing.Command;
-import io.pinotsorted.cli.testing.TestTable;
 import io.pinotsorted.cli.testing.WithFolder;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -154,8 +154,7 @@ public class KnownCasesTest extends WithFolder {
 
   @Test
   public void noBufferSizeCapsTheRows() throws IOException {
-    List<Path> table =
-        write(new TestTable("t", "k INT").segment(10_001, i -> new Object[] {i + 1}));
+    List<Path> table = write(new TestTable("t", "k INT").sealed(10_001, i -> new Object[] {i + 1}));
     String expected =
         IntStream.rangeClosed(1, 10_001).mapToObj(k -> "" + k).collect(Collectors.joining(" "));
     for (String sql : List.of("", "SET sortedSelectionMergeMode='OFF';")) {
@@ -170,8 +169,8 @@ public class KnownCasesTest extends WithFolder {
   public void theLatestRowsOpenOneSegment() throws IOException {
     TestTable table =
         new TestTable("t", "k INT")
-            .segment(10_000, i -> new Object[] {i + 1})
-            .segment(10_000, i -> new Object[] {i + 10_001});
+            .sealed(10_000, i -> new Object[] {i + 1})
+            .sealed(10_000, i -> new Object[] {i + 10_001});
     Command run =
         Command.query(
             write(table),
@@ -185,8 +184,8 @@ public class KnownCasesTest extends WithFolder {
   public void equalKeysGiveEveryRowOnce() throws IOException {
     TestTable table =
         new TestTable("t", "k INT, v INT")
-            .segment(25_000, i -> new Object[] {1, i})
-            .segment(25_000, i -> new Object[] {1, 25_000 + i});
+            .sealed(25_000, i -> new Object[] {1, i})
+            .sealed(25_000, i -> new Object[] {1, 25_000 + i});
     String rows =
         Command.query(write(table), "SELECT v FROM t ORDER BY k", "--format=csv", "--servers=2")
             .rows();
@@ -198,7 +197,7 @@ public class KnownCasesTest extends WithFolder {
   @Test
   public void finishedAndEmptyServersHoldNothingUp() throws IOException {
     TestTable table =
-        new TestTable("t", "k INT").with("1").segment(10_000, i -> new Object[] {i + 2}).with("-5");
+        new TestTable("t", "k INT").with("1").sealed(10_000, i -> new Object[] {i + 2}).with("-5");
     assertEquals(
         Command.query(
                 write(table),
@@ -213,7 +212,7 @@ public class KnownCasesTest extends WithFolder {
   public void aHotKeyJoinsEachWayRound() throws IOException {
     List<Path> tables =
         write(
-            new TestTable("hot", "k INT, v INT").segment(5000, i -> new Object[] {1, i}),
+            new TestTable("hot", "k INT, v INT").sealed(5000, i -> new Object[] {1, i}),
             new TestTable("cold", "k INT, v INT").with("1,0"));
     for (String from : List.of("hot JOIN cold", "cold JOIN hot")) {
       String sql =

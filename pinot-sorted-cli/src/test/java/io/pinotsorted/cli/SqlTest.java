@@ -7,8 +7,8 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
 import io.pinotsorted.cli.testing.Command;
-import io.pinotsorted.cli.testing.TestTable;
 import io.pinotsorted.cli.testing.WithFolder;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;

@@ -9,6 +9,7 @@ import static io.pinotsorted.core.memory.Resources.SPILL_DIR_KEY;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.testkit.Seeds;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -98,7 +99,7 @@ public class JoinLoadTest {
 
   private static String anyJoin(JoinSite site, String settings, SplittableRandom random)
       throws InterruptedException {
-    Join join = Selection.pick(random, List.of(Join.values()));
+    Join join = Seeds.pick(random, List.of(Join.values()));
     return site.run(settings, join, random.nextInt(300), random.nextInt(4) == 0);
   }
 

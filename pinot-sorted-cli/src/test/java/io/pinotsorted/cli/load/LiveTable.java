@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import io.pinotsorted.cli.embedded.EmbeddedServer;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
+import io.pinotsorted.testkit.table.ConsumingSegments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +129,7 @@ final class LiveTable {
       Long ts = random.nextInt(100) == 0 ? null : random.nextLong(-100, Row.TIME_RANGE + 100);
       Row row =
           Row.random(random, ts, consumingSlot, consumingEdition, consuming.getNumDocsIndexed());
-      Segments.index(consuming, row);
+      ConsumingSegments.ingest(consuming, Row.SCHEMA, Row.COLUMNS, row.values());
       history.append(row);
     }
   }

@@ -9,6 +9,7 @@ import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.Session;
+import io.pinotsorted.testkit.Seeds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +80,7 @@ public class ReaderLoadTest {
   private static String withFault(Session session, LiveTable table, SplittableRandom random)
       throws InterruptedException {
     Selection selection = Selection.random(random);
-    Fault fault = Selection.pick(random, List.of(Fault.values()));
+    Fault fault = Seeds.pick(random, List.of(Fault.values()));
     int timeoutMs = fault == Fault.TIMED_OUT ? random.nextInt(1, 600) : Call.NO_DEADLINE_MILLIS;
     String sql = "SET timeoutMs=%d; %s".formatted(timeoutMs, selection.sql(table.name()));
     List<Row> read = new ArrayList<>();

@@ -1,18 +1,14 @@
 package io.pinotsorted.cli.load;
 
 import io.pinotsorted.segments.SegmentWriter;
+import io.pinotsorted.testkit.table.ConsumingSegments;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import org.apache.pinot.common.metadata.segment.SegmentZKMetadata;
 import org.apache.pinot.segment.local.indexsegment.immutable.ImmutableSegmentLoader;
-import org.apache.pinot.segment.local.indexsegment.mutable.MutableSegmentImpl;
-import org.apache.pinot.segment.local.io.writer.impl.DirectMemoryManager;
-import org.apache.pinot.segment.local.realtime.impl.RealtimeSegmentConfig;
-import org.apache.pinot.segment.local.realtime.impl.RealtimeSegmentStatsHistory;
 import org.apache.pinot.segment.local.upsert.ConcurrentMapPartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.PartitionUpsertMetadataManager;
 import org.apache.pinot.segment.local.upsert.UpsertContext;
@@ -20,7 +16,6 @@ import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
-import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.utils.ReadMode;
 import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 import org.jspecify.annotations.Nullable;
@@ -73,24 +68,8 @@ final class Segments {
 
   MutableSegment consuming(int slot, @Nullable PartitionUpsertMetadataManager upserts)
       throws Exception {
-    String name = name(slot);
-    Path home = newFolder();
-    RealtimeSegmentConfig config =
-        new RealtimeSegmentConfig.Builder(CONFIG, Row.SCHEMA)
-            .setTableNameWithType("load_REALTIME")
-            .setSegmentName(name)
-            .setStreamName("stream")
-            .setSchema(Row.SCHEMA)
-            .setCapacity(CONSUMING_ROWS)
-            .setSegmentZKMetadata(new SegmentZKMetadata(name))
-            .setMemoryManager(new DirectMemoryManager(name))
-            .setStatsHistory(
-                RealtimeSegmentStatsHistory.deserializeFrom(home.resolve("stats").toFile()))
-            .setDefaultNullHandlingEnabled(true)
-            .setPartitionUpsertMetadataManager(upserts)
-            .setConsumerDir(home.toString())
-            .build();
-    return new MutableSegmentImpl(config, null);
+    return ConsumingSegments.create(
+        CONFIG, Row.SCHEMA, newFolder(), name(slot), CONSUMING_ROWS, upserts);
   }
 
   /** Pinot's own record of which row holds each primary key. */
@@ -104,21 +83,6 @@ final class Segments {
             .setTableIndexDir(newFolder().toFile())
             .build();
     return new ConcurrentMapPartitionUpsertMetadataManager("load_REALTIME", 0, context);
-  }
-
-  static void index(MutableSegment segment, Row row) throws IOException {
-    GenericRow record = new GenericRow();
-    @Nullable Object[] values = row.values();
-    for (int i = 0; i < values.length; i++) {
-      String column = Row.COLUMNS.get(i);
-      if (values[i] == null) {
-        record.putDefaultNullValue(
-            column, Row.SCHEMA.getFieldSpecFor(column).getDefaultNullValue());
-      } else {
-        record.putValue(column, values[i]);
-      }
-    }
-    segment.index(record, null);
   }
 
   private Path newFolder() throws IOException {

@@ -1,5 +1,6 @@
 package io.pinotsorted.cli.load;
 
+import static io.pinotsorted.testkit.Seeds.pick;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Comparator.nullsFirst;
@@ -62,10 +63,6 @@ record Selection(Filter filter, Order order, int limit, int blockSize) {
 
   static Selection everything(int blockSize) {
     return new Selection(Filter.NONE, Order.ASC, EVERY_ROW, blockSize);
-  }
-
-  static <T> T pick(SplittableRandom random, List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
   }
 
   String sql(String table) {

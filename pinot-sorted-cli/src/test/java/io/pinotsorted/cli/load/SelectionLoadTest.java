@@ -11,6 +11,7 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.cli.embedded.EmbeddedServer;
 import io.pinotsorted.cli.embedded.ServerSettings;
 import io.pinotsorted.orderby.flow.StreamPacing;
+import io.pinotsorted.testkit.Seeds;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -65,9 +66,7 @@ public class SelectionLoadTest {
               "EXECUTION_TIMEOUT" + MID_STREAM,
               "QUERY_CANCELLATION" + MID_STREAM);
       new Storm(seed, 250, endings)
-          .run(
-              tables,
-              random -> withFault(server, accountant, Selection.pick(random, tables), random));
+          .run(tables, random -> withFault(server, accountant, Seeds.pick(random, tables), random));
     }
   }
 
@@ -134,7 +133,7 @@ public class SelectionLoadTest {
       EmbeddedServer server, ThreadAccountant accountant, LiveTable table, SplittableRandom random)
       throws Exception {
     Selection selection = Selection.random(random);
-    Fault fault = Selection.pick(random, List.of(Fault.values()));
+    Fault fault = Seeds.pick(random, List.of(Fault.values()));
     long timeoutMs =
         fault.errors.contains(EXECUTION_TIMEOUT) ? random.nextInt(1, 600) : Call.NO_DEADLINE_MILLIS;
     // If a query is ended while Pinot serialises a single block, the reader gets a bare INTERNAL.

@@ -11,11 +11,11 @@ import static org.testng.Assert.expectThrows;
 import io.pinotsorted.cli.embedded.EmbeddedServer;
 import io.pinotsorted.cli.embedded.ServerSettings;
 import io.pinotsorted.cli.files.SegmentSet;
-import io.pinotsorted.cli.testing.Eventually;
-import io.pinotsorted.cli.testing.TestTable;
 import io.pinotsorted.cli.testing.WithFolder;
 import io.pinotsorted.client.OrderedReader;
 import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.testkit.Eventually;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -53,8 +53,8 @@ public class OrderedReaderTest extends WithFolder {
     String text = "x".repeat(100);
     TestTable table =
         new TestTable("t", "k LONG, s STRING")
-            .segment(HALF, i -> new Object[] {2L * i, text})
-            .segment(HALF, i -> new Object[] {2L * i + 1, text});
+            .sealed(HALF, i -> new Object[] {2L * i, text})
+            .sealed(HALF, i -> new Object[] {2L * i + 1, text});
     segments = SegmentSet.open(table.write(newFolder()), note -> {});
   }
 
@@ -109,7 +109,7 @@ public class OrderedReaderTest extends WithFolder {
     };
     TestTable table =
         new TestTable("u", "b BOOLEAN, ts TIMESTAMP, y BYTES, d BIG_DECIMAL, m BOOLEAN[], n INT")
-            .segment(List.<Object[]>of(stored));
+            .sealed(List.<Object[]>of(stored));
     try (SegmentSet set = SegmentSet.open(table.write(newFolder()), note -> {});
         OrderedReader typed =
             builder()

@@ -1,19 +1,27 @@
 package io.pinotsorted.cli.soak;
 
-import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
 import io.pinotsorted.cli.files.ScratchFolder;
 import io.pinotsorted.cli.testing.Command;
 import io.pinotsorted.cli.testing.FakeController;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
+import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.function.Function;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.utils.JsonUtils;
 import org.testng.annotations.Test;
 
 /**
@@ -25,7 +33,6 @@ public class CommandSoakTest {
   private static final int QUERIES_PER_SEED = 25;
   private static final int PROGRESS_EVERY = 1000;
   private static final int OWN_SERVERS_EVERY = 10;
-  private static final long FIRST_SEED = Long.getLong("soak.seed", 1);
 
   @Test
   public void joinsAgreeWithH2() throws Exception {
@@ -37,25 +44,14 @@ public class CommandSoakTest {
     soak("selections", Integer.getInteger("soak.selections", 75), RandomQueries::selection);
   }
 
-  @Test
-  public void theCheckSeesWrongAnswers() {
-    Trial trial = new Trial("", "", 1, 0, 2, 1);
-    List<List<String>> all = List.of(List.of("1", "a"), List.of("2", "b"), List.of("2", "c"));
-    trial.check(List.of(all.get(0), all.get(2)), all);
-    assertThrows(AssertionError.class, () -> trial.check(List.of(all.get(0)), all));
-    assertThrows(AssertionError.class, () -> trial.check(List.of(all.get(1), all.get(0)), all));
-    assertThrows(
-        AssertionError.class, () -> trial.check(List.of(all.get(0), List.of("2", "x")), all));
-  }
-
   private static void soak(String what, int count, Function<RandomQueries, Trial> draw)
       throws Exception {
     int done = 0;
     int answered = 0;
-    for (long seed = FIRST_SEED; done < count; seed++, done += QUERIES_PER_SEED) {
+    for (long seed = Seeds.FIRST; done < count; seed++, done += QUERIES_PER_SEED) {
       answered += round(seed, draw);
       if ((done + QUERIES_PER_SEED) % PROGRESS_EVERY == 0) {
-        System.out.printf("Seeds %d to %d are done%n", FIRST_SEED, seed);
+        System.out.printf("Seeds %d to %d are done%n", Seeds.FIRST, seed);
       }
     }
     System.out.printf("%d %s agree with H2; %d of them gave rows%n", done, what, answered);
@@ -64,13 +60,12 @@ public class CommandSoakTest {
 
   /** Returns how many queries gave rows. */
   private static int round(long seed, Function<RandomQueries, Trial> draw) throws Exception {
-    // Random's first draws barely differ between neighbouring seeds.
-    Random random = new Random(new SplittableRandom(seed).nextLong());
-    RandomTables tables = RandomTables.of(random);
+    Random random = Seeds.random(seed);
+    TablePair tables = TablePair.of(random);
     RandomQueries queries = new RandomQueries(random, tables);
     int answered = 0;
     try (ScratchFolder scratch = new ScratchFolder();
-        Oracle oracle = new Oracle(List.of(tables.a(), tables.b()));
+        Oracle oracle = new Oracle(CommandSoakTest::heldAs);
         EmbeddedCluster cluster =
             EmbeddedCluster.start(
                 Map.of(
@@ -78,6 +73,8 @@ public class CommandSoakTest {
                 1 + random.nextInt(3),
                 note -> {});
         FakeController controller = new FakeController(null)) {
+      oracle.load(tables.a());
+      oracle.load(tables.b());
       controller.publish(cluster.catalog().table("a"));
       controller.publish(cluster.catalog().table("b"));
       List<Path> folders = List.of(scratch.path().resolve("a"), scratch.path().resolve("b"));
@@ -91,14 +88,41 @@ public class CommandSoakTest {
                       folders, trial.sql(), "--format=jsonl", "--servers=" + trial.servers())
                   : Command.query(
                       List.of(), trial.sql(), "--format=jsonl", "--controller=" + controller.url());
-          trial.check(Oracle.parse(command.output()), oracle.query(trial.oracleSql()));
+          Answers.assertPage(
+              parse(command.output()), oracle.query(trial.oracleSql()), trial.page(), "");
           answered += command.out().isEmpty() ? 0 : 1;
         } catch (AssertionError | SQLException e) {
-          throw new AssertionError(
-              "Replay with -Dsoak.seed=" + seed + ". " + trial + "\n" + e.getMessage(), e);
+          throw Seeds.failure(seed, trial + "\n" + e.getMessage(), e);
         }
       }
     }
     return answered;
+  }
+
+  /** JSON has one kind of number. As decimals, H2's sums also neither overflow nor round. */
+  private static DataType heldAs(DataType type) {
+    return type.isNumeric() || type == DataType.TIMESTAMP ? DataType.BIG_DECIMAL : type;
+  }
+
+  private static List<List<Object>> parse(String jsonLines) throws IOException {
+    List<List<Object>> rows = new ArrayList<>();
+    for (String line : jsonLines.lines().toList()) {
+      List<Object> values = new ArrayList<>();
+      JsonUtils.stringToJsonNode(line).forEach(cell -> values.add(value(cell)));
+      rows.add(Answers.row(values.toArray()));
+    }
+    return rows;
+  }
+
+  private static Object value(JsonNode cell) {
+    if (cell.asText().startsWith("2023-")) {
+      return BigDecimal.valueOf(Instant.parse(cell.asText()).toEpochMilli());
+    }
+    return switch (cell.getNodeType()) {
+      case NULL -> null;
+      case NUMBER -> cell.decimalValue();
+      case BOOLEAN -> cell.asBoolean();
+      default -> cell.asText();
+    };
   }
 }

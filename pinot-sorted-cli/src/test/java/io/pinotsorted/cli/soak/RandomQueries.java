@@ -1,5 +1,6 @@
 package io.pinotsorted.cli.soak;
 
+import io.pinotsorted.testkit.Seeds;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -9,25 +10,25 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
-/** Draws selections and joins over {@link RandomTables}. */
+/** Draws selections and joins over {@link TablePair}. */
 final class RandomQueries {
   private static final List<String> INEQUALITIES = List.of("<", "<=", ">", ">=");
   private static final List<String> COMPARISONS = List.of("<", "<=", ">", ">=", "=", "<>");
 
   private final Random random;
-  private final RandomTables tables;
+  private final TablePair tables;
 
-  RandomQueries(Random random, RandomTables tables) {
+  RandomQueries(Random random, TablePair tables) {
     this.random = random;
     this.tables = tables;
   }
 
   Trial selection() {
-    List<String> keys = new ArrayList<>(some(qualified("a", RandomTables.COLUMNS), 1, 3));
+    List<String> keys = new ArrayList<>(some(qualified("a", TablePair.COLUMNS), 1, 3));
     if (random.nextInt(6) == 0) {
       keys.set(0, "a.v + a.j");
     }
-    List<String> outputs = concat(keys, some(qualified("a", RandomTables.COLUMNS), 0, 4));
+    List<String> outputs = concat(keys, some(qualified("a", TablePair.COLUMNS), 0, 4));
     String select =
         "SELECT " + Trial.selectList(outputs) + " FROM a WHERE " + and(filters(List.of("a")));
     return Trial.of(random, select, select, keys);
@@ -64,7 +65,7 @@ final class RandomQueries {
     }
     List<String> keys = some(concat(qualified("a", merged), qualified("b", merged)), 0, 2);
     List<String> columns =
-        concat(qualified("a", RandomTables.COLUMNS), qualified("b", RandomTables.COLUMNS));
+        concat(qualified("a", TablePair.COLUMNS), qualified("b", TablePair.COLUMNS));
     String list = Trial.selectList(concat(keys, some(columns, 1, 5)));
     String type = pick(List.of("INNER", "LEFT", "RIGHT", "FULL"));
     String shape = "SELECT " + list + " FROM a %s JOIN b ON " + and(on) + " WHERE " + and(where);
@@ -91,8 +92,7 @@ final class RandomQueries {
     List<String> keys = some(concat(qualified("a", merged), qualified("b", merged)), 0, 2);
     List<String> columns =
         concat(
-            qualified("a", RandomTables.COLUMNS),
-            qualified("b", ties ? merged : RandomTables.COLUMNS));
+            qualified("a", TablePair.COLUMNS), qualified("b", ties ? merged : TablePair.COLUMNS));
     String start =
         "SELECT "
             + Trial.selectList(concat(keys, some(columns, 1, 5)))
@@ -187,7 +187,7 @@ final class RandomQueries {
     int number = random.nextInt(7) - 2;
     String not = pick(List.of("", " NOT"));
     return switch (random.nextInt(11)) {
-      case 0 -> table + "." + pick(RandomTables.COLUMNS) + " IS" + not + " NULL";
+      case 0 -> table + "." + pick(TablePair.COLUMNS) + " IS" + not + " NULL";
       case 1 -> "(" + onOneTable(table) + " OR " + onOneTable(table) + ")";
       case 2 -> v + not + " IN (" + number + ", 0, 4)";
       case 3 -> v + not + " BETWEEN " + number + " AND 3";
@@ -229,6 +229,6 @@ final class RandomQueries {
   }
 
   private <T> T pick(List<T> choices) {
-    return RandomTables.pick(random, choices);
+    return Seeds.pick(random, choices);
   }
 }

@@ -1,8 +1,7 @@
 package io.pinotsorted.cli.soak;
 
-import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertTrue;
-
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Page;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -14,9 +13,8 @@ import java.util.stream.IntStream;
  * One question, as the command and the oracle are asked it.
  *
  * @param oracleSql gives every row, in order, with no offset or limit
- * @param orderedColumns how many leading output columns the ORDER BY names
  */
-record Trial(String sql, String oracleSql, int orderedColumns, int offset, int limit, int servers) {
+record Trial(String sql, String oracleSql, Page page, int servers) {
   /** Where the two dialects differ, a generator writes {@code {ours|the oracle's}}. */
   private static final Pattern DIALECTS = Pattern.compile("\\{([^|}]*)\\|([^}]*)}");
 
@@ -30,12 +28,9 @@ record Trial(String sql, String oracleSql, int orderedColumns, int offset, int l
     List<String> ours = new ArrayList<>();
     List<String> theirs = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
-      String direction = RandomTables.pick(random, List.of("", "", " ASC", " DESC"));
-      String nulls = RandomTables.pick(random, List.of("", "", " NULLS FIRST", " NULLS LAST"));
-      ours.add(
-          RandomTables.pick(random, List.of(keys.get(i), "c" + i, "" + (i + 1)))
-              + direction
-              + nulls);
+      String direction = Seeds.pick(random, List.of("", "", " ASC", " DESC"));
+      String nulls = Seeds.pick(random, List.of("", "", " NULLS FIRST", " NULLS LAST"));
+      ours.add(Seeds.pick(random, List.of(keys.get(i), "c" + i, "" + (i + 1))) + direction + nulls);
       String pinotDefault = direction.equals(" DESC") ? " NULLS FIRST" : " NULLS LAST";
       theirs.add("c" + i + direction + (nulls.isEmpty() ? pinotDefault : nulls));
     }
@@ -47,9 +42,7 @@ record Trial(String sql, String oracleSql, int orderedColumns, int offset, int l
     return new Trial(
         DIALECTS.matcher(options(random) + select + orderBy(ours) + page).replaceAll("$1"),
         DIALECTS.matcher("SELECT * FROM (" + oracleSelect + ")" + orderBy(theirs)).replaceAll("$2"),
-        keys.size(),
-        offset,
-        limit,
+        new Page(0, keys.size(), offset, limit),
         1 + random.nextInt(3));
   }
 
@@ -57,21 +50,6 @@ record Trial(String sql, String oracleSql, int orderedColumns, int offset, int l
     return IntStream.range(0, expressions.size())
         .mapToObj(i -> expressions.get(i) + " AS c" + i)
         .collect(Collectors.joining(", "));
-  }
-
-  /** Tied rows come in any order, so a page may hold any of those that tie across its edges. */
-  void check(List<List<String>> actual, List<List<String>> all) {
-    List<List<String>> expected = all.stream().skip(offset).limit(limit).toList();
-    assertEquals(actual.size(), expected.size(), "The number of rows");
-    assertEquals(keysOf(actual), keysOf(expected), "The order");
-    List<List<String>> unused = new ArrayList<>(all);
-    for (List<String> row : actual) {
-      assertTrue(unused.remove(row), "The row " + row + " is wrong, or comes too often");
-    }
-  }
-
-  private List<List<String>> keysOf(List<List<String>> rows) {
-    return rows.stream().map(row -> row.subList(0, orderedColumns)).toList();
   }
 
   private static String orderBy(List<String> terms) {
@@ -83,13 +61,12 @@ record Trial(String sql, String oracleSql, int orderedColumns, int offset, int l
     for (String blockSize :
         List.of("sortedSelectionMergeBlockSize", "streamingSortedMailboxReceiveBlockSize")) {
       if (random.nextInt(3) > 0) {
-        options.append(
-            "SET " + blockSize + "=" + RandomTables.pick(random, List.of(1, 2, 3, 7)) + "; ");
+        options.append("SET " + blockSize + "=" + Seeds.pick(random, List.of(1, 2, 3, 7)) + "; ");
       }
     }
     if (random.nextInt(4) == 0) {
       options.append(
-          "SET sortedJoinMemoryBytes=" + RandomTables.pick(random, List.of(1, 300, 2000)) + "; ");
+          "SET sortedJoinMemoryBytes=" + Seeds.pick(random, List.of(1, 300, 2000)) + "; ");
     }
     return options.toString();
   }

@@ -5,12 +5,12 @@ import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
 import io.pinotsorted.cli.testing.Command;
-import io.pinotsorted.cli.testing.TestTable;
 import io.pinotsorted.cli.testing.WithFolder;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.client.sql.SelectionPlan;
 import io.pinotsorted.client.sql.Statement;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
