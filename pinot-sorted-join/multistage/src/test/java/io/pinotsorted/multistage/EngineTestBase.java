@@ -6,8 +6,9 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.testkit.Eventually;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.apache.pinot.spi.exception.QueryException;
 import org.testng.Assert.ThrowingRunnable;
 import org.testng.annotations.AfterMethod;
@@ -30,8 +31,8 @@ abstract class EngineTestBase {
   public void nothingIsLeftRunning() throws InterruptedException {
     engine.setOperators(engine.pluginOperators);
     engine.catalog.lostSegment = null;
-    eventually(() -> engine.catalog.acquiredSegments() == 0, "segments are released");
-    eventually(() -> engine.resources.runningQueries() == 0, "workspaces are closed");
+    Eventually.holds("segments are released", () -> engine.catalog.acquiredSegments() == 0);
+    Eventually.holds("workspaces are closed", () -> engine.resources.runningQueries() == 0);
     assertEquals(engine.resources.memoryInUse() + engine.resources.diskInUse(), 0);
   }
 
@@ -43,14 +44,14 @@ abstract class EngineTestBase {
 
   /** Asserts that a join was merged, and gave the oracle's rows in any order. */
   void assertMerged(String sql, String oracleSql) throws Exception {
-    List<String> expected = Oracle.sortedLines(engine.oracle.query(oracleSql));
+    List<List<Object>> expected = engine.oracle.query(oracleSql);
     assertFalse(expected.isEmpty(), "An empty answer would prove little: " + oracleSql);
-    assertEquals(Oracle.sortedLines(merged(sql)), expected, sql);
+    Answers.assertSameInAnyOrder(merged(sql), expected, sql);
   }
 
-  List<Object[]> merged(String sql) throws Exception {
+  List<List<Object>> merged(String sql) throws Exception {
     long before = SortedMeter.SORTED_JOINS_MERGED.count();
-    List<Object[]> rows = engine.query(sql).rows();
+    List<List<Object>> rows = engine.query(sql).rows();
     assertTrue(SortedMeter.SORTED_JOINS_MERGED.count() > before, "No join was merged: " + sql);
     return rows;
   }
@@ -69,13 +70,5 @@ abstract class EngineTestBase {
       assertTrue(failure.getMessage().contains(part), failure.getMessage());
     }
     return failure;
-  }
-
-  static void eventually(BooleanSupplier condition, String what) throws InterruptedException {
-    long deadline = System.currentTimeMillis() + 30_000;
-    while (!condition.getAsBoolean()) {
-      assertTrue(System.currentTimeMillis() < deadline, "Timed out waiting until " + what);
-      Thread.sleep(5);
-    }
   }
 }

@@ -4,6 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.util.List;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -175,7 +176,7 @@ public class EquiJoinTest extends EngineTestBase {
         hinted(
             "SELECT a.k, tag FROM (SELECT k, tag FROM tagged CROSS JOIN UNNEST(tags) AS u(tag)) a"
                 + " JOIN tagged b ON a.k = b.k");
-    assertEquals(Oracle.sortedLines(merged(sql)), List.of("1,7", "1,8", "2,5", "2,6", "3,9"));
+    Answers.assertSameInAnyOrder(merged(sql), Answers.parse("1,7 1,8 2,5 2,6 3,9"), sql);
     assertPlan(sql, "UNNEST", "!SPILLING_SORT");
   }
 
@@ -192,7 +193,7 @@ public class EquiJoinTest extends EngineTestBase {
     for (int parallelism = 1; parallelism <= 2; parallelism++) {
       String options =
           "SET sortedSelectionMergeBlockSize=500; SET stageParallelism=" + parallelism + "; ";
-      assertEquals(Oracle.lines(merged(options + sql)), List.of("40000"));
+      assertEquals(merged(options + sql), Answers.parse("40000"));
     }
   }
 
@@ -203,21 +204,21 @@ public class EquiJoinTest extends EngineTestBase {
         "SELECT COUNT(*), COUNT(a.k), COUNT(b.k) FROM (SELECT k FROM big WHERE k < 3000 AND MOD(k, 2) = 0) a"
             + " FULL JOIN (SELECT k FROM big WHERE k BETWEEN 2000 AND 5999) b ON a.k = b.k";
     assertEquals(
-        Oracle.lines(merged("SET sortedSelectionMergeBlockSize=50; " + hinted(sql))),
-        List.of("5000,1500,4000"));
+        merged("SET sortedSelectionMergeBlockSize=50; " + hinted(sql)),
+        Answers.parse("5000,1500,4000"));
   }
 
   @Test
   public void maxRowsInJoinBoundsMemoryAndNotTheAnswer() throws Exception {
     String sql = "SELECT COUNT(*) FROM tagged a JOIN big b ON a.k = b.v WHERE b.k < 20000";
-    assertEquals(Oracle.lines(merged("SET maxRowsInJoin=100; " + hinted(sql))), List.of("6000"));
+    assertEquals(merged("SET maxRowsInJoin=100; " + hinted(sql)), Answers.parse("6000"));
     String noSpill = "SET sortedJoinSpill=false; ";
     assertFails(
         () -> engine.query(noSpill + hinted(sql, "max_rows_in_join='100'")),
         "SORTED_JOIN_ROW_LIMIT");
     TestEngine.Result partial =
         engine.query(noSpill + hinted(sql, "max_rows_in_join='100', join_overflow_mode='BREAK'"));
-    assertTrue((Long) partial.rows().get(0)[0] < 6000);
+    assertTrue((Long) partial.rows().get(0).get(0) < 6000);
     assertTrue(partial.stageStats().findValue("maxRowsInJoinReached").asBoolean());
   }
 }

@@ -2,6 +2,7 @@ package io.pinotsorted.multistage;
 
 import static org.testng.Assert.assertEquals;
 
+import io.pinotsorted.testkit.oracle.Answers;
 import java.util.List;
 import org.apache.pinot.query.runtime.operator.factory.DefaultQueryOperatorFactoryProvider;
 import org.apache.pinot.spi.exception.QueryErrorCode;
@@ -43,9 +44,9 @@ public class HintTest extends EngineTestBase {
         assertFails(() -> engine.query(sql), code + ": ", "SET sortedJoinFallback=true")
             .getErrorCode(),
         QueryErrorCode.QUERY_PLANNING);
-    assertEquals(
-        Oracle.sortedLines(engine.query(FALLBACK + sql).rows()),
-        Oracle.sortedLines(engine.query(sql.replace("'sorted'", "'hash'")).rows()));
+    Answers.assertSameInAnyOrder(
+        engine.query(FALLBACK + sql).rows(),
+        engine.query(sql.replace("'sorted'", "'hash'")).rows());
   }
 
   @Test
@@ -71,9 +72,7 @@ public class HintTest extends EngineTestBase {
   public void thePhysicalOptimizerIsNamed() throws Exception {
     String sql = "SET usePhysicalOptimizer=true; " + hinted(JOIN);
     assertFails(() -> engine.query(sql), "SORTED_JOIN_PHYSICAL_OPTIMIZER: ");
-    assertEquals(
-        Oracle.sortedLines(engine.query(FALLBACK + sql).rows()),
-        Oracle.sortedLines(engine.oracle.query(JOIN)));
+    Answers.assertSameInAnyOrder(engine.query(FALLBACK + sql).rows(), engine.oracle.query(JOIN));
   }
 
   @Test
@@ -82,9 +81,9 @@ public class HintTest extends EngineTestBase {
         () -> engine.query(engine.stockBroker(), hinted(JOIN)),
         "SORTED_JOIN_BROKER_PLUGIN_MISSING: ",
         SortedBrokerStarter.class.getName());
-    assertEquals(
-        Oracle.sortedLines(engine.query(engine.stockBroker(), FALLBACK + hinted(JOIN)).rows()),
-        Oracle.sortedLines(engine.oracle.query(JOIN)));
+    Answers.assertSameInAnyOrder(
+        engine.query(engine.stockBroker(), FALLBACK + hinted(JOIN)).rows(),
+        engine.oracle.query(JOIN));
   }
 
   @Test

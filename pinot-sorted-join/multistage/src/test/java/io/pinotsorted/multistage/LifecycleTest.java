@@ -7,6 +7,8 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.multistage.exchange.FlowControl;
+import io.pinotsorted.testkit.Eventually;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,13 +54,13 @@ public class LifecycleTest extends EngineTestBase {
     assertEquals(engine.query(SMALL_BLOCKS + sql).rows().size(), rows);
     long sent = engine.sent(EMITTED_ROWS);
     assertTrue(sent < TestData.BIG_ROWS * 3 / 4, sent + " rows were sent");
-    eventually(() -> !engine.latestQueryHasOpenMailbox(), "mailboxes are released");
+    Eventually.holds("mailboxes are released", () -> !engine.latestQueryHasOpenMailbox());
   }
 
   @Test
   public void mailboxesAreReleasedAfterAWholeJoin() throws Exception {
     merged(TINY_BLOCKS + hinted("SELECT a.id FROM l a JOIN r b ON a.k = b.k"));
-    eventually(() -> !engine.latestQueryHasOpenMailbox(), "mailboxes are released");
+    Eventually.holds("mailboxes are released", () -> !engine.latestQueryHasOpenMailbox());
   }
 
   /** The key sends every row to the other server. This test gives the figures in the docs. */
@@ -148,7 +150,7 @@ public class LifecycleTest extends EngineTestBase {
         });
     Future<?> query = inBackground(hinted(SELF_JOIN));
     scanning.await();
-    eventually(engine::cancelLatest, "the broker knows the query");
+    Eventually.holds("the broker knows the query", engine::cancelLatest);
     Throwable failure = expectThrows(ExecutionException.class, query::get).getCause();
     assertEquals(((QueryException) failure).getErrorCode(), QueryErrorCode.QUERY_CANCELLATION);
   }
@@ -165,8 +167,7 @@ public class LifecycleTest extends EngineTestBase {
       Thread.sleep(5_000);
       engine.evictMailboxes();
       gate.countDown();
-      assertEquals(
-          Oracle.sortedLines(query.get().rows()), Oracle.sortedLines(engine.oracle.query(sql)));
+      Answers.assertSameInAnyOrder(query.get().rows(), engine.oracle.query(sql));
     } finally {
       gate.countDown();
       engine.expireMailboxesAfter(Duration.ofMinutes(5));
@@ -188,7 +189,7 @@ public class LifecycleTest extends EngineTestBase {
     long rows;
     try {
       stalled.await();
-      eventually(settled, "the senders have gone as far as they will");
+      Eventually.holds("the senders have gone as far as they will", settled);
       rows = engine.sent(EMITTED_ROWS);
       Reporter.log(
           "Unread: %,d rows, %,d bytes, for %s".formatted(rows, engine.sent(SERIALIZED_BYTES), sql),
@@ -196,7 +197,7 @@ public class LifecycleTest extends EngineTestBase {
     } finally {
       gate.countDown();
     }
-    assertEquals(Oracle.lines(query.get().rows()), List.of("" + TestData.BIG_ROWS));
+    assertEquals(query.get().rows(), Answers.parse("" + TestData.BIG_ROWS));
     return rows;
   }
 
@@ -204,7 +205,7 @@ public class LifecycleTest extends EngineTestBase {
     return Thread.getAllStackTraces().values().stream()
         .filter(
             stack ->
-                Arrays.stream(stack).anyMatch(frame -> frame.getClassName().endsWith(".Doorbell")))
+                Arrays.stream(stack).anyMatch(frame -> frame.getClassName().endsWith(".Signal")))
         .count();
   }
 

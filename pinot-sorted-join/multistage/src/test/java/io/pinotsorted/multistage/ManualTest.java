@@ -40,7 +40,9 @@ public class ManualTest extends EngineTestBase {
   public void theQueriesGiveTheRowsShown() throws Exception {
     assertEquals(examples.size(), 2);
     for (MatchResult example : examples) {
-      assertEquals(Oracle.lines(merged(example.group(1))), example.group(2).lines().toList());
+      assertEquals(
+          merged(example.group(1)).stream().map(ManualTest::line).toList(),
+          example.group(2).lines().toList());
     }
   }
 
@@ -64,8 +66,14 @@ public class ManualTest extends EngineTestBase {
     assertTrue(manual.contains(quotes), "\n" + quotes + "\n");
   }
 
+  private static String line(List<Object> row) {
+    return row.stream()
+        .map(value -> String.valueOf(value).replaceFirst("\\.0$", ""))
+        .collect(Collectors.joining(","));
+  }
+
   private static void add(String name, String value, Object[][] rows) throws Exception {
     String fields = "ts LONG, symbol STRING, " + value + " DOUBLE";
-    TestEngine.shared().catalog.add(TestTable.offline(name, fields, "ts", List.of(List.of(rows))));
+    TestEngine.shared().catalog.add(TestData.table(name + "_OFFLINE", fields, "ts").sealed(rows));
   }
 }

@@ -54,10 +54,10 @@ public class OrderByTest extends EngineTestBase {
 
   @Test(dataProvider = "selections")
   public void mergesBelowAnOrderBy(String sql) throws Exception {
-    List<String> expected = Oracle.lines(engine.oracle.query(sql));
+    List<List<Object>> expected = engine.oracle.query(sql);
     for (String blocks : List.of("", TINY_BLOCKS)) {
       long before = SortedMeter.SORTED_RECEIVES_MERGED.count();
-      assertEquals(Oracle.lines(engine.query(MERGE + blocks + sql).rows()), expected);
+      assertEquals(engine.query(MERGE + blocks + sql).rows(), expected);
       assertEquals(SortedMeter.SORTED_RECEIVES_MERGED.count(), before + 1);
     }
   }
@@ -65,17 +65,16 @@ public class OrderByTest extends EngineTestBase {
   @Test(dataProvider = "joinOrders")
   public void sortsAboveAJoinOnlyWhereItMust(String query, boolean kept) throws Exception {
     String sql = "SELECT " + query;
-    assertEquals(
-        Oracle.lines(merged(TINY_BLOCKS + hinted(sql))), Oracle.lines(engine.oracle.query(sql)));
+    assertEquals(merged(TINY_BLOCKS + hinted(sql)), engine.oracle.query(sql));
     assertPlan(hinted(sql), (kept ? "" : "!") + "STREAMING");
   }
 
   @Test
   public void aLimitWithNoOrderStreamsToo() throws Exception {
     String sql = "SELECT a.id, b.id FROM l a JOIN r b ON a.k = b.k";
-    List<String> some = Oracle.lines(merged(TINY_BLOCKS + hinted(sql) + " LIMIT 20 OFFSET 4"));
+    List<List<Object>> some = merged(TINY_BLOCKS + hinted(sql) + " LIMIT 20 OFFSET 4");
     assertEquals(some.stream().distinct().count(), 20);
-    assertTrue(Oracle.lines(engine.oracle.query(sql)).containsAll(some));
+    assertTrue(engine.oracle.query(sql).containsAll(some));
   }
 
   @Test

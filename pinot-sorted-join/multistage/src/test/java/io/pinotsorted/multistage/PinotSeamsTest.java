@@ -8,6 +8,7 @@ import static org.testng.Assert.expectThrows;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.protocol.JoinHint;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,13 +91,9 @@ public class PinotSeamsTest extends EngineTestBase {
   @Test
   public void aQueryCannotForgeAMark() throws Exception {
     String window = "SELECT /*+ SPILLING_SORT(x='y') */ id, RANK() OVER (ORDER BY id DESC) FROM l";
-    assertEquals(
-        Oracle.sortedLines(engine.query(window).rows()),
-        Oracle.sortedLines(engine.oracle.query(window)));
+    Answers.assertSameInAnyOrder(engine.query(window).rows(), engine.oracle.query(window));
     String join = JOIN.replace("SELECT", "SELECT /*+ sortedMergeJoin(type='LEFT') */");
-    assertEquals(
-        Oracle.sortedLines(engine.query(join).rows()),
-        Oracle.sortedLines(engine.oracle.query(JOIN)));
+    Answers.assertSameInAnyOrder(engine.query(join).rows(), engine.oracle.query(JOIN));
   }
 
   @Test

@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage;
 
-import io.pinotsorted.segments.SegmentWriter;
+import io.pinotsorted.testkit.table.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.common.config.provider.TableCache;
 import org.apache.pinot.common.request.BrokerRequest;
@@ -55,13 +56,12 @@ final class TestCatalog {
   }
 
   void add(TestTable table) throws Exception {
-    SegmentWriter writer = new SegmentWriter(table.config(), table.schema(), table.columns());
-    for (int i = 0; i < table.segments().size(); i++) {
-      Path segment = writer.write(folder, table.segmentName(i), table.segments().get(i));
+    Path written = table.write(folder);
+    for (String name : table.segmentNames()) {
       segments.put(
-          table.segmentName(i),
+          name,
           new ImmutableSegmentDataManager(
-              ImmutableSegmentLoader.load(segment.toFile(), ReadMode.mmap)));
+              ImmutableSegmentLoader.load(written.resolve(name).toFile(), ReadMode.mmap)));
     }
     tables.put(table.nameWithType(), table);
   }
@@ -83,7 +83,9 @@ final class TestCatalog {
         .on(
             "getLogicalTableNameMap",
             a -> logicalTables.keySet().stream().collect(Collectors.toMap(n -> n, n -> n)))
-        .on("getTableConfig", a -> tables.containsKey(a[0]) ? tables.get(a[0]).config() : null)
+        .on(
+            "getTableConfig",
+            a -> tables.containsKey(a[0]) ? tables.get(a[0]).config().build() : null)
         .on("getLogicalTableConfig", a -> logicalConfig((String) a[0]))
         .on("getSchema", a -> plannerSchema((String) a[0]))
         .build();
@@ -115,7 +117,7 @@ final class TestCatalog {
             a -> {
               TestTable first = logicalTables.get(a[0]).get(0);
               return new LogicalTableContext(
-                  logicalConfig((String) a[0]), first.schema(), first.config(), null);
+                  logicalConfig((String) a[0]), first.schema(), first.config().build(), null);
             })
         .build();
   }
@@ -125,7 +127,7 @@ final class TestCatalog {
         .on("getTableName", a -> table.nameWithType())
         .on("isUpsertEnabled", a -> false)
         .on("isSegmentDeletedRecently", a -> false)
-        .on("getCachedTableConfigAndSchema", a -> Pair.of(table.config(), table.schema()))
+        .on("getCachedTableConfigAndSchema", a -> Pair.of(table.config().build(), table.schema()))
         .on(
             "acquireSegments",
             a -> {
@@ -190,11 +192,15 @@ final class TestCatalog {
   }
 
   private static List<String> allSegmentNames(TestTable table) {
-    List<String> names = new ArrayList<>();
-    for (int server = 0; table != null && server < TestEngine.SERVERS; server++) {
-      names.addAll(table.segmentNamesOn(server));
-    }
-    return names;
+    return table == null ? List.of() : table.segmentNames();
+  }
+
+  /** Segments go to the servers in turn. */
+  private static List<String> segmentNamesOn(TestTable table, int server) {
+    List<String> names = table.segmentNames();
+    return IntStream.iterate(server, i -> i < names.size(), i -> i + TestEngine.SERVERS)
+        .mapToObj(names::get)
+        .toList();
   }
 
   private static RoutingTable route(TestTable table, List<ServerInstance> servers) {
@@ -203,7 +209,7 @@ final class TestCatalog {
     }
     Map<ServerInstance, SegmentsToQuery> routes = new HashMap<>();
     for (int server = 0; server < servers.size(); server++) {
-      List<String> names = table.segmentNamesOn(server);
+      List<String> names = segmentNamesOn(table, server);
       if (!names.isEmpty()) {
         routes.put(servers.get(server), new SegmentsToQuery(names, List.of()));
       }
@@ -218,11 +224,11 @@ final class TestCatalog {
     for (int server = 0; server < partitions.length; server++) {
       partitions[server] =
           new PartitionInfo(
-              Set.of(servers.get(server).getInstanceId()), table.segmentNamesOn(server));
+              Set.of(servers.get(server).getInstanceId()), segmentNamesOn(table, server));
     }
     return new TablePartitionReplicatedServersInfo(
         table.nameWithType(),
-        table.columns().get(0),
+        table.columns().get(0).name(),
         "Modulo",
         partitions.length,
         partitions,

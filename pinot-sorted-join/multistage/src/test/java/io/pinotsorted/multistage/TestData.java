@@ -1,13 +1,18 @@
 package io.pinotsorted.multistage;
 
-import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.Comparator;
+import static io.pinotsorted.testkit.table.TestTable.row;
+
+import io.pinotsorted.testkit.oracle.Oracle;
+import io.pinotsorted.testkit.random.RandomSegments;
+import io.pinotsorted.testkit.random.RandomValues;
+import io.pinotsorted.testkit.random.ValueRange;
+import io.pinotsorted.testkit.table.TestTable;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /**
  * The seeded tables that the tests share, in the engine and in the oracle. Apart from {@code id},
@@ -24,13 +29,15 @@ final class TestData {
   private static final String FIELDS =
       "k INT, t LONG, v INT, id INT, s STRING, d DOUBLE, f FLOAT, m BIG_DECIMAL, y BYTES,"
           + " ts TIMESTAMP";
-  private static final int K = 0;
   private static final int T = 1;
+  private static final int SEGMENT_ROWS = 40;
+  private static final int KEYS = 40;
+  private static final double NULL_SHARE = 1 / 12d;
 
   private final Random random = new Random(20_260_101);
   private final TestCatalog catalog;
   private final Oracle oracle;
-  private int nextId;
+  private final RandomValues ids = RandomValues.inTurn(IntStream.iterate(0, id -> id + 1));
 
   private TestData(TestCatalog catalog, Oracle oracle) {
     this.catalog = catalog;
@@ -43,23 +50,29 @@ final class TestData {
     data.loadSpecialTables();
   }
 
+  static TestTable table(String nameWithType, String columns, String sortedColumn) {
+    TestTable table = new TestTable(nameWithType, columns).withNullsByColumn();
+    table.config().setSortedColumn(sortedColumn);
+    return table;
+  }
+
   private void loadRandomTables() throws Exception {
-    TestTable l = add(TestTable.offline("l", FIELDS, "k", segments(3, K)));
-    TestTable r = add(TestTable.offline("r", FIELDS, "k", segments(3, K)));
-    add(TestTable.offline("lt", FIELDS, "t", segments(2, T)));
-    add(TestTable.offline("rt", FIELDS, "t", segments(3, T)));
-    add(TestTable.offline("pl", FIELDS, "k", partitions()));
-    add(TestTable.offline("pr", FIELDS, "k", partitions()));
+    TestTable l = add(randomTable("l_OFFLINE", "k", 3));
+    TestTable r = add(randomTable("r_OFFLINE", "k", 3));
+    add(randomTable("lt_OFFLINE", "t", 2));
+    add(randomTable("rt_OFFLINE", "t", 3));
+    add(partitioned("pl_OFFLINE"));
+    add(partitioned("pr_OFFLINE"));
     catalog.addLogical("lr", List.of(l, r));
-    oracle.add("lr", l.fields(), Stream.concat(l.rows().stream(), r.rows().stream()).toList());
+    oracle.execute("CREATE TABLE lr AS SELECT * FROM l UNION ALL SELECT * FROM r");
 
     // One server has both halves, and the other only the offline one.
-    TestTable offline = TestTable.offline("hybrid", FIELDS, "k", segments(2, K));
-    TestTable realtime = offline.asRealtime(segments(1, K));
+    TestTable offline = randomTable("hybrid_OFFLINE", "k", 2);
+    TestTable realtime = randomTable("hybrid_REALTIME", "k", 1);
     catalog.add(offline);
     catalog.add(realtime);
     Predicate<Object[]> early = row -> (Long) row[T] <= TestCatalog.TIME_BOUNDARY;
-    oracle.add(
+    oracle.load(
         "hybrid",
         offline.fields(),
         Stream.concat(
@@ -70,82 +83,61 @@ final class TestData {
 
   private void loadSpecialTables() throws Exception {
     catalog.add(
-        TestTable.offline(
-            "big",
-            "k INT, v INT",
-            "k",
-            Stream.of(0, 1)
-                .map(
-                    parity ->
-                        IntStream.range(0, BIG_ROWS / 2)
-                            .mapToObj(i -> new Object[] {2 * i + parity, i % 10})
-                            .toList())
-                .toList()));
+        table("big_OFFLINE", "k INT, v INT", "k")
+            .sealed(BIG_ROWS / 2, i -> row(2 * i, i % 10))
+            .sealed(BIG_ROWS / 2, i -> row(2 * i + 1, i % 10)));
     catalog.add(
-        TestTable.offline(
-            "tagged",
-            "k INT, tags INT[]",
-            "k",
-            List.of(
-                List.of(new Object[] {1, new Object[] {7, 8}}, new Object[] {3, new Object[] {9}}),
-                List.<Object[]>of(new Object[] {2, new Object[] {5, 6}}))));
-    List<Object[]> ends =
-        Stream.of(
-                Long.MIN_VALUE + 1,
-                -1L,
-                1L << 53,
-                (1L << 53) + 1,
-                Long.MAX_VALUE - 1,
-                Long.MAX_VALUE)
-            .map(value -> new Object[] {value})
-            .toList();
-    add(TestTable.offline("ends", "t LONG", "t", List.of(ends)));
+        table("tagged_OFFLINE", "k INT, tags INT[]", "k")
+            .sealed(row(1, row(7, 8)), row(3, row(9)))
+            .sealed(row(2, row(5, 6))));
+    Object[] ends = {
+      Long.MIN_VALUE + 1, -1L, 1L << 53, (1L << 53) + 1, Long.MAX_VALUE - 1, Long.MAX_VALUE
+    };
+    add(table("ends_OFFLINE", "t LONG", "t").sealed(TestTable.values(ends)));
   }
 
   private TestTable add(TestTable table) throws Exception {
     catalog.add(table);
-    oracle.add(table.name(), table.fields(), table.rows());
+    oracle.load(table);
     return table;
   }
 
-  private List<List<Object[]>> segments(int count, int sortedColumn) {
-    return Stream.generate(() -> rows(sortedColumn)).limit(count).toList();
-  }
-
-  private List<List<Object[]>> partitions() {
-    return Stream.of(0, 1)
-        .map(
-            parity ->
-                rows(K).stream()
-                    .filter(row -> (row[K] == null ? 0 : (Integer) row[K] % 2) == parity)
-                    .toList())
-        .toList();
-  }
-
-  private List<Object[]> rows(int sortedColumn) {
-    List<Object[]> rows = new ArrayList<>();
-    for (int i = 0; i < 40; i++) {
-      rows.add(
-          new Object[] {
-            orNull(random.nextInt(40)),
-            orNull((long) random.nextInt(100)),
-            orNull(random.nextInt(10)),
-            nextId++,
-            orNull("" + random.nextInt(30)),
-            orNull(random.nextInt(400) / 4.0 - 50),
-            orNull(random.nextInt(200) / 2f),
-            orNull(BigDecimal.valueOf(10L * random.nextInt(50) + 5, 1)),
-            orNull(new byte[] {(byte) (random.nextInt(32) * 8)}),
-            orNull(1_700_000_000_000L + 500L * random.nextInt(200))
-          });
+  private TestTable randomTable(String name, String sortedColumn, int numSegments) {
+    TestTable table = table(name, FIELDS, sortedColumn);
+    RandomSegments segments =
+        new RandomSegments(random, table).sortedOn(List.of(sortedColumn.equals("t") ? T : 0));
+    for (int i = 0; i < numSegments; i++) {
+      segments.add(SEGMENT_ROWS, values(nullable(DataType.INT, 0, KEYS, 1)));
     }
-    rows.sort(
-        Comparator.comparingLong(
-            row -> row[sortedColumn] instanceof Number n ? n.longValue() : Long.MIN_VALUE));
-    return rows;
+    return table;
   }
 
-  private Object orNull(Object value) {
-    return random.nextInt(12) == 0 ? null : value;
+  /** The first segment has the even keys and the nulls, and the second the odd keys. */
+  private TestTable partitioned(String name) {
+    TestTable table = table(name, FIELDS, "k");
+    RandomSegments segments = new RandomSegments(random, table).sortedOn(List.of(0));
+    RandomValues even = ValueRange.of(DataType.INT, 0, KEYS / 2).withStep(2);
+    segments.add(SEGMENT_ROWS / 2, values(even.withNulls(2 * NULL_SHARE)));
+    segments.add(SEGMENT_ROWS / 2, values(source -> (Integer) even.next(source) + 1));
+    return table;
+  }
+
+  private List<RandomValues> values(RandomValues keys) {
+    return List.of(
+        keys,
+        nullable(DataType.LONG, 0, 100, 1),
+        nullable(DataType.INT, 0, 10, 1),
+        ids,
+        // Digits, so that the text can equal a cast key.
+        nullable(DataType.INT, 0, 30, 1),
+        nullable(DataType.DOUBLE, -200, 400, 1),
+        nullable(DataType.FLOAT, 0, 200, 2),
+        nullable(DataType.BIG_DECIMAL, 0, 50, 50),
+        nullable(DataType.BYTES, 0, 32, 8),
+        nullable(DataType.TIMESTAMP, 0, 200, 500));
+  }
+
+  private static RandomValues nullable(DataType type, int from, int count, int step) {
+    return ValueRange.of(type, from, count).withStep(step).withNulls(NULL_SHARE);
   }
 }

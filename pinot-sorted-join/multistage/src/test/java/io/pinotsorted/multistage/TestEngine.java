@@ -7,6 +7,8 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,6 +41,7 @@ import org.apache.pinot.query.service.dispatch.QueryDispatcher;
 import org.apache.pinot.query.service.server.QueryServer;
 import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
 import org.apache.pinot.spi.config.instance.InstanceType;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
@@ -61,7 +64,7 @@ final class TestEngine {
   private static TestEngine shared;
 
   /** The statistics are built on demand: Pinot's own ASOF join trips an assertion there. */
-  record Result(List<Object[]> rows, MultiStageStatsTreeBuilder stats) {
+  record Result(List<List<Object>> rows, MultiStageStatsTreeBuilder stats) {
     JsonNode stageStats() {
       return stats.jsonStatsByStage(0);
     }
@@ -69,7 +72,7 @@ final class TestEngine {
 
   final TestCatalog catalog;
   final Object operatorsInstalledByPlanMaker;
-  final Oracle oracle = new Oracle();
+  final Oracle oracle = new Oracle(DataType::getStoredType);
   final Resources resources = Resources.start(new PinotConfiguration());
 
   /** Quick enough for a test to wait for. Every query with the usual time-out is kept. */
@@ -184,7 +187,7 @@ final class TestEngine {
                 .asException(failure.getMessage());
           }
           return new Result(
-              result.getResultTable().getRows(),
+              Answers.of(result.getResultTable().getRows()),
               new MultiStageStatsTreeBuilder(plan.getQueryStageMap(), result.getQueryStats()));
         });
   }

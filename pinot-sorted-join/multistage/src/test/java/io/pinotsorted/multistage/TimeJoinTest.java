@@ -2,8 +2,8 @@ package io.pinotsorted.multistage;
 
 import static io.pinotsorted.multistage.EquiJoinTest.join;
 import static io.pinotsorted.multistage.EquiJoinTest.oracleJoin;
-import static org.testng.Assert.assertEquals;
 
+import io.pinotsorted.testkit.oracle.Answers;
 import java.util.List;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -84,9 +84,9 @@ public class TimeJoinTest extends EngineTestBase {
   @Test(dataProvider = "types", dataProviderClass = EquiJoinTest.class)
   public void anEmptyWindowThatThePlannerFoldsIsNoError(String type) throws Exception {
     String on = "b.t > a.t + 3 AND b.t <= a.t + 3";
-    assertEquals(
-        Oracle.sortedLines(engine.query(join(type, "lt", "hybrid", on)).rows()),
-        Oracle.sortedLines(engine.oracle.query(oracleJoin(type, "lt", "hybrid", on))));
+    Answers.assertSameInAnyOrder(
+        engine.query(join(type, "lt", "hybrid", on)).rows(),
+        engine.oracle.query(oracleJoin(type, "lt", "hybrid", on)));
   }
 
   @Test
@@ -135,8 +135,7 @@ public class TimeJoinTest extends EngineTestBase {
             asof + " WHERE a.k > 5",
             "SELECT COUNT(*) FROM (" + asof + ")",
             "SELECT * FROM (" + asof + ") ORDER BY id LIMIT 9")) {
-      assertEquals(
-          Oracle.sortedLines(merged(hinted(sql))), Oracle.sortedLines(engine.query(sql).rows()));
+      Answers.assertSameInAnyOrder(merged(hinted(sql)), engine.query(sql).rows());
     }
     assertPlan("WITH x AS (" + asof + ") " + hinted("SELECT * FROM x"), "SORTED_MERGE_JOIN");
     assertPlan("SELECT * FROM (" + hinted(asof) + ") WHERE id > 3", "SORTED_MERGE_JOIN");
@@ -146,8 +145,7 @@ public class TimeJoinTest extends EngineTestBase {
   public void theOptionNeedsNoHintAndLeavesOtherJoinsAlone() throws Exception {
     String option = "SET sortedAsofJoin=true; ";
     String asof = ASOF.formatted("lt", "ASOF", "rt", "a.t >= b.t", "a.v = b.v");
-    assertEquals(
-        Oracle.sortedLines(merged(option + asof)), Oracle.sortedLines(engine.query(asof).rows()));
+    Answers.assertSameInAnyOrder(merged(option + asof), engine.query(asof).rows());
     assertPlan(option + "SELECT a.id FROM l a JOIN r b ON a.k = b.k", "!SORTED_MERGE");
     assertPlan(asof, "!SORTED_MERGE");
   }
