@@ -1,11 +1,13 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.oneOf;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.suite.Ticks.Clock;
 import io.pinotsorted.it.suite.Ticks.Input;
 import io.pinotsorted.it.suite.Ticks.Row;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,12 +34,12 @@ public class AsofJoinIT extends ClusterTest {
 
   @DataProvider
   public Object[][] cases() {
-    return Seeds.cases(60);
+    return Seeds.clusterCases(60);
   }
 
   @Test(dataProvider = "cases")
   public void asof(int number) throws IOException {
-    SplittableRandom random = Seeds.random("asof", number);
+    SplittableRandom random = Seeds.clusterRandom("asof", number);
     String time = Clock.values()[number % Clock.values().length].column();
     String operator = List.of(">=", ">", "<=", "<").get(number % 4);
     boolean outer = random.nextBoolean();
@@ -64,17 +66,17 @@ public class AsofJoinIT extends ClusterTest {
       }
     }
     String select =
-        pick(
+        oneOf(
             random,
             BY_OPTION + "SELECT",
             "SELECT " + SORTED,
             "SELECT " + (keyed ? sortedWith("merge_order='key'") : SORTED),
             "SELECT " + sortedWith("merge_order='time'"));
-    String sql = NULLS + Seeds.harmlessOptions(random) + select + join;
-    assertOneOfEach(mergedJoin(sql), allowed, Seeds.replay(number) + sql);
+    String sql = NULLS + harmlessOptions(random) + select + join;
+    assertOneOfEach(mergedJoin(sql), allowed, Seeds.clusterReplay(number) + sql);
     // Pinot's operator crashes on a condition that names the right side first.
     if (!turnedRound) {
-      assertOneOfEach(rows(NULLS + "SELECT" + join), allowed, Seeds.replay(number) + join);
+      assertOneOfEach(rows(NULLS + "SELECT" + join), allowed, Seeds.clusterReplay(number) + join);
     }
   }
 
@@ -85,7 +87,7 @@ public class AsofJoinIT extends ClusterTest {
           NULLS
               + "SELECT %s a.id, b.id FROM by_time a ASOF JOIN by_nothing b"
               + " MATCH_CONDITION(a.t_long %s b.t_long) ON a.s = b.s";
-      Rows.assertSameInAnyOrder(
+      Answers.assertSameInAnyOrder(
           mergedJoin(select.formatted(sortedWith("merge_order='key'"), operator)),
           mergedJoin(blockSize(1) + select.formatted(sortedWith("merge_order='time'"), operator)),
           operator);
@@ -121,7 +123,7 @@ public class AsofJoinIT extends ClusterTest {
 
   private static void assertOneOfEach(
       List<List<Object>> rows, Map<Object, List<Long>> allowed, String context) {
-    Rows.assertSameInAnyOrder(
+    Answers.assertSameInAnyOrder(
         rows.stream().map(row -> row.subList(0, 1)).toList(),
         allowed.keySet().stream().map(List::of).toList(),
         context);

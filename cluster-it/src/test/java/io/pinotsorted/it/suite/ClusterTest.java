@@ -10,11 +10,13 @@ import io.pinotsorted.it.cluster.Cluster;
 import io.pinotsorted.it.cluster.Probes;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.Seeds;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.testng.annotations.AfterSuite;
@@ -53,6 +55,16 @@ public abstract class ClusterTest {
   static String blockSize(int rows) {
     return "SET sortedSelectionMergeBlockSize = %d; SET streamingSortedMailboxReceiveBlockSize = %d; "
         .formatted(rows, rows);
+  }
+
+  /**
+   * Options that move block boundaries, workers and spills about, and must never change an answer.
+   */
+  static String harmlessOptions(SplittableRandom random) {
+    return blockSize(Seeds.oneOf(random, 1, 2, 7, 10_000))
+        + Seeds.oneOf(
+            random, "", "", "SET sortedJoinMemoryBytes = 1; ", "SET sortedJoinMemoryBytes = 2000; ")
+        + "SET stageParallelism = %d; ".formatted(Seeds.oneOf(random, 1, 1, 2, 3));
   }
 
   static String sortedWith(String moreOptions) {

@@ -1,6 +1,6 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.row;
+import static io.pinotsorted.testkit.oracle.Answers.row;
 import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.it.cluster.Cluster;

@@ -1,12 +1,17 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static io.pinotsorted.testkit.Seeds.pick;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.table.Table;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,7 +24,7 @@ import org.testng.annotations.Test;
 /** {@code query --controller} reads what a broker would route to, straight from the servers. */
 public class ControllerQueryIT extends ClusterTest {
   private static final List<String> TABLES =
-      RandomTables.ALL.stream().filter(name -> !name.startsWith("logical")).toList();
+      KeyTables.ALL.stream().filter(name -> !name.startsWith("logical")).toList();
 
   private Oracle oracle;
 
@@ -28,43 +33,43 @@ public class ControllerQueryIT extends ClusterTest {
     if (!(cluster instanceof LocalCluster)) {
       throw Skips.because("servers in containers cannot be reached by the names they publish");
     }
-    oracle = RandomTables.load();
+    oracle = KeyTables.load();
   }
 
   @DataProvider
   public Object[][] cases() {
-    return Seeds.cases(21);
+    return Seeds.clusterCases(21);
   }
 
   @Test(dataProvider = "cases")
   public void orderBy(int number) throws IOException, SQLException {
-    SplittableRandom random = Seeds.random("controller order", number);
+    SplittableRandom random = Seeds.clusterRandom("controller order", number);
     String sql =
         "SELECT id, v FROM %s%s ORDER BY %s%s, id%s"
             .formatted(
                 TABLES.get(number % TABLES.size()),
-                pick(random, "", " WHERE v < 7 OR j = 1"),
-                pick(random, RandomTables.KEY_COLUMNS),
-                pick(random, "", " DESC", " NULLS FIRST"),
-                pick(random, "", " LIMIT 9 OFFSET 3"));
-    assertEquals(run(sql).rows(), oracle.query(sql), Seeds.replay(number) + sql);
+                oneOf(random, "", " WHERE v < 7 OR j = 1"),
+                pick(random, KeyTables.KEY_COLUMNS),
+                oneOf(random, "", " DESC", " NULLS FIRST"),
+                oneOf(random, "", " LIMIT 9 OFFSET 3"));
+    assertEquals(run(sql).rows(), oracle.query(sql), Seeds.clusterReplay(number) + sql);
   }
 
   @Test(dataProvider = "cases")
   public void join(int number) throws IOException, SQLException {
-    SplittableRandom random = Seeds.random("controller join", number);
+    SplittableRandom random = Seeds.clusterRandom("controller join", number);
     String join =
         " a.id AS a_id, b.id AS b_id FROM %s a %s JOIN %s b ON a.%s = b.%4$s%s"
             .formatted(
                 TABLES.get(number % TABLES.size()),
-                pick(random, "INNER", "LEFT", "RIGHT"),
+                oneOf(random, "INNER", "LEFT", "RIGHT"),
                 pick(random, TABLES),
-                pick(random, RandomTables.KEY_COLUMNS),
-                pick(random, "", " AND a.v < b.v"));
-    Rows.assertSameInAnyOrder(
+                pick(random, KeyTables.KEY_COLUMNS),
+                oneOf(random, "", " AND a.v < b.v"));
+    Answers.assertSameInAnyOrder(
         run("SELECT " + SORTED + join).rows(),
         oracle.query("SELECT" + join),
-        Seeds.replay(number) + join);
+        Seeds.clusterReplay(number) + join);
   }
 
   @Test
@@ -84,7 +89,7 @@ public class ControllerQueryIT extends ClusterTest {
   @Test
   public void aReplicatedSegmentIsReadOnce() throws IOException {
     Table table = LargeTables.keyAndValue("replicated").onBothServers();
-    table.segment(0, Rows.stored("1,0 3,0")).segment(0, Rows.stored("2,0 4,0"));
+    table.segment(0, TestTable.numbers("1,0 3,0")).segment(0, TestTable.numbers("2,0 4,0"));
     load(table);
     for (int attempt = 0; attempt < 4; attempt++) {
       assertEquals(run("SELECT k FROM replicated ORDER BY k").rows(), parse("1 2 3 4"));
@@ -99,7 +104,7 @@ public class ControllerQueryIT extends ClusterTest {
     assertTrue(
         run("SELECT k FROM parity ORDER BY k")
             .rows()
-            .equals(LongStream.range(0, LargeTables.ROWS).mapToObj(Rows::row).toList()));
+            .equals(LongStream.range(0, LargeTables.ROWS).mapToObj(Answers::row).toList()));
     String join = " a.k, b.v FROM parity a JOIN parity b ON a.k = b.k LIMIT 2";
     assertEquals(run("SELECT " + SORTED + join).rows(), parse("0,0 1,1"));
     assertNothingLeft();

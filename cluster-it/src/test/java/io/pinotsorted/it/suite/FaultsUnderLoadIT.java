@@ -1,7 +1,7 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.pick;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -9,6 +9,8 @@ import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Http;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -112,14 +114,14 @@ public class FaultsUnderLoadIT extends ClusterTest {
       Collections.reverse(rows);
     }
     loader.push(table, "churn_" + replaced, rows);
-    loader.push(table, "extra_" + round, Rows.stored((2 * ROWS + round) + ",0"));
+    loader.push(table, "extra_" + round, TestTable.numbers((2 * ROWS + round) + ",0"));
     if (round > 0) {
       cluster.controller().delete("/segments/churn_OFFLINE/extra_" + (round - 1));
     }
   }
 
   private Void runQueries(int client) throws Exception {
-    SplittableRandom random = Seeds.random("load", client);
+    SplittableRandom random = Seeds.clusterRandom("load", client);
     for (int i = 0; i < QUERIES_A_CLIENT; i++) {
       Query query = pick(random, QUERIES);
       String id = "load-" + client + "-" + i;

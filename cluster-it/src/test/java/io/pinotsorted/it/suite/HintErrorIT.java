@@ -3,6 +3,8 @@ package io.pinotsorted.it.suite;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
 import java.io.IOException;
 import java.sql.SQLException;
 import org.testng.annotations.BeforeClass;
@@ -19,7 +21,7 @@ public class HintErrorIT extends ClusterTest {
 
   @BeforeClass
   public void loadTables() throws IOException, SQLException {
-    oracle = RandomTables.load();
+    oracle = KeyTables.load();
   }
 
   @DataProvider
@@ -50,7 +52,7 @@ public class HintErrorIT extends ClusterTest {
   public void fallsBackToPinot(String code, String options, String hint, String rest)
       throws IOException, SQLException {
     String sql = NULLS + FALLBACK + options + "SELECT " + hint + rest;
-    Rows.assertSameInAnyOrder(rows(sql), oracle.query("SELECT" + rest), code + ": " + sql);
+    Answers.assertSameInAnyOrder(rows(sql), oracle.query("SELECT" + rest), code + ": " + sql);
   }
 
   @Test
@@ -70,7 +72,7 @@ public class HintErrorIT extends ClusterTest {
   @Test
   public void theFallbackStillMergesWhatCanBeMerged() throws IOException, SQLException {
     String sql = NULLS + FALLBACK + "SELECT " + SORTED + JOIN;
-    Rows.assertSameInAnyOrder(mergedJoin(sql), oracle.query("SELECT" + JOIN), sql);
+    Answers.assertSameInAnyOrder(mergedJoin(sql), oracle.query("SELECT" + JOIN), sql);
   }
 
   @Test
@@ -78,7 +80,7 @@ public class HintErrorIT extends ClusterTest {
       throws IOException, SQLException {
     String rest = JOIN + " WHERE a.id + b.id > (SELECT COUNT(*) FROM lone)";
     String sql = NULLS + "SELECT " + SORTED + rest;
-    Rows.assertSameInAnyOrder(mergedJoin(sql), oracle.query("SELECT" + rest), sql);
+    Answers.assertSameInAnyOrder(mergedJoin(sql), oracle.query("SELECT" + rest), sql);
   }
 
   @DataProvider

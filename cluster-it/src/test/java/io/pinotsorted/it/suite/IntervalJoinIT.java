@@ -1,13 +1,16 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Rows.row;
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static io.pinotsorted.testkit.Seeds.pick;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
+import static io.pinotsorted.testkit.oracle.Answers.row;
 
 import io.pinotsorted.it.suite.Ticks.Clock;
 import io.pinotsorted.it.suite.Ticks.Input;
 import io.pinotsorted.it.suite.Ticks.Row;
 import io.pinotsorted.it.table.Table;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,12 +81,12 @@ public class IntervalJoinIT extends ClusterTest {
 
   @DataProvider
   public Object[][] cases() {
-    return Seeds.cases(100);
+    return Seeds.clusterCases(100);
   }
 
   @Test(dataProvider = "cases")
   public void interval(int number) throws IOException {
-    SplittableRandom random = Seeds.random("interval", number);
+    SplittableRandom random = Seeds.clusterRandom("interval", number);
     Clock clock = Clock.values()[number % Clock.values().length];
     String type = List.of("INNER", "LEFT", "RIGHT", "FULL").get(number % 4);
     Input left = ticks.input(random);
@@ -105,20 +108,21 @@ public class IntervalJoinIT extends ClusterTest {
         " a.id, b.id FROM %s a %s JOIN %s b ON %s".formatted(left.sql(), type, right.sql(), on);
     String hint =
         keyed
-            ? pick(
+            ? oneOf(
                 random, SORTED, sortedWith("merge_order='key'"), sortedWith("merge_order='time'"))
             : SORTED;
-    String sql = NULLS + Seeds.harmlessOptions(random) + "SELECT " + hint + join;
+    String sql = NULLS + harmlessOptions(random) + "SELECT " + hint + join;
 
     List<List<Object>> expected = nestedLoops(type, left.rows(), right.rows(), matches);
     // The planner may see that x <= t < x is false, and leave no join to merge.
     boolean foldable = window.isHalfOpenPoint();
-    Rows.assertSameInAnyOrder(
-        foldable ? rows(sql) : mergedJoin(sql), expected, Seeds.replay(number) + sql);
+    Answers.assertSameInAnyOrder(
+        foldable ? rows(sql) : mergedJoin(sql), expected, Seeds.clusterReplay(number) + sql);
     // With no equality key Pinot broadcasts, and its RIGHT and FULL joins then give extra rows.
     if ((keyed && !foldable) || type.equals("INNER") || type.equals("LEFT")) {
       String unhinted = NULLS + "SELECT" + join;
-      Rows.assertSameInAnyOrder(rows(unhinted), expected, Seeds.replay(number) + unhinted);
+      Answers.assertSameInAnyOrder(
+          rows(unhinted), expected, Seeds.clusterReplay(number) + unhinted);
     }
   }
 
@@ -134,7 +138,7 @@ public class IntervalJoinIT extends ClusterTest {
       String sql =
           "SELECT %s a.n, b.n FROM ends a JOIN ends b ON b.%s BETWEEN a.%2$s - 5 AND a.%2$s + 5"
               .formatted(SORTED, column);
-      Rows.assertSameInAnyOrder(mergedJoin(sql), parse("0,0 0,1 1,0 1,1 2,2 2,3 3,2 3,3"), sql);
+      Answers.assertSameInAnyOrder(mergedJoin(sql), parse("0,0 0,1 1,0 1,1 2,2 2,3 3,2 3,3"), sql);
     }
   }
 

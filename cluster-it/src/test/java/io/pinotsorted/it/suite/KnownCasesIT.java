@@ -1,10 +1,13 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Rows.row;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
+import static io.pinotsorted.testkit.oracle.Answers.row;
 import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.it.table.Table;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -49,7 +52,7 @@ public class KnownCasesIT extends ClusterTest {
       hot.segment(0, HOT_ROWS / 2, i -> new Object[] {1, i});
       hot.segment(servers - 1, HOT_ROWS / 2, i -> new Object[] {1, i});
       load(known, hot);
-      oracle.load(known);
+      KeyTables.copy(known, oracle);
     }
   }
 
@@ -61,7 +64,7 @@ public class KnownCasesIT extends ClusterTest {
     for (int segment = 0; segment < 2; segment++) {
       List<Object[]> rows = new ArrayList<>();
       for (String[] input : INPUTS) {
-        for (Object[] row : Rows.stored(input[1].split("/")[segment])) {
+        for (Object[] row : TestTable.numbers(input[1].split("/")[segment])) {
           Object[] steps = {segment + 1, 4, 5};
           rows.add(new Object[] {row[0], row[1], input[0], WIDE + segment, "" + row[0], steps});
         }
@@ -157,7 +160,7 @@ public class KnownCasesIT extends ClusterTest {
   public void computedNanAndNegativeZeroMatchAsInTheHashJoin(Layout layout) throws IOException {
     String keys = "(SELECT k, (k - 2) * 0.0e0 * SQRT(2.5e0 - k) AS x FROM {tie} s)";
     String join = layout.expand("l.k, r.k FROM " + keys + " l JOIN " + keys + " r ON l.x = r.x");
-    Rows.assertSameInAnyOrder(
+    Answers.assertSameInAnyOrder(
         mergedJoin(layout.options() + "SELECT " + SORTED + join),
         rows(NULLS + "SELECT " + join),
         join);
@@ -167,11 +170,11 @@ public class KnownCasesIT extends ClusterTest {
   public void unnestedRowsJoinOnTheirElementAndOnTheirKey(Layout layout) throws IOException {
     String unnested = "(SELECT s.k, u.step FROM {outside} s CROSS JOIN UNNEST(s.steps) AS u(step))";
     String select = layout.options() + "SELECT " + SORTED + " l.k, l.step FROM " + unnested;
-    Rows.assertSameInAnyOrder(
+    Answers.assertSameInAnyOrder(
         mergedJoin(layout.expand(select + " l JOIN {residual_l} r ON l.step = r.k")),
         parse("1,4 1,5 2,4 2,5 3,4 3,5"),
         "on the element");
-    Rows.assertSameInAnyOrder(
+    Answers.assertSameInAnyOrder(
         mergedJoin(layout.expand(select + " l JOIN {cast} r ON l.k = r.k")),
         parse("2,2 2,4 2,5"),
         "on the key");
@@ -207,8 +210,8 @@ public class KnownCasesIT extends ClusterTest {
 
   private void assertJoin(Layout layout, String afterSelect, String answer) throws Exception {
     String sql = layout.expand(afterSelect);
-    Rows.assertSameInAnyOrder(oracle.query("SELECT " + sql), parse(answer), "H2: " + sql);
-    Rows.assertSameInAnyOrder(
+    Answers.assertSameInAnyOrder(oracle.query("SELECT " + sql), parse(answer), "H2: " + sql);
+    Answers.assertSameInAnyOrder(
         mergedJoin(layout.options() + "SELECT " + SORTED + sql), parse(answer), sql);
   }
 

@@ -1,13 +1,14 @@
 package io.pinotsorted.it.suite;
 
 import static io.pinotsorted.it.suite.LargeTables.ROWS;
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Rows.row;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
+import static io.pinotsorted.testkit.oracle.Answers.row;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -87,7 +88,7 @@ public class LargeInputIT extends ClusterTest {
                   + blockSize(100)
                   + "SELECT %s a.k FROM %s ON b.k BETWEEN a.k - 1 AND a.k + 1 WHERE b.k IS NULL LIMIT 3"
                       .formatted(SORTED, from));
-      Rows.assertSameInAnyOrder(answer.rows(), parse("0 1 2"), answer.sql());
+      Answers.assertSameInAnyOrder(answer.rows(), parse("0 1 2"), answer.sql());
       assertLeavesSentLittle(answer);
     }
   }
@@ -143,7 +144,7 @@ public class LargeInputIT extends ClusterTest {
   public void aBlockSizeIsNoCapOnTheResult() throws IOException {
     assertEquals(
         mergedReceive(STREAMING + "SELECT k FROM parity WHERE k <= 10000 ORDER BY k LIMIT 20000"),
-        LongStream.rangeClosed(0, 10_000).mapToObj(Rows::row).toList());
+        LongStream.rangeClosed(0, 10_000).mapToObj(Answers::row).toList());
   }
 
   @Test

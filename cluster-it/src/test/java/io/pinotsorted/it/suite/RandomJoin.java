@@ -1,11 +1,13 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static io.pinotsorted.testkit.Seeds.pick;
 
+import io.pinotsorted.testkit.oracle.Oracle;
 import java.sql.SQLException;
 import java.util.SplittableRandom;
 
-/** Draws joins over {@link RandomTables}, each written once for Pinot and once for H2. */
+/** Draws joins over {@link KeyTables}, each written once for Pinot and once for H2. */
 final class RandomJoin {
   /** Rows of {@code id, k, j, v}: a subquery for Pinot, and the table in which H2 has them. */
   record Input(String pinot, String h2) {}
@@ -30,12 +32,12 @@ final class RandomJoin {
   }
 
   String type() {
-    return pick(random, "INNER", "INNER", "LEFT", "RIGHT", "FULL", SEMI);
+    return oneOf(random, "INNER", "INNER", "LEFT", "RIGHT", "FULL", SEMI);
   }
 
   /** A table, or something that a stage above the leaves must compute. */
   Input input(boolean mayNest) throws SQLException {
-    Input scan = scan(pick(random, RandomTables.ALL), "");
+    Input scan = scan(pick(random, KeyTables.ALL), "");
     return switch (random.nextInt(mayNest ? 10 : 8)) {
       case 0 ->
           over(
@@ -44,7 +46,7 @@ final class RandomJoin {
                   + " FROM %s s GROUP BY k, j");
       case 1 -> over(scan, "SELECT * FROM %s s ORDER BY id LIMIT " + random.nextInt(1, 30));
       case 2 -> {
-        Input other = scan(pick(random, RandomTables.ALL), "");
+        Input other = scan(pick(random, KeyTables.ALL), "");
         String union = "SELECT * FROM %s s UNION ALL SELECT * FROM %s u";
         yield new Input(
             "(" + union.formatted(scan.pinot(), other.pinot()) + ")",
@@ -58,7 +60,7 @@ final class RandomJoin {
   Input scan(String table, String tableHint) throws SQLException {
     String select = "SELECT id, " + key + " AS k, j, v FROM " + table;
     String filter =
-        pick(
+        oneOf(
             random,
             "",
             "",
@@ -86,9 +88,9 @@ final class RandomJoin {
   }
 
   private Input nested(Input left) throws SQLException {
-    String type = pick(random, "INNER", "LEFT", "RIGHT", "FULL");
-    String columns = "a.id AS id, %s.k AS k, b.j AS j, b.v AS v".formatted(pick(random, "a", "b"));
-    Input right = scan(pick(random, RandomTables.ALL), "");
+    String type = oneOf(random, "INNER", "LEFT", "RIGHT", "FULL");
+    String columns = "a.id AS id, %s.k AS k, b.j AS j, b.v AS v".formatted(oneOf(random, "a", "b"));
+    Input right = scan(pick(random, KeyTables.ALL), "");
     // A second key keeps the product of several joins small.
     String on = "a.k = b.k AND a.j = b.j" + residual();
     Select join = join(type, columns, left, right, on);
@@ -103,7 +105,7 @@ final class RandomJoin {
   private String condition(boolean mayAddKey) {
     String keys =
         mayAddKey
-            ? pick(
+            ? oneOf(
                 random,
                 "a.k = b.k",
                 "b.k = a.k",
@@ -114,7 +116,7 @@ final class RandomJoin {
   }
 
   private String residual() {
-    return pick(
+    return oneOf(
         random, "", "", "", " AND a.v < b.v", " AND a.v + b.v <> 9", " AND (a.v > 4 OR b.v > 4)");
   }
 

@@ -1,9 +1,13 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static io.pinotsorted.testkit.Seeds.pick;
 import static org.testng.Assert.assertEquals;
 
-import io.pinotsorted.it.suite.Rows.Page;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.oracle.Oracle;
+import io.pinotsorted.testkit.oracle.Page;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,40 +25,40 @@ public class RandomOrderByIT extends ClusterTest {
 
   @BeforeClass
   public void loadTables() throws IOException, SQLException {
-    oracle = RandomTables.load();
+    oracle = KeyTables.load();
   }
 
   @DataProvider
   public Object[][] cases() {
-    return Seeds.cases(72);
+    return Seeds.clusterCases(72);
   }
 
   @Test(dataProvider = "cases")
   public void orderBy(int number) throws IOException, SQLException {
-    SplittableRandom random = Seeds.random("order", number);
-    String key = RandomTables.KEY_COLUMNS.get(number % RandomTables.KEY_COLUMNS.size());
+    SplittableRandom random = Seeds.clusterRandom("order", number);
+    String key = KeyTables.KEY_COLUMNS.get(number % KeyTables.KEY_COLUMNS.size());
     boolean total = random.nextBoolean();
     String select =
         "SELECT %s, id, v FROM %s%s ORDER BY %s%s%s"
             .formatted(
                 key,
-                pick(random, RandomTables.ALL),
-                pick(random, "", "", " WHERE v < 7", " WHERE j <> 1"),
+                pick(random, KeyTables.ALL),
+                oneOf(random, "", "", " WHERE v < 7", " WHERE j <> 1"),
                 key,
-                pick(random, "", " DESC", " NULLS FIRST", " DESC NULLS LAST"),
-                total ? pick(random, ", id", ", v DESC, id") : "");
+                oneOf(random, "", " DESC", " NULLS FIRST", " DESC NULLS LAST"),
+                total ? oneOf(random, ", id", ", v DESC, id") : "");
     // Pinot sends limits above 10,000 down another path.
     Page page =
         new Page(
-            0, random.nextInt(2) * random.nextInt(12), pick(random, List.of(1, 5, 17, 20_000)));
-    String sql = NULLS + STREAMING + Seeds.harmlessOptions(random) + select + page.sql();
+            0, 1, random.nextInt(2) * random.nextInt(12), pick(random, List.of(1, 5, 17, 20_000)));
+    String sql = NULLS + STREAMING + harmlessOptions(random) + select + page.sql();
 
     List<List<Object>> actual = mergedReceive(sql);
 
     if (total) {
-      assertEquals(actual, oracle.query(select + page.sql()), Seeds.replay(number) + sql);
+      assertEquals(actual, oracle.query(select + page.sql()), Seeds.clusterReplay(number) + sql);
     } else {
-      Rows.assertPage(actual, oracle.query(select), page, Seeds.replay(number) + sql);
+      Answers.assertPage(actual, oracle.query(select), page, Seeds.clusterReplay(number) + sql);
     }
   }
 }

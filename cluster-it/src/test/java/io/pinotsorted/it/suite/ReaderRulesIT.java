@@ -1,6 +1,6 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
 import static org.testng.Assert.assertEquals;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,6 +11,7 @@ import io.pinotsorted.it.cluster.Node;
 import io.pinotsorted.it.cluster.NodeSetup;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,7 +115,7 @@ public class ReaderRulesIT extends ClusterTest {
 
   @Test
   public void aSegmentThatOnlyTheRoutingLacksIsNeverDropped() throws IOException {
-    load(table("flapping", "1,0").segment(1, Rows.stored("2,0")));
+    load(table("flapping", "1,0").segment(1, TestTable.numbers("2,0")));
     try (ForgetfulBroker once = new ForgetfulBroker(broker.http(), "flapping_1", 1);
         ForgetfulBroker always =
             new ForgetfulBroker(broker.http(), "flapping_1", Integer.MAX_VALUE)) {
@@ -134,7 +135,7 @@ public class ReaderRulesIT extends ClusterTest {
         controller.post(
             "/segments/merged/startReplaceSegments?type=OFFLINE",
             "{\"segmentsFrom\":[\"merged_0\"],\"segmentsTo\":[\"merged_new\"]}");
-    new TableLoader(cluster).push(table, "merged_new", Rows.stored("9,0"));
+    new TableLoader(cluster).push(table, "merged_new", TestTable.numbers("9,0"));
     assertEquals(run(keysOf("merged")).rows(), parse("1"));
     controller.post(
         "/segments/merged/endReplaceSegments?type=OFFLINE&segmentLineageEntryId="
@@ -151,7 +152,7 @@ public class ReaderRulesIT extends ClusterTest {
   }
 
   private static Table table(String name, String rows) {
-    return LargeTables.keyAndValue(name).segment(0, Rows.stored(rows));
+    return LargeTables.keyAndValue(name).segment(0, TestTable.numbers(rows));
   }
 
   private static String keysOf(String table) {

@@ -1,11 +1,15 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static io.pinotsorted.testkit.Seeds.pick;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
 import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.table.Table;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,7 +39,7 @@ public class RoutesAgreeIT extends ClusterTest {
     if (!(cluster instanceof LocalCluster)) {
       throw Skips.because("servers in containers cannot be reached by the names they publish");
     }
-    SplittableRandom random = Seeds.random("tenths", 0);
+    SplittableRandom random = Seeds.clusterRandom("tenths", 0);
     Table tenths = new Table("tenths");
     Stream.of("id", "k", "i", "y", "x", "Z").forEach(name -> tenths.column(name, DataType.INT));
     tenths.column("l", DataType.LONG).column("f", DataType.FLOAT).column("d", DataType.DOUBLE);
@@ -49,7 +53,7 @@ public class RoutesAgreeIT extends ClusterTest {
     }
     Table ties = new Table("ties");
     Stream.of("ts", "x", "y").forEach(name -> ties.column(name, DataType.INT));
-    ties.segment(0, Rows.stored("1,1,20 5,0,0")).segment(1, Rows.stored("1,2,10"));
+    ties.segment(0, TestTable.numbers("1,1,20 5,0,0")).segment(1, TestTable.numbers("1,2,10"));
     Table floats = new Table("floats").column("id", DataType.INT).column("f", DataType.FLOAT);
     floats.segment(0, List.of(new Object[] {1, 0.1f}, new Object[] {2, 1.1f}));
     load(tenths, ties, floats);
@@ -57,7 +61,7 @@ public class RoutesAgreeIT extends ClusterTest {
 
   @DataProvider
   public Object[][] cases() {
-    return Seeds.cases(40);
+    return Seeds.clusterCases(40);
   }
 
   @Test
@@ -75,24 +79,24 @@ public class RoutesAgreeIT extends ClusterTest {
 
   @Test(dataProvider = "cases")
   public void asofTies(int number) throws IOException {
-    SplittableRandom random = Seeds.random("routes asof", number);
+    SplittableRandom random = Seeds.clusterRandom("routes asof", number);
     List<String> columns = new ArrayList<>(List.of("b.x", "b.y", "b.Z", "b.id", "b.i"));
     Collections.shuffle(columns, new Random(random.nextLong()));
     agreed(
         "a.id, %s FROM tenths a %s ASOF JOIN tenths b MATCH_CONDITION(a.%s %s b.%3$s) ON %s%s"
             .formatted(
                 String.join(", ", columns.subList(0, random.nextInt(1, 5))),
-                pick(random, "", "LEFT"),
-                pick(random, "i", "l", "ts"),
-                pick(random, "<", "<=", ">", ">="),
-                pick(random, "true", "a.k = b.k"),
-                pick(random, "", "", " WHERE b.y > 0", " WHERE a.x < b.x")),
-        Seeds.replay(number));
+                oneOf(random, "", "LEFT"),
+                oneOf(random, "i", "l", "ts"),
+                oneOf(random, "<", "<=", ">", ">="),
+                oneOf(random, "true", "a.k = b.k"),
+                oneOf(random, "", "", " WHERE b.y > 0", " WHERE a.x < b.x")),
+        Seeds.clusterReplay(number));
   }
 
   @Test(dataProvider = "cases")
   public void boundsThatRound(int number) throws IOException {
-    SplittableRandom random = Seeds.random("routes bounds", number);
+    SplittableRandom random = Seeds.clusterRandom("routes bounds", number);
     String left = "a." + pick(random, NUMBERS);
     String right = "b." + pick(random, NUMBERS);
     String on =
@@ -104,29 +108,29 @@ public class RoutesAgreeIT extends ClusterTest {
               "%s %s %s AND %s %s %s"
                   .formatted(
                       shifted(random, right, "+"),
-                      pick(random, ">", ">="),
+                      oneOf(random, ">", ">="),
                       left,
                       shifted(random, right, "-"),
-                      pick(random, "<", "<="),
+                      oneOf(random, "<", "<="),
                       shifted(random, left, "+"));
           default ->
               "a.k = b.k AND %s %s %s"
                   .formatted(
-                      shifted(random, left, pick(random, "+", "-")),
-                      pick(random, "<", "<=", ">", ">=", "<>"),
+                      shifted(random, left, oneOf(random, "+", "-")),
+                      oneOf(random, "<", "<=", ">", ">=", "<>"),
                       right);
         };
-    agreed(join(random, on), Seeds.replay(number));
+    agreed(join(random, on), Seeds.clusterReplay(number));
   }
 
   @Test(dataProvider = "cases")
   public void timestampLiterals(int number) throws IOException {
-    SplittableRandom random = Seeds.random("routes timestamps", number);
+    SplittableRandom random = Seeds.clusterRandom("routes timestamps", number);
     String time = "'2025-01-01 0%d:00:00'".formatted(random.nextInt(8));
-    String literal = pick(random, time, "TIMESTAMP " + time, "CAST(" + time + " AS TIMESTAMP)");
+    String literal = oneOf(random, time, "TIMESTAMP " + time, "CAST(" + time + " AS TIMESTAMP)");
     String term =
-        pick(random, "a.ts", "b.ts")
-            + pick(
+        oneOf(random, "a.ts", "b.ts")
+            + oneOf(
                 random,
                 " >= " + literal,
                 " < " + literal,
@@ -134,12 +138,13 @@ public class RoutesAgreeIT extends ClusterTest {
                 " BETWEEN '2024-12-31 23:00:00' AND " + literal,
                 " IN ('2025-01-01 02:00:00', " + time + ")");
     agreed(
-        join(random, "a.k = b.k" + pick(random, " AND ", " WHERE ") + term), Seeds.replay(number));
+        join(random, "a.k = b.k" + oneOf(random, " AND ", " WHERE ") + term),
+        Seeds.clusterReplay(number));
   }
 
   private static String join(SplittableRandom random, String on) {
     return "a.id, b.id FROM tenths a %s JOIN tenths b ON %s"
-        .formatted(pick(random, "INNER", "LEFT", "RIGHT", "FULL"), on);
+        .formatted(oneOf(random, "INNER", "LEFT", "RIGHT", "FULL"), on);
   }
 
   private static String shifted(SplittableRandom random, String column, String sign) {
@@ -154,7 +159,7 @@ public class RoutesAgreeIT extends ClusterTest {
     TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
     try {
       List<String> flags = List.of("--controller", cluster.controller().url().toString());
-      Rows.assertSameInAnyOrder(
+      Answers.assertSameInAnyOrder(
           CommandRun.query(null, sql, flags).rows(), fromBroker, replay + sql);
     } finally {
       TimeZone.setDefault(own);

@@ -17,6 +17,7 @@ import io.pinotsorted.it.cluster.Http;
 import io.pinotsorted.it.cluster.Probes;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.oracle.Answers;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -91,9 +92,9 @@ public class SecuredClusterIT {
   public void aRowFilterHolds(String path) throws IOException {
     String sql = path.formatted("fenced");
     long merges = merges();
-    Rows.assertSameInAnyOrder(analyst.query(sql).rows(), keys(k -> k % 10 < 3), sql);
+    Answers.assertSameInAnyOrder(analyst.query(sql).rows(), keys(k -> k % 10 < 3), sql);
     assertTrue(merges() > merges, "nothing was merged for: " + sql);
-    Rows.assertSameInAnyOrder(admin.query(sql).rows(), keys(k -> true), sql);
+    Answers.assertSameInAnyOrder(admin.query(sql).rows(), keys(k -> true), sql);
   }
 
   @Test(dataProvider = "paths")
@@ -181,6 +182,6 @@ public class SecuredClusterIT {
   }
 
   private static List<List<Object>> keys(IntPredicate visible) {
-    return IntStream.range(0, ROWS).filter(visible).mapToObj(Rows::row).toList();
+    return IntStream.range(0, ROWS).filter(visible).mapToObj(Answers::row).toList();
   }
 }

@@ -1,7 +1,7 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Rows.parse;
-import static io.pinotsorted.it.suite.Rows.row;
+import static io.pinotsorted.testkit.oracle.Answers.parse;
+import static io.pinotsorted.testkit.oracle.Answers.row;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 

@@ -1,9 +1,10 @@
 package io.pinotsorted.it.suite;
 
-import static io.pinotsorted.it.suite.Seeds.pick;
+import static io.pinotsorted.testkit.Seeds.pick;
 
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.Seeds;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -73,7 +74,7 @@ final class Ticks {
   private static final Comparator<Row> BY_TIME = Comparator.comparing(Row::tick, AS_STORED);
   private static Ticks loaded;
 
-  private final SplittableRandom random = Seeds.random("ticks", 0);
+  private final SplittableRandom random = Seeds.clusterRandom("ticks", 0);
   private final Map<String, List<Row>> rows = new HashMap<>();
   private long nextId;
 

@@ -1,13 +1,21 @@
 package io.pinotsorted.it.suite;
 
+import static io.pinotsorted.testkit.random.EdgeValues.RANKS;
+
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.oracle.Oracle;
+import io.pinotsorted.testkit.random.EdgeValues;
+import io.pinotsorted.testkit.random.RandomSegments;
+import io.pinotsorted.testkit.random.RandomValues;
+import io.pinotsorted.testkit.random.ValueRange;
+import io.pinotsorted.testkit.table.Column;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
@@ -19,58 +27,17 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
  * Small seeded tables of every layout, in the cluster and in the oracle. Each row draws one rank,
  * and has that rank's value in a key column of each type, so one order sorts them all.
  */
-final class RandomTables {
-  /** A key column and its values, ascending. They include Pinot's placeholders for null. */
-  private record Key(String name, DataType type, List<?> values) {}
+final class KeyTables {
 
-  private static final int RANKS = 8;
   private static final int NULL_RANK = -1;
   private static final int PARTITIONS = 4;
-  private static final List<Integer> INTS =
-      List.of(Integer.MIN_VALUE, -3, 0, 1, 2, 7, 10, Integer.MAX_VALUE);
-  private static final List<Key> KEYS =
-      List.of(
-          new Key("k_int", DataType.INT, INTS),
-          new Key(
-              "k_long",
-              DataType.LONG,
-              List.of(
-                  Long.MIN_VALUE, -1L, 0L, 7L, 1L << 32, 1L << 53, (1L << 53) + 1, Long.MAX_VALUE)),
-          new Key(
-              "k_float",
-              DataType.FLOAT,
-              List.of(Float.NEGATIVE_INFINITY, -2.5f, -0.1f, 0f, 1e-30f, 0.1f, 16_777_216f, 3e38f)),
-          new Key(
-              "k_double",
-              DataType.DOUBLE,
-              List.of(Double.NEGATIVE_INFINITY, -1e300, -0.1, 0d, 0.1, 0.3, 0.1 + 0.2, 1e300)),
-          new Key(
-              "k_string",
-              DataType.STRING,
-              List.of(
-                  "", "10", "2", "Zed", "null", "shared prefix a", "shared prefix b", "\u00e9")),
-          new Key(
-              "k_bytes",
-              DataType.BYTES,
-              Stream.of("", "00", "0000", "01", "7f", "80", "80ff", "ff")
-                  .map(HexFormat.of()::parseHex)
-                  .toList()),
-          new Key(
-              "k_decimal",
-              DataType.BIG_DECIMAL,
-              Stream.of("-7.5", "-0.001", "0", "0.1", "2", "11", "11.000000000000000001", "12345")
-                  .map(BigDecimal::new)
-                  .toList()),
-          new Key(
-              "k_time",
-              DataType.TIMESTAMP,
-              List.of(0L, 1L, 999L, 1000L, 86_400_000L, 1L << 40, (1L << 40) + 1, 1L << 41)),
-          new Key(
-              "k_bool",
-              DataType.BOOLEAN,
-              List.of(false, false, false, false, true, true, true, true)));
+  private static final int RANK = 4;
+  private static final List<Column> KEYS =
+      Column.parse(
+          "k_int INT, k_long LONG, k_float FLOAT, k_double DOUBLE, k_string STRING, k_bytes BYTES,"
+              + " k_decimal BIG_DECIMAL, k_time TIMESTAMP, k_bool BOOLEAN");
 
-  static final List<String> KEY_COLUMNS = KEYS.stream().map(Key::name).toList();
+  static final List<String> KEY_COLUMNS = KEYS.stream().map(Column::name).toList();
 
   /** Tables whose rows with one {@code k_int} are all on one server, the same in each. */
   static final List<String> PARTITIONED = List.of("parted", "parted_too", "parted_hybrid");
@@ -91,28 +58,46 @@ final class RandomTables {
 
   private static Oracle oracle;
 
-  private final SplittableRandom random = Seeds.random("tables", 0);
-  private int nextId;
+  private final SplittableRandom random = Seeds.clusterRandom("tables", 0);
+  private final RandomValues ids = RandomValues.inTurn(IntStream.iterate(0, id -> id + 1));
 
-  private RandomTables() {}
+  private KeyTables() {}
 
   /** Loads the tables into the shared cluster on first use. */
   static synchronized Oracle load() throws IOException, SQLException {
     if (oracle == null) {
-      List<Table> tables = new RandomTables().tables();
+      List<Table> tables = new KeyTables().tables();
       TableLoader loader = new TableLoader(SharedCluster.get());
       loader.load(tables);
       loader.createLogical(shape("logical"), List.of("sorted_OFFLINE", "mixed_OFFLINE"));
       loader.createLogical(shape("logical_hybrid"), List.of("hybrid_OFFLINE", "hybrid_REALTIME"));
       Oracle h2 = new Oracle();
       for (Table table : tables) {
-        h2.load(table);
+        copy(table, h2);
       }
       h2.execute("CREATE TABLE logical AS SELECT * FROM sorted UNION ALL SELECT * FROM mixed");
       h2.execute("CREATE TABLE logical_hybrid AS SELECT * FROM hybrid");
       oracle = h2;
     }
     return oracle;
+  }
+
+  /** Loads the rows that a query sees: of a hybrid table, those on each side of its boundary. */
+  static void copy(Table table, Oracle h2) throws SQLException {
+    List<Object[]> offline = new ArrayList<>();
+    for (Table.Segment segment : table.segments()) {
+      IntStream.range(0, segment.numRows()).mapToObj(segment.rowAt()).forEach(offline::add);
+    }
+    List<Object[]> realtime = new ArrayList<>();
+    table.streamPartitions().forEach(realtime::addAll);
+    if (!offline.isEmpty() && !realtime.isEmpty()) {
+      int day = table.columnNames().indexOf("d");
+      int boundary = offline.stream().mapToInt(row -> (int) row[day]).max().orElseThrow() - 1;
+      offline.removeIf(row -> (int) row[day] > boundary);
+      realtime.removeIf(row -> (int) row[day] <= boundary);
+    }
+    offline.addAll(realtime);
+    h2.load(table.name(), table.columns(), offline);
   }
 
   private static Table shape(String name) {
@@ -147,7 +132,9 @@ final class RandomTables {
     for (int i = 0; i < PARTITIONS; i++) {
       int partition = i;
       IntPredicate ranks =
-          rank -> Math.floorMod(INTS.get(Math.max(rank, 0)), PARTITIONS) == partition;
+          rank ->
+              Math.floorMod((Integer) keyValue(DataType.INT, Math.max(rank, 0)), PARTITIONS)
+                  == partition;
       table.segment(partition % 2, rows(true, ranks, 1));
       if (name.endsWith("hybrid")) {
         table.consuming(rows(false, ranks, 2));
@@ -164,23 +151,29 @@ final class RandomTables {
   /** Days run from {@code firstDay} for three, so the two halves of a hybrid table overlap. */
   private List<Object[]> rows(boolean sorted, IntPredicate allowed, int firstDay) {
     List<Integer> choices = IntStream.range(NULL_RANK, RANKS).filter(allowed).boxed().toList();
-    List<Integer> ranks = new ArrayList<>();
-    for (int count = random.nextInt(3, 14); count > 0; count--) {
-      ranks.add(Seeds.pick(random, choices));
-    }
-    if (sorted) {
-      ranks.sort(Comparator.naturalOrder());
-    }
-    return ranks.stream().map(rank -> row(rank, firstDay)).toList();
+    List<RandomValues> columns =
+        List.of(
+            ids,
+            RandomValues.inTurn(
+                IntStream.iterate(0, i -> i + 1).map(i -> 20_000 + firstDay + i % 3)),
+            ValueRange.of(DataType.INT, 0, 3).withNulls(1 / 6d),
+            ValueRange.of(DataType.INT, 0, 10).withNulls(1 / 6d),
+            RandomValues.among(choices));
+    return RandomSegments.rows(random, random.nextInt(3, 14), columns).stream()
+        .sorted(Comparator.comparing(row -> sorted ? (Integer) row[RANK] : 0))
+        .map(KeyTables::withKeys)
+        .toList();
   }
 
-  private Object[] row(int rank, int firstDay) {
-    List<Object> row = new ArrayList<>();
-    row.add(nextId++);
-    row.add(20_000 + firstDay + nextId % 3);
-    row.add(random.nextInt(6) == 0 ? null : random.nextInt(3));
-    row.add(random.nextInt(6) == 0 ? null : random.nextInt(10));
-    KEYS.forEach(key -> row.add(rank == NULL_RANK ? null : key.values().get(rank)));
-    return row.toArray();
+  /** Puts a key of each type in place of the row's rank. */
+  private static Object[] withKeys(Object[] row) {
+    return Stream.concat(
+            Arrays.stream(row, 0, RANK),
+            KEYS.stream().map(key -> keyValue(key.type(), (Integer) row[RANK])))
+        .toArray();
+  }
+
+  private static Object keyValue(DataType type, int rank) {
+    return rank == NULL_RANK ? null : EdgeValues.ascending(type).get(rank);
   }
 }
