@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby;
 
+import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
@@ -11,6 +12,7 @@ import io.pinotsorted.orderby.plan.LimitPruning;
 import io.pinotsorted.orderby.plan.MergeDecision;
 import io.pinotsorted.orderby.plan.Plans;
 import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -37,6 +39,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
 
   private SelectionSettings defaults = SelectionSettings.ofServer(new PinotConfiguration());
   private StreamPacing pacing = StreamPacing.fromConfig(new PinotConfiguration());
+  private @Nullable Resources resources;
   private boolean pruneByLimit;
 
   @Override
@@ -45,6 +48,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     super.init(config);
     defaults = SelectionSettings.ofServer(config);
     pacing = StreamPacing.fromConfig(config);
+    resources = Resources.shared(config);
     pruneByLimit = !LimitPruning.runsBeforePlanning(config);
     if (!pruneByLimit && !WARNED_OF_PRUNER.getAndSet(true)) {
       LOGGER.warn(
@@ -105,6 +109,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             survey.layouts(),
             settings.blockSize(),
             pool,
+            resources != null ? resources : Resources.shared(new PinotConfiguration()),
             () -> decision.explain(survey, settings));
     if (!query.isExplain()) {
       (decision.merge() ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
@@ -121,7 +126,9 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       return Plans.singleBlock(spec);
     }
     BlockFormat format =
-        streamer instanceof GrpcResultsBlockStreamer ? BlockFormat.DATA_TABLE : BlockFormat.ROWS;
+        streamer instanceof GrpcResultsBlockStreamer
+            ? BlockFormat.DATA_TABLE
+            : streamer instanceof BatchStreamer ? BlockFormat.COLUMNS : BlockFormat.ROWS;
     return Plans.streamed(spec, format, pacing.pace(streamer, query));
   }
 

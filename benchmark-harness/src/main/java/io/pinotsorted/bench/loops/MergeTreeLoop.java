@@ -1,6 +1,6 @@
 package io.pinotsorted.bench.loops;
 
-import io.pinotsorted.core.order.MergeTree;
+import io.pinotsorted.core.merge.MergeTree;
 import java.util.Arrays;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;

@@ -3,11 +3,12 @@ package io.pinotsorted.bench.loops;
 import com.google.common.collect.Lists;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.merge.StreamMerge;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.Source;
-import io.pinotsorted.core.stream.StreamMerge;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.algorithm.JoinInput;
 import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.JoinSpec;
@@ -20,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +38,17 @@ import org.openjdk.jmh.annotations.State;
 @OperationsPerInvocation(Loops.ROWS)
 public class StreamLoop {
   private static final List<SortKey> KEY = List.of(new SortKey(0, DataType.LONG, true, true));
+  private static final DataSchema SCHEMA =
+      new DataSchema(
+          new String[] {"key", "value"},
+          new ColumnDataType[] {ColumnDataType.LONG, ColumnDataType.DOUBLE});
   private static final int BLOCK_ROWS = 1000;
 
   @Param("2")
   public int inputs;
 
   private final Resources resources = Resources.start(new PinotConfiguration());
-  private List<List<@Nullable Object[]>> rows = List.of();
+  private List<List<Batch>> rows = List.of();
 
   /** Each key is in each input once, on average. */
   @Setup
@@ -53,7 +60,7 @@ public class StreamLoop {
 
   @Benchmark
   public long merge() {
-    List<Source> sources = rows.stream().map(it -> new Source("input", new Held(it))).toList();
+    List<Held> sources = rows.stream().map(Held::new).toList();
     try (Workspace workspace = resources.open("loop", Map.of(), () -> {})) {
       return count(new StreamMerge(sources, new KeyOrder(KEY), workspace));
     }
@@ -64,43 +71,49 @@ public class StreamLoop {
   public long join() {
     try (Workspace workspace = resources.open("loop", Map.of(), () -> {})) {
       return count(
-          MergeJoin.open(
+          new MergeJoin(
               JoinSpec.equi(JoinType.INNER, KEY, KEY),
-              new JoinInput("left", List.of("key", "value"), new Held(rows.get(0))),
-              new JoinInput("right", List.of("key", "value"), new Held(rows.get(1))),
+              new JoinInput(SCHEMA, new Held(rows.get(0))),
+              new JoinInput(SCHEMA, new Held(rows.get(1))),
               Residual.NONE,
               RowLimit.NONE,
               workspace));
     }
   }
 
-  private static List<@Nullable Object[]> sortedRows(SplittableRandom random, int size) {
+  private static List<Batch> sortedRows(SplittableRandom random, int size) {
     List<@Nullable Object[]> sorted = new ArrayList<>(size);
     for (long key : random.longs(size, 0, size).sorted().toArray()) {
       sorted.add(new Object[] {key, random.nextDouble()});
     }
-    return sorted;
+    return Lists.partition(sorted, BLOCK_ROWS).stream()
+        .map(block -> BatchRows.toBatch(block, SCHEMA.getColumnDataTypes()))
+        .toList();
   }
 
-  private static long count(BlockStream stream) {
+  private static long count(OrderedStream stream) {
     long count = 0;
-    for (List<?> block = stream.next(); block != null; block = stream.next()) {
+    for (Batch block = stream.next(); block != null; block = stream.next()) {
       count += block.size();
     }
     return count;
   }
 
-  private static final class Held implements BlockStream {
-    private final Iterator<List<@Nullable Object[]>> blocks;
+  private static final class Held implements OrderedStream {
+    private final Iterator<Batch> batches;
 
-    Held(List<@Nullable Object[]> rows) {
-      blocks = Lists.partition(rows, BLOCK_ROWS).iterator();
+    Held(List<Batch> rows) {
+      batches = rows.iterator();
     }
 
     @Override
-    public @Nullable List<@Nullable Object[]> next() {
-      // A copy, because a block belongs to its reader.
-      return blocks.hasNext() ? new ArrayList<>(blocks.next()) : null;
+    public KeyOrder order() {
+      return new KeyOrder(KEY);
+    }
+
+    @Override
+    public @Nullable Batch next() {
+      return batches.hasNext() ? batches.next() : null;
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.commons.lang3.StringUtils;
 
 /** Starts the JVMs of one local cluster. */
@@ -47,7 +48,7 @@ final class JvmLauncher {
   }
 
   /** Runs {@link NodeMain} in {@code folder}, which also takes its temporary files. */
-  Process launch(Path folder, Path log, boolean withPlugin, int probePort, List<Path> roleFiles)
+  Process launch(Path folder, Path log, NodeSetup setup, int probePort, List<Path> roleFiles)
       throws IOException {
     List<String> command = new ArrayList<>();
     command.add(java);
@@ -63,7 +64,12 @@ final class JvmLauncher {
             .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
     builder
         .environment()
-        .put("CLASSPATH", stockClassPath + (withPlugin ? File.pathSeparator + pluginJar : ""));
+        .put(
+            "CLASSPATH",
+            stockClassPath
+                + (setup.hasPlugin()
+                    ? File.pathSeparator + Objects.requireNonNullElse(setup.otherJar(), pluginJar)
+                    : ""));
     return builder.start();
   }
 

@@ -50,7 +50,7 @@ final class LocalNode implements Node {
       }
       files.add(file);
     }
-    process = launcher.launch(folder, log, setup.hasPlugin(), address.probePort(), files);
+    process = launcher.launch(folder, log, setup, address.probePort(), files);
   }
 
   void awaitStarted() throws IOException {

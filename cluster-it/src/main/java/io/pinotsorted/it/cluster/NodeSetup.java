@@ -1,12 +1,22 @@
 package io.pinotsorted.it.cluster;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Whether a node has the plugin's jar and config lines, and what other keys it sets. */
-public record NodeSetup(boolean hasPlugin, Map<String, String> overrides) {
+/**
+ * Whether a node has the plugin's jar and config lines, and what other keys it sets.
+ *
+ * @param otherJar a build of the plugin to load in place of this checkout's
+ */
+public record NodeSetup(boolean hasPlugin, Map<String, String> overrides, @Nullable Path otherJar) {
   public static final NodeSetup PLUGIN = new NodeSetup(true, Map.of());
   public static final NodeSetup STOCK = new NodeSetup(false, Map.of());
+
+  public NodeSetup(boolean hasPlugin, Map<String, String> overrides) {
+    this(hasPlugin, overrides, null);
+  }
 
   /** The lines that docs/install.md has a user add to a server. */
   public static final Map<String, String> SERVER_LINES =
@@ -23,7 +33,11 @@ public record NodeSetup(boolean hasPlugin, Map<String, String> overrides) {
   public NodeSetup with(String key, String value) {
     Map<String, String> all = new HashMap<>(overrides);
     all.put(key, value);
-    return new NodeSetup(hasPlugin, all);
+    return new NodeSetup(hasPlugin, all, otherJar);
+  }
+
+  public NodeSetup withJar(Path jar) {
+    return new NodeSetup(true, overrides, jar);
   }
 
   /** {@code base}, then the plugin's lines if the node has it, then the overrides. */

@@ -34,6 +34,7 @@ public class ReferencePagesTest {
   public void everyOptionAndKeyIsListedAndNoOther() {
     Set<String> inCode = inSources("new QueryOption<>\\(\\s*\"((?:sorted|streaming|merge_)\\w+)\"");
     inCode.addAll(inSources("new ServerKey<>\\(\\s*(?:\"[\\w.]+\",\\s*)?\"([\\w.]+)\""));
+    inCode.addAll(inSources("\\.withAlias\\(\"([\\w.]+)\""));
     assertTrue(inCode.contains("sortedJoinFallback") && inCode.contains("sorted.join.spill.dir"));
     assertEquals(
         matches("`(?:pinot\\.broker\\.)?((?:sorted|streaming|merge_)[\\w.]+)`", OPTIONS), inCode);

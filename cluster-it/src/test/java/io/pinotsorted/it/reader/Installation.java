@@ -14,10 +14,10 @@ import java.util.List;
  * The command as it is packaged, {@code bin/} beside {@code lib/}, in a folder outside the checkout
  * whose name has a space. It runs with no Maven, and with a temporary folder of its own.
  */
-final class Installation {
+public final class Installation {
   private final Path home;
 
-  Installation(Path parent) throws IOException {
+  public Installation(Path parent) throws IOException {
     home = parent.resolve("pinot sorted");
     Path lib = Files.createDirectories(home.resolve("lib"));
     Files.createDirectories(home.resolve("bin"));
@@ -49,7 +49,7 @@ final class Installation {
   }
 
   /** Its standard error goes to a file, which {@link #errors} reads. */
-  Process start(String javaOptions, String... arguments) throws IOException {
+  public Process start(String javaOptions, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(home.resolve("bin/pinot-sorted").toString()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
@@ -68,7 +68,7 @@ final class Installation {
     return builder.start();
   }
 
-  String errors() throws IOException {
+  public String errors() throws IOException {
     return Files.readString(home.resolveSibling("errors"));
   }
 }

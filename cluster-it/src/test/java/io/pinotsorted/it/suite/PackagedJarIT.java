@@ -7,14 +7,20 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.it.cluster.BuildOutput;
 import io.pinotsorted.it.cluster.NodeSetup;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.testng.annotations.Test;
 
 /** What the jar must be like to load beside Pinot's distribution, which the local nodes are not. */
@@ -47,10 +53,42 @@ public class PackagedJarIT {
         names.stream().filter(name -> !name.startsWith("io/pinotsorted/")).toList(), List.of());
   }
 
-  /** Each class file as text, in which its constant pool can be searched. */
+  @Test
+  public void eachJarHasEveryClassOfOursThatItNames() throws IOException {
+    Pattern ours = Pattern.compile("io/pinotsorted/[\\w/$]+");
+    for (Path jar : List.of(BuildOutput.pluginJar(), planMakerJar())) {
+      Map<String, String> classes = classes(jar);
+      Set<String> missing = new TreeSet<>();
+      classes
+          .values()
+          .forEach(
+              bytes -> ours.matcher(bytes).results().forEach(name -> missing.add(name.group())));
+      // A constant may run on into the bytes of the next one.
+      missing.removeIf(
+          name ->
+              classes.containsKey(name + ".class")
+                  || classes.containsKey(StringUtils.chop(name) + ".class"));
+      assertEquals(missing, Set.of(), jar.toString());
+    }
+  }
+
+  private static Path planMakerJar() throws IOException {
+    try (DirectoryStream<Path> jars =
+        Files.newDirectoryStream(
+            BuildOutput.inCheckout("pinot-streaming-orderby/target"),
+            "pinot-streaming-orderby-*.jar")) {
+      return jars.iterator().next();
+    }
+  }
+
   private static Map<String, String> classes() throws IOException {
+    return classes(BuildOutput.pluginJar());
+  }
+
+  /** Each class file as text, in which its constant pool can be searched. */
+  private static Map<String, String> classes(Path file) throws IOException {
     Map<String, String> classes = new TreeMap<>();
-    try (JarFile jar = new JarFile(BuildOutput.pluginJar().toFile())) {
+    try (JarFile jar = new JarFile(file.toFile())) {
       for (JarEntry entry : Collections.list(jar.entries())) {
         if (entry.getName().endsWith(".class")) {
           classes.put(

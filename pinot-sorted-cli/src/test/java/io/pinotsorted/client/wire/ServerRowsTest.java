@@ -10,6 +10,7 @@ import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.client.sql.SelectionPlan;
 import io.pinotsorted.client.sql.Statement;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,8 +30,9 @@ public class ServerRowsTest extends WithFolder {
       Scan scan = SelectionPlan.of(statement, cluster.catalog()).scan();
       assertEquals(scan.limitedTo(Statement.NO_LIMIT).getLimit(), Integer.MAX_VALUE);
       ServerCall call = calls.start(scan.routes().get(0), scan.limitedTo(2));
-      ServerRows rows =
-          new ServerRows(call, new int[] {0}, Statement.NO_LIMIT, (route, schema) -> {});
+      OrderedStream rows =
+          new ServerRows(call, new int[] {0}, Statement.NO_LIMIT, (route, schema) -> {})
+              .inOrder(scan.order(scan.declaredSchema()));
       assertEquals(rows.next().size(), 2);
       Command.assertContains(
           expectThrows(QueryException.class, rows::next).getMessage(), "SORTED_INCOMPLETE_RESULT");

@@ -9,18 +9,22 @@ import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.CallGroup;
 import io.pinotsorted.client.wire.ScanStreams;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.ExternalSort;
+import io.pinotsorted.core.sort.SortStream;
+import io.pinotsorted.core.stream.FilterStream;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.LimitStream;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.algorithm.JoinInput;
+import io.pinotsorted.join.algorithm.JoinedRow;
 import io.pinotsorted.join.algorithm.MergeJoin;
+import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.apache.pinot.common.utils.DataSchema;
-import org.jspecify.annotations.Nullable;
 
 /** One running query: wires its plan's streams together, and owns what they hold. */
 final class Execution implements AutoCloseable {
@@ -60,19 +64,20 @@ final class Execution implements AutoCloseable {
       return explained(explain);
     }
     calls.expectEarlyStop();
-    BlockStream rows =
-        MergeJoin.open(
+    OrderedStream rows =
+        new MergeJoin(
             plan.spec(),
             input(plan.left()),
             input(plan.right()),
             plan.residual(),
             RowLimit.NONE,
+            KeyOrder.NONE,
             workspace);
-    if (plan.filter() != null) {
-      rows = new Filtered(rows, plan.filter());
+    if (plan.filter() != Residual.NONE) {
+      rows = new FilterStream(rows, batch -> JoinedRow.filter(batch, plan.filter()));
     }
     if (plan.sort() != null) {
-      rows = new ExternalSort(rows, plan.sort(), workspace);
+      rows = new SortStream(rows, plan.sort(), workspace);
     }
     return page(rows, plan.projection(), calls::stopAndVerify);
   }
@@ -92,32 +97,19 @@ final class Execution implements AutoCloseable {
   private JoinInput input(Scan scan) {
     ScanStreams streams =
         new ScanStreams(calls, scan, statement.limit() == 0 ? 0 : Statement.NO_LIMIT);
-    return new JoinInput(
-        scan.table().name(),
-        List.of(scan.declaredSchema().getColumnNames()),
-        streams.merge(scan.declaredSchema(), workspace));
+    return new JoinInput(scan.declaredSchema(), streams.merge(scan.declaredSchema(), workspace));
   }
 
-  private OrderedRows page(BlockStream rows, OutputColumns projection, Runnable confirm) {
+  private OrderedRows page(OrderedStream rows, OutputColumns projection, Runnable confirm) {
     return new Rows(
-        new Page(rows, statement.offset(), statement.limit(), confirm), projection, this);
+        new LimitStream(rows, RowRange.of(statement.offset(), statement.limit())),
+        confirm,
+        projection,
+        this);
   }
 
   private OrderedRows explained(Explain explain) {
-    return new Rows(explain, OutputColumns.leading(List.of("plan"), Explain.SCHEMA), this);
-  }
-
-  private record Filtered(BlockStream rows, Predicate<@Nullable Object[]> keep)
-      implements BlockStream {
-    @Override
-    public @Nullable List<@Nullable Object[]> next() {
-      List<@Nullable Object[]> block = rows.next();
-      return block == null ? null : block.stream().filter(keep).toList();
-    }
-
-    @Override
-    public void close() {
-      rows.close();
-    }
+    return new Rows(
+        explain, () -> {}, OutputColumns.leading(List.of("plan"), Explain.SCHEMA), this);
   }
 }

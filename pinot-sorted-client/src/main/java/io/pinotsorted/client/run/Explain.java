@@ -4,7 +4,10 @@ import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.CallGroup;
 import io.pinotsorted.client.wire.ServerCall;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,7 +20,7 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code EXPLAIN PLAN FOR}: the client's own steps, and below them the servers' plans. */
-final class Explain implements BlockStream {
+final class Explain implements OrderedStream {
   static final DataSchema SCHEMA =
       new DataSchema(new String[] {"plan"}, new ColumnDataType[] {ColumnDataType.STRING});
 
@@ -31,10 +34,16 @@ final class Explain implements BlockStream {
   }
 
   @Override
-  public @Nullable List<@Nullable Object[]> next() {
-    List<@Nullable Object[]> block = rows.isEmpty() ? null : List.copyOf(rows);
+  public KeyOrder order() {
+    return KeyOrder.NONE;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    Batch batch =
+        rows.isEmpty() ? null : BatchRows.toBatch(rows, SCHEMA.getStoredColumnDataTypes());
     rows.clear();
-    return block;
+    return batch;
   }
 
   @Override

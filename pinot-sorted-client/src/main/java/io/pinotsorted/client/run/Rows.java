@@ -2,8 +2,9 @@ package io.pinotsorted.client.run;
 
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.sql.OutputColumns;
-import io.pinotsorted.core.stream.BlockStream;
-import java.util.List;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.StreamMonitor;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import org.apache.pinot.common.utils.DataSchema;
@@ -11,23 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out a query's rows one by one, and lets go of the query as soon as it ends or fails. */
 final class Rows implements OrderedRows {
-  private final BlockStream blocks;
-  private final OutputColumns projection;
+  private final OrderedStream batches;
+  private final Runnable confirm;
+  private final OutputColumns columns;
   private final Execution execution;
-  private List<@Nullable Object[]> block = List.of();
+  private Batch batch = Batch.EMPTY;
   private int position;
   private boolean complete;
   private @Nullable RuntimeException failure;
 
-  Rows(BlockStream blocks, OutputColumns projection, Execution execution) {
-    this.blocks = blocks;
-    this.projection = projection;
+  /** {@code confirm} runs before the end is reported, and throws if rows may have been missed. */
+  Rows(OrderedStream batches, Runnable confirm, OutputColumns columns, Execution execution) {
+    this.batches = StreamMonitor.watch(batches);
+    this.confirm = confirm;
+    this.columns = columns;
     this.execution = execution;
   }
 
   @Override
   public DataSchema schema() {
-    return projection.schema();
+    return columns.schema();
   }
 
   @Override
@@ -37,10 +41,10 @@ final class Rows implements OrderedRows {
 
   @Override
   public boolean hasNext() {
-    while (position == block.size() && !complete) {
+    while (position == batch.size() && !complete) {
       fetch();
     }
-    return position < block.size();
+    return position < batch.size();
   }
 
   @Override
@@ -48,7 +52,7 @@ final class Rows implements OrderedRows {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    return projection.apply(block.get(position++));
+    return columns.rowAt(batch, position++);
   }
 
   @Override
@@ -63,11 +67,12 @@ final class Rows implements OrderedRows {
       throw failure;
     }
     try {
-      List<@Nullable Object[]> fetched = blocks.next();
+      Batch fetched = batches.next();
       if (fetched == null) {
+        confirm.run();
         end(null);
       } else {
-        block = fetched;
+        batch = fetched;
         position = 0;
       }
     } catch (RuntimeException e) {
@@ -82,10 +87,10 @@ final class Rows implements OrderedRows {
   private void end(@Nullable RuntimeException cause) {
     failure = cause;
     complete = cause == null;
-    block = List.of();
+    batch = Batch.EMPTY;
     position = 0;
     try (execution) {
-      blocks.close();
+      batches.close();
     }
   }
 }

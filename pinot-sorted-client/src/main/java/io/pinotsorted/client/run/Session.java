@@ -1,6 +1,5 @@
 package io.pinotsorted.client.run;
 
-import com.google.common.base.Suppliers;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
@@ -17,7 +16,6 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
@@ -26,17 +24,16 @@ public final class Session implements AutoCloseable {
   /** A join that needs no more rows than this will probably end long before its inputs. */
   private static final long SHORT_JOIN_ROWS = 10_000;
 
-  /** One set of budgets for the process, however many readers it has. */
-  private static final Supplier<Resources> RESOURCES =
-      Suppliers.memoize(
-          () -> Resources.start(new PinotConfiguration(ServerKey.inSystemProperties())));
-
   private final Catalog catalog;
   private final Channels channels;
   private final Resources resources;
 
   public Session(Catalog catalog, Credentials credentials) {
-    this(catalog, credentials, RESOURCES.get());
+    // One set of budgets for the process, however many readers it has.
+    this(
+        catalog,
+        credentials,
+        Resources.shared(new PinotConfiguration(ServerKey.inSystemProperties())));
   }
 
   public Session(Catalog catalog, Credentials credentials, Resources resources) {

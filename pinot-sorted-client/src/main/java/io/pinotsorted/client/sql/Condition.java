@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A test on a pair of rows, in SQL's three-valued logic. */
 sealed interface Condition {
   /** Null is unknown. The arguments are those of {@link Value#read}. */
-  @Nullable Boolean test(@Nullable Object[] left, @Nullable Object[] right, int rightStart);
+  @Nullable Boolean test(List<@Nullable Object> row, int rightStart);
 
   /** The terms that must all hold. */
   default List<Condition> conjuncts() {
@@ -17,10 +17,9 @@ sealed interface Condition {
 
   record Compare(Value first, Comparison.Operator operator, Value second) implements Condition {
     @Override
-    public @Nullable Boolean test(
-        @Nullable Object[] left, @Nullable Object[] right, int rightStart) {
-      Object a = first.read(left, right, rightStart);
-      Object b = second.read(left, right, rightStart);
+    public @Nullable Boolean test(List<@Nullable Object> row, int rightStart) {
+      Object a = first.read(row, rightStart);
+      Object b = second.read(row, rightStart);
       if (a == null || b == null) {
         return null;
       }
@@ -44,16 +43,15 @@ sealed interface Condition {
 
   record IsNull(Value value) implements Condition {
     @Override
-    public Boolean test(@Nullable Object[] left, @Nullable Object[] right, int rightStart) {
-      return value.read(left, right, rightStart) == null;
+    public Boolean test(List<@Nullable Object> row, int rightStart) {
+      return value.read(row, rightStart) == null;
     }
   }
 
   record Not(Condition term) implements Condition {
     @Override
-    public @Nullable Boolean test(
-        @Nullable Object[] left, @Nullable Object[] right, int rightStart) {
-      Boolean holds = term.test(left, right, rightStart);
+    public @Nullable Boolean test(List<@Nullable Object> row, int rightStart) {
+      Boolean holds = term.test(row, rightStart);
       return holds == null ? null : !holds;
     }
   }
@@ -66,11 +64,10 @@ sealed interface Condition {
     }
 
     @Override
-    public @Nullable Boolean test(
-        @Nullable Object[] left, @Nullable Object[] right, int rightStart) {
+    public @Nullable Boolean test(List<@Nullable Object> row, int rightStart) {
       Boolean all = true;
       for (Condition term : terms) {
-        Boolean holds = term.test(left, right, rightStart);
+        Boolean holds = term.test(row, rightStart);
         if (holds == null) {
           all = null;
         } else if (!holds) {
@@ -80,8 +77,8 @@ sealed interface Condition {
       return all;
     }
 
-    boolean holds(@Nullable Object[] left, @Nullable Object[] right, int rightStart) {
-      return Objects.equals(test(left, right, rightStart), true);
+    boolean holds(List<@Nullable Object> row, int rightStart) {
+      return Objects.equals(test(row, rightStart), true);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.pinotsorted.client.sql;
 
-import io.pinotsorted.core.config.QueryOption;
-import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
 import java.util.Map;
@@ -24,10 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 record JoinClause(
     JoinType type, SqlNode condition, @Nullable SqlNode match, @Nullable MergeOn mergeOn) {
-  private static final QueryOption<Boolean> SORTED_ASOF =
-      new QueryOption<>("sortedAsofJoin", Syntax.flag());
-  private static final QueryOption<MergeOn> MERGE_ON =
-      new QueryOption<>("merge_order", Syntax.oneOf(MergeOn.values()));
 
   static JoinClause of(Statement statement, SqlJoin join) {
     Refusals.refuseIf(join.isNatural(), "NATURAL JOIN");
@@ -51,13 +46,14 @@ record JoinClause(
     Refusals.checkExpression(match);
 
     Map<String, String> hint = joinOptions(statement.select());
-    boolean implied = match != null && SORTED_ASOF.read(statement.options()).orElse(false);
+    boolean implied =
+        match != null && JoinOptions.ASOF_JOIN.read(statement.options()).orElse(false);
     String strategy = hint.getOrDefault("join_strategy", implied ? "sorted" : "");
     Refusals.refuseIf(
         strategy.isEmpty(),
         "a join without /*+ joinOptions(join_strategy='sorted') */ after SELECT");
     Refusals.refuseIf(!strategy.equalsIgnoreCase("sorted"), "join_strategy='" + strategy + "'");
-    return new JoinClause(type, condition, match, MERGE_ON.read(hint).orElse(null));
+    return new JoinClause(type, condition, match, JoinOptions.MERGE_ORDER.read(hint).orElse(null));
   }
 
   private static Map<String, String> joinOptions(SqlSelect select) {

@@ -2,14 +2,11 @@ package io.pinotsorted.client.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.join.plan.StoredColumns;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
-import io.pinotsorted.join.spec.JoinType;
-import io.pinotsorted.join.spec.MergeOn;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +24,7 @@ record JoinCondition(
     @Nullable Comparison asofMatch,
     Condition.All residual) {
 
-  /** {@code preference} picks among several intervals; the greatest wins. */
-  static JoinCondition split(
-      Condition.All on, @Nullable Condition match, Comparator<Interval> preference) {
+  static JoinCondition split(Condition.All on, @Nullable Condition match, StoredColumns stored) {
     List<List<Scope.Column>> keys = new ArrayList<>();
     List<Condition> rest = new ArrayList<>();
     for (Condition term : on.conjuncts()) {
@@ -47,7 +42,7 @@ record JoinCondition(
                               + " table, both of one kind,"));
       return new JoinCondition(keys, null, comparison.rightFirst(), new Condition.All(rest));
     }
-    Interval interval = intervalsIn(rest).stream().max(preference).orElse(null);
+    Interval interval = stored.bestInterval(comparisonsIn(rest)).orElse(null);
     if (interval != null) {
       rest.removeIf(term -> asComparison(term).filter(interval::covers).isPresent());
     }
@@ -58,10 +53,6 @@ record JoinCondition(
     return new JoinCondition(keys, interval, null, new Condition.All(rest));
   }
 
-  JoinSpec toSpec(JoinType type, List<SortKey> left, List<SortKey> right, MergeOn mergeOn) {
-    return new JoinSpec(type, left, right, mergeOn, interval, asofMatch);
-  }
-
   /** The position of each side's time column. None for an equi join. */
   List<Integer> timePositions() {
     Comparison bound = interval == null ? asofMatch : interval.lower();
@@ -70,12 +61,12 @@ record JoinCondition(
 
   /** Whether an interval that lost to {@link #interval} bounds the column at this position. */
   boolean hasOtherIntervalOn(int side, int position) {
-    return intervalsIn(residual.terms()).stream()
+    return Interval.findAll(comparisonsIn(residual.terms())).stream()
         .anyMatch(other -> (side == 0 ? other.leftTime() : other.rightTime()).column() == position);
   }
 
-  private static List<Interval> intervalsIn(List<Condition> terms) {
-    return Interval.findAll(terms.stream().flatMap(term -> asComparison(term).stream()).toList());
+  private static List<Comparison> comparisonsIn(List<Condition> terms) {
+    return terms.stream().flatMap(term -> asComparison(term).stream()).toList();
   }
 
   private static Optional<Comparison> asComparison(Condition term) {

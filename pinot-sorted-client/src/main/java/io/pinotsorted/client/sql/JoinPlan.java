@@ -1,10 +1,9 @@
 package io.pinotsorted.client.sql;
 
-import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +18,7 @@ public record JoinPlan(
     Scan right,
     JoinSpec spec,
     Residual residual,
-    @Nullable Predicate<@Nullable Object[]> filter,
+    Residual filter,
     @Nullable KeyOrder sort,
     OutputColumns projection,
     List<String> steps) {}

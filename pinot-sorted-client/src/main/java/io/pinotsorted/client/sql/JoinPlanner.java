@@ -2,16 +2,16 @@ package io.pinotsorted.client.sql;
 
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.sql.Scope.Column;
-import io.pinotsorted.core.order.KeyOrder;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.join.plan.JoinOrders;
 import io.pinotsorted.join.spec.JoinSpec;
-import io.pinotsorted.join.spec.MergeOn;
 import io.pinotsorted.join.spec.Residual;
+import io.pinotsorted.join.spec.Side;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -43,10 +43,7 @@ public final class JoinPlanner {
         JoinCondition.split(
             reader.all(terms.on()),
             clause.match() == null ? null : reader.read(clause.match()),
-            Comparator.comparing(
-                interval ->
-                    numSorted(
-                        at(List.of(interval.leftTime().column(), interval.rightTime().column())))));
+            this::isSorted);
     this.filter = reader.all(terms.after());
   }
 
@@ -60,24 +57,26 @@ public final class JoinPlanner {
     selected.forEach(layout::position);
     statement.orderBy().forEach(this::addWanted);
 
-    JoinSpec spec = chooseSpec();
-    KeyOrder sort =
-        keepsWantedOrder(spec)
-            ? null
-            : new KeyOrder(
-                wanted.stream()
-                    .map(term -> key(term, layout.joinedPosition(term.column())))
-                    .toList());
-    Condition.All residual = condition.residual();
+    JoinOrders orders =
+        new JoinOrders(
+            terms.type(),
+            condition.keys().stream().map(this::keyPair).toList(),
+            condition.interval(),
+            condition.asofMatch(),
+            clause.mergeOn(),
+            this::isSorted);
+    List<SortKey> order = wanted.stream().map(this::joinedKey).toList();
     int leftWidth = layout.leftWidth();
+    Optional<JoinOrders.Reading> inOrder = orders.yielding(order, leftWidth);
+    JoinOrders.Reading reading = inOrder.orElseGet(orders::natural);
+    JoinSpec spec = reading.spec();
+    KeyOrder sort = inOrder.isPresent() ? null : new KeyOrder(order);
     return new JoinPlan(
-        scan(0, spec.leftOrder()),
+        scan(0, reading.leftOrder()),
         scan(1, spec.rightOrder()),
         spec,
-        residual.terms().isEmpty()
-            ? Residual.NONE
-            : (left, right) -> residual.holds(left, right, 0),
-        filter.terms().isEmpty() ? null : row -> filter.holds(row, row, leftWidth),
+        asResidual(condition.residual(), leftWidth),
+        asResidual(filter, leftWidth),
         sort,
         new OutputColumns(
             names(selected),
@@ -108,53 +107,26 @@ public final class JoinPlanner {
     }
   }
 
-  /** Takes the order that the tables are stored in, unless only the other one spares a sort. */
-  private JoinSpec chooseSpec() {
-    if (condition.timePositions().isEmpty()) {
-      return spec(MergeOn.KEY);
-    }
-    if (clause.mergeOn() != null) {
-      return spec(clause.mergeOn());
-    }
-    int keySorted = condition.keys().stream().mapToInt(this::numSorted).max().orElse(0);
-    boolean byKey = keySorted > numSorted(at(condition.timePositions()));
-    JoinSpec stored = spec(byKey ? MergeOn.KEY : MergeOn.TIME);
-    JoinSpec other = spec(byKey ? MergeOn.TIME : MergeOn.KEY);
-    return !keepsWantedOrder(stored) && keepsWantedOrder(other) ? other : stored;
+  private static Residual asResidual(Condition.All all, int leftWidth) {
+    return all.terms().isEmpty() ? Residual.NONE : row -> all.holds(row, leftWidth);
   }
 
-  /** Puts first the keys that ORDER BY names, and then those that the tables are sorted on. */
-  private JoinSpec spec(MergeOn mergeOn) {
-    List<List<Column>> pairs = new ArrayList<>(condition.keys());
-    pairs.sort(
-        Comparator.comparingInt(this::wantedIndex).thenComparingInt(pair -> -numSorted(pair)));
-    List<SortKey> left = new ArrayList<>();
-    List<SortKey> right = new ArrayList<>();
-    for (List<Column> pair : pairs) {
-      int index = wantedIndex(pair);
-      boolean ascending = index == wanted.size() || wanted.get(index).ascending();
-      boolean nullsLast = index == wanted.size() || wanted.get(index).nullsLast();
-      left.add(key(new Wanted(pair.get(0), ascending, nullsLast), layout.position(pair.get(0))));
-      right.add(key(new Wanted(pair.get(1), ascending, nullsLast), layout.position(pair.get(1))));
-    }
-    return condition.toSpec(terms.type(), left, right, mergeOn);
+  private JoinOrders.KeyPair keyPair(List<Column> pair) {
+    Column left = pair.get(0);
+    Column right = pair.get(1);
+    return new JoinOrders.KeyPair(
+        layout.position(left),
+        Scan.storedType(left.type()),
+        layout.position(right),
+        Scan.storedType(right.type()));
   }
 
-  private int wantedIndex(List<Column> pair) {
-    return (int) wanted.stream().takeWhile(term -> !pair.contains(term.column())).count();
-  }
-
-  private boolean keepsWantedOrder(JoinSpec spec) {
-    List<SortKey> keys =
-        wanted.stream().map(term -> key(term, layout.joinedPosition(term.column()))).toList();
-    return keys.isEmpty()
-        || spec.outputOrders(layout.leftWidth()).stream()
-            .anyMatch(order -> Collections.indexOfSubList(order, keys) == 0);
-  }
-
-  private static SortKey key(Wanted term, int position) {
+  private SortKey joinedKey(Wanted term) {
     return new SortKey(
-        position, Scan.storedType(term.column().type()), term.ascending(), term.nullsLast());
+        layout.joinedPosition(term.column()),
+        Scan.storedType(term.column().type()),
+        term.ascending(),
+        term.nullsLast());
   }
 
   /** The columns at one position of each side. */
@@ -164,11 +136,9 @@ public final class JoinPlanner {
         .toList();
   }
 
-  private int numSorted(List<Column> columns) {
-    return (int)
-        columns.stream()
-            .filter(c -> scope.table(c.side()).sortedColumns().contains(c.name()))
-            .count();
+  private boolean isSorted(Side side, int position) {
+    int index = side == Side.LEFT ? 0 : 1;
+    return scope.table(index).sortedColumns().contains(layout.columns(index).get(position).name());
   }
 
   private Scan scan(int side, List<SortKey> order) {

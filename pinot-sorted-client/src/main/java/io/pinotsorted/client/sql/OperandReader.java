@@ -3,10 +3,8 @@ package io.pinotsorted.client.sql;
 import static io.pinotsorted.client.error.ClientError.SORTED_BAD_SQL;
 
 import com.google.common.base.Throwables;
+import io.pinotsorted.join.plan.JoinOptions;
 import java.math.BigDecimal;
-import java.time.Duration;
-import java.util.Locale;
-import java.util.Map;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -19,15 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a {@link Value}, and adds the column in it to the join's layout. */
 final class OperandReader {
-  /** Months and years have no fixed length. */
-  private static final Map<String, Duration> UNITS =
-      Map.of(
-          "MILLISECOND", Duration.ofMillis(1),
-          "SECOND", Duration.ofSeconds(1),
-          "MINUTE", Duration.ofMinutes(1),
-          "HOUR", Duration.ofHours(1),
-          "DAY", Duration.ofDays(1),
-          "WEEK", Duration.ofDays(7));
 
   private final Scope scope;
   private final JoinLayout layout;
@@ -54,12 +43,11 @@ final class OperandReader {
       throw unsupported(node);
     }
     if (call.getOperator().getName().equalsIgnoreCase("timestampadd") && call.operandCount() == 3) {
-      Duration unit =
-          UNITS.get(Refusals.text(call.operand(0)).replace("'", "").toUpperCase(Locale.ROOT));
+      Long unit = JoinOptions.millisIn(Refusals.text(call.operand(0)).replace("'", ""));
       if (unit == null) {
         throw unsupported(call);
       }
-      return shift(call, read(call.operand(2)), Value.multiply(number(call, 1), unit.toMillis()));
+      return shift(call, read(call.operand(2)), Value.multiply(number(call, 1), unit));
     }
     return switch (call.getKind()) {
       case PLUS ->

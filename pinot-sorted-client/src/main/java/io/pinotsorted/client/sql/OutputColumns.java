@@ -1,5 +1,6 @@
 package io.pinotsorted.client.sql;
 
+import io.pinotsorted.core.stream.Batch;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,10 +42,10 @@ public final class OutputColumns {
     return new DataSchema(names.clone(), types.clone());
   }
 
-  public @Nullable Object[] apply(@Nullable Object[] stored) {
+  public @Nullable Object[] rowAt(Batch batch, int index) {
     @Nullable Object[] row = new Object[positions.length];
     for (int i = 0; i < row.length; i++) {
-      Object value = stored[positions[i]];
+      Object value = batch.column(positions[i]).get(index);
       row[i] = value == null ? null : types[i].toExternal(value);
     }
     return row;

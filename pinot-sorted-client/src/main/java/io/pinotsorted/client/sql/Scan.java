@@ -8,10 +8,10 @@ import com.google.common.collect.Lists;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
 import io.pinotsorted.core.error.SortedError;
-import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.memory.ResourceSettings;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -84,7 +84,7 @@ public record Scan(
   private static Scan compile(Table table, SqlSelect select, Map<String, String> options) {
     try {
       PinotQuery query = CalciteSqlParser.compileSqlNodeToPinotQuery(select);
-      query.setQueryOptions(new HashMap<>(options));
+      query.setQueryOptions(ResourceSettings.withoutJoinNames(options));
       Expression filter = query.getFilterExpression();
       if (filter != null) {
         boolean nulls = QueryOptionsUtils.isNullHandlingEnabled(options);

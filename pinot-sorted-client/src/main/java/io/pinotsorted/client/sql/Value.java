@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pinotsorted.join.spec.Operand;
 import io.pinotsorted.join.spec.Side;
 import java.math.BigDecimal;
+import java.util.List;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -77,12 +78,12 @@ record Value(
         : this;
   }
 
-  /** {@code rightStart} is where the right side's columns begin in {@code right}. */
-  @Nullable Object read(@Nullable Object[] left, @Nullable Object[] right, int rightStart) {
+  /** {@code rightStart} is where the right side's columns begin in the joined row. */
+  @Nullable Object read(List<@Nullable Object> row, int rightStart) {
     if (column == null) {
       return constant;
     }
-    Object stored = column.side() == 0 ? left[position] : right[rightStart + position];
+    Object stored = row.get(column.side() == 0 ? position : rightStart + position);
     Object sum =
         stored == null || constant == null ? stored : shift((Number) stored, (Number) constant);
     return roundsToFloat && sum != null ? (Object) ((Number) sum).floatValue() : sum;

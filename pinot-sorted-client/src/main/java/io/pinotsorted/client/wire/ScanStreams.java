@@ -4,9 +4,9 @@ import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.Source;
-import io.pinotsorted.core.stream.StreamMerge;
+import io.pinotsorted.core.merge.StreamMerge;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.common.request.PinotQuery;
@@ -38,13 +38,11 @@ public final class ScanStreams {
   }
 
   /** All servers' rows in order. A block with other types than {@code expected} is an error. */
-  public BlockStream merge(DataSchema expected, Workspace workspace) {
+  public OrderedStream merge(DataSchema expected, Workspace workspace) {
     schema = expected;
-    List<Source> sources =
-        streams.stream()
-            .map(rows -> new Source("server " + rows.route().serverName(), rows))
-            .toList();
-    return new StreamMerge(sources, scan.order(expected), workspace);
+    KeyOrder order = scan.order(expected);
+    return new StreamMerge(
+        streams.stream().map(rows -> rows.inOrder(order)).toList(), order, workspace);
   }
 
   private void check(Route route, DataSchema offered) {

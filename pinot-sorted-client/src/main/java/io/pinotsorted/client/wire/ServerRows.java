@@ -3,9 +3,14 @@ package io.pinotsorted.client.wire;
 import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 
 import io.pinotsorted.client.catalog.Route;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderCheck;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -15,8 +20,8 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Turns one server's blocks into rows of stored values. */
-final class ServerRows implements BlockStream {
+/** Turns one server's blocks into batches. */
+final class ServerRows {
   /** Pinot's own plan sends its whole result as one block, which is far larger as objects. */
   private static final int MAX_ROWS_DECODED = 10_000;
 
@@ -61,49 +66,74 @@ final class ServerRows implements BlockStream {
     return block;
   }
 
-  @Override
-  public @Nullable List<@Nullable Object[]> next() {
-    DataTable table = load();
-    if (table == null) {
-      return null;
-    }
+  /** The rows, which the server was asked to send in {@code order}. */
+  OrderedStream inOrder(KeyOrder order) {
+    OrderCheck check = new OrderCheck("server " + route().serverName(), order);
+    return new OrderedStream() {
+      @Override
+      public KeyOrder order() {
+        return order;
+      }
+
+      @Override
+      public @Nullable Batch next() {
+        DataTable table = load();
+        return table == null ? null : check.check(decode(table));
+      }
+
+      @Override
+      public void close() {
+        block = null;
+        call.stop();
+      }
+    };
+  }
+
+  private Batch decode(DataTable table) {
     int count = Math.min(table.getNumberOfRows() - nextRow, MAX_ROWS_DECODED);
-    @Nullable Object[][] rows = new Object[count][];
-    Arrays.setAll(rows, row -> new Object[positions.length]);
-    for (int column = 0; column < positions.length && count > 0; column++) {
-      decode(table, column, rows);
-    }
+    Vector[] columns = new Vector[count == 0 ? 0 : positions.length];
+    Arrays.setAll(columns, column -> decode(table, positions[column], count));
     nextRow += count;
     if (nextRow == table.getNumberOfRows()) {
       block = null;
     }
-    return Arrays.asList(rows);
+    return new Batch(columns, count);
   }
 
-  @Override
-  public void close() {
-    block = null;
-    call.stop();
-  }
-
-  private void decode(DataTable table, int column, @Nullable Object[][] rows) {
-    int from = positions[column];
-    IntFunction<@Nullable Object> values = reader(table, from);
-    RoaringBitmap nulls = table.getNullRowIds(from);
-    for (int i = 0; i < rows.length; i++) {
-      if (nulls == null || !nulls.contains(nextRow + i)) {
-        rows[i][column] = values.apply(nextRow + i);
+  private Vector decode(DataTable table, int column, int count) {
+    Vector values =
+        Vector.allocate(table.getDataSchema().getColumnDataType(column).getStoredType(), count);
+    if (values instanceof NumberVector numbers) {
+      decodeNumbers(table, column, numbers);
+    } else {
+      IntFunction<@Nullable Object> objects = reader(table, column);
+      for (int i = 0; i < count; i++) {
+        values.set(i, objects.apply(nextRow + i));
       }
+    }
+    RoaringBitmap nulls = table.getNullRowIds(column);
+    if (nulls != null) {
+      nulls.forEachInRange(nextRow, count, (int row) -> values.setNull(row - nextRow));
+    }
+    return values;
+  }
+
+  private void decodeNumbers(DataTable table, int column, NumberVector into) {
+    long[] values = into.values();
+    for (int i = 0; i < values.length; i++) {
+      values[i] =
+          switch (into.storedType()) {
+            case INT -> table.getInt(nextRow + i, column);
+            case LONG -> table.getLong(nextRow + i, column);
+            case FLOAT -> KeyPrefix.ofDouble(table.getFloat(nextRow + i, column));
+            default -> KeyPrefix.ofDouble(table.getDouble(nextRow + i, column));
+          };
     }
   }
 
   private IntFunction<@Nullable Object> reader(DataTable table, int column) {
     ColumnDataType type = table.getDataSchema().getColumnDataType(column);
     return switch (type.getStoredType()) {
-      case INT -> row -> table.getInt(row, column);
-      case LONG -> row -> table.getLong(row, column);
-      case FLOAT -> row -> table.getFloat(row, column);
-      case DOUBLE -> row -> table.getDouble(row, column);
       case BIG_DECIMAL -> row -> table.getBigDecimal(row, column);
       case STRING -> row -> table.getString(row, column);
       case BYTES -> row -> table.getBytes(row, column);

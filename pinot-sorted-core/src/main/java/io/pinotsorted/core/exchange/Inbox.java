@@ -2,10 +2,10 @@ package io.pinotsorted.core.exchange;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.order.KeyOrder;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.Source;
-import io.pinotsorted.core.stream.StreamMerge;
+import io.pinotsorted.core.merge.StreamMerge;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -32,7 +32,7 @@ public final class Inbox {
   private final Workspace workspace;
   private final boolean relieves;
   private final Semaphore arrivals = new Semaphore(0);
-  private final List<Lane> lanes = new ArrayList<>();
+  private final List<Backlog> backlogs = new ArrayList<>();
 
   public Inbox(Workspace workspace) {
     this(workspace, true);
@@ -53,37 +53,37 @@ public final class Inbox {
     arrivals.release();
   }
 
-  /** One sender's blocks, as they come. */
-  public Source add(Sender sender) {
-    return new Source(sender.name(), interleave(List.of(sender)));
-  }
-
-  /** The rows of senders that each keep {@code order}, in that order. */
-  public BlockStream merge(List<? extends Sender> senders, KeyOrder order) {
-    return new StreamMerge(senders.stream().map(this::add).toList(), order, workspace);
-  }
-
-  /** The blocks of whichever sender is ready, in no order. */
-  public BlockStream interleave(List<? extends Sender> senders) {
-    List<Lane> own = senders.stream().map(sender -> new Lane(sender, workspace)).toList();
-    lanes.addAll(own);
-    return new Reader(own);
+  /** The rows of senders that each keep {@code order}, in that order. Their order is checked. */
+  public OrderedStream merge(List<? extends Sender> senders, KeyOrder order) {
+    if (order.isNone()) {
+      return read(senders, order);
+    }
+    return new StreamMerge(
+        senders.stream().map(sender -> read(List.of(sender), order)).toList(), order, workspace);
   }
 
   /** Stops every sender, and waits until each has finished, as for its closing statistics. */
   public void stopAndAwait() {
-    lanes.forEach(Lane::stop);
+    backlogs.forEach(Backlog::stop);
     while (true) {
       arrivals.drainPermits();
       boolean finished = true;
-      for (Lane lane : lanes) {
-        finished &= lane.discardArrivals();
+      for (Backlog backlog : backlogs) {
+        finished &= backlog.discardArrivals();
       }
       if (finished) {
         return;
       }
       await(STALL_NANOS);
     }
+  }
+
+  /** The batches of whichever sender is ready. */
+  private OrderedStream read(List<? extends Sender> senders, KeyOrder order) {
+    List<Backlog> own =
+        senders.stream().map(sender -> new Backlog(sender, order, workspace)).toList();
+    backlogs.addAll(own);
+    return new Reader(own, order);
   }
 
   private void await(long nanos) {
@@ -98,61 +98,68 @@ public final class Inbox {
     }
   }
 
-  private final class Reader implements BlockStream {
-    private final List<Lane> own;
+  private final class Reader implements OrderedStream {
+    private final KeyOrder order;
+    private final List<Backlog> own;
     private int turn;
 
-    Reader(List<Lane> own) {
+    Reader(List<Backlog> own, KeyOrder order) {
       this.own = own;
+      this.order = order;
     }
 
     @Override
-    public @Nullable List<@Nullable Object[]> next() {
+    public KeyOrder order() {
+      return order;
+    }
+
+    @Override
+    public @Nullable Batch next() {
       long stallsAt = System.nanoTime() + STALL_NANOS;
-      long rowsParked = 0;
+      long rowsTaken = 0;
       while (true) {
         arrivals.drainPermits();
-        List<@Nullable Object[]> block = poll();
-        if (block != null || own.stream().allMatch(Lane::isDrained)) {
-          return block;
+        Batch batch = poll();
+        if (batch != null || own.stream().allMatch(Backlog::isDrained)) {
+          return batch;
         }
         long now = System.nanoTime();
         if (now - stallsAt >= 0) {
           stallsAt = now + STALL_NANOS;
-          grantToOthers(rowsParked / (2L * lanes.size()));
+          grantToOthers(rowsTaken / (2L * backlogs.size()));
         }
-        long parkedNow = 0;
+        long takenNow = 0;
         boolean moved = false;
-        for (Lane lane : lanes) {
-          int rows = own.contains(lane) ? Lane.NOTHING : lane.park();
-          moved |= rows != Lane.NOTHING;
-          parkedNow += Math.max(rows, 0);
+        for (Backlog backlog : backlogs) {
+          int rows = own.contains(backlog) ? Backlog.NOTHING : backlog.takeEarly();
+          moved |= rows != Backlog.NOTHING;
+          takenNow += Math.max(rows, 0);
         }
-        rowsParked += parkedNow;
+        rowsTaken += takenNow;
         await(moved ? 0 : stallsAt - now);
       }
     }
 
     @Override
     public void close() {
-      own.forEach(Lane::stop);
+      own.forEach(Backlog::stop);
     }
 
-    private @Nullable List<@Nullable Object[]> poll() {
+    private @Nullable Batch poll() {
       for (int i = 0; i < own.size(); i++) {
         turn = (turn + 1) % own.size();
-        List<@Nullable Object[]> block = own.get(turn).poll();
-        if (block != null) {
-          return block;
+        Batch batch = own.get(turn).poll();
+        if (batch != null) {
+          return batch;
         }
       }
       return null;
     }
 
     private void grantToOthers(long extraRows) {
-      for (Lane lane : lanes) {
-        if (relieves && !own.contains(lane)) {
-          lane.allowParking(extraRows);
+      for (Backlog backlog : backlogs) {
+        if (relieves && !own.contains(backlog)) {
+          backlog.allowMore(extraRows);
         }
       }
     }

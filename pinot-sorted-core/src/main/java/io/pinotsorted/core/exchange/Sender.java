@@ -1,6 +1,6 @@
 package io.pinotsorted.core.exchange;
 
-import java.util.List;
+import io.pinotsorted.core.stream.Batch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +11,11 @@ public interface Sender {
   /** What an error calls this sender. */
   String name();
 
-  /** The next block, or null if there is none now. Throws if the sender has failed. */
-  @Nullable List<@Nullable Object[]> poll();
+  /** How many batches may wait here unread. They count as memory. */
+  int queueCapacity();
+
+  /** The next batch, or null if there is none now. Throws if the sender has failed. */
+  @Nullable Batch poll();
 
   /** Whether {@link #poll} has nothing more to give, ever. Asked after it returns null. */
   boolean isFinished();

@@ -1,50 +1,62 @@
 package io.pinotsorted.core.memory;
 
-/** One holder's memory. It borrows in steps, so that most rows touch no shared counter. */
+/**
+ * One holder's part of its query's memory, for one thread at a time. Memory is either
+ * <em>held</em>, which may be refused and then spills, or <em>pinned</em>, which its holder cannot
+ * do without.
+ */
 public final class MemoryLease {
-  private static final long MAX_STEP = 64 << 10;
+  /**
+   * Smaller changes to what is pinned go unreported, so that small batches touch no shared counter.
+   */
+  private static final long PIN_STEP = 16 << 10;
 
   private final Workspace workspace;
-  private final long step;
-  private long spare;
-  private long borrowed;
+  private long held;
+  private long pinned;
+  private long pinsReported;
 
   public MemoryLease(Workspace workspace) {
     this.workspace = workspace;
-    this.step = Math.min(MAX_STEP, workspace.settings().memoryBytes() / 64);
   }
 
-  public boolean tryTake(long bytes) {
-    if (bytes > spare && !borrow(bytes - spare + step) && !borrow(bytes - spare)) {
-      return false;
-    }
-    spare -= bytes;
-    return true;
-  }
-
-  public void giveBack(long bytes) {
-    spare += bytes;
-    if (spare > 2 * step) {
-      workspace.giveBackMemory(spare - step);
-      borrowed -= spare - step;
-      spare = step;
-    }
-  }
-
-  public void giveBackAll() {
-    if (borrowed > 0) {
-      workspace.giveBackMemory(borrowed);
-      borrowed = 0;
-      spare = 0;
-    }
-  }
-
-  private boolean borrow(long bytes) {
-    boolean granted = workspace.tryTakeMemory(bytes);
-    if (granted) {
-      borrowed += bytes;
-      spare += bytes;
-    }
+  public boolean tryHold(long bytes) {
+    boolean granted = workspace.tryHoldMemory(bytes);
+    held += granted ? bytes : 0;
     return granted;
+  }
+
+  public void release(long bytes) {
+    if (bytes > 0) {
+      held -= bytes;
+      workspace.releaseMemory(bytes);
+    }
+  }
+
+  /**
+   * {@code change} may be negative. It throws only to keep the process from running out of heap.
+   */
+  public void pin(long change) {
+    pinned += change;
+    long unreported = pinned - pinsReported;
+    if (Math.abs(unreported) >= PIN_STEP || (pinned == 0 && unreported != 0)) {
+      pinsReported = pinned;
+      workspace.pinMemory(unreported);
+    }
+  }
+
+  /** Makes the pinned bytes {@code bytes} in all. */
+  public void pinOnly(long bytes) {
+    pin(bytes - pinned);
+  }
+
+  /** Gives back whatever it has beyond {@code bytes}, pinned memory first. */
+  public void shrinkTo(long bytes) {
+    release(held - bytes);
+    pinOnly(Math.min(pinned, bytes - held));
+  }
+
+  public void releaseAll() {
+    shrinkTo(0);
   }
 }

@@ -4,10 +4,12 @@ import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
-/** The settings of merges and joins: a server's defaults, or one query's choices over them. */
+/** Budgets and block sizes: a server's defaults, or one query's choices over them. */
 public record ResourceSettings(
     int blockSize, long memoryBytes, boolean spill, long spillBytes, Ceilings ceilings) {
   private static final Syntax<Integer> ROWS = Syntax.integer(1, Integer.MAX_VALUE);
@@ -17,41 +19,46 @@ public record ResourceSettings(
   public static final QueryOption<Integer> BLOCK_SIZE =
       new QueryOption<>("streamingSortedMailboxReceiveBlockSize", ROWS);
 
-  /** Memory for one query's key groups, windows, backlogs and sorts, on each server. */
+  /** Memory for all that one query holds, on each server. */
   public static final QueryOption<Long> MEMORY =
-      new QueryOption<>("sortedJoinMemoryBytes", Syntax.bytes());
+      new QueryOption<>("sortedMemoryBytes", Syntax.bytes()).withAlias("sortedJoinMemoryBytes");
 
   /** Whether rows past the memory budget go to disk, rather than fail the query. */
   public static final QueryOption<Boolean> SPILL =
-      new QueryOption<>("sortedJoinSpill", Syntax.flag());
+      new QueryOption<>("sortedSpill", Syntax.flag()).withAlias("sortedJoinSpill");
 
   /** Disk that one query's spilled rows may take at once, on each server. */
   public static final QueryOption<Long> SPILL_BYTES =
-      new QueryOption<>("sortedJoinSpillBytes", Syntax.bytes());
+      new QueryOption<>("sortedSpillBytes", Syntax.bytes()).withAlias("sortedJoinSpillBytes");
 
   /** The ceiling of {@code streamingSortedMailboxReceiveBlockSize}. */
   public static final ServerKey<Integer> MAX_BLOCK_SIZE_KEY =
       new ServerKey<>("sorted.join.max.block.size", ROWS, 100_000);
 
-  /** The default of {@code sortedJoinMemoryBytes}. */
+  /** The default of {@code sortedMemoryBytes}. */
   public static final ServerKey<Long> MEMORY_KEY =
-      new ServerKey<>("sorted.join.memory.bytes", Syntax.bytes(), 64L << 20);
+      new ServerKey<>("sorted.memory.bytes", Syntax.bytes(), 64L << 20)
+          .withAlias("sorted.join.memory.bytes");
 
-  /** The ceiling of {@code sortedJoinMemoryBytes}. */
+  /** The ceiling of {@code sortedMemoryBytes}. */
   public static final ServerKey<Long> MAX_MEMORY_KEY =
-      new ServerKey<>("sorted.join.max.memory.bytes", Syntax.bytes(), 1L << 30);
+      new ServerKey<>("sorted.max.memory.bytes", Syntax.bytes(), 1L << 30)
+          .withAlias("sorted.join.max.memory.bytes");
 
-  /** The default of {@code sortedJoinSpill}; if it is false, no query can turn spilling on. */
+  /** The default of {@code sortedSpill}; if it is false, no query can turn spilling on. */
   public static final ServerKey<Boolean> SPILL_KEY =
-      new ServerKey<>("sorted.join.spill.enabled", Syntax.flag(), true);
+      new ServerKey<>("sorted.spill.enabled", Syntax.flag(), true)
+          .withAlias("sorted.join.spill.enabled");
 
-  /** The default of {@code sortedJoinSpillBytes}. */
+  /** The default of {@code sortedSpillBytes}. */
   public static final ServerKey<Long> SPILL_BYTES_KEY =
-      new ServerKey<>("sorted.join.spill.bytes", Syntax.bytes(), 4L << 30);
+      new ServerKey<>("sorted.spill.bytes", Syntax.bytes(), 4L << 30)
+          .withAlias("sorted.join.spill.bytes");
 
-  /** The ceiling of {@code sortedJoinSpillBytes}. */
+  /** The ceiling of {@code sortedSpillBytes}. */
   public static final ServerKey<Long> MAX_SPILL_BYTES_KEY =
-      new ServerKey<>("sorted.join.max.spill.bytes", Syntax.bytes(), 16L << 30);
+      new ServerKey<>("sorted.max.spill.bytes", Syntax.bytes(), 16L << 30)
+          .withAlias("sorted.join.max.spill.bytes");
 
   /** What the server's operator lets a query ask for. */
   public record Ceilings(int blockSize, long memoryBytes, boolean spill, long spillBytes) {}
@@ -71,23 +78,44 @@ public record ResourceSettings(
         ceilings);
   }
 
+  /**
+   * A reader's options as its servers get them. Under their names with "join" in them the budgets
+   * are the reader's alone, as a server's ceilings may be lower than the reader's.
+   */
+  public static Map<String, String> withoutJoinNames(Map<String, String> options) {
+    Map<String, String> kept = new HashMap<>(options);
+    kept.keySet()
+        .removeIf(
+            name ->
+                Stream.of(MEMORY, SPILL, SPILL_BYTES)
+                    .anyMatch(option -> name.equalsIgnoreCase(option.alias())));
+    return kept;
+  }
+
   public ResourceSettings withQueryOptions(Map<String, String> options) {
     boolean spills = SPILL.read(options).orElse(spill);
     if (spills && !ceilings.spill()) {
       throw SortedError.SORTED_BAD_OPTION.exception(
           "%s is true, but this server does not spill (%s)"
-              .formatted(SPILL.name(), SPILL_KEY.fullName()));
+              .formatted(SPILL.nameIn(options), SPILL_KEY.fullName()));
     }
     return new ResourceSettings(
         BLOCK_SIZE.within(
-            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, ceilings.blockSize()),
+            BLOCK_SIZE.read(options).orElse(blockSize),
+            MAX_BLOCK_SIZE_KEY,
+            ceilings.blockSize(),
+            options),
         MEMORY.within(
-            MEMORY.read(options).orElse(memoryBytes), MAX_MEMORY_KEY, ceilings.memoryBytes()),
+            MEMORY.read(options).orElse(memoryBytes),
+            MAX_MEMORY_KEY,
+            ceilings.memoryBytes(),
+            options),
         spills,
         SPILL_BYTES.within(
             SPILL_BYTES.read(options).orElse(spillBytes),
             MAX_SPILL_BYTES_KEY,
-            ceilings.spillBytes()),
+            ceilings.spillBytes(),
+            options),
         ceilings);
   }
 
@@ -96,7 +124,7 @@ public record ResourceSettings(
       ServerKey<Long> key, ServerKey<Long> ceilingKey, PinotConfiguration config) {
     long value = key.read(config);
     long ceiling = ceilingKey.read(config);
-    if (value > ceiling && config.getProperty(key.name()) != null) {
+    if (value > ceiling && key.isSetIn(config)) {
       throw SortedError.SORTED_BAD_CONFIG.exception(
           "%s is %d, but it must be at most %d (%s)"
               .formatted(key.fullName(), value, ceiling, ceilingKey.fullName()));

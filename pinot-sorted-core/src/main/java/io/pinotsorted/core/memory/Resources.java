@@ -2,9 +2,12 @@ package io.pinotsorted.core.memory;
 
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.core.error.SortedError;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
 /** One process's memory, disk and spill folder, shared by all of its queries. Thread-safe. */
@@ -12,36 +15,56 @@ public final class Resources {
   /** Memory for all queries together; by default an eighth of the heap. */
   public static final ServerKey<Long> SERVER_MEMORY_KEY =
       new ServerKey<>(
-          "sorted.join.server.memory.bytes", Syntax.bytes(), Runtime.getRuntime().maxMemory() / 8);
+              "sorted.server.memory.bytes", Syntax.bytes(), Runtime.getRuntime().maxMemory() / 8)
+          .withAlias("sorted.join.server.memory.bytes");
 
   /** Disk for all queries together. */
   public static final ServerKey<Long> SERVER_SPILL_BYTES_KEY =
-      new ServerKey<>("sorted.join.server.spill.bytes", Syntax.bytes(), 32L << 30);
+      new ServerKey<>("sorted.server.spill.bytes", Syntax.bytes(), 32L << 30)
+          .withAlias("sorted.join.server.spill.bytes");
 
   /** The folder on whose disk rows are spilled; by default {@code java.io.tmpdir}. */
   public static final ServerKey<String> SPILL_DIR_KEY =
-      new ServerKey<>("sorted.join.spill.dir", Syntax.text(), System.getProperty("java.io.tmpdir"));
+      new ServerKey<>("sorted.spill.dir", Syntax.text(), System.getProperty("java.io.tmpdir"))
+          .withAlias("sorted.join.spill.dir");
+
+  private static final Map<List<Object>, Resources> SHARED = new ConcurrentHashMap<>();
 
   private final ResourceSettings defaults;
   private final Budget memory;
   private final Budget disk;
   private final SpillFolder folder;
-  private final Map<String, QueryShare> running = new HashMap<>();
+  private final long heapCeiling;
+  private final Map<Object, QueryShare> running = new HashMap<>();
 
   /** The budgets that all operators of one query draw on. */
   final class QueryShare {
     final Budget memory;
     final Budget disk;
-    private final String queryId;
+    private final Object queryId;
     private int workspaces;
 
-    private QueryShare(String queryId, ResourceSettings settings) {
+    private QueryShare(Object queryId, ResourceSettings settings, Map<String, String> options) {
       this.queryId = queryId;
       memory =
-          new Budget(ResourceSettings.MEMORY.name(), settings.memoryBytes(), Resources.this.memory);
+          new Budget(
+              () -> ResourceSettings.MEMORY.nameIn(options),
+              settings.memoryBytes(),
+              Resources.this.memory);
       disk =
           new Budget(
-              ResourceSettings.SPILL_BYTES.name(), settings.spillBytes(), Resources.this.disk);
+              () -> ResourceSettings.SPILL_BYTES.nameIn(options),
+              settings.spillBytes(),
+              Resources.this.disk);
+    }
+
+    /** Fails the query if what cannot spill has grown to threaten the process. */
+    void checkHeap() {
+      if (Resources.this.memory.used() > heapCeiling) {
+        throw SortedError.SORTED_MEMORY_LIMIT.exception(
+            "Rows that cannot spill need over %d bytes, which is half of the heap or, if that is more, %s. Ask for fewer rows or columns, run fewer such queries at once, or raise either"
+                .formatted(heapCeiling, SERVER_MEMORY_KEY.fullName()));
+      }
     }
 
     void leave() {
@@ -55,13 +78,25 @@ public final class Resources {
 
   private Resources(PinotConfiguration config) {
     defaults = ResourceSettings.ofServer(config);
-    memory = new Budget(SERVER_MEMORY_KEY.fullName(), SERVER_MEMORY_KEY.read(config), null);
-    disk = new Budget(SERVER_SPILL_BYTES_KEY.fullName(), SERVER_SPILL_BYTES_KEY.read(config), null);
+    memory = new Budget(SERVER_MEMORY_KEY::fullName, SERVER_MEMORY_KEY.read(config), null);
+    disk = new Budget(SERVER_SPILL_BYTES_KEY::fullName, SERVER_SPILL_BYTES_KEY.read(config), null);
     folder = new SpillFolder(Path.of(SPILL_DIR_KEY.read(config)));
+    heapCeiling = Math.max(Runtime.getRuntime().maxMemory() / 2, memory.limit());
+  }
+
+  /** The one set for these settings. A server starts the plugin twice, once for each engine. */
+  public static Resources shared(PinotConfiguration config) {
+    List<Object> settings =
+        List.of(
+            ResourceSettings.ofServer(config),
+            SERVER_MEMORY_KEY.read(config),
+            SERVER_SPILL_BYTES_KEY.read(config),
+            SPILL_DIR_KEY.read(config));
+    return SHARED.computeIfAbsent(settings, absent -> start(config));
   }
 
   /**
-   * Checks the keys and removes what a crashed process left. Call it once a process.
+   * Makes a set of its own. It checks the keys, and removes what a crashed process left.
    *
    * @param config the {@code pinot.server.query.executor.*} keys, without that prefix
    */
@@ -74,19 +109,25 @@ public final class Resources {
   }
 
   /**
-   * Opens a workspace for one thread of a query. The caller closes it on every exit.
+   * Opens a workspace for one operator of a query. The caller closes it on every exit.
    *
-   * @param queryId workspaces with the same id share the query's budgets
+   * @param queryId workspaces with equal ids share the query's budgets
    * @param checkpoint called often, also while waiting; it throws to end a query that has timed out
    *     or been cancelled
    */
-  public Workspace open(String queryId, Map<String, String> queryOptions, Runnable checkpoint) {
+  public Workspace open(Object queryId, Map<String, String> queryOptions, Runnable checkpoint) {
     ResourceSettings settings = defaults.withQueryOptions(queryOptions);
     synchronized (running) {
-      QueryShare share = running.computeIfAbsent(queryId, id -> new QueryShare(id, settings));
+      QueryShare share =
+          running.computeIfAbsent(queryId, id -> new QueryShare(id, settings, queryOptions));
       share.workspaces++;
       return new Workspace(settings, share, folder, checkpoint);
     }
+  }
+
+  /** What names a multi-stage query in all of its stages. */
+  public static Object queryId(String broker, long request) {
+    return Map.entry(broker, request);
   }
 
   public long memoryInUse() {

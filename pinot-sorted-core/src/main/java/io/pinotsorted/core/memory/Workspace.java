@@ -6,16 +6,25 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * What one thread of a query may use. Closing it gives back all of its memory and files, whatever
- * state their holders were left in; any thread may do so, any number of times.
+ * What one operator of a query may use, on any of its threads. Closing it gives back all of its
+ * memory and files, whatever state their holders were left in; any thread may do so, any number of
+ * times.
  */
 public final class Workspace implements AutoCloseable {
+  /** A join has some two dozen batches on their way at once, and they should fill under half. */
+  private static final int BATCHES_PER_BUDGET = 64;
+
+  private static final long MIN_BATCH_BYTES = 64 << 10;
+  private static final long MAX_BATCH_BYTES = 4 << 20;
+
   private final ResourceSettings settings;
   private final Resources.QueryShare share;
   private final SpillFolder folder;
   private final Runnable checkpoint;
   private final Set<SpillFile> files = new HashSet<>();
+  private final long batchBytes;
   private long memoryHeld;
+  private long memoryPinned;
   private long diskHeld;
   private long bytesSpilled;
   private long bytesMetered;
@@ -30,10 +39,29 @@ public final class Workspace implements AutoCloseable {
     this.share = share;
     this.folder = folder;
     this.checkpoint = checkpoint;
+    this.batchBytes =
+        Math.max(
+            MIN_BATCH_BYTES,
+            Math.min(share.memory.lowestLimit() / BATCHES_PER_BUDGET, MAX_BATCH_BYTES));
   }
 
   public ResourceSettings settings() {
     return settings;
+  }
+
+  /** The size to cut batches at. A single row may be larger. */
+  public long batchBytes() {
+    return batchBytes;
+  }
+
+  /** The most memory that the query could get, if it were alone. */
+  public long memoryLimit() {
+    return share.memory.lowestLimit();
+  }
+
+  /** Whether {@code more} bytes would take the query's memory, or the server's, past one half. */
+  public boolean passesHalf(long more) {
+    return share.memory.passesHalf(more);
   }
 
   /** Throws if the query has timed out or been cancelled. */
@@ -64,25 +92,43 @@ public final class Workspace implements AutoCloseable {
     return file;
   }
 
-  synchronized boolean tryTakeMemory(long bytes) {
+  synchronized boolean tryHoldMemory(long bytes) {
     requireOpen();
-    boolean taken = share.memory.tryTake(bytes);
+    boolean taken = share.memory.tryHold(bytes);
     if (taken) {
       memoryHeld += bytes;
     }
     return taken;
   }
 
-  synchronized void giveBackMemory(long bytes) {
+  synchronized void releaseMemory(long bytes) {
     if (!closed) {
       memoryHeld -= bytes;
-      share.memory.giveBack(bytes);
+      share.memory.release(bytes);
     }
+  }
+
+  synchronized void pinMemory(long change) {
+    if (!closed) {
+      memoryPinned += change;
+      share.memory.pin(change);
+      if (change > 0) {
+        share.checkHeap();
+      }
+    }
+  }
+
+  synchronized boolean tryPinSpareMemory(long bytes) {
+    boolean spare = !closed && !share.memory.passesHalf(bytes);
+    if (spare) {
+      pinMemory(bytes);
+    }
+    return spare;
   }
 
   synchronized void takeDisk(long bytes) {
     requireOpen();
-    if (!share.disk.tryTake(bytes)) {
+    if (!share.disk.tryHold(bytes)) {
       throw SortedError.SORTED_SPILL_LIMIT.exception(
           "Spilled rows need more disk than %s. Raise that limit, or narrow the query"
               .formatted(share.disk.describeTightest()));
@@ -94,7 +140,7 @@ public final class Workspace implements AutoCloseable {
   synchronized void onClosed(SpillFile file, long bytes) {
     if (files.remove(file)) {
       diskHeld -= bytes;
-      share.disk.giveBack(bytes);
+      share.disk.release(bytes);
       meterSpill();
     }
   }
@@ -107,8 +153,9 @@ public final class Workspace implements AutoCloseable {
     closed = true;
     files.forEach(SpillFile::closeHandle);
     files.clear();
-    share.disk.giveBack(diskHeld);
-    share.memory.giveBack(memoryHeld);
+    share.disk.release(diskHeld);
+    share.memory.release(memoryHeld);
+    share.memory.pin(-memoryPinned);
     share.leave();
     meterSpill();
   }

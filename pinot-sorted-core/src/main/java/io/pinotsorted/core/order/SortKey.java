@@ -18,6 +18,11 @@ public record SortKey(int column, DataType storedType, boolean ascending, boolea
     }
   }
 
+  /** The same direction and null order, on another column. */
+  public SortKey at(int otherColumn, DataType type) {
+    return new SortKey(otherColumn, type, ascending, nullsLast);
+  }
+
   /** UNKNOWN is the type of a null literal, so its values all tie. */
   public static boolean isComparable(DataType storedType) {
     return switch (storedType) {

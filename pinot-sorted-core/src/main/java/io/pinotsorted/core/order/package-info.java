@@ -1,4 +1,4 @@
-/** The order of rows, and the tree that merges by it. Internal: may change in any release. */
+/** The order of single values, and their long prefixes. */
 @InterfaceAudience.Private
 @NullMarked
 package io.pinotsorted.core.order;

@@ -1,11 +1,17 @@
 package io.pinotsorted.core.spill;
 
 import io.pinotsorted.core.memory.SpillFile;
+import io.pinotsorted.core.stream.Batch;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
-/** A spill file of pages of numbered rows. Each page costs two longs of memory. */
+/** A spill file of pages of numbered rows. */
 final class PagedFile {
+  static final int INDEX_BYTES_PER_PAGE = 2 * Long.BYTES;
+
   private final SpillFile file;
   private final LongArrayList offsets = LongArrayList.of(0);
   private final LongArrayList firstRows = new LongArrayList();
@@ -24,22 +30,27 @@ final class PagedFile {
     return endRow;
   }
 
-  void append(RowWriter page, long firstRow, long endRow) {
-    file.append(page.bytes(), page.length());
+  long indexBytes() {
+    return (long) INDEX_BYTES_PER_PAGE * firstRows.size();
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // The writer allocates it.
+  void append(ByteBuffer page, long firstRow, long endRow) {
+    file.append(page.array(), page.limit());
     offsets.add(file.size());
     firstRows.add(firstRow);
     this.endRow = endRow;
   }
 
-  /** Opens the page that has the row. */
-  void read(long row, RowReader reader) {
+  /** The page that has the row, under the number of its first. */
+  Map.Entry<Long, Batch> read(long row, ColumnDataType[] storedTypes) {
     int found = Arrays.binarySearch(firstRows.elements(), 0, firstRows.size(), row);
     int page = found >= 0 ? found : -found - 2;
     long offset = offsets.getLong(page);
     int length = (int) (offsets.getLong(page + 1) - offset);
-    byte[] bytes = reader.pageBuffer(length);
+    byte[] bytes = new byte[length];
     file.read(offset, bytes, length);
-    reader.open(bytes, length, firstRows.getLong(page));
+    return Map.entry(firstRows.getLong(page), new PageReader(bytes).read(storedTypes));
   }
 
   void close() {

@@ -2,50 +2,63 @@ package io.pinotsorted.core.spill;
 
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
-import java.util.ArrayList;
-import java.util.List;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Key;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of rows that can also be read by number. When memory runs out, its oldest rows move to
+ * A queue of rows that can also be read by number. When memory runs out, its oldest batches move to
  * disk. Backlogs, key groups, windows and sort runs are all kept in one.
  *
  * <pre>
- *   dropped │ on disk          │ in memory      │
- *           first()            firstInMemory    end()
+ *   dropped │ pages on disk    │ batches in memory │
+ *           first()                                end()
  * </pre>
- *
- * <p>Each row carries a link, a number that is the caller's to use.
  */
 public final class RowBuffer implements AutoCloseable {
-  private static final int MIN_CAPACITY = 16;
+  private static final int LARGE_PAGE_BYTES = 32 << 10;
+  private static final int PAGES_PER_BUDGET = 128;
 
-  /** A row's share of the three arrays below, when they are half full. */
-  private static final int SLOT_BYTES = 40;
-
-  /** Caps a block of wide rows, which the budget no longer covers once it has been taken. */
-  private static final long MAX_BLOCK_BYTES = 1 << 20;
-
-  private static final Object[] VACANT = {};
+  /** For rows that are looked up one at a time. */
+  public static final int SMALL_PAGE_BYTES = 4 << 10;
 
   private final Workspace workspace;
   private final String holder;
   private final int maxRowsInMemory;
-  private final MemoryLease lease;
-  private @Nullable SpilledRows spilled;
-  private @Nullable Object[][] rows = new Object[MIN_CAPACITY][];
-  private long[] links = new long[MIN_CAPACITY];
-  private long[] sizes = new long[MIN_CAPACITY];
+  private final int pageBytes;
+  private final MemoryLease memory;
+
+  /** By the number of their first rows. */
+  private final NavigableMap<Long, Batch> inMemory = new TreeMap<>();
+
+  private @Nullable PageStore disk;
   private long first;
-  private long firstInMemory;
   private long end;
+  private Batch current = Batch.EMPTY;
+  private long currentStart;
 
   /** An error calls the buffer {@code holder}. */
-  public RowBuffer(Workspace workspace, String holder, int maxRowsInMemory) {
+  public RowBuffer(Workspace workspace, String holder, int maxRowsInMemory, int pageBytes) {
     this.workspace = workspace;
     this.holder = holder;
     this.maxRowsInMemory = maxRowsInMemory;
-    this.lease = new MemoryLease(workspace);
+    this.pageBytes = pageBytes;
+    this.memory = new MemoryLease(workspace);
+  }
+
+  public static RowBuffer onDisk(Workspace workspace, String holder) {
+    return new RowBuffer(workspace, holder, 0, sequentialPageBytes(workspace));
+  }
+
+  /** For rows that are read in sequence. A merge holds a page of each of its runs. */
+  public static int sequentialPageBytes(Workspace workspace) {
+    return (int)
+        Math.max(
+            SMALL_PAGE_BYTES,
+            Math.min(workspace.memoryLimit() / PAGES_PER_BUDGET, LARGE_PAGE_BYTES));
   }
 
   /** The number of the oldest row. Numbers start at 0 and are never used twice. */
@@ -58,45 +71,33 @@ public final class RowBuffer implements AutoCloseable {
     return end;
   }
 
-  public long size() {
-    return end - first;
-  }
-
   public boolean isEmpty() {
     return first == end;
   }
 
-  public void add(@Nullable Object[] row) {
-    add(row, 0);
-  }
-
-  public void add(@Nullable Object[] row, long link) {
-    if (maxRowsInMemory > 0) {
-      if (end - firstInMemory == maxRowsInMemory) {
-        spillOldest();
-      }
-      long bytes = RowSize.of(row) + SLOT_BYTES;
-      if (makeRoom(lease, bytes)) {
-        if (end - firstInMemory == rows.length) {
-          resize(2 * rows.length);
-        }
-        int slot = slot(end++);
-        rows[slot] = row;
-        links[slot] = link;
-        sizes[slot] = bytes;
-        return;
-      }
+  /** Appends a batch's rows, without its bound. */
+  public void add(Batch batch) {
+    if (batch.isEmpty()) {
+      return;
     }
-    disk().add(end++, row, link);
-    firstInMemory = end;
+    while (!inMemory.isEmpty()
+        && end + batch.size() - Math.max(first, inMemory.firstKey()) > maxRowsInMemory) {
+      spillOldest();
+    }
+    if (batch.size() <= maxRowsInMemory && makeRoom(memory, batch.bytes())) {
+      inMemory.put(end, batch.withBound(Key.START));
+    } else {
+      disk().append(end, batch, 0);
+    }
+    end += batch.size();
   }
 
   /**
    * Takes memory for {@code taker}, spilling rows to free it. Returns false if that is too little.
    */
   public boolean makeRoom(MemoryLease taker, long bytes) {
-    while (!taker.tryTake(bytes)) {
-      if (firstInMemory == end) {
+    while (!taker.tryHold(bytes)) {
+      if (inMemory.isEmpty()) {
         return false;
       }
       spillOldest();
@@ -104,88 +105,65 @@ public final class RowBuffer implements AutoCloseable {
     return true;
   }
 
-  public @Nullable Object[] row(long index) {
-    return index >= firstInMemory ? rows[slot(index)] : disk().row(index);
-  }
-
-  public long link(long index) {
-    return index >= firstInMemory ? links[slot(index)] : disk().link(index);
-  }
-
-  public void dropFirst() {
-    if (first == firstInMemory) {
-      vacateOldest();
-    } else {
-      disk().dropBefore(first + 1);
+  /** Makes {@link #batch} the one that has a row, and returns the row's place in it. */
+  public int seek(long number) {
+    if (number < currentStart || number - currentStart >= current.size()) {
+      Map.Entry<Long, Batch> found = inMemory.floorEntry(number);
+      found = found != null ? found : disk().read(number);
+      currentStart = found.getKey();
+      current = found.getValue();
     }
-    first++;
+    return (int) (number - currentStart);
   }
 
-  /** Removes and returns the oldest rows: at least one, if there is any. */
-  public List<@Nullable Object[]> takeBlock(int maxRows) {
-    List<@Nullable Object[]> block = new ArrayList<>();
-    long bytes = 0;
-    while (first < end && block.size() < maxRows && bytes < MAX_BLOCK_BYTES) {
-      @Nullable Object[] row = row(first);
-      block.add(row);
-      bytes += RowSize.of(row);
-      dropFirst();
+  public Batch batch() {
+    return current;
+  }
+
+  /** Removes and returns some of the oldest rows, of which there must be one. */
+  public Batch take() {
+    int from = seek(first);
+    Batch oldest = current.slice(from, current.size());
+    dropBefore(first + oldest.size());
+    return oldest;
+  }
+
+  /** Drops rows. Past {@link #end}, it also passes over the numbers in between. */
+  public void dropBefore(long number) {
+    first = number;
+    end = Math.max(end, number);
+    if (currentStart + current.size() <= number) {
+      current = Batch.EMPTY;
     }
-    return block;
+    while (!inMemory.isEmpty()
+        && inMemory.firstKey() + inMemory.firstEntry().getValue().size() <= number) {
+      memory.release(inMemory.pollFirstEntry().getValue().bytes());
+    }
+    if (disk != null) {
+      disk.dropBefore(number);
+    }
   }
 
   /** Drops every row and gives back all memory and disk. The buffer can be used again. */
   @Override
   public void close() {
-    if (spilled != null) {
-      spilled.dropBefore(end);
-      spilled = null;
-    }
-    first = end;
-    firstInMemory = end;
-    resize(MIN_CAPACITY);
-    lease.giveBackAll();
+    dropBefore(end);
+    memory.releaseAll();
   }
 
   private void spillOldest() {
-    int slot = slot(firstInMemory);
-    disk().add(firstInMemory, rows[slot], links[slot]);
-    vacateOldest();
+    Map.Entry<Long, Batch> oldest = inMemory.firstEntry();
+    disk().append(oldest.getKey(), oldest.getValue(), (int) Math.max(0, first - oldest.getKey()));
+    inMemory.pollFirstEntry();
+    memory.release(oldest.getValue().bytes());
+    current = Batch.EMPTY;
   }
 
-  private void vacateOldest() {
-    int slot = slot(firstInMemory++);
-    rows[slot] = VACANT;
-    lease.giveBack(sizes[slot]);
-    if (rows.length > 1024 && end - firstInMemory < rows.length / 8) {
-      resize(rows.length / 4);
-    }
-  }
-
-  private SpilledRows disk() {
-    if (spilled == null) {
+  private PageStore disk() {
+    if (disk == null) {
       workspace.requireSpill(holder);
-      spilled = new SpilledRows(workspace);
+      disk = new PageStore(workspace, pageBytes);
     }
-    return spilled;
-  }
-
-  private int slot(long index) {
-    return (int) index & (rows.length - 1);
-  }
-
-  private void resize(int capacity) {
-    @Nullable Object[][] newRows = new Object[capacity][];
-    long[] newLinks = new long[capacity];
-    long[] newSizes = new long[capacity];
-    for (long index = firstInMemory; index < end; index++) {
-      int to = (int) index & (capacity - 1);
-      newRows[to] = rows[slot(index)];
-      newLinks[to] = links[slot(index)];
-      newSizes[to] = sizes[slot(index)];
-    }
-    rows = newRows;
-    links = newLinks;
-    sizes = newSizes;
+    return disk;
   }
 }

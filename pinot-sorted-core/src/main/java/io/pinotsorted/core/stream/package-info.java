@@ -1,4 +1,4 @@
-/** Streams of blocks: receiving, merging and sorting them. */
+/** The ordered stream, its batches, and the steps that need no memory. */
 @InterfaceAudience.Private
 @NullMarked
 package io.pinotsorted.core.stream;

@@ -2,23 +2,61 @@ package io.pinotsorted.core.vector;
 
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
+import java.util.Arrays;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers of any primitive type, each held as its {@link KeyPrefix}, so they compare as longs. */
 public final class NumberVector extends Vector {
-  private final ColumnDataType storedType;
   private final long[] values;
   private boolean @Nullable [] nulls;
 
-  public NumberVector(ColumnDataType storedType, int size) {
-    this.storedType = storedType;
-    this.values = new long[size];
+  public NumberVector(ColumnDataType storedType, int capacity) {
+    this(storedType, new long[capacity]);
+  }
+
+  public NumberVector(ColumnDataType storedType, long[] values) {
+    super(storedType);
+    this.values = values;
+  }
+
+  public static NumberVector ofInts(int[] ints) {
+    long[] values = new long[ints.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = ints[i];
+    }
+    return new NumberVector(ColumnDataType.INT, values);
   }
 
   /** The backing array. It means nothing where the value is null. */
   public long[] values() {
     return values;
+  }
+
+  /** A range of an INT vector's values. */
+  public int[] toInts(int from, int to) {
+    int[] ints = new int[to - from];
+    for (int i = 0; i < ints.length; i++) {
+      ints[i] = (int) values[from + i];
+    }
+    return ints;
+  }
+
+  public boolean mayHoldNulls() {
+    return nulls != null;
+  }
+
+  public boolean isWhole() {
+    return storedType() == ColumnDataType.INT || storedType() == ColumnDataType.LONG;
+  }
+
+  public double getDouble(int index) {
+    return isWhole() ? (double) values[index] : KeyPrefix.toDouble(values[index]);
+  }
+
+  @Override
+  public int capacity() {
+    return values.length;
   }
 
   @Override
@@ -27,12 +65,27 @@ public final class NumberVector extends Vector {
       return null;
     }
     long value = values[index];
-    return switch (storedType) {
+    return switch (storedType()) {
       case INT -> Integer.valueOf((int) value);
       case LONG -> Long.valueOf(value);
       case FLOAT -> Float.valueOf((float) KeyPrefix.toDouble(value));
       default -> Double.valueOf(KeyPrefix.toDouble(value));
     };
+  }
+
+  @Override
+  public void set(int index, @Nullable Object value) {
+    if (value == null) {
+      setNull(index);
+      return;
+    }
+    values[index] =
+        isWhole()
+            ? ((Number) value).longValue()
+            : KeyPrefix.ofDouble(((Number) value).doubleValue());
+    if (nulls != null) {
+      nulls[index] = false;
+    }
   }
 
   @Override
@@ -43,13 +96,6 @@ public final class NumberVector extends Vector {
   @Override
   public void setNull(int index) {
     nulls()[index] = true;
-  }
-
-  private boolean[] nulls() {
-    if (nulls == null) {
-      nulls = new boolean[values.length];
-    }
-    return nulls;
   }
 
   @Override
@@ -63,12 +109,12 @@ public final class NumberVector extends Vector {
   }
 
   @Override
-  public long[] prefixes(SortKey key) {
+  public long[] prefixes(SortKey key, int count) {
     if (nulls == null && key.ascending()) {
       return values;
     }
-    long[] prefixes = new long[values.length];
-    for (int i = 0; i < prefixes.length; i++) {
+    long[] prefixes = new long[count];
+    for (int i = 0; i < count; i++) {
       prefixes[i] = isNull(i) ? key.nullPrefix() : key.directed(values[i]);
     }
     return prefixes;
@@ -80,30 +126,38 @@ public final class NumberVector extends Vector {
     System.arraycopy(that.values, sourceIndex, values, index, count);
     if (that.nulls != null) {
       System.arraycopy(that.nulls, sourceIndex, nulls(), index, count);
+    } else if (nulls != null) {
+      Arrays.fill(nulls, index, index + count, false);
     }
   }
 
   @Override
-  public Vector pick(int[] indexes) {
-    NumberVector picked = new NumberVector(storedType, indexes.length);
-    for (int i = 0; i < indexes.length; i++) {
-      picked.values[i] = values[indexes[i]];
-      if (isNull(indexes[i])) {
-        picked.setNull(i);
+  public void gather(Vector source, int[] picked, int index, int count) {
+    NumberVector that = (NumberVector) source;
+    long[] from = that.values;
+    for (int i = 0; i < count; i++) {
+      values[index + i] = from[picked[i]];
+    }
+    boolean[] fromNulls = that.nulls;
+    if (fromNulls != null) {
+      boolean[] own = nulls();
+      for (int i = 0; i < count; i++) {
+        own[index + i] = fromNulls[picked[i]];
       }
     }
-    return picked;
   }
 
   @Override
-  public Vector allocateAlike(int size) {
-    return new NumberVector(storedType, size);
-  }
-
-  @Override
-  public void fillRows(@Nullable Object[][] rows, int column, int[] indexes) {
-    for (int i = 0; i < indexes.length; i++) {
-      rows[i][column] = get(indexes[i]);
+  public void fillRows(@Nullable Object[][] rows, int column) {
+    for (int i = 0; i < rows.length; i++) {
+      rows[i][column] = get(i);
     }
+  }
+
+  private boolean[] nulls() {
+    if (nulls == null) {
+      nulls = new boolean[values.length];
+    }
+    return nulls;
   }
 }

@@ -1,14 +1,16 @@
 package io.pinotsorted.core.vector;
 
 import io.pinotsorted.core.order.SortKey;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Values that have no primitive form: strings, bytes, decimals, maps and arrays. */
 public final class ObjectVector extends Vector {
   private final @Nullable Object[] values;
 
-  ObjectVector(int size) {
-    this.values = new Object[size];
+  ObjectVector(ColumnDataType storedType, int capacity) {
+    super(storedType);
+    this.values = new Object[capacity];
   }
 
   /** The backing array. */
@@ -17,8 +19,18 @@ public final class ObjectVector extends Vector {
   }
 
   @Override
+  public int capacity() {
+    return values.length;
+  }
+
+  @Override
   public @Nullable Object get(int index) {
     return values[index];
+  }
+
+  @Override
+  public void set(int index, @Nullable Object value) {
+    values[index] = value;
   }
 
   @Override
@@ -37,9 +49,9 @@ public final class ObjectVector extends Vector {
   }
 
   @Override
-  public long[] prefixes(SortKey key) {
-    long[] prefixes = new long[values.length];
-    for (int i = 0; i < prefixes.length; i++) {
+  public long[] prefixes(SortKey key, int count) {
+    long[] prefixes = new long[count];
+    for (int i = 0; i < count; i++) {
       prefixes[i] = key.prefix(values[i]);
     }
     return prefixes;
@@ -51,23 +63,17 @@ public final class ObjectVector extends Vector {
   }
 
   @Override
-  public Vector pick(int[] indexes) {
-    ObjectVector picked = new ObjectVector(indexes.length);
-    for (int i = 0; i < indexes.length; i++) {
-      picked.values[i] = values[indexes[i]];
+  public void gather(Vector source, int[] picked, int index, int count) {
+    @Nullable Object[] from = ((ObjectVector) source).values;
+    for (int i = 0; i < count; i++) {
+      values[index + i] = from[picked[i]];
     }
-    return picked;
   }
 
   @Override
-  public Vector allocateAlike(int size) {
-    return new ObjectVector(size);
-  }
-
-  @Override
-  public void fillRows(@Nullable Object[][] rows, int column, int[] indexes) {
-    for (int i = 0; i < indexes.length; i++) {
-      rows[i][column] = values[indexes[i]];
+  public void fillRows(@Nullable Object[][] rows, int column) {
+    for (int i = 0; i < rows.length; i++) {
+      rows[i][column] = values[i];
     }
   }
 }

@@ -4,17 +4,48 @@ import io.pinotsorted.core.order.SortKey;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
-/** A fixed number of values of one stored type. Two vectors that meet have the same type. */
+/**
+ * Values of one stored type. Its maker fills it in, and nobody writes to it once it is in a batch.
+ * Two vectors that meet have the same type, or are INT and LONG, or FLOAT and DOUBLE.
+ */
 public abstract sealed class Vector permits NumberVector, ObjectVector {
-  public static Vector allocate(ColumnDataType storedType, int size) {
+  private final ColumnDataType storedType;
+
+  Vector(ColumnDataType storedType) {
+    this.storedType = storedType;
+  }
+
+  public static Vector allocate(ColumnDataType storedType, int capacity) {
+    return isPrimitive(storedType)
+        ? new NumberVector(storedType, capacity)
+        : new ObjectVector(storedType, capacity);
+  }
+
+  public static Vector[] allocate(ColumnDataType[] storedTypes, int capacity) {
+    Vector[] vectors = new Vector[storedTypes.length];
+    for (int i = 0; i < vectors.length; i++) {
+      vectors[i] = allocate(storedTypes[i], capacity);
+    }
+    return vectors;
+  }
+
+  public static boolean isPrimitive(ColumnDataType storedType) {
     return switch (storedType) {
-      case INT, LONG, FLOAT, DOUBLE -> new NumberVector(storedType, size);
-      default -> new ObjectVector(size);
+      case INT, LONG, FLOAT, DOUBLE -> true;
+      default -> false;
     };
   }
 
+  public final ColumnDataType storedType() {
+    return storedType;
+  }
+
+  public abstract int capacity();
+
   /** The value as Pinot's rows hold it. */
   public abstract @Nullable Object get(int index);
+
+  public abstract void set(int index, @Nullable Object value);
 
   public abstract boolean isNull(int index);
 
@@ -23,18 +54,33 @@ public abstract sealed class Vector permits NumberVector, ObjectVector {
   /** The same as {@code key.compare(get(index), other.get(otherIndex))}. */
   public abstract int compare(SortKey key, int index, Vector other, int otherIndex);
 
-  /** {@code key.prefix(get(i))} for each value. The array may be shared: do not write to it. */
-  public abstract long[] prefixes(SortKey key);
+  /** {@code key.prefix(get(i))} for the first values. The array may be shared, and longer. */
+  public abstract long[] prefixes(SortKey key, int count);
 
-  /** Copies {@code count} values of {@code source} into a part that has not been written yet. */
+  /**
+   * Overwrites {@code count} values from {@code index} on with consecutive ones of {@code source}.
+   */
   public abstract void copy(Vector source, int sourceIndex, int index, int count);
 
+  /**
+   * Fills a part that has not been written yet with the first {@code count} values that are picked.
+   */
+  public abstract void gather(Vector source, int[] picked, int index, int count);
+
+  /** Sets {@code rows[i][column] = get(i)} in new rows. */
+  public abstract void fillRows(@Nullable Object[][] rows, int column);
+
   /** A new vector of the values at {@code indexes}. */
-  public abstract Vector pick(int[] indexes);
+  public final Vector pick(int[] indexes) {
+    Vector picked = allocate(storedType, indexes.length);
+    picked.gather(this, indexes, 0, indexes.length);
+    return picked;
+  }
 
-  /** An empty vector of the same type. */
-  public abstract Vector allocateAlike(int size);
-
-  /** Sets {@code rows[i][column] = get(indexes[i])} in new rows. */
-  public abstract void fillRows(@Nullable Object[][] rows, int column, int[] indexes);
+  /** A new vector that starts with {@code count} of these values. */
+  public final Vector copyOf(int from, int count, int capacity) {
+    Vector copy = allocate(storedType, capacity);
+    copy.copy(this, from, 0, count);
+    return copy;
+  }
 }

@@ -1,4 +1,4 @@
-/** Columns of values, and batches of keys. Internal: may change in any release. */
+/** Columns of values. */
 @InterfaceAudience.Private
 @NullMarked
 package io.pinotsorted.core.vector;

@@ -9,6 +9,7 @@ import static org.testng.Assert.expectThrows;
 import io.pinotsorted.multistage.exchange.FlowControl;
 import io.pinotsorted.testkit.Eventually;
 import io.pinotsorted.testkit.oracle.Answers;
+import io.pinotsorted.testkit.stream.AssertingStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -119,11 +120,13 @@ public class LifecycleTest extends EngineTestBase {
           Collections.reverse(reversed);
           return reversed;
         });
-    assertFails(
-        () -> engine.query(hinted(SELF_JOIN)),
-        "SORTED_INPUT_OUT_OF_ORDER",
-        "from worker",
-        "127.0.0.1");
+    AssertingStream.suspendDuring(
+        () ->
+            assertFails(
+                () -> engine.query(hinted(SELF_JOIN)),
+                "SORTED_INPUT_OUT_OF_ORDER",
+                "from worker",
+                "127.0.0.1"));
   }
 
   @Test
@@ -152,7 +155,10 @@ public class LifecycleTest extends EngineTestBase {
     scanning.await();
     Eventually.holds("the broker knows the query", engine::cancelLatest);
     Throwable failure = expectThrows(ExecutionException.class, query::get).getCause();
-    assertEquals(((QueryException) failure).getErrorCode(), QueryErrorCode.QUERY_CANCELLATION);
+    assertEquals(
+        ((QueryException) failure).getErrorCode(),
+        QueryErrorCode.QUERY_CANCELLATION,
+        failure.getMessage());
   }
 
   /** The plan has mailboxes of ours, of Pinot's aggregate and sort, and of the broker. */

@@ -3,7 +3,7 @@ package io.pinotsorted.multistage;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.join.stream.MailboxKeeper;
+import io.pinotsorted.core.exchange.MailboxKeeper;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

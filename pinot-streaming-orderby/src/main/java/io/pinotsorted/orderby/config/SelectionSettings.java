@@ -59,7 +59,7 @@ public record SelectionSettings(
         MergeMode.OPTION.read(options).orElse(mode),
         MIN_SORTED_RATIO.read(options).orElse(minSortedRatio),
         BLOCK_SIZE.within(
-            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, maxBlockSize),
+            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, maxBlockSize, options),
         maxBlockSize,
         SINGLE_STAGE.read(options).orElse(singleStage));
   }

@@ -30,6 +30,11 @@ final class AllDocs implements DocSource {
     return MutableRoaringBitmap.bitmapOfRange(first, first + count);
   }
 
+  @Override
+  public void skipTo(int doc) {
+    taken = Math.max(taken, Math.min(numDocs, backwards ? numDocs - 1 - doc : doc));
+  }
+
   /** The lowest of the next {@code count} documents. */
   private int take(int count) {
     taken += count;

@@ -23,6 +23,11 @@ public interface DocSource extends AutoCloseable {
     return docs;
   }
 
+  /**
+   * Documents whose turn comes before that of {@code doc}, which need not exist, may be left out.
+   */
+  void skipTo(int doc);
+
   default long entriesScanned() {
     return 0;
   }

@@ -21,6 +21,8 @@ final class IteratedDocs implements DocSource {
   private final BlockDocIdIterator iterator;
   private final int numDocs;
   private boolean exhausted;
+  private int lastGiven = -1;
+  private int skipTarget;
 
   IteratedDocs(BlockDocIdSet docIdSet, int numDocs) {
     this.docIdSet = docIdSet;
@@ -32,13 +34,20 @@ final class IteratedDocs implements DocSource {
   public int[] next(int max) {
     int[] docs = new int[exhausted ? 0 : max];
     for (int i = 0; i < docs.length; i++) {
-      docs[i] = iterator.next();
+      docs[i] =
+          i == 0 && skipTarget > lastGiven + 1 ? iterator.advance(skipTarget) : iterator.next();
+      lastGiven = docs[i];
       if (docs[i] == Constants.EOF) {
         exhausted = true;
         return Arrays.copyOf(docs, i);
       }
     }
     return docs;
+  }
+
+  @Override
+  public void skipTo(int doc) {
+    skipTarget = Math.max(skipTarget, doc);
   }
 
   /** All the documents, in place of any call to {@link #next}. For sealed segments only. */

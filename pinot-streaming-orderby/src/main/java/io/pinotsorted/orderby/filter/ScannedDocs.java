@@ -42,6 +42,12 @@ final class ScannedDocs implements DocSource {
     return docs;
   }
 
+  @Override
+  public void skipTo(int doc) {
+    matches.skipTo(doc);
+    candidates.skipTo(doc);
+  }
+
   private MutableRoaringBitmap scan(MutableRoaringBitmap unscanned) {
     MutableRoaringBitmap docs = unscanned;
     for (int i = 0; i < scans.size() && !docs.isEmpty(); i++) {

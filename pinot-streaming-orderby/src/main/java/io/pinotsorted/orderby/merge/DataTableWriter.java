@@ -1,6 +1,8 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -17,6 +19,7 @@ import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.datatable.DataTableFactory;
 import org.apache.pinot.common.datatable.DataTableImplV4;
 import org.apache.pinot.common.datatable.DataTableUtils;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
 import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
@@ -32,32 +35,31 @@ final class DataTableWriter {
           ColumnDataType.DOUBLE,
           ColumnDataType.STRING);
 
-  private final Columns columns;
+  private final Batch batch;
   private final int[] offsets;
   private final int rowBytes;
   private final ByteBuffer fixed;
   private final List<String> strings = new ArrayList<>();
   private final Object2IntOpenHashMap<String> stringIds = new Object2IntOpenHashMap<>();
 
-  private DataTableWriter(Columns columns, boolean nullHandling) {
-    this.columns = columns;
-    this.offsets = new int[columns.schema().size()];
+  private DataTableWriter(Batch batch, DataSchema schema, boolean nullHandling) {
+    this.batch = batch;
+    this.offsets = new int[schema.size()];
     this.rowBytes =
-        DataTableUtils.computeColumnOffsets(columns.schema(), offsets, DataTableFactory.VERSION_4);
+        DataTableUtils.computeColumnOffsets(schema, offsets, DataTableFactory.VERSION_4);
     int nullDirectoryBytes = nullHandling ? 2 * Integer.BYTES * offsets.length : 0;
     this.fixed =
-        ByteBuffer.allocate(
-            Math.toIntExact((long) rowBytes * columns.numRows() + nullDirectoryBytes));
+        ByteBuffer.allocate(Math.toIntExact((long) rowBytes * batch.size() + nullDirectoryBytes));
     stringIds.defaultReturnValue(-1);
   }
 
-  static DataTable write(Columns columns, boolean nullHandling) throws IOException {
-    ColumnDataType[] types = columns.schema().getStoredColumnDataTypes();
+  static DataTable write(Batch batch, DataSchema schema, boolean nullHandling) throws IOException {
+    ColumnDataType[] types = schema.getStoredColumnDataTypes();
     if (!FIXED_WIDTH.containsAll(Arrays.asList(types))) {
       return SelectionOperatorUtils.getDataTableFromRows(
-          columns.toRows(), columns.schema(), nullHandling);
+          new BatchRows(batch), schema, nullHandling);
     }
-    DataTableWriter writer = new DataTableWriter(columns, nullHandling);
+    DataTableWriter writer = new DataTableWriter(batch, schema, nullHandling);
     for (int column = 0; column < types.length; column++) {
       if (types[column] == ColumnDataType.STRING) {
         writer.writeStrings(column);
@@ -67,20 +69,20 @@ final class DataTableWriter {
     }
     byte[] nullBitmaps = nullHandling ? writer.writeNulls() : new byte[0];
     return new DataTableImplV4(
-        columns.numRows(),
-        columns.schema(),
+        batch.size(),
+        schema,
         writer.strings.toArray(new String[0]),
         writer.fixed.array(),
         nullBitmaps);
   }
 
   private void writeNumbers(int column, ColumnDataType type) {
-    NumberVector vector = (NumberVector) columns.vector(column);
+    NumberVector vector = (NumberVector) batch.column(column);
     long[] values = vector.values();
     int position = offsets[column];
-    for (int index : columns.indexes(column)) {
+    for (int row = 0; row < batch.size(); row++) {
       // Zero is every number type's placeholder for null, and the prefix of 0.0.
-      long value = vector.isNull(index) ? 0 : values[index];
+      long value = vector.isNull(row) ? 0 : values[row];
       switch (type) {
         case INT -> fixed.putInt(position, (int) value);
         case LONG -> fixed.putLong(position, value);
@@ -92,10 +94,10 @@ final class DataTableWriter {
   }
 
   private void writeStrings(int column) {
-    Vector vector = columns.vector(column);
+    Vector vector = batch.column(column);
     int position = offsets[column];
-    for (int index : columns.indexes(column)) {
-      String value = (String) Objects.requireNonNullElse(vector.get(index), "");
+    for (int row = 0; row < batch.size(); row++) {
+      String value = (String) Objects.requireNonNullElse(vector.get(row), "");
       int id = stringIds.putIfAbsent(value, strings.size());
       if (id < 0) {
         id = strings.size();
@@ -109,13 +111,13 @@ final class DataTableWriter {
   /** After the rows comes each column's offset and length in the bitmaps that are returned. */
   private byte[] writeNulls() {
     ByteArrayOutputStream bitmaps = new ByteArrayOutputStream();
-    fixed.position(rowBytes * columns.numRows());
+    fixed.position(rowBytes * batch.size());
     for (int column = 0; column < offsets.length; column++) {
-      Vector vector = columns.vector(column);
-      int[] indexes = columns.indexes(column);
+      Vector vector = batch.column(column);
+
       RoaringBitmap nulls = new RoaringBitmap();
-      for (int row = 0; row < indexes.length; row++) {
-        if (vector.isNull(indexes[row])) {
+      for (int row = 0; row < batch.size(); row++) {
+        if (vector.isNull(row)) {
           nulls.add(row);
         }
       }

@@ -1,10 +1,16 @@
 package io.pinotsorted.orderby.merge;
 
-import io.pinotsorted.core.order.MergeTree;
-import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.merge.Merger;
+import io.pinotsorted.core.merge.Selection;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.orderby.read.ValueReader;
+import io.pinotsorted.orderby.segment.ReadSize;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.core.query.request.context.QueryContext;
 
@@ -12,194 +18,174 @@ import org.apache.pinot.core.query.request.context.QueryContext;
  * Merges segments by their keys alone, and opens each only when its turn comes.
  *
  * <pre>
- *   open      a: 1 4 6 ...     The earliest unopened segment plays in the tree as
- *             b: 2 3 9 ...     the gate, with its bound for a head. When the gate
- *   gate      c: [5 ...        wins, that segment is opened and the next one
- *   waiting   d: [20 ...       becomes the gate.
+ *   open      a: 1 4 6 ...     The earliest unopened segment plays in the merge as
+ *             b: 2 3 9 ...     the gate, a stream that has bounds and no rows. When
+ *   gate      c: [5 ...        the gate wins, that segment is opened and the next
+ *   waiting   d: [20 ...       one gives the gate its bound.
  * </pre>
  *
  * <p>It holds one batch of keys for each open segment; the batches shrink as more are open.
  */
 final class FrontierMerge {
-  private static final int GATE = 0;
-  private static final int KEYS_IN_MEMORY = 128 * 1024;
+  /** The keys of all open segments together may take as much as this many full batches. */
+  private static final int BATCHES_OF_KEYS = 2;
+
   private static final int SMALLEST_BATCH = 32;
 
-  /** Wins in a row after which searching for the end of a run beats replaying the tree. */
-  private static final int STREAK_FOR_RUN = 3;
+  /** Keys with text get this much each before their batch is cut short. */
+  private static final int OBJECT_BYTES_PER_ROW = 128;
 
-  /** For each helper: enough that it finds work while the query's thread makes a block. */
+  /** For each worker: enough that it finds work while the query's thread makes a batch. */
   private static final int SEGMENTS_AHEAD = 6;
 
   private final Frontier frontier;
   private final SchemaCheck schemas;
-  private final WorkerPool helpers;
+  private final WorkerPool workers;
   private final int blockSize;
+  private final long keysInMemory;
   private final long rowsWanted;
-  private final MergeTree tree = new MergeTree(this::breakTie);
-  private final IntArrayList freeSlots = new IntArrayList();
-  private Cursor[] slots = new Cursor[8];
-  private SortKey[] keys = {};
+  private final boolean limited;
+  private final KeyOrder order;
+  private final Merger merger;
+  private final Merger.Input gate;
+  private List<SegmentInput> drained = new ArrayList<>();
+  private Key skip = Key.START;
   private int numOpen;
   private long needed;
-  private long numBlocks;
   private boolean readingIsCostly;
 
+  /** Opens the first segment, which tells the types of the keys. */
   FrontierMerge(
       List<StreamingSelectionOrderByOperator> leaves,
-      QueryContext query,
-      int blockSize,
+      MergeSpec spec,
       SchemaCheck schemas,
-      WorkerPool helpers) {
+      WorkerPool workers,
+      Workspace workspace) {
+    QueryContext query = spec.query();
     this.frontier =
-        new Frontier(leaves.stream().map(leaf -> new Cursor(leaf, helpers)).toList(), query);
+        new Frontier(leaves.stream().map(leaf -> new SegmentInput(leaf, workers)).toList(), query);
     this.schemas = schemas;
-    this.helpers = helpers;
-    this.blockSize = blockSize;
+    this.workers = workers;
+    this.blockSize = spec.blockSize();
+    this.keysInMemory = BATCHES_OF_KEYS * workspace.batchBytes() / (2 * ValueSize.SLOT);
     this.rowsWanted = (long) query.getLimit() + query.getOffset();
+    this.limited = query.getLimit() < Integer.MAX_VALUE || query.getOffset() > 0;
     this.needed = rowsWanted;
-    for (Cursor cursor : frontier.ofAnotherType()) {
+    for (SegmentInput input : frontier.ofAnotherType()) {
       schemas.drop(
-          cursor.leaf().getIndexSegment(),
-          "stores the leading key as " + cursor.leaf().layout().leadingType() + ", unlike others");
+          input.leaf().getIndexSegment(),
+          "stores the leading key as " + input.leaf().layout().leadingType() + ", unlike others");
     }
-    moveGate();
+    SegmentInput first = frontier.remove();
+    first.open(readSize());
+    this.order = first.order();
+    this.merger = new Merger(order, new MemoryLease(workspace));
+    this.gate = merger.add(frontier.asBounds(order));
+    merger.load(gate);
+    admit(first);
+  }
+
+  KeyOrder order() {
+    return order;
   }
 
   boolean isDone() {
-    return needed == 0 || tree.winner() == MergeTree.NONE;
+    return needed == 0 || merger.numInputs() == 0;
   }
 
   /** The next rows: {@code max} of them, unless the merge is then done. */
-  Picks pick(int max) {
-    Picks picks = new Picks(numBlocks++, (int) Math.min(max, needed));
-    int previous = MergeTree.NONE;
-    int streak = 0;
-    while (picks.room() > 0 && tree.winner() != MergeTree.NONE) {
-      int slot = tree.winner();
-      if (slot == GATE) {
-        openNext();
-        continue;
-      }
-      Cursor cursor = slots[slot];
-      streak = slot == previous ? streak + 1 : 0;
-      previous = slot;
-      int count = streak < STREAK_FOR_RUN ? 1 : runLength(cursor, picks.room());
-      needed -= count;
-      if (cursor.take(count, picks)) {
-        tree.set(slot, cursor.prefix(0));
-      } else if (needed > 0) {
-        refill(slot, picks);
+  Selection select(int max) {
+    Selection rows = new Selection((int) Math.min(max, needed));
+    while (rows.room() > 0 && merger.numInputs() > 0) {
+      int before = rows.size();
+      Merger.Input starved = merger.select(rows);
+      needed -= rows.size() - before;
+      if (gate.equals(starved)) {
+        if (rows.room() > 0) {
+          openNext();
+        }
+      } else if (starved != null && needed > 0) {
+        refill(starved);
       }
     }
-    return picks;
+    return rows;
   }
 
-  /** How many of the winner's rows come no later than the runner-up's head, by galloping. */
-  private int runLength(Cursor leader, int room) {
-    int limit = Math.min(room, leader.available());
-    int rival = tree.runnerUp();
-    if (rival == MergeTree.NONE) {
-      return limit;
-    }
-    int leading = 0;
-    int step = 1;
-    while (leading + step < limit && leads(leader, leading + step, rival)) {
-      leading += step;
-      step *= 2;
-    }
-    int trailing = Math.min(leading + step, limit);
-    while (trailing - leading > 1) {
-      int middle = (leading + trailing) >>> 1;
-      if (leads(leader, middle, rival)) {
-        leading = middle;
-      } else {
-        trailing = middle;
-      }
-    }
-    return trailing;
+  /**
+   * The segments that have ended since the last call. Each must stay open until its rows are read.
+   */
+  List<SegmentInput> takeDrained() {
+    List<SegmentInput> taken = drained;
+    drained = new ArrayList<>();
+    return taken;
   }
 
-  private boolean leads(Cursor cursor, int offset, int rival) {
-    long rivalPrefix = rival == GATE ? frontier.prefix() : slots[rival].prefix(0);
-    long prefix = cursor.prefix(offset);
-    return prefix == rivalPrefix ? compare(cursor, offset, rival) <= 0 : prefix < rivalPrefix;
-  }
-
-  private int breakTie(int slot, int rival) {
-    return slot == GATE ? -compare(slots[rival], 0, GATE) : compare(slots[slot], 0, rival);
-  }
-
-  private int compare(Cursor cursor, int offset, int rival) {
-    if (rival == GATE) {
-      return frontier.precedes(cursor.leadingValue(offset)) ? 1 : -1;
+  /** A limit counts rows, so under one nothing is skipped. */
+  void skipTo(Key key) {
+    if (!limited) {
+      skip = order.later(skip, key);
+      merger.skipTo(key);
     }
-    return cursor.compare(keys, offset, slots[rival]);
   }
 
   private void openNext() {
-    Cursor cursor = frontier.remove();
-    moveGate();
-    boolean hasRows = cursor.refill(largestBatch(), needed);
-    readingIsCostly |= cursor.wasCostly();
+    SegmentInput input = frontier.remove();
+    merger.load(gate);
+    if (skip.size() > 0 && input.leaf().layout().endsBefore(order.key(0), skip.get(0))) {
+      return;
+    }
+    input.skipTo(skip);
+    input.open(readSize());
+    admit(input);
+  }
+
+  private void admit(SegmentInput input) {
+    readingIsCostly |= input.wasCostly();
     if (readingIsCostly) {
       openAhead();
     }
-    if (!schemas.accepts(cursor.leaf().getIndexSegment(), cursor.segment().schema()) || !hasRows) {
-      cursor.leaf().close();
-      cursor.forget();
+    if (!schemas.accepts(input.leaf().getIndexSegment(), input.segment().schema())
+        || input.isAtEnd()) {
+      input.release();
       return;
     }
-    cursor.segment().shareCutoff();
-    keys = cursor.segment().keys();
-    int slot = freeSlots.isEmpty() ? numOpen + 1 : freeSlots.popInt();
-    if (slot == slots.length) {
-      slots = Arrays.copyOf(slots, 2 * slot);
-    }
-    slots[slot] = cursor;
+    input.segment().shareCutoff();
     numOpen++;
-    tree.set(slot, cursor.prefix(0));
+    merger.load(merger.add(input));
   }
 
   /** A query that has needed a second costly segment is likely to need as much of the next ones. */
   private void openAhead() {
     int numEarlier = frontier.numRemoved() - 1;
-    if (numEarlier > 0) {
+    if (numEarlier > 0 && skip.size() == 0) {
       long rowsEach = (rowsWanted - needed) / numEarlier;
       long likelyNeeded = needed / Math.max(1, rowsEach);
-      int count = (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * helpers.maxWorkers());
-      for (Cursor upcoming : frontier.peek(count)) {
-        upcoming.fetchAhead(2 * rowsEach, largestBatch(), needed);
+      int count = (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workers.maxWorkers());
+      for (SegmentInput upcoming : frontier.peek(count)) {
+        upcoming.fetchAhead(2 * rowsEach, readSize());
       }
     }
   }
 
-  private void refill(int slot, Picks picks) {
-    Cursor cursor = slots[slot];
-    if (cursor.refill(largestBatch(), needed)) {
-      readingIsCostly |= cursor.wasCostly();
-      if (cursor.wasCostly() && helpers.maxWorkers() > 0) {
-        cursor.fetchAhead(0, largestBatch(), needed);
+  private void refill(Merger.Input starved) {
+    SegmentInput input = (SegmentInput) starved.stream();
+    input.setReadSize(readSize());
+    if (merger.load(starved)) {
+      readingIsCostly |= input.wasCostly();
+      if (input.wasCostly() && workers.maxWorkers() > 0) {
+        input.fetchAhead(0, readSize());
       }
-      tree.set(slot, cursor.prefix(0));
     } else {
-      tree.clear(slot);
-      freeSlots.push(slot);
       numOpen--;
-      picks.closeAfterGather(cursor.leaf());
-      cursor.forget();
+      drained.add(input);
     }
   }
 
-  private void moveGate() {
-    if (frontier.isEmpty()) {
-      tree.clear(GATE);
-    } else {
-      tree.set(GATE, frontier.prefix());
-    }
-  }
-
-  private int largestBatch() {
-    return Math.min(blockSize, Math.max(SMALLEST_BATCH, KEYS_IN_MEMORY / (numOpen + 1)));
+  private ReadSize readSize() {
+    long share = Math.max(SMALLEST_BATCH, keysInMemory / (numOpen + 1));
+    return new ReadSize(
+        (int) Math.min(blockSize, share),
+        Math.min(share, ValueReader.MAX_DOCS) * OBJECT_BYTES_PER_ROW,
+        needed);
   }
 }

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -19,4 +20,5 @@ public record MergeSpec(
     List<SegmentLayout> layouts,
     int blockSize,
     ExecutorService pool,
+    Resources resources,
     Supplier<Explanation> explanation) {}

@@ -1,6 +1,9 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.Collections;
@@ -39,26 +42,37 @@ public final class StreamingSelectionOrderByCombineOperator
   private final BlockFormat format;
   private final List<StreamingSelectionOrderByOperator> leaves;
   private final SchemaCheck schemas = new SchemaCheck();
-  private final WorkerPool helpers;
-  private @Nullable BlockPipeline pipeline;
+  private final WorkerPool workers;
+  private final SharedState shared;
+  private @Nullable SegmentMerge merge;
+  private @Nullable OrderedStream batches;
   private boolean stopped;
 
   public StreamingSelectionOrderByCombineOperator(MergeSpec spec, BlockFormat format) {
-    this(spec, format, leaves(spec));
+    this(spec, format, new SharedState(spec.query(), spec.layouts(), spec.resources()));
+  }
+
+  private StreamingSelectionOrderByCombineOperator(
+      MergeSpec spec, BlockFormat format, SharedState shared) {
+    this(spec, format, shared, leaves(spec, shared));
   }
 
   @SuppressWarnings("NullAway") // Only the base class's workers use its merger.
   private StreamingSelectionOrderByCombineOperator(
-      MergeSpec spec, BlockFormat format, List<StreamingSelectionOrderByOperator> leaves) {
+      MergeSpec spec,
+      BlockFormat format,
+      SharedState shared,
+      List<StreamingSelectionOrderByOperator> leaves) {
     super(null, Collections.unmodifiableList(leaves), spec.query(), spec.pool());
     this.spec = spec;
     this.format = format;
+    this.shared = shared;
     this.leaves = leaves;
-    this.helpers = new WorkerPool(spec.pool(), numHelpers(spec.query()));
+    this.workers = new WorkerPool(spec.pool(), numWorkers(spec.query()));
   }
 
-  private static List<StreamingSelectionOrderByOperator> leaves(MergeSpec spec) {
-    SharedState shared = SharedState.of(spec.query());
+  private static List<StreamingSelectionOrderByOperator> leaves(
+      MergeSpec spec, SharedState shared) {
     return IntStream.range(0, spec.segments().size())
         .mapToObj(
             i ->
@@ -68,7 +82,7 @@ public final class StreamingSelectionOrderByCombineOperator
   }
 
   /** Unset, as many workers as Pinot would take. A stated limit counts the query's thread too. */
-  private static int numHelpers(QueryContext query) {
+  private static int numWorkers(QueryContext query) {
     int cores = Runtime.getRuntime().availableProcessors();
     int stated = query.getMaxExecutionThreads();
     return Math.min(
@@ -82,10 +96,7 @@ public final class StreamingSelectionOrderByCombineOperator
   protected BaseResultsBlock getNextBlock() {
     ThreadResourceSnapshot usage = new ThreadResourceSnapshot();
     try {
-      if (pipeline == null && !stopped) {
-        pipeline = new BlockPipeline(spec, leaves, format, schemas, helpers);
-      }
-      SelectionResultsBlock block = pipeline == null ? null : pipeline.next();
+      SelectionResultsBlock block = stopped ? null : mergeBlock();
       QueryErrorMessage mismatch = schemas.error();
       // A reader that stops early never sees the last block, so it is told of lost rows at once.
       // The multi-stage engine looks for errors nowhere else, and fails on any.
@@ -111,22 +122,33 @@ public final class StreamingSelectionOrderByCombineOperator
     return last;
   }
 
+  private @Nullable SelectionResultsBlock mergeBlock() {
+    if (merge == null || batches == null) {
+      merge = new SegmentMerge(spec, leaves, format, schemas, workers, shared.start());
+      batches = StreamMonitor.watch(merge);
+    }
+    Batch batch = batches.next();
+    return batch == null ? null : merge.encode(batch);
+  }
+
   private static boolean inMultiStageQuery() {
     return QueryThreadContext.get().getExecutionContext().getQueryType() == QueryType.MSE;
   }
 
-  /** Waits for the helpers, then releases every segment. Later calls do nothing. */
+  /** Waits for the workers, then releases every segment. Later calls do nothing. */
   @Override
   public void stop() {
     if (stopped) {
       return;
     }
     stopped = true;
-    pipeline = null;
-    helpers.close();
+    merge = null;
+    batches = null;
+    workers.close();
     closeLeaves();
-    _totalWorkerThreadCpuTimeNs.addAndGet(helpers.cpuNanos());
-    _totalWorkerThreadMemAllocatedBytes.addAndGet(helpers.allocatedBytes());
+    shared.stop();
+    _totalWorkerThreadCpuTimeNs.addAndGet(workers.cpuNanos());
+    _totalWorkerThreadMemAllocatedBytes.addAndGet(workers.allocatedBytes());
     long opened = leaves.stream().filter(StreamingSelectionOrderByOperator::wasOpened).count();
     SortedMeter.SORTED_SEGMENTS_OPENED.add(opened);
     SortedMeter.SORTED_SEGMENTS_SKIPPED.add(leaves.size() - opened);
@@ -145,7 +167,7 @@ public final class StreamingSelectionOrderByCombineOperator
 
   @Override
   protected int getNumWorkerThreads() {
-    return helpers.maxWorkers() + 1;
+    return workers.maxWorkers() + 1;
   }
 
   @Override

@@ -53,6 +53,13 @@ final class WorkerPool {
     return task;
   }
 
+  /** A task that the caller has run itself. */
+  static <T> Task<T> doNow(Supplier<T> work) {
+    Task<T> task = new Task<>(work);
+    task.run();
+    return task;
+  }
+
   /** The task's result, or what it threw. Runs other tasks while a worker finishes this one. */
   <T> T join(Task<T> task) {
     for (Task<?> next = claimOrAwait(task); next != null; next = claimOrAwait(task)) {

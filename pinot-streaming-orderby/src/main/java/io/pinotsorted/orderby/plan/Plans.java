@@ -29,7 +29,7 @@ public final class Plans {
         spec,
         () ->
             new SingleBlockResponseOperator(
-                new StreamingSelectionOrderByCombineOperator(spec, BlockFormat.ROWS), spec));
+                new StreamingSelectionOrderByCombineOperator(spec, BlockFormat.KEPT_ROWS), spec));
   }
 
   /** For explain alone: Pinot's plan, saying why the merge was declined. */

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.read;
 
+import io.pinotsorted.core.memory.CacheLease;
 import java.util.Collection;
 import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
@@ -12,12 +13,12 @@ final class ChunkLease {
   private static final long FIXED_WIDTH_CHUNK = 8L << 10;
   private static final long VARIABLE_WIDTH_CHUNK = 1L << 20;
 
-  private final Allowance allowance;
+  private final CacheLease allowance;
   private final long bytes;
   private boolean held;
 
-  ChunkLease(Collection<DataSource> columns, CacheBudget budget) {
-    allowance = budget.chunkBuffers();
+  ChunkLease(Collection<DataSource> columns, CacheLease budget) {
+    allowance = budget;
     long sum = 0;
     for (DataSource column : columns) {
       sum += column.getDictionary() == null ? chunkBytes(column.getDataSourceMetadata()) : 0;
@@ -26,15 +27,15 @@ final class ChunkLease {
   }
 
   boolean tryHold() {
-    held = held || bytes == 0 || allowance.tryReserve(bytes);
+    held = held || bytes == 0 || allowance.tryTake(bytes);
     return held;
   }
 
   void release() {
-    if (held) {
-      held = false;
-      allowance.release(bytes);
+    if (held && bytes > 0) {
+      allowance.giveBack(bytes);
     }
+    held = false;
   }
 
   private static long chunkBytes(DataSourceMetadata column) {

@@ -1,9 +1,11 @@
 package io.pinotsorted.orderby.read;
 
+import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +38,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private boolean closed;
 
   ColumnReader(
-      DataSource column, ForwardIndexReader<C> index, QueryContext query, CacheBudget budget) {
+      DataSource column, ForwardIndexReader<C> index, QueryContext query, CacheLease budget) {
     DataSourceMetadata metadata = column.getDataSourceMetadata();
     this.index = index;
     this.query = query;
@@ -71,48 +73,51 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public synchronized void read(int[] docs, Vector into, int offset) {
+  public synchronized long read(int[] docs, Vector into, int offset, long maxBytes) {
+    long bytes = 0;
     if (decoder != null) {
-      decoder.decode(readIds(docs), into, offset);
+      bytes = decoder.decode(readIds(docs), into, offset, maxBytes);
     } else if (into instanceof NumberVector numbers) {
       readRawNumbers(docs, numbers.values(), offset);
     } else {
-      readRawObjects(docs, ((ObjectVector) into).values(), offset);
+      bytes = readRawObjects(docs, ((ObjectVector) into).values(), offset, maxBytes);
     }
     if (!chunk.tryHold()) {
       closeContext();
     }
     markNulls(docs, into, offset);
+    return bytes;
   }
 
   @Override
-  public synchronized Vector readRanks(int[] docs) {
+  public synchronized @Nullable Vector readRanks(int[] docs, long maxBytes) {
     if (!idsAreRanks) {
-      return read(docs);
+      return read(docs, maxBytes);
     }
-    int[] ids = readIds(docs);
-    NumberVector ranks = new NumberVector(ColumnDataType.INT, ids.length);
-    long[] values = ranks.values();
-    for (int i = 0; i < ids.length; i++) {
-      values[i] = ids[i];
-    }
+    NumberVector ranks = NumberVector.ofInts(readIds(docs));
     markNulls(docs, ranks, 0);
     return ranks;
   }
 
   @Override
-  public synchronized Vector valuesOf(Vector ranks) {
+  public SortKey rankKey(SortKey key) {
+    return idsAreRanks
+        ? new SortKey(key.column(), DataType.INT, key.ascending(), key.nullsLast())
+        : key;
+  }
+
+  @Override
+  public synchronized @Nullable Vector valuesOf(Vector ranks, int count, long maxBytes) {
     if (!idsAreRanks) {
       return ranks;
     }
-    long[] wideIds = ((NumberVector) ranks).values();
-    int[] ids = new int[wideIds.length];
-    for (int i = 0; i < ids.length; i++) {
-      ids[i] = (int) wideIds[i];
+    Vector values = Vector.allocate(type.getStoredType(), count);
+    if (Objects.requireNonNull(decoder)
+            .decode(((NumberVector) ranks).toInts(0, count), values, 0, maxBytes)
+        > maxBytes) {
+      return null;
     }
-    Vector values = Vector.allocate(type.getStoredType(), ids.length);
-    Objects.requireNonNull(decoder).decode(ids, values, 0);
-    for (int i = 0; i < ids.length; i++) {
+    for (int i = 0; i < count; i++) {
       if (ranks.isNull(i)) {
         values.setNull(i);
       }
@@ -147,16 +152,19 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
   }
 
-  private void readRawObjects(int[] docs, @Nullable Object[] into, int offset) {
+  private long readRawObjects(int[] docs, @Nullable Object[] into, int offset, long maxBytes) {
     C reading = context();
-    for (int i = 0; i < docs.length; i++) {
+    long bytes = 0;
+    for (int i = 0; i < docs.length && bytes <= maxBytes; i++) {
       into[offset + i] =
           switch (storedType) {
             case STRING -> index.getString(docs[i], reading);
             case BYTES -> new ByteArray(index.getBytes(docs[i], reading));
             default -> index.getBigDecimal(docs[i], reading);
           };
+      bytes += ValueSize.of(into[offset + i]);
     }
+    return bytes;
   }
 
   private void markNulls(int[] docs, Vector into, int offset) {

@@ -1,41 +1,42 @@
 package io.pinotsorted.orderby.read;
 
+import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /** Turns dictionary ids into values, and keeps the objects it makes while the budget lasts. */
 final class DictionaryDecoder {
-  private static final int OBJECT_OVERHEAD = 48;
 
   private final Dictionary dictionary;
   private final DataType storedType;
-  private final Allowance budget;
+  private final CacheLease budget;
   private @Nullable Object @Nullable [] cache;
   private long decodesUntilCache;
   private long reserved;
 
-  DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheBudget budget) {
+  DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheLease budget) {
     this.dictionary = dictionary;
     this.storedType = storedType;
-    this.budget = budget.decodedValues();
+    this.budget = budget;
     // A cache pays only where values repeat, and once the query has shown that it reads on.
     boolean repeats = dictionary.length() <= numDocs / 2;
     this.decodesUntilCache = repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
   }
 
-  void decode(int[] ids, Vector into, int offset) {
+  /** As {@link ValueReader#read(int[], Vector, int, long)}. */
+  long decode(int[] ids, Vector into, int offset, long maxBytes) {
     if (into instanceof NumberVector numbers) {
       decodeNumbers(ids, numbers.values(), offset);
-    } else {
-      decodeObjects(ids, ((ObjectVector) into).values(), offset);
+      return 0;
     }
+    return decodeObjects(ids, ((ObjectVector) into).values(), offset, maxBytes);
   }
 
   /**
@@ -78,45 +79,43 @@ final class DictionaryDecoder {
     }
   }
 
-  private void decodeObjects(int[] ids, @Nullable Object[] into, int offset) {
+  private long decodeObjects(int[] ids, @Nullable Object[] into, int offset, long maxBytes) {
     decodesUntilCache -= ids.length;
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
     }
     @Nullable Object[] known = cache;
-    for (int i = 0; i < ids.length; i++) {
+    long bytes = 0;
+    for (int i = 0; i < ids.length && bytes <= maxBytes; i++) {
       Object value = known == null ? null : known[ids[i]];
       if (value == null) {
         value = i > 0 && ids[i] == ids[i - 1] ? into[offset + i - 1] : decodeAndKeep(ids[i]);
       }
       into[offset + i] = value;
+      bytes += ValueSize.of(value);
     }
+    return bytes;
   }
 
   private Object decodeAndKeep(int id) {
     Object value = dictionary.getInternal(id);
-    if (cache != null && reserve(OBJECT_OVERHEAD + length(value))) {
+    if (cache != null && reserve(ValueSize.of(value))) {
       cache[id] = value;
     }
     return value;
   }
 
-  private static int length(Object value) {
-    if (value instanceof String text) {
-      return text.length();
-    }
-    return value instanceof ByteArray bytes ? bytes.length() : OBJECT_OVERHEAD;
-  }
-
   private boolean reserve(long bytes) {
-    boolean granted = budget.tryReserve(bytes);
+    boolean granted = budget.tryTake(bytes);
     reserved += granted ? bytes : 0;
     return granted;
   }
 
   void close() {
     cache = null;
-    budget.release(reserved);
+    if (reserved > 0) {
+      budget.giveBack(reserved);
+    }
     reserved = 0;
   }
 }

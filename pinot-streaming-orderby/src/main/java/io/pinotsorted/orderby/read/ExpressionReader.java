@@ -1,8 +1,10 @@
 package io.pinotsorted.orderby.read;
 
+import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -30,6 +32,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Reads through Pinot's projection and transforms: expressions, multi-value columns and maps. */
 final class ExpressionReader implements ValueReader {
+  private static final int UNCHECKED_DOCS = 16;
+
   private final ExpressionContext expression;
   private final QueryContext query;
   private final GivenDocs given = new GivenDocs();
@@ -39,10 +43,12 @@ final class ExpressionReader implements ValueReader {
   private @Nullable ProjectionOperator projection;
   private @Nullable TransformOperator transform;
   private int largestBlock;
+  private boolean sampled;
+  private long widestValue;
   private boolean closed;
 
   ExpressionReader(
-      ExpressionContext expression, IndexSegment segment, QueryContext query, CacheBudget budget) {
+      ExpressionContext expression, IndexSegment segment, QueryContext query, CacheLease budget) {
     this.expression = expression;
     this.query = query;
     Set<String> columns = new HashSet<>();
@@ -60,17 +66,53 @@ final class ExpressionReader implements ValueReader {
   }
 
   @Override
-  public synchronized void read(int[] docs, Vector into, int offset) {
+  public synchronized long read(int[] docs, Vector into, int offset, long maxBytes) {
     Validate.validState(!closed, "The segment has been released");
-    for (int from = 0; from < docs.length; from += MAX_DOCS) {
-      int to = Math.min(from + MAX_DOCS, docs.length);
+    long bytes = 0;
+    for (int from = 0; from < docs.length && bytes <= maxBytes; ) {
+      int count = Math.min(docs.length - from, blockSize(docs, maxBytes));
       readBlock(
-          to - from == docs.length ? docs : Arrays.copyOfRange(docs, from, to),
+          count == docs.length ? docs : Arrays.copyOfRange(docs, from, from + count),
           into,
           offset + from);
+      for (int end = from + count; from < end; from++) {
+        long value = into instanceof ObjectVector ? ValueSize.of(into.get(offset + from)) : 0;
+        widestValue = Math.max(widestValue, value);
+        bytes += value;
+      }
     }
     if (!chunks.tryHold()) {
       closeProjection();
+    }
+    return bytes;
+  }
+
+  /** Pinot computes a block in one go, so its size must be judged from the values seen so far. */
+  private int blockSize(int[] docs, long maxBytes) {
+    if (docs.length <= UNCHECKED_DOCS) {
+      return UNCHECKED_DOCS;
+    }
+    if (!sampled) {
+      sampled = true;
+      for (DataSource column : sources.values()) {
+        widestValue = Math.max(widestValue, sampleSize(column, docs[0]));
+      }
+    }
+    boolean resultSeen =
+        largestBlock > 0 || widestValue > 0 || Vector.isPrimitive(type.getStoredType());
+    return resultSeen
+        ? (int) Math.max(1, Math.min(MAX_DOCS, maxBytes / Math.max(1, widestValue)))
+        : UNCHECKED_DOCS;
+  }
+
+  private long sampleSize(DataSource column, int doc) {
+    if (!ColumnReader.canRead(column)
+        || column.getDataSourceMetadata().getDataType().getStoredType().isFixedWidth()) {
+      return 0;
+    }
+    try (ValueReader reader =
+        new ColumnReader<>(column, column.getForwardIndex(), query, CacheLease.NONE)) {
+      return ValueSize.of(reader.read(new int[] {doc}).get(0));
     }
   }
 

@@ -1,5 +1,8 @@
 package io.pinotsorted.orderby.read;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.Vector;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -19,34 +22,49 @@ public interface ValueReader extends AutoCloseable {
   int MAX_DOCS = DocIdSetPlanNode.MAX_DOC_PER_CALL;
 
   static ValueReader of(
-      ExpressionContext expression, IndexSegment segment, QueryContext query, CacheBudget budget) {
+      ExpressionContext expression, IndexSegment segment, QueryContext query, CacheLease caches) {
     if (expression.getType() == ExpressionContext.Type.IDENTIFIER) {
       DataSource column = segment.getDataSource(expression.getIdentifier(), query.getSchema());
       if (ColumnReader.canRead(column)) {
-        return new ColumnReader<>(column, column.getForwardIndex(), query, budget);
+        return new ColumnReader<>(column, column.getForwardIndex(), query, caches);
       }
     }
-    return new ExpressionReader(expression, segment, query, budget);
+    return new ExpressionReader(expression, segment, query, caches);
   }
 
   ColumnDataType type();
 
-  /** Writes the documents' values to {@code into}, from {@code offset} on. */
-  void read(int[] docs, Vector into, int offset);
+  /**
+   * Writes the documents' values to {@code into}, from {@code offset} on. Returns the bytes of the
+   * objects among them. If that is over {@code maxBytes}, it may have stopped early.
+   */
+  long read(int[] docs, Vector into, int offset, long maxBytes);
+
+  /** Null if the objects take over {@code maxBytes}. */
+  default @Nullable Vector read(int[] docs, long maxBytes) {
+    Vector values = Vector.allocate(type().getStoredType(), docs.length);
+    return read(docs, values, 0, maxBytes) > maxBytes ? null : values;
+  }
 
   default Vector read(int[] docs) {
-    Vector values = Vector.allocate(type().getStoredType(), docs.length);
-    read(docs, values, 0);
-    return values;
+    return requireNonNull(read(docs, Long.MAX_VALUE));
   }
 
   /** Stand-ins that order as the values do within this segment, and may be cheaper to read. */
-  default Vector readRanks(int[] docs) {
-    return read(docs);
+  default @Nullable Vector readRanks(int[] docs, long maxBytes) {
+    return read(docs, maxBytes);
   }
 
-  /** The values for which {@link #readRanks} gave these stand-ins, in any order. */
-  default Vector valuesOf(Vector ranks) {
+  /** The key that orders ranks as {@code key} orders values. */
+  default SortKey rankKey(SortKey key) {
+    return key;
+  }
+
+  /**
+   * The values for the first {@code count} of these ranks, or null if they take over {@code
+   * maxBytes}.
+   */
+  default @Nullable Vector valuesOf(Vector ranks, int count, long maxBytes) {
     return ranks;
   }
 

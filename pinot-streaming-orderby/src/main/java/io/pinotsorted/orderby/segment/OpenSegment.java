@@ -2,12 +2,19 @@ package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.vector.KeyBatch;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Gallop;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
 import io.pinotsorted.orderby.read.ValueReader;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
@@ -18,7 +25,6 @@ import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.query.QueryThreadContext;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -27,46 +33,53 @@ public final class OpenSegment {
   private final SegmentFilter filter;
   private final ValueReader[] readers;
   private final DataSchema schema;
-  private final SortKey[] keys;
+  private final KeyOrder order;
+  private final SegmentLayout layout;
   private final StoredOrder stored;
-  private final @Nullable RunSorter sorter;
-  private final @Nullable Cutoff cutoff;
+  private final @Nullable SortedKeys sorted;
 
   OpenSegment(SegmentContext context, SegmentLayout layout, SharedState shared) {
     QueryContext query = shared.query();
-    cutoff = layout.isSorted() ? null : shared.cutoff();
     IndexSegment segment = context.getIndexSegment();
+    this.layout = layout;
     filter = new SegmentFilter(context, query);
+
     // The keys come first, and the names are what the multi-stage engine looks columns up by.
     List<ExpressionContext> expressions = SelectionOperatorUtils.extractExpressions(query, segment);
     readers = new ValueReader[expressions.size()];
     String[] names = new String[readers.length];
     ColumnDataType[] types = new ColumnDataType[readers.length];
     for (int i = 0; i < readers.length; i++) {
-      readers[i] = ValueReader.of(expressions.get(i), segment, query, shared.cacheBudget());
+      readers[i] = ValueReader.of(expressions.get(i), segment, query, shared.caches());
       names[i] = expressions.get(i).toString();
       types[i] = readers[i].type();
     }
     schema = new DataSchema(names, types);
-    keys = sortKeys(Objects.requireNonNull(query.getOrderByExpressions()), types);
+    order =
+        new KeyOrder(
+            Arrays.asList(sortKeys(Objects.requireNonNull(query.getOrderByExpressions()), types)));
 
-    boolean backwards = layout.isSorted() && !keys[0].ascending();
+    boolean backwards = layout.isSorted() && !order.key(0).ascending();
     List<Supplier<DocSource>> parts =
         layout.isSorted() && layout.mayHoldNulls()
             ? splitAtNulls(nullsOf(segment, query, names[0]), backwards)
             : List.of(() -> filter.matches(backwards));
-    boolean inOrder = layout.sortedKeys() == keys.length;
-    stored = new StoredOrder(parts, docs -> readKeys(docs, inOrder), backwards);
-    KeyStream candidates = cutoff == null ? stored : upTo(cutoff.find(keys[0]));
-    sorter = inOrder ? null : new RunSorter(candidates, keys, layout.sortedKeys());
+    boolean inOrder = layout.sortedKeys() == order.size();
+    stored =
+        new StoredOrder(
+            parts,
+            (docs, maxBytes) -> readKeys(docs, inOrder, maxBytes),
+            inOrder ? order : SortedKeys.overRanks(order, readers, layout.sortedKeys()),
+            backwards);
+    sorted = inOrder ? null : new SortedKeys(stored, readers, order, layout, shared);
   }
 
   public DataSchema schema() {
     return schema;
   }
 
-  public SortKey[] keys() {
-    return keys.clone();
+  public KeyOrder order() {
+    return order;
   }
 
   /** The reader of a column of {@link #schema}. */
@@ -76,12 +89,27 @@ public final class OpenSegment {
 
   /** Once the first batch has been read, lets the query's other unsorted segments drop rows. */
   public void shareCutoff() {
-    KeyBatch ranks = sorter == null ? null : sorter.sorted();
-    if (cutoff != null && ranks != null) {
-      cutoff.learn(
-          keys[0],
-          ranks.size(),
-          row -> readers[0].valuesOf(ranks.key(0).pick(new int[] {row})).get(0));
+    if (sorted != null) {
+      sorted.shareCutoff();
+    }
+  }
+
+  /** Searches the sorted column for the key, if there is one and it has no placeholders in it. */
+  public void skipTo(Key key) {
+    if (layout.isSorted() && !layout.mayHoldNulls()) {
+      SortKey leading = order.key(0);
+      int docs = layout.numDocs();
+      IntUnaryOperator docInTurn = turn -> leading.ascending() ? turn : docs - 1 - turn;
+      int passed =
+          Gallop.endOfRun(
+              0,
+              docs,
+              turn ->
+                  leading.compare(
+                          readers[0].read(new int[] {docInTurn.applyAsInt(turn)}).get(0),
+                          key.get(0))
+                      < 0);
+      stored.skipToDoc(docInTurn.applyAsInt(passed));
     }
   }
 
@@ -93,20 +121,23 @@ public final class OpenSegment {
     return stored;
   }
 
-  /** As {@link KeyStream#next}, in the query's order. */
-  @Nullable KeyBatch next(int max, long needed) {
-    if (sorter == null) {
-      return stored.next(max, needed);
+  /**
+   * The next keys in the query's order, then their documents: at least one row, or null at the end.
+   */
+  @Nullable Batch next(ReadSize size) {
+    if (sorted != null) {
+      return sorted.next(size);
     }
-    KeyBatch ranks = sorter.next(max, needed);
-    return ranks == null
-        ? null
-        : new KeyBatch(ranks.docs(), keys.length, key -> readers[key].valuesOf(ranks.key(key)));
+    stored.readAbout(size.batchRows(), size.objectBytes());
+    return stored.next();
   }
 
   void close() {
     try {
-      stored.closePart();
+      stored.close();
+      if (sorted != null) {
+        sorted.close();
+      }
     } finally {
       for (ValueReader reader : readers) {
         reader.close();
@@ -114,36 +145,24 @@ public final class OpenSegment {
     }
   }
 
-  private KeyStream upTo(Cutoff.@Nullable Sample last) {
-    if (last == null) {
-      return stored;
-    }
-    long lastPrefix = readers[0].lastRankPrefix(keys[0], last.value());
-    return (max, needed) -> {
-      // The whole segment is to be read, so there is no call for a small batch.
-      for (KeyBatch batch; (batch = stored.next(ValueReader.MAX_DOCS, needed)) != null; ) {
-        QueryThreadContext.checkTerminationAndSampleUsage("Ordering a segment");
-        long[] prefixes = batch.key(0).prefixes(keys[0]);
-        KeyBatch kept = batch.where(row -> prefixes[row] <= lastPrefix);
-        if (kept.size() > 0) {
-          return kept;
-        }
+  private @Nullable Batch readKeys(int[] docs, boolean asValues, long maxBytes) {
+    Vector[] columns = new Vector[order.size() + 1];
+    for (int key = 0; key < order.size(); key++) {
+      Vector values =
+          asValues ? readers[key].read(docs, maxBytes) : readers[key].readRanks(docs, maxBytes);
+      if (values == null) {
+        return null;
       }
-      return null;
-    };
-  }
-
-  private KeyBatch readKeys(int[] docs, boolean asValues) {
-    return new KeyBatch(
-        docs,
-        keys.length,
-        key -> asValues ? readers[key].read(docs) : readers[key].readRanks(docs));
+      columns[key] = values;
+    }
+    columns[order.size()] = NumberVector.ofInts(docs);
+    return new Batch(columns, docs.length);
   }
 
   private List<Supplier<DocSource>> splitAtNulls(ImmutableRoaringBitmap nulls, boolean backwards) {
     Supplier<DocSource> nullPart = () -> filter.matches(nulls, true, backwards);
     Supplier<DocSource> valuePart = () -> filter.matches(nulls, false, backwards);
-    return keys[0].nullsLast() ? List.of(valuePart, nullPart) : List.of(nullPart, valuePart);
+    return order.key(0).nullsLast() ? List.of(valuePart, nullPart) : List.of(nullPart, valuePart);
   }
 
   private static ImmutableRoaringBitmap nullsOf(

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.segment;
 
+import io.pinotsorted.core.order.SortKey;
 import java.util.List;
 import java.util.Objects;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -56,6 +57,13 @@ public record SegmentLayout(
 
   public boolean isSorted() {
     return sortedKeys > 0;
+  }
+
+  /** Whether every row is sure to come before this value of the leading key. */
+  public boolean endsBefore(SortKey leading, @Nullable Object value) {
+    return last != null
+        && !(mayHoldNulls && leading.nullsLast())
+        && leading.compare(last, value) < 0;
   }
 
   private static int countSortedFollowers(

@@ -1,12 +1,86 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.orderby.read.CacheBudget;
-import org.apache.pinot.core.query.request.context.QueryContext;
+import static java.util.Objects.requireNonNull;
 
-/** What all the segments of one query have in common. */
-public record SharedState(QueryContext query, CacheBudget cacheBudget, Cutoff cutoff) {
-  public static SharedState of(QueryContext query) {
-    return new SharedState(
-        query, new CacheBudget(), new Cutoff((long) query.getLimit() + query.getOffset()));
+import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.vector.ValueSize;
+import java.util.List;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.spi.query.QueryExecutionContext;
+import org.apache.pinot.spi.query.QueryExecutionContext.QueryType;
+import org.apache.pinot.spi.query.QueryThreadContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all the segments of one query have in common. Its workspace exists only while the query
+ * runs.
+ */
+public final class SharedState {
+  private final QueryContext query;
+  private final Resources resources;
+  private final Cutoff cutoff;
+  private final long unsortedDocs;
+  private @Nullable Workspace workspace;
+  private @Nullable CacheLease caches;
+
+  public SharedState(QueryContext query, List<SegmentLayout> layouts, Resources resources) {
+    this.query = query;
+    this.resources = resources;
+    this.cutoff = new Cutoff((long) query.getLimit() + query.getOffset());
+    long docs = 0;
+    for (SegmentLayout layout : layouts) {
+      docs += layout.isSorted() ? 0 : layout.numDocs();
+    }
+    this.unsortedDocs = docs;
+  }
+
+  /** Takes a share of the budgets. Call it on the query's thread, before any segment is read. */
+  public Workspace start() {
+    QueryExecutionContext execution = QueryThreadContext.get().getExecutionContext();
+    // A multi-stage query shares one budget among its stages.
+    Object id =
+        execution.getQueryType() == QueryType.MSE
+            ? Resources.queryId(execution.getBrokerId(), execution.getRequestId())
+            : this;
+    Workspace opened =
+        resources.open(
+            id,
+            query.getQueryOptions(),
+            () ->
+                QueryThreadContext.checkTerminationAndSampleUsage(
+                    "Merging sorted segments", query.getEndTimeMs()));
+    workspace = opened;
+    caches = new CacheLease(opened);
+    return opened;
+  }
+
+  public void stop() {
+    if (workspace != null) {
+      workspace.close();
+    }
+  }
+
+  QueryContext query() {
+    return query;
+  }
+
+  Cutoff cutoff() {
+    return cutoff;
+  }
+
+  Workspace workspace() {
+    return requireNonNull(workspace);
+  }
+
+  /** Explain opens segments with no workspace, and so with no caches. */
+  CacheLease caches() {
+    return caches == null ? CacheLease.NONE : caches;
+  }
+
+  /** Whether the keys of all unsorted segments would stay in memory, were they numbers. */
+  boolean unsortedKeysFit(int numKeys) {
+    return unsortedDocs * ValueSize.SLOT * (numKeys + 1) <= workspace().memoryLimit() / 4;
   }
 }

@@ -1,45 +1,96 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.core.vector.KeyBatch;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.filter.DocSource;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.pinotsorted.orderby.read.RowsThatFit;
+import io.pinotsorted.orderby.read.ValueReader;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads keys in the order of their documents, or its reverse, one part after another. */
-final class StoredOrder implements KeyStream {
-  private final Deque<Supplier<DocSource>> unopened;
-  private final Function<int[], KeyBatch> readKeys;
+final class StoredOrder implements OrderedStream {
+  private final List<Supplier<DocSource>> parts;
+  private final KeyReader keys;
+  private final KeyOrder order;
   private final boolean backwards;
+  private final RowsThatFit fit = new RowsThatFit();
+  private int partsOpened;
   private @Nullable DocSource part;
+
+  /** Documents that were taken from the part, but whose keys did not fit in the last batch. */
+  private int[] leftOver = IntArrays.EMPTY_ARRAY;
+
+  private int batchRows = 1;
+  private long objectBytes;
   private long docsRead;
   private long scannedInClosedParts;
 
-  StoredOrder(
-      List<Supplier<DocSource>> parts, Function<int[], KeyBatch> readKeys, boolean backwards) {
-    this.unopened = new ArrayDeque<>(parts);
-    this.readKeys = readKeys;
+  /**
+   * Gives the keys of ascending documents and then the documents, or null if they are too large.
+   */
+  @FunctionalInterface
+  interface KeyReader {
+    @Nullable Batch read(int[] docs, long maxBytes);
+  }
+
+  /** {@code order} is as much of the query's as the stored order satisfies. */
+  StoredOrder(List<Supplier<DocSource>> parts, KeyReader keys, KeyOrder order, boolean backwards) {
+    this.parts = parts;
+    this.keys = keys;
+    this.order = order;
     this.backwards = backwards;
   }
 
+  /** Sizes the next batch. Until this is called again, each is four times the one before. */
+  void readAbout(int rows, long maxObjectBytes) {
+    batchRows = rows;
+    objectBytes = maxObjectBytes;
+  }
+
   @Override
-  public @Nullable KeyBatch next(int max, long needed) {
-    while (part != null || !unopened.isEmpty()) {
-      if (part == null) {
-        part = unopened.remove().get();
-      }
-      int[] docs = part.next(max);
-      if (docs.length > 0) {
-        docsRead += docs.length;
-        KeyBatch batch = readKeys.apply(docs);
-        return backwards ? batch.reversed() : batch;
-      }
-      closePart();
+  public KeyOrder order() {
+    return order;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    int[] docs = leftOver.length > 0 ? leftOver : nextDocs();
+    if (docs.length == 0) {
+      return null;
     }
-    return null;
+    Batch batch =
+        fit.read(
+            Math.min(docs.length, batchRows),
+            objectBytes,
+            (rows, maxBytes) -> keys.read(inTurn(docs, 0, rows), maxBytes));
+    leftOver = inTurn(docs, batch.size(), docs.length);
+    batchRows = Math.min(4 * batchRows, ValueReader.MAX_DOCS);
+    docsRead += batch.size();
+    return backwards ? reversed(batch) : batch;
+  }
+
+  /**
+   * Passes over the documents whose turn comes before that of {@code doc}. There must be one part.
+   */
+  void skipToDoc(int doc) {
+    if (part == null && partsOpened == 0) {
+      part = parts.get(partsOpened++).get();
+    }
+    if (part != null) {
+      part.skipTo(doc);
+    }
+  }
+
+  /** Starts again, for the same documents. */
+  StoredOrder rewind() {
+    close();
+    partsOpened = 0;
+    return this;
   }
 
   long docsRead() {
@@ -50,12 +101,45 @@ final class StoredOrder implements KeyStream {
     return scannedInClosedParts + (part == null ? 0 : part.entriesScanned());
   }
 
-  void closePart() {
+  @Override
+  public void close() {
     DocSource closing = part;
     if (closing != null) {
       part = null;
       scannedInClosedParts += closing.entriesScanned();
       closing.close();
     }
+  }
+
+  private int[] nextDocs() {
+    while (part != null || partsOpened < parts.size()) {
+      if (part == null) {
+        part = parts.get(partsOpened++).get();
+      }
+      int[] docs = part.next(batchRows);
+      if (docs.length > 0) {
+        return docs;
+      }
+      close();
+    }
+    return IntArrays.EMPTY_ARRAY;
+  }
+
+  /** A range of ascending documents, counted in the direction of reading. It still ascends. */
+  private int[] inTurn(int[] docs, int from, int to) {
+    if (to - from == docs.length) {
+      return docs;
+    }
+    return backwards
+        ? Arrays.copyOfRange(docs, docs.length - to, docs.length - from)
+        : Arrays.copyOfRange(docs, from, to);
+  }
+
+  private static Batch reversed(Batch batch) {
+    int[] rows = new int[batch.size()];
+    for (int i = 0; i < rows.length; i++) {
+      rows[i] = rows.length - 1 - i;
+    }
+    return batch.pick(rows);
   }
 }

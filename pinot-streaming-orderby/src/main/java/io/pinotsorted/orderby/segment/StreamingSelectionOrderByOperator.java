@@ -1,12 +1,13 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.core.vector.KeyBatch;
+import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.orderby.read.ValueReader;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.core.common.Block;
 import org.apache.pinot.core.common.ExplainPlanRows;
 import org.apache.pinot.core.common.Operator;
 import org.apache.pinot.core.operator.BaseOperator;
@@ -27,7 +28,11 @@ import org.jspecify.annotations.Nullable;
  * no row matches. Then each {@link #nextBatch} gives at least one row, or null at the end. {@link
  * #close} may be called in any state and any number of times. One thread at a time may use it.
  */
-public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBatch> {
+public final class StreamingSelectionOrderByOperator
+    extends BaseOperator<StreamingSelectionOrderByOperator.Keys> {
+  /** A batch, as the block that Pinot's operators return. */
+  public record Keys(Batch batch) implements Block {}
+
   private static final String EXPLAIN_NAME = "SELECT_ORDERBY_STREAMING";
 
   private final SegmentContext segment;
@@ -37,8 +42,7 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
   private final SegmentLease lease;
   private @Nullable OpenSegment open;
   private boolean wasOpened;
-  private int batchSize = ValueReader.MAX_DOCS;
-  private long needed = Long.MAX_VALUE;
+  private @Nullable ReadSize readSize;
   private long docsRead;
   private long entriesScanned;
   private long rowsEmitted;
@@ -74,25 +78,21 @@ public final class StreamingSelectionOrderByOperator extends BaseOperator<KeyBat
     return wasOpened;
   }
 
-  /**
-   * At most {@code max} rows.
-   *
-   * @param stillNeeded the most rows that the query will take from now on; it never grows
-   */
-  public @Nullable KeyBatch nextBatch(int max, long stillNeeded) {
-    batchSize = (int) Math.min(Math.min(max, ValueReader.MAX_DOCS), stillNeeded);
-    needed = stillNeeded;
-    return nextBlock();
+  /** The keys, and then the documents. */
+  public @Nullable Batch nextBatch(ReadSize size) {
+    readSize = size.withRows(Math.min(ValueReader.MAX_DOCS, size.rowsLeft()));
+    Keys keys = nextBlock();
+    return keys == null ? null : keys.batch();
   }
 
   @Override
   @SuppressWarnings("NullAway") // Pinot's operators end with null, without declaring it.
-  protected @Nullable KeyBatch getNextBlock() {
+  protected @Nullable Keys getNextBlock() {
     OpenSegment reading = Objects.requireNonNull(open, "The segment is not open");
-    KeyBatch batch = reading.next(batchSize, needed);
+    Batch batch = reading.next(Objects.requireNonNull(readSize));
     docsRead = reading.stored().docsRead();
     entriesScanned = reading.stored().entriesScanned();
-    return batch;
+    return batch == null ? null : new Keys(batch);
   }
 
   /** Entries that the filter has scanned plus documents whose keys have been read. */

@@ -3,6 +3,8 @@ package io.pinotsorted.orderby.merge;
 import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.Vector;
@@ -11,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.datatable.DataTableFactory;
 import org.apache.pinot.common.utils.DataSchema;
@@ -39,12 +42,18 @@ public class DataTableWriterTest {
     try (QueryThreadContext ignored = QueryThreadContext.openForSseTest()) {
       for (int round = 0; round < 500; round++) {
         boolean nulls = random.nextBoolean();
-        Columns columns = randomColumns(random, nulls);
+        DataSchema schema = randomSchema(random);
+        int size = random.nextInt(40);
+        Batch batch =
+            new Batch(
+                Stream.of(schema.getStoredColumnDataTypes())
+                    .map(type -> randomVector(random, type, size, nulls))
+                    .toArray(Vector[]::new),
+                size);
         assertEquals(
-            received(DataTableWriter.write(columns, nulls), nulls),
+            received(DataTableWriter.write(batch, schema, nulls), nulls),
             received(
-                SelectionOperatorUtils.getDataTableFromRows(
-                    columns.toRows(), columns.schema(), nulls),
+                SelectionOperatorUtils.getDataTableFromRows(new BatchRows(batch), schema, nulls),
                 nulls),
             "round " + round);
       }
@@ -65,20 +74,12 @@ public class DataTableWriterTest {
         .toList();
   }
 
-  private static Columns randomColumns(Random random, boolean nulls) {
-    int size = random.nextInt(40);
+  private static DataSchema randomSchema(Random random) {
     ColumnDataType[] types = new ColumnDataType[1 + random.nextInt(4)];
     Arrays.setAll(types, i -> TYPES[random.nextInt(TYPES.length)]);
     String[] names = new String[types.length];
     Arrays.setAll(names, i -> "c" + i);
-    Vector[] vectors = new Vector[types.length];
-    Arrays.setAll(vectors, i -> randomVector(random, types[i].getStoredType(), size, nulls));
-    return new Columns(
-        new DataSchema(names, types),
-        vectors,
-        1,
-        random.ints(size, 0, size + 1).toArray(),
-        random.ints(size, 0, size + 1).toArray());
+    return new DataSchema(names, types);
   }
 
   private static Vector randomVector(Random random, ColumnDataType type, int size, boolean nulls) {

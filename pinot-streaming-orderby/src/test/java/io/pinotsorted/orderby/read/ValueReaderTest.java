@@ -4,6 +4,10 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.table.Column;
 import io.pinotsorted.testkit.table.TestTable;
@@ -12,8 +16,10 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.operator.blocks.ValueBlock;
 import org.apache.pinot.core.operator.transform.TransformResultMetadata;
 import org.apache.pinot.core.operator.transform.function.BaseTransformFunction;
@@ -21,6 +27,7 @@ import org.apache.pinot.core.operator.transform.function.TransformFunction;
 import org.apache.pinot.core.operator.transform.function.TransformFunctionFactory;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.env.PinotConfiguration;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
@@ -52,7 +59,11 @@ public class ValueReaderTest {
 
   @Test(dataProvider = "expressions")
   public void openReadersKeepChunksOnlyWithinTheBudget(String expression) {
-    CacheBudget budget = new CacheBudget(new Allowance(0), new Allowance(3 * CHUNK));
+    // Caches get half of the budget.
+    Workspace workspace =
+        Resources.start(new PinotConfiguration())
+            .open("query", Map.of("sortedMemoryBytes", "7M"), () -> {});
+    CacheLease budget = new CacheLease(workspace);
     long before = directBytes();
     List<ValueReader> readers = new ArrayList<>();
     for (int i = 0; i < 20; i++) {
@@ -67,12 +78,23 @@ public class ValueReaderTest {
     assertTrue(kept <= 3 * CHUNK, kept + " bytes");
     readers.forEach(ValueReader::close);
     assertTrue(directBytes() <= before);
-    assertTrue(budget.chunkBuffers().tryReserve(3 * CHUNK));
+    assertTrue(budget.tryTake(3 * CHUNK));
+  }
+
+  @Test(dataProvider = "expressions")
+  public void aReadOfTooManyBytesStopsEarly(String expression) {
+    int[] docs = IntStream.range(0, 1500).toArray();
+    try (ValueReader reader = reader(expression, CacheLease.NONE)) {
+      Vector values = Vector.allocate(ColumnDataType.STRING, docs.length);
+      long bytes = reader.read(docs, values, 0, 20_000);
+      assertTrue(bytes > 20_000 && bytes <= 41_000, bytes + " bytes");
+      assertTrue(values.isNull(100));
+    }
   }
 
   @Test(dataProvider = "expressions")
   public void closedReaderRefusesToTouchFreedMemory(String expression) {
-    ValueReader reader = reader(expression, new CacheBudget());
+    ValueReader reader = reader(expression, CacheLease.NONE);
     reader.close();
     assertThrows(IllegalStateException.class, () -> reader.read(new int[] {0}));
   }
@@ -80,7 +102,7 @@ public class ValueReaderTest {
   @Test
   public void functionThatSizesItsBufferOnceCanBeGivenMoreDocuments() {
     TransformFunctionFactory.init(Set.of(asRegistered(SizedOnce.class)));
-    try (ValueReader reader = reader("sizedOnce(s)", new CacheBudget())) {
+    try (ValueReader reader = reader("sizedOnce(s)", CacheLease.NONE)) {
       assertEquals(reader.read(new int[] {0}).get(0), 1);
       assertEquals(reader.read(new int[] {1, 2, 3}).get(2), 3);
     }
@@ -113,7 +135,7 @@ public class ValueReaderTest {
     return (Class<TransformFunction>) type;
   }
 
-  private ValueReader reader(String expression, CacheBudget budget) {
+  private ValueReader reader(String expression, CacheLease budget) {
     QueryContext query =
         new TestServer().request(table, "SELECT " + expression + " FROM t").query();
     return ValueReader.of(

@@ -4,6 +4,8 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.table.TestTable;
@@ -15,6 +17,8 @@ import java.util.stream.IntStream;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.query.QueryThreadContext;
 import org.testng.annotations.Test;
 
 public class CutoffTest {
@@ -47,16 +51,20 @@ public class CutoffTest {
       t.sealed(shuffled(80, 2000));
       QueryContext query =
           new TestServer().request(t, "SELECT k FROM t ORDER BY k LIMIT 100").query();
-      SharedState shared = SharedState.of(query);
+      SharedState shared =
+          new SharedState(query, List.of(), Resources.shared(new PinotConfiguration()));
       List<Integer> kept = new ArrayList<>();
-      for (SegmentContext segment : t.segments()) {
-        var leaf =
-            new StreamingSelectionOrderByOperator(
-                segment, SegmentLayout.of(segment.getIndexSegment(), query), shared);
-        leaf.open();
-        kept.add(leaf.nextBatch(1000, 100).size());
-        leaf.open().shareCutoff();
-        leaf.close();
+      try (QueryThreadContext thread = QueryThreadContext.openForSseTest();
+          Workspace workspace = shared.start()) {
+        for (SegmentContext segment : t.segments()) {
+          var leaf =
+              new StreamingSelectionOrderByOperator(
+                  segment, SegmentLayout.of(segment.getIndexSegment(), query), shared);
+          leaf.open();
+          kept.add(leaf.nextBatch(new ReadSize(1000, workspace.batchBytes(), 100)).size());
+          leaf.open().shareCutoff();
+          leaf.close();
+        }
       }
       // The first two segments have 100 rows up to 88.
       assertEquals(kept, List.of(100, 11, 9));

@@ -4,6 +4,7 @@ import static org.testng.Assert.assertFalse;
 
 import io.pinotsorted.core.exchange.Inbox;
 import io.pinotsorted.core.exchange.Sender;
+import io.pinotsorted.core.stream.Batch;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -12,7 +13,7 @@ import java.util.concurrent.BlockingQueue;
 public final class Mailbox implements Sender {
   private static final int CAPACITY = 5;
 
-  private final BlockingQueue<List<Object[]>> blocks = new ArrayBlockingQueue<>(CAPACITY);
+  private final BlockingQueue<Batch> blocks = new ArrayBlockingQueue<>(CAPACITY);
   private final Inbox inbox;
   private volatile boolean ended;
   private volatile boolean stopped;
@@ -22,7 +23,11 @@ public final class Mailbox implements Sender {
     this.inbox = inbox;
   }
 
-  public void send(List<Object[]> block) throws InterruptedException {
+  public void send(List<Object[]> ints) throws InterruptedException {
+    send(Rows.ofInts(ints));
+  }
+
+  public void send(Batch block) throws InterruptedException {
     if (!stopped) {
       blocks.put(block);
       inbox.wake();
@@ -53,7 +58,12 @@ public final class Mailbox implements Sender {
   }
 
   @Override
-  public List<Object[]> poll() {
+  public int queueCapacity() {
+    return CAPACITY;
+  }
+
+  @Override
+  public Batch poll() {
     if (failure != null) {
       throw failure;
     }

@@ -1,18 +1,27 @@
 package io.pinotsorted.testkit.stream;
 
-import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.core.order.KeyOrder;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Builds, reads and orders rows with none of the code under test. */
@@ -42,26 +51,107 @@ public final class Rows {
         .toList();
   }
 
-  /** Reads to the end, checking each block's size and then spoiling it, as its owner may. */
-  public static List<Object[]> drain(BlockStream stream, int maxBlockSize) {
-    List<Object[]> rows = new ArrayList<>();
-    for (List<Object[]> block = stream.next(); block != null; block = stream.next()) {
-      assertTrue(block.size() <= maxBlockSize, "a block of " + block.size());
-      for (Object[] row : block) {
-        rows.add(row.clone());
-        Arrays.fill(row, "spoilt");
+  public static Batch ofInts(List<Object[]> rows) {
+    return rows.isEmpty()
+        ? Batch.EMPTY
+        : BatchRows.toBatch(rows, ints(rows.get(0).length).getColumnDataTypes());
+  }
+
+  public static DataSchema ints(int width) {
+    return schema(Collections.nCopies(width, DataType.INT));
+  }
+
+  /** The names sort as the columns stand. */
+  public static DataSchema schema(List<DataType> types) {
+    return new DataSchema(
+        IntStream.range(0, types.size()).mapToObj("c%03d"::formatted).toArray(String[]::new),
+        types.stream().map(ColumnDataType::fromDataTypeSV).toArray(ColumnDataType[]::new));
+  }
+
+  /** The rows of the next batch that has any, or null at the end. */
+  public static List<Object[]> nextRows(OrderedStream stream) {
+    for (Batch batch = stream.next(); batch != null; batch = stream.next()) {
+      if (!batch.isEmpty()) {
+        return new BatchRows(batch);
       }
     }
-    assertNull(stream.next());
+    return null;
+  }
+
+  /** Reads to the end and closes, checking the contract and each batch's size. */
+  public static List<Object[]> drain(OrderedStream stream, int maxBatchSize) {
+    List<Object[]> rows = new ArrayList<>();
+    try (OrderedStream checked = AssertingStream.of(stream)) {
+      for (List<Object[]> batch = nextRows(checked); batch != null; batch = nextRows(checked)) {
+        assertTrue(batch.size() <= maxBatchSize, "a batch of " + batch.size());
+        rows.addAll(batch);
+      }
+    }
     return rows;
   }
 
-  public static long count(BlockStream stream) {
+  public static long count(OrderedStream stream) {
+    OrderedStream checked = AssertingStream.of(stream);
     long count = 0;
-    for (List<Object[]> block = stream.next(); block != null; block = stream.next()) {
-      count += block.size();
+    for (Batch batch = checked.next(); batch != null; batch = checked.next()) {
+      count += batch.size();
     }
     return count;
+  }
+
+  /**
+   * Reads to the end, now and then skipping to the place of some later row, and checks that the
+   * stream gave nothing but {@code expected} rows, and every one of them that was still wanted.
+   */
+  public static void assertSkipsSafely(
+      OrderedStream stream, List<Object[]> expected, Random random) {
+    List<SortKey> keys = stream.order().keys();
+    Comparator<Object[]> places = placeComparator(keys);
+    Function<Object[], Object[]> placeOf =
+        row -> keys.stream().map(key -> row[key.column()]).toArray();
+    List<Object[]> inOrder = sorted(expected, keys);
+    Multiset<List<Object>> owed =
+        HashMultiset.create(inOrder.stream().map(Arrays::asList).toList());
+    Multiset<List<Object>> optional = HashMultiset.create();
+    int passed = 0;
+    try (stream) {
+      for (List<Object[]> batch = List.of(); batch != null; batch = nextRows(stream)) {
+        for (Object[] row : batch) {
+          assertTrue(
+              owed.remove(Arrays.asList(row)) || optional.remove(Arrays.asList(row)),
+              "a surplus row");
+        }
+        int target =
+            Math.max(passed, inOrder.size() - owed.size()) + random.nextInt(1 + inOrder.size() / 4);
+        if (random.nextInt(3) == 0 && target < inOrder.size()) {
+          Object[] place =
+              Arrays.copyOf(placeOf.apply(inOrder.get(target)), random.nextInt(keys.size() + 1));
+          stream.skipTo(Key.of(place));
+          for (; places.compare(placeOf.apply(inOrder.get(passed)), place) < 0; passed++) {
+            List<Object> row = Arrays.asList(inOrder.get(passed));
+            optional.add(row, owed.remove(row) ? 1 : 0);
+          }
+        }
+      }
+    }
+    assertTrue(owed.isEmpty(), "lost: " + owed.stream().limit(5).toList());
+  }
+
+  /**
+   * Compares values of the first keys of an order. Fewer values stand before more that tie with
+   * them.
+   */
+  static Comparator<Object[]> placeComparator(List<SortKey> keys) {
+    List<Comparator<Object>> byKey = keys.stream().map(Rows::comparator).toList();
+    return (a, b) -> {
+      for (int i = 0; i < Math.min(a.length, b.length); i++) {
+        int result = byKey.get(i).compare(a[i], b[i]);
+        if (result != 0) {
+          return result;
+        }
+      }
+      return a.length - b.length;
+    };
   }
 
   public static void assertSameRows(List<Object[]> actual, List<Object[]> expected) {
@@ -79,6 +169,10 @@ public final class Rows {
         throw new AssertionError("Row " + i + " is out of the order " + keys);
       }
     }
+  }
+
+  public static boolean tie(Object[] a, Object[] b, List<SortKey> keys) {
+    return comparator(keys).compare(a, b) == 0;
   }
 
   public static List<Object[]> sorted(List<Object[]> rows, List<SortKey> keys) {
@@ -101,18 +195,14 @@ public final class Rows {
   private static Comparator<Object[]> comparator(List<SortKey> keys) {
     Comparator<Object[]> order = (a, b) -> 0;
     for (SortKey key : keys) {
-      Comparator<Object> ascending = Rows::compareValues;
-      Comparator<Object> values = key.ascending() ? ascending : ascending.reversed();
-      order =
-          order.thenComparing(
-              row -> row[key.column()],
-              key.nullsLast() ? Comparator.nullsLast(values) : Comparator.nullsFirst(values));
+      order = order.thenComparing(row -> row[key.column()], comparator(key));
     }
     return order;
   }
 
-  /** Column names that sort as the columns stand. */
-  public static List<String> names(int width) {
-    return IntStream.range(0, width).mapToObj("c%03d"::formatted).toList();
+  private static Comparator<Object> comparator(SortKey key) {
+    Comparator<Object> ascending = Rows::compareValues;
+    Comparator<Object> values = key.ascending() ? ascending : ascending.reversed();
+    return key.nullsLast() ? Comparator.nullsLast(values) : Comparator.nullsFirst(values);
   }
 }

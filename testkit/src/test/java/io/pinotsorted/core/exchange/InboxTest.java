@@ -10,7 +10,11 @@ import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.testkit.stream.AssertingStream;
 import io.pinotsorted.testkit.stream.Mailbox;
 import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.stream.ServerFixture;
@@ -26,8 +30,8 @@ public class InboxTest extends ServerFixture {
       Inbox inbox = new Inbox(workspace);
       Mailbox wanted = new Mailbox(inbox);
       Mailbox other = new Mailbox(inbox);
-      BlockStream stream = inbox.add(wanted).blocks();
-      inbox.add(other);
+      OrderedStream stream = inbox.merge(List.of(wanted), KeyOrder.NONE);
+      inbox.merge(List.of(other), KeyOrder.NONE);
       other.send(Rows.parse("1"));
       wanted.send(Rows.parse("2"));
       wanted.end();
@@ -41,14 +45,45 @@ public class InboxTest extends ServerFixture {
     try (Workspace workspace = server.query()) {
       Inbox inbox = new Inbox(workspace);
       List<Mailbox> senders = List.of(new Mailbox(inbox), new Mailbox(inbox), new Mailbox(inbox));
-      BlockStream stream = inbox.interleave(senders);
+      OrderedStream stream = inbox.merge(senders, KeyOrder.NONE);
       for (int sender : new int[] {2, 2, 0, 1}) {
         senders.get(sender).send(Rows.parse("" + sender));
-        assertEquals(stream.next().get(0), Rows.row(sender));
+        assertEquals(Rows.nextRows(stream).get(0), Rows.row(sender));
       }
       senders.forEach(Mailbox::end);
       assertNull(stream.next());
-      assertNull(inbox.interleave(List.of()).next());
+      assertNull(inbox.merge(List.of(), KeyOrder.NONE).next());
+    }
+  }
+
+  @Test(timeOut = 30_000)
+  public void aBoundThatWasTakenEarlyFollowsItsRows() throws Exception {
+    try (Workspace workspace = server.query()) {
+      Inbox inbox = new Inbox(workspace);
+      Mailbox slow = new Mailbox(inbox);
+      Mailbox eager = new Mailbox(inbox);
+      OrderedStream first = inbox.merge(List.of(slow), Rows.BY_FIRST_INT);
+      OrderedStream second = AssertingStream.of(inbox.merge(List.of(eager), Rows.BY_FIRST_INT));
+      Thread sender =
+          new Thread(
+              () -> {
+                try {
+                  for (int key = 0; key < 10; key++) {
+                    eager.send(Rows.parse("" + key));
+                  }
+                  eager.send(Batch.watermark(Key.of(50)));
+                  slow.end();
+                } catch (InterruptedException e) {
+                  slow.fail(new IllegalStateException(e));
+                }
+              });
+      sender.start();
+      assertNull(first.next());
+      int rows = 0;
+      for (Batch batch = second.next(); (int) batch.bound().get(0) < 50; batch = second.next()) {
+        rows += batch.size();
+      }
+      assertEquals(rows, 10);
     }
   }
 
@@ -57,7 +92,7 @@ public class InboxTest extends ServerFixture {
     try (Workspace workspace = server.query()) {
       Inbox inbox = new Inbox(workspace);
       Mailbox failing = new Mailbox(inbox);
-      BlockStream merge = inbox.merge(List.of(new Mailbox(inbox), failing), Rows.BY_FIRST_INT);
+      OrderedStream merge = inbox.merge(List.of(new Mailbox(inbox), failing), Rows.BY_FIRST_INT);
       IllegalStateException failure = new IllegalStateException("the server is gone");
       failing.fail(failure);
       assertSame(expectThrows(IllegalStateException.class, merge::next), failure);
@@ -75,7 +110,9 @@ public class InboxTest extends ServerFixture {
         };
     try (Workspace workspace = server.resources.open("query", Map.of(), deadline)) {
       Inbox inbox = Inbox.withoutBacklog(workspace);
-      assertThrows(IllegalStateException.class, inbox.add(new Mailbox(inbox)).blocks()::next);
+      assertThrows(
+          IllegalStateException.class,
+          inbox.merge(List.of(new Mailbox(inbox)), KeyOrder.NONE)::next);
     }
   }
 
@@ -84,7 +121,9 @@ public class InboxTest extends ServerFixture {
     try (Workspace workspace = server.query()) {
       Inbox inbox = new Inbox(workspace);
       Thread.currentThread().interrupt();
-      assertFails(SortedError.SORTED_CANCELLED, inbox.add(new Mailbox(inbox)).blocks()::next);
+      assertFails(
+          SortedError.SORTED_CANCELLED,
+          inbox.merge(List.of(new Mailbox(inbox)), KeyOrder.NONE)::next);
       assertTrue(Thread.interrupted());
     }
   }
@@ -94,7 +133,7 @@ public class InboxTest extends ServerFixture {
     try (Workspace workspace = server.query()) {
       Inbox inbox = new Inbox(workspace);
       Mailbox sender = new Mailbox(inbox);
-      BlockStream stream = inbox.add(sender).blocks();
+      OrderedStream stream = inbox.merge(List.of(sender), KeyOrder.NONE);
       sender.send(Rows.parse("1"));
       stream.close();
       assertTrue(sender.isStopped());

@@ -2,10 +2,12 @@ package io.pinotsorted.core.memory;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.spill.RowBuffer;
+import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.stream.Server;
 import io.pinotsorted.testkit.stream.ServerFixture;
@@ -20,6 +22,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.exception.QueryException;
 import org.testng.annotations.Test;
 
@@ -30,11 +33,11 @@ public class BudgetsTest extends ServerFixture {
     try (Workspace first = server.resources.open("one", options, () -> {});
         Workspace second = server.resources.open("one", options, () -> {});
         Workspace otherQuery = server.resources.open("two", options, () -> {})) {
-      assertTrue(new MemoryLease(first).tryTake(40));
-      assertFalse(new MemoryLease(second).tryTake(21));
-      assertTrue(new MemoryLease(otherQuery).tryTake(60));
+      assertTrue(new MemoryLease(first).tryHold(40));
+      assertFalse(new MemoryLease(second).tryHold(21));
+      assertTrue(new MemoryLease(otherQuery).tryHold(60));
       first.close();
-      assertTrue(new MemoryLease(second).tryTake(60));
+      assertTrue(new MemoryLease(second).tryHold(60));
     }
   }
 
@@ -50,24 +53,24 @@ public class BudgetsTest extends ServerFixture {
       assertFails(
           SortedError.SORTED_SPILL_LIMIT,
           () -> other.newFile().append(new byte[1], 1),
-          "100 bytes (pinot.server.query.executor.sorted.join.server.spill.bytes)");
+          "100 bytes (pinot.server.query.executor.sorted.server.spill.bytes)");
       assertFails(
           SortedError.SORTED_MEMORY_LIMIT,
-          () -> new RowBuffer(inMemory, "rows", 10).add(Rows.row(1)),
-          "sorted.join.server.memory.bytes");
+          () -> new RowBuffer(inMemory, "rows", 10, 100).add(hundredFrom(0)),
+          "sorted.server.memory.bytes");
     }
   }
 
   @Test
   public void aHolderThatOutlivesItsWorkspaceTakesNothing() {
     Workspace workspace = server.query();
-    RowBuffer buffer = new RowBuffer(workspace, "rows", 5);
-    IntStream.range(0, 1000).forEach(i -> buffer.add(Rows.row(i)));
+    RowBuffer buffer = new RowBuffer(workspace, "rows", 5, 100);
+    IntStream.range(0, 10).forEach(i -> buffer.add(hundredFrom(i)));
     workspace.close();
     workspace.close();
     buffer.close();
     server.assertNothingHeld();
-    assertFails(SortedError.SORTED_CANCELLED, () -> buffer.add(Rows.row(1)));
+    assertFails(SortedError.SORTED_CANCELLED, () -> buffer.add(hundredFrom(0)));
   }
 
   @Test
@@ -84,14 +87,16 @@ public class BudgetsTest extends ServerFixture {
       Callable<Void> query =
           () -> {
             try (Workspace workspace = shared.query()) {
-              RowBuffer buffer = new RowBuffer(workspace, "rows", Integer.MAX_VALUE);
-              boolean filled = fill(buffer, 4000);
+              RowBuffer buffer =
+                  new RowBuffer(workspace, "rows", Integer.MAX_VALUE, RowBuffer.SMALL_PAGE_BYTES);
+              boolean filled = fill(buffer, 10_500);
               refused.addAndGet(filled ? 0 : 1);
               allFilled.await(60, TimeUnit.SECONDS);
               assertTrue(shared.resources.memoryInUse() <= memory);
               assertTrue(shared.resources.diskInUse() <= disk);
-              for (int i = 0; filled && i < 4000; i++) {
-                assertEquals(buffer.row(i), Rows.row(i));
+              for (int i = 0; filled && i < 10_500; i++) {
+                int row = buffer.seek(i);
+                assertEquals(buffer.batch().column(0).get(row), i);
               }
             }
             return null;
@@ -106,9 +111,59 @@ public class BudgetsTest extends ServerFixture {
     }
   }
 
+  @Test
+  public void batchesInFlightCountButLeaveHalfOfTheBudget() {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
+      MemoryLease inFlight = new MemoryLease(workspace);
+      MemoryLease holder = new MemoryLease(workspace);
+      inFlight.pin(256 << 10);
+      assertFalse(holder.tryHold((768 << 10) + 1));
+      inFlight.pin(2 << 20);
+      assertEquals(server.resources.memoryInUse(), (2 << 20) + (256 << 10));
+      assertFalse(holder.tryHold((512 << 10) + 1));
+      assertTrue(holder.tryHold(512 << 10));
+    }
+  }
+
+  @Test
+  public void whatCannotSpillFailsItsQueryBeforeTheHeapRunsOut() {
+    long third = Runtime.getRuntime().maxMemory() / 3;
+    try (Workspace first = server.query()) {
+      new MemoryLease(first).pin(third);
+      try (Workspace second = server.query()) {
+        assertFails(
+            SortedError.SORTED_MEMORY_LIMIT,
+            () -> new MemoryLease(second).pin(third),
+            "half of the heap");
+      }
+      assertEquals(server.resources.memoryInUse(), third);
+    }
+  }
+
+  @Test
+  public void cachesGetMemoryOnlyWhileHalfIsFree() {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
+      CacheLease caches = new CacheLease(workspace);
+      assertTrue(caches.tryTake(400 << 10));
+      assertFalse(caches.tryTake(200 << 10));
+      caches.giveBack(400 << 10);
+      assertTrue(caches.tryTake(200 << 10));
+    }
+  }
+
+  @Test
+  public void aServersTwoEnginesShareOneSetOfBudgets() {
+    PinotConfiguration config = new PinotConfiguration(Map.of("sorted.server.memory.bytes", "3M"));
+    assertSame(Resources.shared(config.clone()), Resources.shared(config));
+  }
+
+  private static Batch hundredFrom(int first) {
+    return Rows.ofInts(IntStream.range(first, first + 100).mapToObj(Rows::row).toList());
+  }
+
   private static boolean fill(RowBuffer buffer, int rows) {
     try {
-      IntStream.range(0, rows).forEach(i -> buffer.add(Rows.row(i)));
+      IntStream.range(0, rows / 100).forEach(i -> buffer.add(hundredFrom(100 * i)));
       return true;
     } catch (QueryException e) {
       assertTrue(e.getMessage().startsWith("SORTED_SPILL_LIMIT"), e.getMessage());

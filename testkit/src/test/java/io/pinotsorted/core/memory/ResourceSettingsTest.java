@@ -68,7 +68,28 @@ public class ResourceSettingsTest extends ServerFixture {
         SortedError.SORTED_BAD_OPTION,
         () -> settings.withQueryOptions(Server.pairs(option, above)),
         option,
-        "pinot.server.query.executor." + key);
+        "pinot.server.query.executor."
+            + (key.endsWith("block.size") ? key : key.replace("join.", "")));
+  }
+
+  @Test
+  public void aBudgetAnswersToItsNameWithOrWithoutJoin() {
+    assertEquals(
+        ofServer("sorted.memory.bytes", "1M", "sorted.spill.enabled", false),
+        ofServer("sorted.join.memory.bytes", "1M", "sorted.join.spill.enabled", false));
+    Map<String, String> both =
+        Server.pairs("sortedMemoryBytes", "1K", "sortedJoinMemoryBytes", 1024);
+    assertEquals(ofServer().withQueryOptions(both).memoryBytes(), 1024);
+    assertEquals(ResourceSettings.withoutJoinNames(both), Map.of("sortedMemoryBytes", "1K"));
+    assertFails(
+        SortedError.SORTED_BAD_OPTION,
+        () -> server.query("sortedSpill", true, "sortedJoinSpill", false),
+        "set twice");
+    assertFails(
+        SortedError.SORTED_BAD_CONFIG,
+        () -> ofServer("sorted.spill.bytes", 1, "sorted.join.spill.bytes", 2),
+        "sorted.spill.bytes and",
+        "sorted.join.spill.bytes");
   }
 
   @Test
@@ -84,7 +105,7 @@ public class ResourceSettingsTest extends ServerFixture {
     assertFails(
         SortedError.SORTED_BAD_CONFIG,
         () -> ofServer("sorted.join.memory.bytes", "2G"),
-        "sorted.join.max.memory.bytes");
+        "sorted.max.memory.bytes");
   }
 
   private static ResourceSettings ofServer(Object... keys) {

@@ -92,14 +92,14 @@ public class SpillFolderTest extends ServerFixture {
     Files.delete(server.folder);
     Files.createFile(server.folder);
     try (Workspace workspace = start(server.folder).open("query", Map.of(), () -> {})) {
-      RowBuffer small = new RowBuffer(workspace, "rows", 10);
-      small.add(Rows.row(1));
-      assertEquals(small.row(0), Rows.row(1));
+      RowBuffer small = new RowBuffer(workspace, "rows", 10, RowBuffer.SMALL_PAGE_BYTES);
+      small.add(Rows.ofInts(Rows.parse("1")));
+      assertEquals(small.take().column(0).get(0), 1);
       assertFails(
           SortedError.SORTED_SPILL_FAILED,
           workspace::newFile,
           server.folder.toString(),
-          "pinot.server.query.executor.sorted.join.spill.dir");
+          "pinot.server.query.executor.sorted.spill.dir");
 
       Files.delete(server.folder);
       assertEquals(workspace.newFile().append(new byte[1], 1), 0);

@@ -3,8 +3,12 @@ package io.pinotsorted.core.spill;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import com.google.common.collect.Lists;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.stream.ServerFixture;
@@ -15,10 +19,13 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.testng.annotations.Test;
 
 public class RowBufferTest extends ServerFixture {
+  private static final ColumnDataType[] TYPES = {ColumnDataType.INT, ColumnDataType.STRING};
+
   @Test
   public void behavesAsAListAtAnyBudget() {
     Seeds.forEach(
@@ -31,27 +38,43 @@ public class RowBufferTest extends ServerFixture {
                   "sortedJoinSpillBytes",
                   "4M")) {
             RowBuffer buffer =
-                new RowBuffer(workspace, "rows", Seeds.oneOf(random, 0, 1, 50, 1 << 20));
+                new RowBuffer(
+                    workspace,
+                    "rows",
+                    Seeds.oneOf(random, 0, 1, 50, 1 << 20),
+                    Seeds.oneOf(random, 100, 4096));
             List<Object[]> model = new ArrayList<>();
             int first = 0;
             for (int round = 0; round < 20; round++) {
+              int from = model.size();
               for (int adds = random.nextInt(Seeds.oneOf(random, 3, 1500)); adds > 0; adds--) {
-                Object[] row = Rows.row(model.size(), "x".repeat(random.nextInt(40)));
-                buffer.add(row, -model.size());
-                model.add(row);
+                model.add(
+                    Rows.row(
+                        random.nextInt(9) == 0 ? null : model.size(),
+                        "x".repeat(random.nextInt(40))));
+              }
+              for (List<Object[]> part :
+                  Lists.partition(
+                      model.subList(from, model.size()), Seeds.oneOf(random, 1, 30, 1000))) {
+                buffer.add(BatchRows.toBatch(part, TYPES));
               }
               for (int reads = 0; reads < 20 && first < model.size(); reads++) {
                 int index = first + random.nextInt(model.size() - first);
-                assertEquals(buffer.row(index), model.get(index));
-                assertEquals(buffer.link(index), -index);
+                assertEquals(rowAt(buffer, index), model.get(index));
               }
               if (random.nextInt(10) == 0) {
                 buffer.close();
                 server.assertNothingHeld();
                 first = model.size();
               }
-              for (Object[] row : buffer.takeBlock(random.nextInt(Seeds.oneOf(random, 3, 3000)))) {
-                assertEquals(row, model.get(first++));
+              first += random.nextInt(1 + (model.size() - first) / 4);
+              buffer.dropBefore(first);
+              for (int takes = random.nextInt(Seeds.oneOf(random, 3, 100));
+                  takes > 0 && !buffer.isEmpty();
+                  takes--) {
+                for (Object[] row : new BatchRows(buffer.take())) {
+                  assertEquals(row, model.get(first++));
+                }
               }
               assertEquals(buffer.first(), first);
               assertEquals(buffer.end(), model.size());
@@ -91,11 +114,11 @@ public class RowBufferTest extends ServerFixture {
             Map.of("key", Map.of("inner", List.of(1.5))));
     assertEquals(
         Arrays.stream(row).map(ValueTag::of).distinct().count(), ValueTag.values().length, "kinds");
-    assertTrue(RowSize.of(row) > 40_000);
+    assertTrue(ValueSize.of(row) > 40_000);
     try (Workspace workspace = server.query()) {
-      RowBuffer buffer = new RowBuffer(workspace, "rows", 0);
-      buffer.add(row);
-      Object[] read = buffer.row(0);
+      RowBuffer buffer = RowBuffer.onDisk(workspace, "rows");
+      buffer.add(ofObjects(row));
+      Object[] read = rowAt(buffer, 0);
       assertTrue(server.resources.diskInUse() > 40_000);
       assertTrue(Arrays.deepEquals(read, row));
       for (int i = 0; i < row.length; i++) {
@@ -109,11 +132,22 @@ public class RowBufferTest extends ServerFixture {
   @Test
   public void anUnknownKindOfValueIsRefusedByName() {
     try (Workspace workspace = server.query()) {
-      RowBuffer buffer = new RowBuffer(workspace, "rows", 0);
+      RowBuffer buffer = RowBuffer.onDisk(workspace, "rows");
       assertFails(
           SortedError.SORTED_SPILL_FAILED,
-          () -> buffer.add(Rows.row(new BitSet())),
+          () -> buffer.add(ofObjects(Rows.row(new BitSet()))),
           "java.util.BitSet");
     }
+  }
+
+  private static Batch ofObjects(Object[] row) {
+    ColumnDataType[] types = new ColumnDataType[row.length];
+    Arrays.fill(types, ColumnDataType.OBJECT);
+    return BatchRows.toBatch(List.<Object[]>of(row), types);
+  }
+
+  private static Object[] rowAt(RowBuffer buffer, long number) {
+    int row = buffer.seek(number);
+    return new BatchRows(buffer.batch()).get(row);
   }
 }

@@ -1,8 +1,11 @@
 package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.OrderedCursor;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Cursor;
+import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.join.spec.Comparison;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,63 +13,85 @@ import org.jspecify.annotations.Nullable;
  * before it, so the match is the latest right row seen with the left row's key.
  */
 final class AsofMatcher implements Matcher {
-  private final OrderedCursor left;
-  private final OrderedCursor right;
+  private final JoinContext context;
+  private final Cursor left;
+  private final Cursor right;
   private final JoinOutput output;
   private final KeyPairs mergedKeys;
   private final SortKey leftTime;
-  private final SortKey rightTime;
+  private final int rightTime;
   private final boolean strict;
-  private final boolean prefixIsTime;
   private final LatestRows latest;
 
-  /** A right row with the merged keys that all held rows have, or null if none is held. */
-  private @Nullable Object @Nullable [] heldKey;
+  /**
+   * A right row with the merged keys that all held rows have. Its batch is empty if none is held.
+   */
+  private Batch heldKey = Batch.EMPTY;
+
+  private int heldKeyRow;
 
   AsofMatcher(JoinContext context, Comparison match) {
+    SortKey time = context.spec.rightOrder().get(context.spec.mergedKeys());
+    this.context = context;
     this.left = context.left;
     this.right = context.right;
     this.output = context.output;
     this.mergedKeys = context.mergedKeys;
     this.leftTime = context.spec.leftOrder().get(context.spec.mergedKeys());
-    this.rightTime = context.spec.rightOrder().get(context.spec.mergedKeys());
+    this.rightTime = time.column();
     this.strict = match.operator().isStrict();
-    this.prefixIsTime = mergedKeys.isEmpty();
     boolean oneKeyAtATime =
         context.keys.isEmpty() || (!mergedKeys.isEmpty() && mergedKeys.tieMeansEqual());
-    NearerRow nearer = new NearerRow(rightTime, context.rightColumns);
+    NearerRow nearer = new NearerRow(time, List.of(context.rightSchema.getColumnNames()));
     this.latest = oneKeyAtATime ? new LatestRow(nearer) : new LatestRowPerKey(context, nearer);
   }
 
   @Override
-  public void advance() {
-    while (left.hasRow() && output.room() > 0) {
-      @Nullable Object[] leftRow = left.row();
-      Object time = leftRow[leftTime.column()];
-      if (heldKey != null && mergedKeys.compare(leftRow, heldKey) != 0) {
+  public @Nullable Cursor advance() {
+    while (!output.isFull()) {
+      if (!context.hasHead(left)) {
+        return left;
+      }
+      Batch batch = left.batch();
+      int row = left.row();
+      if (holdsRows() && mergedKeys.compare(batch, row, heldKey, heldKeyRow) != 0) {
         release();
       }
-      if (time != null && !catchUp(leftRow, time)) {
-        return;
+      boolean hasTime = !batch.column(leftTime.column()).isNull(row);
+      if (hasTime && !catchUp(batch, row)) {
+        return right;
       }
-      @Nullable Object[] match = time == null ? null : latest.find(leftRow);
-      if (match == null) {
-        output.unmatchedLeft(leftRow);
+      if (!left.hasRow()) {
+        return left;
+      }
+      int match = hasTime ? latest.seekMatch(batch, row) : LatestRows.NO_MATCH;
+      if (match == LatestRows.NO_MATCH) {
+        output.passLeft(left, 1);
       } else {
-        output.match(leftRow, match);
+        output.match(left, latest.batch(), match);
+        left.advance(1);
       }
-      left.advance(1);
+    }
+    return null;
+  }
+
+  @Override
+  public void leaveRightBatch() {
+    if (holdsRows()) {
+      heldKey = heldKey.slice(heldKeyRow, heldKeyRow + 1);
+      heldKeyRow = 0;
+      latest.leaveBatch();
     }
   }
 
   @Override
   public boolean holdsRows() {
-    return heldKey != null;
+    return !heldKey.isEmpty();
   }
 
   @Override
   public void release() {
-    heldKey = null;
+    heldKey = Batch.EMPTY;
     latest.clear();
   }
 
@@ -75,29 +100,35 @@ final class AsofMatcher implements Matcher {
     release();
   }
 
-  /** Reads the right rows that come before the left row. Returns false if it needs a new block. */
-  private boolean catchUp(@Nullable Object[] leftRow, Object time) {
-    while (right.hasRow()) {
-      @Nullable Object[] rightRow = right.row();
-      int keyOrder = mergedKeys.compare(leftRow, rightRow);
-      if (keyOrder < 0 || (keyOrder == 0 && compareTime(time, rightRow) < (strict ? 1 : 0))) {
+  /**
+   * Reads the right rows that come before the left head. Returns false if it needs another batch.
+   */
+  private boolean catchUp(Batch leftBatch, int leftRow) {
+    Vector time = leftBatch.column(leftTime.column());
+    while (context.hasHead(right)) {
+      Batch batch = right.batch();
+      int row = right.row();
+      int keyOrder = mergedKeys.compare(leftBatch, leftRow, batch, row);
+      if (keyOrder < 0
+          || (keyOrder == 0
+              && time.compare(leftTime, leftRow, batch.column(rightTime), row)
+                  < (strict ? 1 : 0))) {
         return true;
+      }
+      if (!right.hasRow()) {
+        return false;
       }
       right.advance(1);
       if (keyOrder == 0) {
-        heldKey = heldKey == null ? rightRow : heldKey;
-        if (!latest.offer(rightRow)) {
+        if (!holdsRows()) {
+          heldKey = batch;
+          heldKeyRow = row;
+        }
+        if (!latest.offer(batch, row)) {
           right.close();
         }
       }
     }
     return right.isEnded();
-  }
-
-  private int compareTime(Object time, @Nullable Object[] rightRow) {
-    if (prefixIsTime && left.prefix() != right.prefix()) {
-      return Long.compare(left.prefix(), right.prefix());
-    }
-    return leftTime.compare(time, rightRow[rightTime.column()]);
   }
 }

@@ -1,24 +1,25 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.order.KeyOrder;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.OrderedCursor;
-import io.pinotsorted.core.stream.Source;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Cursor;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import java.util.List;
+import org.apache.pinot.common.utils.DataSchema;
 
 /** The inputs, the output and the limits of one running join. */
 final class JoinContext {
   private static final int WORK_PER_CHECKPOINT = 1 << 13;
 
   final JoinSpec spec;
-  final OrderedCursor left;
-  final OrderedCursor right;
-  final SortKey leftLead;
-  final SortKey rightLead;
+  final Cursor left;
+  final Cursor right;
+  final DataSchema rightSchema;
 
   /** All equality keys. */
   final KeyPairs keys;
@@ -26,11 +27,13 @@ final class JoinContext {
   /** The equality keys that lead the inputs' order. */
   final KeyPairs mergedKeys;
 
-  final List<String> rightColumns;
-  final Residual residual;
   final JoinOutput output;
   final RowQuota quota;
   final Workspace workspace;
+
+  private final Residual residual;
+  private final JoinedRow pair;
+  private final int orderKeys;
   private int work;
 
   JoinContext(
@@ -40,23 +43,40 @@ final class JoinContext {
       Residual residual,
       RowLimit rowLimit,
       Workspace workspace) {
+    MemoryLease batches = new MemoryLease(workspace);
     this.spec = spec;
-    this.left = cursor(leftInput, spec.leftOrder(), workspace);
-    this.right = cursor(rightInput, spec.rightOrder(), workspace);
-    this.rightColumns = rightInput.columns();
-    this.leftLead = spec.leftOrder().get(0);
-    this.rightLead = spec.rightOrder().get(0);
+    this.left = cursor(leftInput, spec.leftOrder(), batches);
+    this.right = cursor(rightInput, spec.rightOrder(), batches);
+    this.rightSchema = rightInput.schema();
     this.keys = new KeyPairs(spec.leftKeys(), spec.rightKeys());
     this.mergedKeys = spec.mergedKeys() > 0 ? keys : new KeyPairs(List.of(), List.of());
-    this.residual = keys.tieMeansEqual() ? residual : withEqualKeys(keys, residual);
-    this.output =
-        new JoinOutput(
-            spec.type(), leftInput.width(), rightInput.width(), workspace.settings().blockSize());
+    this.output = new JoinOutput(spec.type(), leftInput.schema(), rightSchema, workspace);
     this.quota = new RowQuota(rowLimit, workspace.settings().spill());
     this.workspace = workspace;
+    this.residual = residual;
+    this.pair =
+        new JoinedRow(leftInput.schema().size(), leftInput.schema().size() + rightSchema.size());
+    this.orderKeys = spec.leftOrder().size();
   }
 
-  /** Call it for each step of a loop that may run long without reading or emitting a block. */
+  /** Whether the input's head, be it a row or a bound, has every key that the join compares. */
+  boolean hasHead(Cursor input) {
+    return input.headKeys() >= orderKeys;
+  }
+
+  /** Whether rows that tie in the inputs' order, or that the index finds, are sure to match. */
+  boolean everyPairMatches() {
+    return residual == Residual.NONE && keys.tieMeansEqual();
+  }
+
+  /** Tests the left input's row against a right row that matches it as far as order can tell. */
+  boolean matches(Batch batch, int row) {
+    return (keys.tieMeansEqual() || keys.areEqual(left.batch(), left.row(), batch, row))
+        && (residual == Residual.NONE
+            || residual.test(pair.of(left.batch(), left.row(), batch, row)));
+  }
+
+  /** Call it for each step of a loop that may run long without reading or emitting a batch. */
   void countWork() {
     if (++work == WORK_PER_CHECKPOINT) {
       work = 0;
@@ -64,12 +84,11 @@ final class JoinContext {
     }
   }
 
-  private static OrderedCursor cursor(JoinInput input, List<SortKey> order, Workspace workspace) {
-    return new OrderedCursor(
-        new Source(input.name(), input.blocks()), new KeyOrder(order), workspace);
-  }
-
-  private static Residual withEqualKeys(KeyPairs keys, Residual residual) {
-    return (left, right) -> keys.areEqual(left, right) && residual.test(left, right);
+  private static Cursor cursor(JoinInput input, List<SortKey> order, MemoryLease memory) {
+    if (input.rows().order().commonKeys(new KeyOrder(order)) < order.size()) {
+      throw new IllegalArgumentException(
+          "The join needs the order " + order + ", not " + input.rows().order());
+    }
+    return new Cursor(input.rows(), memory);
   }
 }

@@ -1,88 +1,82 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.core.stream.OrderedCursor;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchBuilder;
+import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.join.spec.JoinType;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
-/** The block that a join is filling. It knows which rows each join type emits. */
+/** The batch that a join is filling. It knows which rows each join type emits. */
 final class JoinOutput {
   private final boolean semi;
   private final boolean padsLeft;
   private final boolean padsRight;
-  private final @Nullable Object[] leftNulls;
-  private final @Nullable Object[] rightNulls;
-  private final int blockSize;
-  private List<@Nullable Object[]> block = new ArrayList<>();
+  private final BatchBuilder leftColumns;
+  private final BatchBuilder rightColumns;
+  private final int maxRows;
+  private final long maxBytes;
 
-  JoinOutput(JoinType type, int leftWidth, int rightWidth, int blockSize) {
+  JoinOutput(JoinType type, DataSchema left, DataSchema right, Workspace workspace) {
     this.semi = type == JoinType.SEMI;
     this.padsLeft = type.padsLeftRows();
     this.padsRight = type.padsRightRows();
-    this.leftNulls = new Object[leftWidth];
-    this.rightNulls = new Object[rightWidth];
-    this.blockSize = blockSize;
+    this.leftColumns = new BatchBuilder(left.getStoredColumnDataTypes());
+    this.rightColumns =
+        new BatchBuilder(semi ? new ColumnDataType[0] : right.getStoredColumnDataTypes());
+    this.maxRows = workspace.settings().blockSize();
+    this.maxBytes = workspace.batchBytes();
   }
 
   boolean isEmpty() {
-    return block.isEmpty();
+    return leftColumns.size() == 0;
   }
 
-  /** How many more rows fit. Each method that emits one row needs room for it. */
-  int room() {
-    return blockSize - block.size();
+  /** Each method that emits one row needs it not to be. */
+  boolean isFull() {
+    return leftColumns.size() >= maxRows || leftColumns.bytes() + rightColumns.bytes() >= maxBytes;
   }
 
-  List<@Nullable Object[]> take() {
-    List<@Nullable Object[]> taken = block;
-    block = new ArrayList<>(taken.size());
-    return taken;
+  Batch take() {
+    int size = leftColumns.size();
+    return size == 0
+        ? Batch.EMPTY
+        : new Batch(leftColumns.take(), size).withColumns(rightColumns.take());
   }
 
-  /** Emits a match. Returns whether the left row needs its further matches. */
-  boolean match(@Nullable Object[] left, @Nullable Object[] right) {
-    if (left.length > leftNulls.length) {
-      return false;
+  /**
+   * Emits the left input's row with a match. Returns whether that row needs its further matches.
+   */
+  boolean match(Cursor left, Batch right, int rightRow) {
+    leftColumns.add(left.batch(), left.row());
+    if (!semi) {
+      rightColumns.add(right, rightRow);
     }
-    block.add(semi ? left : concat(left, right));
     return !semi;
   }
 
-  void unmatchedLeft(@Nullable Object[] left) {
-    if (padsLeft && left.length == leftNulls.length) {
-      block.add(concat(left, rightNulls));
-    }
-  }
-
-  void unmatchedRight(@Nullable Object[] right) {
-    if (padsRight && right.length == rightNulls.length) {
-      block.add(concat(leftNulls, right));
-    }
+  void padRight(Batch right, int row) {
+    leftColumns.addNulls();
+    rightColumns.add(right, row);
   }
 
   /** Moves past {@code count} left rows that match nothing, or as many as there is room to pad. */
-  void passLeft(OrderedCursor left, int count) {
-    int padded = padsLeft ? Math.min(count, room()) : 0;
-    for (int i = 0; i < padded; i++) {
-      unmatchedLeft(left.row(i));
+  void passLeft(Cursor left, int count) {
+    int passed = padsLeft ? 0 : count;
+    for (; passed < count && !isFull(); passed++) {
+      leftColumns.add(left.batch(), left.row() + passed);
+      rightColumns.addNulls();
     }
-    left.advance(padsLeft ? padded : count);
+    left.advance(passed);
   }
 
   /** As {@link #passLeft}, for the right side. */
-  void passRight(OrderedCursor right, int count) {
-    int padded = padsRight ? Math.min(count, room()) : 0;
-    for (int i = 0; i < padded; i++) {
-      unmatchedRight(right.row(i));
+  void passRight(Cursor right, int count) {
+    int passed = padsRight ? 0 : count;
+    for (; passed < count && !isFull(); passed++) {
+      padRight(right.batch(), right.row() + passed);
     }
-    right.advance(padsRight ? padded : count);
-  }
-
-  private @Nullable Object[] concat(@Nullable Object[] left, @Nullable Object[] right) {
-    @Nullable Object[] row = new Object[leftNulls.length + rightNulls.length];
-    System.arraycopy(left, 0, row, 0, leftNulls.length);
-    System.arraycopy(right, 0, row, leftNulls.length, rightNulls.length);
-    return row;
+    right.advance(passed);
   }
 }

@@ -2,15 +2,15 @@ package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.spill.RowBuffer;
+import io.pinotsorted.core.stream.Batch;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a {@link RowBuffer}'s rows by key, newest first, in memory and on disk alike. Each row
- * links to the one before it in its hash bucket, so only the buckets' heads stay in memory, and
- * dropping old rows needs no upkeep: a chain ends where it leaves the buffer.
+ * Finds a {@link Window}'s rows by key, newest first, in memory and on disk alike. Each row links
+ * to the one before it in its hash bucket, so only the buckets' heads stay in memory, and dropping
+ * old rows needs no upkeep: a chain ends where it leaves the buffer.
  *
  * <p>Beside a row's number, a link has a small Bloom filter of the keys from that row on. Most
  * searches for a key that the chain lacks therefore read no row.
@@ -45,67 +45,67 @@ final class KeyIndex {
 
   private final JoinContext context;
   private final KeyPairs keys;
-  private final RowBuffer rows;
+  private final Window rows;
+  private final RowBuffer buffer;
   private final MemoryLease lease;
   private final long maxTableBytes;
   private final List<Table> tables = new ArrayList<>();
   private long nextGrowthCheck;
 
-  KeyIndex(JoinContext context, RowBuffer rows) {
+  KeyIndex(JoinContext context, Window rows, RowBuffer buffer) {
     this.context = context;
     this.keys = context.keys;
     this.rows = rows;
+    this.buffer = buffer;
     this.lease = new MemoryLease(context.workspace);
-    this.maxTableBytes = context.workspace.settings().memoryBytes() / 4;
+    this.maxTableBytes = context.workspace.memoryLimit() / 4;
   }
 
-  /** Adds a right row to the buffer. */
-  void add(@Nullable Object[] row) {
-    if (rows.end() >= nextGrowthCheck || tables.isEmpty()) {
-      maintain();
+  /** Indexes the right row that is getting this number, and returns the link to keep with it. */
+  long add(Batch batch, int row, long number) {
+    if (number >= nextGrowthCheck || tables.isEmpty()) {
+      maintain(number);
     }
     Table table = tables.get(tables.size() - 1);
-    int hash = keys.hashRight(row);
+    int hash = keys.hashRight(batch, row);
     int bucket = table.bucket(hash);
     long link = rowOf(table.heads[bucket]) < rows.first() ? END_OF_CHAIN : table.heads[bucket];
-    table.heads[bucket] = (rows.end() << FILTER_BITS) | (link & FILTER_MASK) | filterOf(hash);
-    rows.add(row, link);
+    table.heads[bucket] = (number << FILTER_BITS) | (link & FILTER_MASK) | filterOf(hash);
+    return link;
   }
 
-  /** The number of the newest row with the left row's key, or {@link #NONE}. */
-  long newestFor(@Nullable Object[] leftRow) {
-    return newestFor(keys, leftRow);
-  }
-
-  /** As {@link #newestFor}, for a row whose keys are the left ones of {@code pairs}. */
-  long newestFor(KeyPairs pairs, @Nullable Object[] row) {
-    return search(pairs, row, tables.size(), END_OF_CHAIN);
+  /**
+   * The number of the newest row with the key of one whose keys are the left ones of {@code pairs}.
+   */
+  long newestFor(KeyPairs pairs, Batch batch, int row) {
+    return search(pairs, batch, row, tables.size(), END_OF_CHAIN);
   }
 
   /** The next older row than {@code current} with the left row's key. */
-  long nextFor(@Nullable Object[] leftRow, long current) {
+  long nextFor(Batch left, int leftRow, long current) {
     int table = tables.size() - 1;
     while (tables.get(table).firstRow > current) {
       table--;
     }
-    return search(keys, leftRow, table, rows.link(current));
+    return search(keys, left, leftRow, table, rows.link(current));
   }
 
   void close() {
     tables.clear();
-    lease.giveBackAll();
+    lease.releaseAll();
   }
 
   /** Follows a chain from {@code start}, and then those of the first {@code olderTables} tables. */
-  private long search(KeyPairs pairs, @Nullable Object[] row, int olderTables, long start) {
-    int hash = pairs.hashLeft(row);
+  private long search(KeyPairs pairs, Batch batch, int row, int olderTables, long start) {
+    int hash = pairs.hashLeft(batch, row);
     long filter = filterOf(hash);
     long link = start;
     for (int older = olderTables - 1; ; older--) {
       for (;
           (link & filter) == filter && rowOf(link) >= rows.first();
           link = rows.link(rowOf(link))) {
-        if (pairs.areEqual(row, rows.row(rowOf(link)))) {
+        int held = rows.seek(rowOf(link));
+        if (pairs.areEqual(batch, row, rows.batch(), held)) {
           return rowOf(link);
         }
         context.countWork();
@@ -129,27 +129,27 @@ final class KeyIndex {
         | (1L << (((mixed >>> 16) * FILTER_BITS) >>> 16));
   }
 
-  private void maintain() {
-    nextGrowthCheck = rows.end() + FIRST_BUCKETS;
+  private void maintain(long nextRow) {
+    nextGrowthCheck = nextRow + FIRST_BUCKETS;
     if (tables.isEmpty()) {
-      tables.add(new Table(rows.end(), FIRST_BUCKETS));
+      tables.add(new Table(nextRow, FIRST_BUCKETS));
     }
     while (tables.size() > 1 && tables.get(1).firstRow <= rows.first()) {
       int buckets = tables.remove(0).heads.length;
-      lease.giveBack(buckets == FIRST_BUCKETS ? 0 : (long) Long.BYTES * buckets);
+      lease.release(buckets == FIRST_BUCKETS ? 0 : (long) Long.BYTES * buckets);
     }
     int buckets = tables.get(tables.size() - 1).heads.length;
     long affordable = Long.highestOneBit(Math.min(MAX_BUCKETS, maxTableBytes / Long.BYTES));
     int grown = (int) Math.min((long) GROWTH * buckets, affordable);
     if (rows.size() > buckets && grown > buckets && takeMemory((long) Long.BYTES * grown)) {
-      tables.add(new Table(rows.end(), grown));
+      tables.add(new Table(nextRow, grown));
     }
   }
 
   /** Short chains are worth more than rows in memory. */
   private boolean takeMemory(long bytes) {
     return context.workspace.settings().spill()
-        ? rows.makeRoom(lease, bytes)
-        : lease.tryTake(bytes);
+        ? buffer.makeRoom(lease, bytes)
+        : lease.tryHold(bytes);
   }
 }

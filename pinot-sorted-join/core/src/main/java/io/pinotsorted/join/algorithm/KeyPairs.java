@@ -1,23 +1,24 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.HashCommon;
-import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.jspecify.annotations.Nullable;
 
 /** Compares and hashes the keys of a left row and a right row, which sit in different columns. */
 final class KeyPairs {
   private final SortKey[] left;
   private final SortKey[] right;
+  private final boolean tieMeansEqual;
 
   KeyPairs(List<SortKey> left, List<SortKey> right) {
     this.left = left.toArray(new SortKey[0]);
     this.right = right.toArray(new SortKey[0]);
+    this.tieMeansEqual = left.stream().noneMatch(key -> key.storedType() == DataType.BIG_DECIMAL);
   }
 
   /** The right side's keys, paired with themselves. */
@@ -31,13 +32,16 @@ final class KeyPairs {
 
   /** Decimals such as 1.0 and 1.00 tie in order, but Pinot's hash join keeps them apart. */
   boolean tieMeansEqual() {
-    return Arrays.stream(left).noneMatch(key -> key.storedType() == DataType.BIG_DECIMAL);
+    return tieMeansEqual;
   }
 
   /** Negative if the left row comes first. */
-  int compare(@Nullable Object[] leftRow, @Nullable Object[] rightRow) {
+  int compare(Batch leftBatch, int leftRow, Batch rightBatch, int rightRow) {
     for (int i = 0; i < left.length; i++) {
-      int result = left[i].compare(leftRow[left[i].column()], rightRow[right[i].column()]);
+      int result =
+          leftBatch
+              .column(left[i].column())
+              .compare(left[i], leftRow, rightBatch.column(right[i].column()), rightRow);
       if (result != 0) {
         return result;
       }
@@ -46,40 +50,53 @@ final class KeyPairs {
   }
 
   /** Null equals null here. */
-  boolean areEqual(@Nullable Object[] leftRow, @Nullable Object[] rightRow) {
+  boolean areEqual(Batch leftBatch, int leftRow, Batch rightBatch, int rightRow) {
     for (int i = 0; i < left.length; i++) {
-      Object a = leftRow[left[i].column()];
-      Object b = rightRow[right[i].column()];
-      if (!Objects.equals(a, b) && (a instanceof BigDecimal || left[i].compare(a, b) != 0)) {
+      Vector a = leftBatch.column(left[i].column());
+      Vector b = rightBatch.column(right[i].column());
+      if (a instanceof NumberVector
+          ? a.compare(left[i], leftRow, b, rightRow) != 0
+          : !Objects.equals(a.get(leftRow), b.get(rightRow))) {
         return false;
       }
     }
     return true;
   }
 
-  boolean rightHasNull(@Nullable Object[] rightRow) {
-    for (SortKey key : right) {
-      if (rightRow[key.column()] == null) {
+  boolean leftHasNull(Batch batch, int row) {
+    return hasNull(left, batch, row);
+  }
+
+  boolean rightHasNull(Batch batch, int row) {
+    return hasNull(right, batch, row);
+  }
+
+  int hashLeft(Batch batch, int row) {
+    return hash(left, batch, row);
+  }
+
+  int hashRight(Batch batch, int row) {
+    return hash(right, batch, row);
+  }
+
+  private static boolean hasNull(SortKey[] keys, Batch batch, int row) {
+    for (SortKey key : keys) {
+      if (batch.column(key.column()).isNull(row)) {
         return true;
       }
     }
     return false;
   }
 
-  int hashLeft(@Nullable Object[] leftRow) {
-    return hash(left, leftRow);
-  }
-
-  int hashRight(@Nullable Object[] rightRow) {
-    return hash(right, rightRow);
-  }
-
-  /** Numbers hash by prefix, which an INT shares with the LONG that it equals. */
-  private static int hash(SortKey[] keys, @Nullable Object[] row) {
+  /** Numbers hash as they are held, which is the same for an INT and the LONG that it equals. */
+  private static int hash(SortKey[] keys, Batch batch, int row) {
     long hash = 0;
     for (SortKey key : keys) {
-      Object value = row[key.column()];
-      long part = KeyPrefix.isExact(key.storedType()) ? key.prefix(value) : Objects.hashCode(value);
+      Vector values = batch.column(key.column());
+      long part =
+          values instanceof NumberVector numbers && !numbers.isNull(row)
+              ? numbers.values()[row]
+              : Objects.hashCode(values.get(row));
       hash = HashCommon.mix(hash + part);
     }
     return (int) hash;

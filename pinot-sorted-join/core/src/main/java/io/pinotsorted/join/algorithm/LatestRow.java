@@ -1,31 +1,47 @@
 package io.pinotsorted.join.algorithm;
 
-import org.jspecify.annotations.Nullable;
+import io.pinotsorted.core.stream.Batch;
 
 /** The latest right row, where the inputs' order brings one key at a time. */
 final class LatestRow implements LatestRows {
   private final NearerRow nearer;
-  private @Nullable Object @Nullable [] row;
+  private Batch held = Batch.EMPTY;
+  private int heldRow = NO_MATCH;
 
   LatestRow(NearerRow nearer) {
     this.nearer = nearer;
   }
 
   @Override
-  public boolean offer(@Nullable Object[] rightRow) {
-    if (row == null || nearer.replaces(rightRow, row)) {
-      row = rightRow;
+  public boolean offer(Batch batch, int row) {
+    if (heldRow == NO_MATCH || nearer.replaces(batch, row, held, heldRow)) {
+      held = batch;
+      heldRow = row;
     }
     return true;
   }
 
   @Override
-  public @Nullable Object @Nullable [] find(@Nullable Object[] leftRow) {
-    return row;
+  public int seekMatch(Batch leftBatch, int leftRow) {
+    return heldRow;
+  }
+
+  @Override
+  public Batch batch() {
+    return held;
+  }
+
+  @Override
+  public void leaveBatch() {
+    if (heldRow != NO_MATCH) {
+      held = held.slice(heldRow, heldRow + 1);
+      heldRow = 0;
+    }
   }
 
   @Override
   public void clear() {
-    row = null;
+    held = Batch.EMPTY;
+    heldRow = NO_MATCH;
   }
 }

@@ -1,139 +1,120 @@
 package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.memory.MemoryLease;
-import io.pinotsorted.core.spill.RowBuffer;
-import io.pinotsorted.core.spill.RowSize;
-import org.jspecify.annotations.Nullable;
+import io.pinotsorted.core.stream.Batch;
 
 /**
- * The latest right row of each key, in an open-addressed table. When the table outgrows its budget,
- * all of its rows move to an indexed log on disk, which is searched for the keys that it lacks.
+ * The latest right row of each key. When their table outgrows its budget, all of its rows move to
+ * an indexed log on disk, which is searched for the keys that the table lacks.
  */
 final class LatestRowPerKey implements LatestRows {
   private static final String HOLDER = "the latest row of each key";
-  private static final int MIN_SLOTS = 16;
-
-  /** A row's share of the two arrays, when they are a quarter full. */
-  private static final int SLOT_BYTES = 32;
 
   private final JoinContext context;
   private final KeyPairs keys;
   private final KeyPairs rightKeys;
   private final NearerRow nearer;
-  private final MemoryLease lease;
-  private final RowBuffer log;
-  private final KeyIndex logIndex;
-  private @Nullable Object[] @Nullable [] rows = new Object[MIN_SLOTS][];
-  private int[] hashes = new int[MIN_SLOTS];
-  private int size;
+  private final MemoryLease memory;
+  private final Window log;
+  private RowPerKey table;
+  private long bytesHeld;
+  private Batch found = Batch.EMPTY;
+  private Batch offered = Batch.EMPTY;
+  private int offeredRow;
 
-  /** The row that was being offered when rows last moved to disk. None there is later. */
-  private @Nullable Object @Nullable [] lastSpilled;
+  /** The row that had been offered last when rows last moved to disk. None there is later. */
+  private Batch lastSpilled = Batch.EMPTY;
 
   LatestRowPerKey(JoinContext context, NearerRow nearer) {
     this.context = context;
     this.keys = context.keys;
     this.rightKeys = keys.rightWithRight();
     this.nearer = nearer;
-    this.lease = new MemoryLease(context.workspace);
-    this.log = new RowBuffer(context.workspace, HOLDER, 0);
-    this.logIndex = new KeyIndex(context, log);
+    this.memory = new MemoryLease(context.workspace);
+    this.log = new Window(context, HOLDER, 0, true);
+    this.table = new RowPerKey(context);
   }
 
   @Override
-  public boolean offer(@Nullable Object[] row) {
-    int hash = keys.hashRight(row);
-    int slot = slotOf(rightKeys, row, hash);
-    @Nullable Object[] held = rows[slot];
-    @Nullable Object[] rival = held;
-    if (held == null && lastSpilled != null && nearer.haveSameTime(row, lastSpilled)) {
-      rival = findOnDisk(rightKeys, row);
+  public boolean offer(Batch batch, int row) {
+    offered = batch;
+    offeredRow = row;
+    int hash = keys.hashRight(batch, row);
+    int entry = table.find(rightKeys, batch, row, hash);
+    int rival = NO_MATCH;
+    if (entry != RowPerKey.ABSENT) {
+      rival = seekInTable(entry);
+    } else if (!lastSpilled.isEmpty() && nearer.haveSameTime(batch, row, lastSpilled, 0)) {
+      rival = seekOnDisk(rightKeys, batch, row);
     }
-    if (rival != null && !nearer.replaces(row, rival)) {
+    if (rival != NO_MATCH && !nearer.replaces(batch, row, found, rival)) {
       return true;
     }
-    if (held == null && !context.quota.allows(size + log.size() + 1)) {
+    if (entry == RowPerKey.ABSENT && context.quota.grant(table.size() + log.size(), 1) == 0) {
       return false;
     }
-    long growth = RowSize.of(row) + (held == null ? SLOT_BYTES : -RowSize.of(held));
-    rows[slot] = row;
-    hashes[slot] = hash;
-    size += held == null ? 1 : 0;
-    if (growth <= 0) {
-      lease.giveBack(-growth);
-    }
-    if (size > context.quota.maxRowsInMemory() || (growth > 0 && !lease.tryTake(growth))) {
-      spill();
-      lastSpilled = row;
-    } else if (2 * size > rows.length) {
-      grow();
-    }
+    table.put(entry, batch, row, hash);
     return true;
   }
 
   @Override
-  public @Nullable Object @Nullable [] find(@Nullable Object[] leftRow) {
-    @Nullable Object[] row = rows[slotOf(keys, leftRow, keys.hashLeft(leftRow))];
-    return row != null || log.isEmpty() ? row : findOnDisk(keys, leftRow);
+  public int seekMatch(Batch leftBatch, int leftRow) {
+    int entry = table.find(keys, leftBatch, leftRow, keys.hashLeft(leftBatch, leftRow));
+    return entry != RowPerKey.ABSENT ? seekInTable(entry) : seekOnDisk(keys, leftBatch, leftRow);
+  }
+
+  @Override
+  public Batch batch() {
+    return found;
+  }
+
+  @Override
+  public void leaveBatch() {
+    if (offered.isEmpty()) {
+      return;
+    }
+    Batch rows = table.copyRowsIn();
+    long growth = rows.bytes() - bytesHeld;
+    if (rows.size() <= context.quota.maxRowsInMemory() && (growth <= 0 || memory.tryHold(growth))) {
+      bytesHeld = rows.bytes();
+      memory.shrinkTo(bytesHeld);
+    } else {
+      context.workspace.requireSpill(HOLDER);
+      // First, so that the log's index can have the memory.
+      emptyTable();
+      log.admit(rows, 0, rows.size());
+      log.leaveBatch();
+      lastSpilled = offered.slice(offeredRow, offeredRow + 1);
+    }
+    offered = Batch.EMPTY;
   }
 
   @Override
   public void clear() {
     emptyTable();
     log.close();
-    logIndex.close();
-    lastSpilled = null;
+    lastSpilled = Batch.EMPTY;
+    offered = Batch.EMPTY;
   }
 
-  /** The slot that has the key, or the empty one where it belongs. */
-  private int slotOf(KeyPairs pairs, @Nullable Object[] row, int hash) {
-    int mask = rows.length - 1;
-    for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-      @Nullable Object[] held = rows[slot];
-      if (held == null || (hashes[slot] == hash && pairs.areEqual(row, held))) {
-        return slot;
-      }
-      context.countWork();
+  private int seekInTable(int entry) {
+    found = table.batchOf(entry);
+    return table.rowOf(entry);
+  }
+
+  private int seekOnDisk(KeyPairs pairs, Batch batch, int row) {
+    long number = log.isEmpty() ? Window.NONE : log.firstFor(pairs, batch, row);
+    if (number == Window.NONE) {
+      return NO_MATCH;
     }
-  }
-
-  private @Nullable Object @Nullable [] findOnDisk(KeyPairs pairs, @Nullable Object[] row) {
-    long number = logIndex.newestFor(pairs, row);
-    return number == KeyIndex.NONE ? null : log.row(number);
-  }
-
-  private void spill() {
-    context.workspace.requireSpill(HOLDER);
-    @Nullable Object[] @Nullable [] full = rows;
-    // First, so that the log's index can have the memory.
-    emptyTable();
-    for (@Nullable Object[] row : full) {
-      if (row != null) {
-        context.countWork();
-        logIndex.add(row);
-      }
-    }
+    int match = log.seek(number);
+    found = log.batch();
+    return match;
   }
 
   private void emptyTable() {
-    rows = new Object[MIN_SLOTS][];
-    hashes = new int[MIN_SLOTS];
-    size = 0;
-    lease.giveBackAll();
-  }
-
-  private void grow() {
-    @Nullable Object[] @Nullable [] oldRows = rows;
-    int[] oldHashes = hashes;
-    rows = new Object[2 * oldRows.length][];
-    hashes = new int[rows.length];
-    for (int i = 0; i < oldRows.length; i++) {
-      @Nullable Object[] row = oldRows[i];
-      if (row != null) {
-        int slot = slotOf(rightKeys, row, oldHashes[i]);
-        rows[slot] = row;
-        hashes[slot] = oldHashes[i];
-      }
-    }
+    table = new RowPerKey(context);
+    bytesHeld = 0;
+    memory.releaseAll();
   }
 }

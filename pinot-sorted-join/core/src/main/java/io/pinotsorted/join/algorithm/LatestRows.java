@@ -1,14 +1,21 @@
 package io.pinotsorted.join.algorithm;
 
-import org.jspecify.annotations.Nullable;
+import io.pinotsorted.core.stream.Batch;
 
 /** The right rows that an ASOF join would match now. */
 interface LatestRows {
-  /** Takes the next right row. Returns false if the row limit ends the right input instead. */
-  boolean offer(@Nullable Object[] rightRow);
+  int NO_MATCH = -1;
 
-  /** The match of a left row, if it has one. */
-  @Nullable Object @Nullable [] find(@Nullable Object[] leftRow);
+  /** Takes the next right row. Returns false if the row limit ends the right input instead. */
+  boolean offer(Batch batch, int row);
+
+  /** Finds a left row's match, and returns its place in {@link #batch}, or {@link #NO_MATCH}. */
+  int seekMatch(Batch leftBatch, int leftRow);
+
+  Batch batch();
+
+  /** No more rows of the last batch will be offered: copies those of it that are kept. */
+  void leaveBatch();
 
   /** Forgets every row, and gives back memory and disk. */
   void clear();

@@ -1,12 +1,22 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.stream.Cursor;
+import org.jspecify.annotations.Nullable;
+
 /** A join algorithm. It never waits for input, and can pause anywhere that its output fills. */
 interface Matcher {
   /**
-   * Joins rows until the output has no room or an input needs its next block. On entry the output
-   * is empty, the left input has a row, and the right has one or has ended.
+   * Joins rows until the output is full, or an input needs its next batch, which it then returns.
+   * The left input has not ended. A left bound is treated as a row that emits nothing, so that the
+   * right input keeps moving while the left has no rows for this join.
    */
-  void advance();
+  @Nullable Cursor advance();
+
+  /**
+   * The right input is about to drop its batch, and the output is empty: keeps what is still
+   * needed.
+   */
+  void leaveRightBatch();
 
   /** Whether right rows are held that a later left row may match. */
   boolean holdsRows();

@@ -2,78 +2,117 @@ package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.OrderedCursor;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Cursor;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins two sorted streams in one pass. A joined row is the left row's columns and then the
+ * Joins two ordered streams in one pass. A joined row is the left row's columns and then the
  * right's.
  *
- * <p>It holds a block of each input, an output block, and the right rows that the current left row
- * can match; those spill. It checks both inputs' order, hands over what it has before it waits for
- * either, and closes an input as soon as that can no longer affect the answer.
- *
- * <p>If the spec {@link JoinSpec#keepsLeftSequence}, all output for the left rows read so far has
- * been returned by the time that the next left block is asked for.
+ * <p>It holds a batch of each input, an output batch, and the right rows that the current left row
+ * can match; those spill. It hands over what it has before it waits for either input, and closes an
+ * input as soon as that can no longer affect the answer. If its output has an order, it reports as
+ * a bound how far the left input has come.
  */
-public final class MergeJoin implements BlockStream {
+public final class MergeJoin implements OrderedStream {
   private final JoinContext context;
+  private final JoinSpec spec;
+  private final KeyOrder order;
   private final Matcher matcher;
-  private final OrderedCursor left;
-  private final OrderedCursor right;
+  private final Cursor left;
+  private final Cursor right;
   private final JoinOutput output;
+  private @Nullable Cursor starved;
+  private Key reported = Key.START;
   private boolean matching = true;
   private boolean closed;
 
-  private MergeJoin(JoinContext context) {
-    this.context = context;
-    this.left = context.left;
-    this.right = context.right;
-    this.output = context.output;
-    Comparison asofMatch = context.spec.asofMatch();
-    if (asofMatch != null) {
-      matcher = new AsofMatcher(context, asofMatch);
-    } else if (context.spec.interval() != null) {
-      matcher = new WindowMatcher(context);
-    } else {
-      matcher = new EquiMatcher(context);
-    }
-  }
-
-  /**
-   * Reads nothing yet. The inputs must be in the spec's {@link JoinSpec#leftOrder} and {@link
-   * JoinSpec#rightOrder}. An ASOF join takes only {@link Residual#NONE}.
-   */
-  public static MergeJoin open(
+  /** A join whose output is in the order of its left input if it can be, and otherwise in none. */
+  public MergeJoin(
       JoinSpec spec,
       JoinInput left,
       JoinInput right,
       Residual residual,
       RowLimit rowLimit,
       Workspace workspace) {
-    if (spec.asofMatch() != null && residual != Residual.NONE) {
+    this(
+        spec,
+        left,
+        right,
+        residual,
+        rowLimit,
+        spec.keepsLeftSequence() ? left.rows().order() : KeyOrder.NONE,
+        workspace);
+  }
+
+  /**
+   * Reads nothing yet. An ASOF join takes only {@link Residual#NONE}.
+   *
+   * @param order none or, if the spec {@link JoinSpec#keepsLeftSequence}, one that the left input's
+   *     implies
+   */
+  public MergeJoin(
+      JoinSpec spec,
+      JoinInput left,
+      JoinInput right,
+      Residual residual,
+      RowLimit rowLimit,
+      KeyOrder order,
+      Workspace workspace) {
+    Comparison asofMatch = spec.asofMatch();
+    if (asofMatch != null && residual != Residual.NONE) {
       throw new IllegalArgumentException("An ASOF join takes no residual condition");
     }
-    return new MergeJoin(new JoinContext(spec, left, right, residual, rowLimit, workspace));
+    this.context = new JoinContext(spec, left, right, residual, rowLimit, workspace);
+    this.spec = spec;
+    this.order = order;
+    this.left = context.left;
+    this.right = context.right;
+    this.output = context.output;
+    this.matcher =
+        asofMatch != null ? new AsofMatcher(context, asofMatch) : new WindowMatcher(context);
   }
 
   @Override
-  public @Nullable List<@Nullable Object[]> next() {
-    while (!closed && output.isEmpty()) {
+  public KeyOrder order() {
+    return order;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    while (!closed) {
       context.workspace.checkpoint();
-      if (matching) {
-        match();
-      } else {
-        padTheRest();
+      if (starved != null) {
+        load(starved);
+      }
+      starved = matching ? match() : padTheRest();
+      Key bound =
+          order.isNone() || left.headKeys() < left.order().size()
+              ? Key.START
+              : order.keyAt(left.batch(), left.row());
+      if (!output.isEmpty() || order.compare(bound, reported) > 0) {
+        reported = bound;
+        return output.take().withBound(bound);
       }
     }
-    return closed ? null : output.take();
+    return null;
+  }
+
+  /** Output follows the left rows, so to skip some of those skips their output and no other. */
+  @Override
+  public void skipTo(Key key) {
+    // Only between left batches, when no row is half joined.
+    if (!left.hasRow()) {
+      left.skipTo(key.first(order.commonKeys(left.order())));
+    }
   }
 
   /** Whether {@link RowLimit#breaks} cut the right input short, so that the answer is partial. */
@@ -94,47 +133,74 @@ public final class MergeJoin implements BlockStream {
     right.close();
   }
 
-  private void match() {
-    matching = canStillMatch(left, context.leftLead) && rightCanStillMatch();
-    if (matching) {
-      matcher.advance();
-      return;
+  /**
+   * Tells an input that is behind, and whose unmatched rows nobody wants, how far the other has
+   * come.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private void load(Cursor input) {
+    boolean isRight = input == right;
+    if (isRight) {
+      matcher.leaveRightBatch();
     }
-    if (!context.spec.type().padsLeftRows()) {
+    boolean preserved = isRight ? spec.type().padsRightRows() : spec.type().padsLeftRows();
+    if (matching && !preserved && spec.mergedKeys() > 0 && (isRight || !matcher.holdsRows())) {
+      Key ahead = (isRight ? left : right).headKey().first(spec.mergedKeys());
+      if (input.order().compare(input.headKey(), ahead) < 0) {
+        input.skipTo(ahead);
+      }
+    }
+    input.load();
+  }
+
+  private @Nullable Cursor match() {
+    matching = canStillMatch(left) && rightCanStillMatch();
+    if (matching) {
+      return matcher.advance();
+    }
+    if (!spec.type().padsLeftRows()) {
       left.close();
     }
-    if (!context.spec.type().padsRightRows()) {
+    if (!spec.type().padsRightRows()) {
       right.close();
     }
+    return null;
   }
 
   private boolean rightCanStillMatch() {
-    if (canStillMatch(right, context.rightLead)) {
+    if (canStillMatch(right)) {
       return true;
     }
-    if (!context.spec.type().padsRightRows()) {
+    if (!spec.type().padsRightRows()) {
       right.close();
     }
     return matcher.holdsRows();
   }
 
   /** An input that has reached its trailing nulls is as good as ended, unless nulls match. */
-  private boolean canStillMatch(OrderedCursor input, SortKey lead) {
-    return input.fill()
-        && (input.row()[lead.column()] != null
+  private boolean canStillMatch(Cursor input) {
+    SortKey lead = input.order().key(0);
+    return !input.isEnded()
+        && (input.headKeys() == 0
+            || !input.batch().column(lead.column()).isNull(input.row())
             || !lead.nullsLast()
-            || (context.spec.asofMatch() != null && context.spec.mergedKeys() > 0));
+            || (spec.asofMatch() != null && spec.mergedKeys() > 0));
   }
 
-  private void padTheRest() {
+  private @Nullable Cursor padTheRest() {
     if (matcher.holdsRows()) {
       matcher.release();
-    } else if (right.hasRow() || (!left.hasRow() && right.fill())) {
+    } else if (right.hasRow()) {
       output.passRight(right, right.remaining());
-    } else if (left.fill()) {
+    } else if (left.hasRow()) {
       output.passLeft(left, left.remaining());
+    } else if (!right.isEnded()) {
+      return right;
+    } else if (!left.isEnded()) {
+      return left;
     } else {
       close();
     }
+    return null;
   }
 }

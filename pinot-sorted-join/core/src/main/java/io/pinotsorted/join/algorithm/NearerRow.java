@@ -1,6 +1,7 @@
 package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.Batch;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -29,12 +30,12 @@ final class NearerRow {
   }
 
   /** Whether a row takes the place of one that was read before it. */
-  boolean replaces(@Nullable Object[] row, @Nullable Object[] earlier) {
-    if (!haveSameTime(row, earlier)) {
+  boolean replaces(Batch batch, int row, Batch earlier, int earlierRow) {
+    if (!haveSameTime(batch, row, earlier, earlierRow)) {
       return true;
     }
     for (int column : columnsByName) {
-      int order = compare(row[column], earlier[column]);
+      int order = compare(batch.column(column).get(row), earlier.column(column).get(earlierRow));
       if (order != 0) {
         return order > 0;
       }
@@ -42,8 +43,9 @@ final class NearerRow {
     return false;
   }
 
-  boolean haveSameTime(@Nullable Object[] row, @Nullable Object[] other) {
-    return time.compare(row[time.column()], other[time.column()]) == 0;
+  boolean haveSameTime(Batch batch, int row, Batch other, int otherRow) {
+    return batch.column(time.column()).compare(time, row, other.column(time.column()), otherRow)
+        == 0;
   }
 
   @SuppressWarnings("unchecked")

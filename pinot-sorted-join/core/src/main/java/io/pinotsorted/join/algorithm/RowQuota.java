@@ -20,8 +20,11 @@ final class RowQuota {
     return limit.maxRows();
   }
 
-  /** Whether the join may hold this many rows. If it may not, its right input ends here. */
-  boolean allows(long rows) {
+  /**
+   * How many of {@code wanted} more rows the join may hold. If not all, its right input ends there.
+   */
+  int grant(long held, int wanted) {
+    long rows = held + wanted;
     if (rows > limit.maxRows() && !spills) {
       if (!limit.breaks()) {
         throw SortedError.SORTED_JOIN_ROW_LIMIT.exception(
@@ -31,10 +34,10 @@ final class RowQuota {
                 .formatted(limit.maxRows(), ResourceSettings.SPILL.name()));
       }
       reached = true;
-      return false;
+      rows = limit.maxRows();
     }
     peak = Math.max(peak, rows);
-    return true;
+    return (int) (rows - held);
   }
 
   long peak() {

@@ -1,9 +1,10 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.Operand;
-import org.jspecify.annotations.Nullable;
 
 /** An {@link Interval}, placed at one left row at a time. */
 final class TimeBounds {
@@ -20,26 +21,25 @@ final class TimeBounds {
   }
 
   /** Returns false if the row's time is null. */
-  boolean moveTo(@Nullable Object[] leftRow) {
-    Number time = (Number) leftRow[leftColumn];
-    if (time == null) {
+  boolean moveTo(Batch left, int row) {
+    NumberVector time = (NumberVector) left.column(leftColumn);
+    if (time.isNull(row)) {
       return false;
     }
-    lower.moveTo(time);
-    upper.moveTo(time);
+    lower.moveTo(time, row);
+    upper.moveTo(time, row);
     return true;
   }
 
-  /** Whether the row is too early for this left row, and so for every later one. */
-  boolean isPassed(@Nullable Object[] rightRow) {
-    Number time = (Number) rightRow[rightColumn];
-    return time != null && lower.compare(time) < (lower.strict ? 1 : 0);
+  /** Whether the row is too late for this left row. Null times come last. */
+  boolean isAhead(Batch right, int row) {
+    NumberVector time = (NumberVector) right.column(rightColumn);
+    return time.isNull(row) || upper.compare(time, row) > (upper.strict ? -1 : 0);
   }
 
-  /** Whether the row is too late for this left row. Null times come last. */
-  boolean isAhead(@Nullable Object[] rightRow) {
-    Number time = (Number) rightRow[rightColumn];
-    return time == null || upper.compare(time) > (upper.strict ? -1 : 0);
+  /** Whether a row that is not ahead is too early for this left row, and so for every later one. */
+  boolean isPassed(Batch right, int row) {
+    return lower.compare((NumberVector) right.column(rightColumn), row) < (lower.strict ? 1 : 0);
   }
 
   /**
@@ -62,20 +62,20 @@ final class TimeBounds {
       leftSum = new Sum(bound.second());
     }
 
-    void moveTo(Number leftTime) {
+    void moveTo(NumberVector leftTime, int row) {
       if (exact) {
-        leftHalf = leftSum.half(leftTime.longValue());
-        leftLowBit = leftSum.lowBit(leftTime.longValue());
+        leftHalf = leftSum.half(leftTime.values()[row]);
+        leftLowBit = leftSum.lowBit(leftTime.values()[row]);
       } else {
-        leftDouble = leftSum.asDouble(leftTime.doubleValue());
+        leftDouble = leftSum.asDouble(leftTime.getDouble(row));
       }
     }
 
-    int compare(Number rightTime) {
+    int compare(NumberVector rightTime, int row) {
       if (!exact) {
-        return Double.compare(rightSum.asDouble(rightTime.doubleValue()), leftDouble);
+        return Double.compare(rightSum.asDouble(rightTime.getDouble(row)), leftDouble);
       }
-      long time = rightTime.longValue();
+      long time = rightTime.values()[row];
       int result = Long.compare(rightSum.half(time), leftHalf);
       return result != 0 ? result : Long.compare(rightSum.lowBit(time), leftLowBit);
     }

@@ -1,12 +1,17 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.core.stream.OrderedCursor;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Cursor;
+import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.join.spec.Interval;
+import io.pinotsorted.join.spec.JoinType;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slides a window over the right input. For each left row in turn, the window is brought to exactly
- * the right rows that match it on the merged keys and on time, and is then probed.
+ * The equi join and the interval join. For each left row in turn, a window over the right input is
+ * brought to exactly the rows that match it on the merged keys and on time, and is then probed. An
+ * equi join's window is one key's rows.
  *
  * <pre>
  *   right:  passed │ window │ ahead        A row that leaves the window unmatched is padded then,
@@ -14,13 +19,23 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class WindowMatcher implements Matcher {
+  private enum Place {
+    PASSED,
+    WITHIN,
+    AHEAD
+  }
+
   private final JoinContext context;
-  private final OrderedCursor left;
-  private final OrderedCursor right;
+  private final Cursor left;
+  private final Cursor right;
   private final JoinOutput output;
   private final KeyPairs mergedKeys;
   private final @Nullable TimeBounds bounds;
   private final Window window;
+  private final boolean firstMatchDecides;
+  private final IntPredicate rightIsPassed;
+  private final IntPredicate rightIsWithin;
+  private final IntPredicate leftIsBeforeRight;
 
   /** The window row at which the current left row's probe paused, if it did. */
   private long resumeAt = Window.NONE;
@@ -28,42 +43,44 @@ final class WindowMatcher implements Matcher {
   private boolean leftRowMatched;
 
   WindowMatcher(JoinContext context) {
+    Interval interval = context.spec.interval();
     this.context = context;
     this.left = context.left;
     this.right = context.right;
     this.output = context.output;
     this.mergedKeys = context.mergedKeys;
-    Interval interval = context.spec.interval();
     this.bounds = interval == null ? null : new TimeBounds(interval);
-    this.window = new Window(context);
+    boolean indexed = mergedKeys.isEmpty() && !context.keys.isEmpty();
+    this.window =
+        new Window(
+            context,
+            interval == null ? "a key group" : "a time window",
+            context.quota.maxRowsInMemory(),
+            indexed);
+    this.firstMatchDecides =
+        context.spec.type() == JoinType.SEMI && interval == null && context.everyPairMatches();
+    this.rightIsPassed = row -> placeOf(right.batch(), row) == Place.PASSED;
+    this.rightIsWithin = row -> placeOf(right.batch(), row) == Place.WITHIN;
+    this.leftIsBeforeRight =
+        row -> mergedKeys.compare(left.batch(), row, right.batch(), right.row()) < 0;
   }
 
   @Override
-  public void advance() {
-    boolean more = true;
-    while (more && left.hasRow() && output.room() > 0) {
-      more = step();
+  public @Nullable Cursor advance() {
+    Cursor starved = null;
+    while (starved == null && !output.isFull()) {
+      if (resumeAt != Window.NONE) {
+        probe(resumeAt);
+      } else {
+        starved = context.hasHead(left) ? step() : left;
+      }
     }
+    return starved;
   }
 
-  /** Works on the current left row. Returns false if the right input needs its next block. */
-  boolean step() {
-    @Nullable Object[] leftRow = left.row();
-    if (resumeAt != Window.NONE) {
-      probe(leftRow, resumeAt);
-    } else if (bounds != null && !bounds.moveTo(leftRow)) {
-      output.passLeft(left, 1);
-    } else if (!window.isEmpty() && isPassed(leftRow, window.oldest())) {
-      do {
-        dropOldest();
-      } while (output.room() > 0 && !window.isEmpty() && isPassed(leftRow, window.oldest()));
-    } else if (admit(leftRow)) {
-      leftRowMatched = false;
-      probe(leftRow, window.firstFor(leftRow));
-    } else {
-      return false;
-    }
-    return true;
+  @Override
+  public void leaveRightBatch() {
+    window.leaveBatch();
   }
 
   @Override
@@ -74,9 +91,9 @@ final class WindowMatcher implements Matcher {
   @Override
   public void release() {
     if (!context.spec.type().padsRightRows()) {
-      window.close();
+      window.clear();
     }
-    while (output.room() > 0 && !window.isEmpty()) {
+    while (!output.isFull() && !window.isEmpty()) {
       dropOldest();
     }
   }
@@ -86,63 +103,126 @@ final class WindowMatcher implements Matcher {
     window.close();
   }
 
-  /** Returns whether the window is now complete for this left row, with room left to probe it. */
-  private boolean admit(@Nullable Object[] leftRow) {
-    while (right.hasRow()) {
-      @Nullable Object[] rightRow = right.row();
-      int keyOrder = mergedKeys.compare(leftRow, rightRow);
-      if (keyOrder < 0 || (keyOrder == 0 && bounds != null && bounds.isAhead(rightRow))) {
-        return true;
-      }
-      if (keyOrder > 0
-          || (bounds != null && bounds.isPassed(rightRow))
-          || context.keys.rightHasNull(rightRow)) {
-        output.passRight(right, 1);
-        if (output.room() == 0) {
-          return false;
-        }
-      } else if (context.quota.allows(window.size() + 1)) {
-        window.add(rightRow);
-        right.advance(1);
-      } else {
-        right.close();
+  /** Brings the window one step nearer to the left head's, or probes it once it is that. */
+  private @Nullable Cursor step() {
+    if (mergedKeys.leftHasNull(left.batch(), left.row())
+        || (bounds != null && !bounds.moveTo(left.batch(), left.row()))) {
+      return passLeft(1);
+    }
+    if (!window.isEmpty() && oldestIsPassed()) {
+      dropPassed();
+      return null;
+    }
+    if (!right.isEnded()) {
+      Place place = context.hasHead(right) ? placeOf(right.batch(), right.row()) : Place.PASSED;
+      if (place != Place.AHEAD) {
+        return right.hasRow() ? takeRight(place) : right;
       }
     }
-    return right.isEnded();
+    if (!left.hasRow()) {
+      return left;
+    }
+    if (window.isEmpty()) {
+      return passLeft(right.isEnded() ? left.remaining() : runOf(left, leftIsBeforeRight));
+    }
+    leftRowMatched = false;
+    probe(window.firstFor(context.keys, left.batch(), left.row()));
+    return null;
   }
 
-  private void probe(@Nullable Object[] leftRow, long from) {
-    for (long index = from; index != Window.NONE; index = window.nextFor(leftRow, index)) {
-      if (output.room() == 0) {
-        resumeAt = index;
+  private @Nullable Cursor passLeft(int count) {
+    if (!left.hasRow()) {
+      return left;
+    }
+    output.passLeft(left, count);
+    return null;
+  }
+
+  private @Nullable Cursor takeRight(Place place) {
+    if (place == Place.PASSED) {
+      output.passRight(right, runOf(right, rightIsPassed));
+    } else if (!firstMatchDecides) {
+      int wanted = runOf(right, rightIsWithin);
+      int admitted = window.admit(right.batch(), right.row(), wanted);
+      right.advance(admitted);
+      if (admitted < wanted) {
+        right.close();
+      }
+    } else if (left.hasRow()) {
+      output.match(left, right.batch(), right.row());
+      left.advance(1);
+    } else {
+      return left;
+    }
+    return null;
+  }
+
+  private void probe(long from) {
+    for (long number = from;
+        number != Window.NONE;
+        number = window.nextFor(left.batch(), left.row(), number)) {
+      if (output.isFull()) {
+        resumeAt = number;
         return;
       }
       context.countWork();
-      @Nullable Object[] rightRow = window.row(index);
-      if (context.residual.test(leftRow, rightRow)) {
+      int row = window.seek(number);
+      if (context.matches(window.batch(), row)) {
         leftRowMatched = true;
-        window.markMatched(index);
-        if (!output.match(leftRow, rightRow)) {
+        window.markMatched(number);
+        if (!output.match(left, window.batch(), row)) {
           break;
         }
       }
     }
-    if (!leftRowMatched) {
-      output.unmatchedLeft(leftRow);
-    }
     resumeAt = Window.NONE;
-    left.advance(1);
+    if (leftRowMatched) {
+      left.advance(1);
+    } else {
+      output.passLeft(left, 1);
+    }
   }
 
-  private boolean isPassed(@Nullable Object[] leftRow, @Nullable Object[] heldRow) {
-    return mergedKeys.compare(leftRow, heldRow) > 0 || (bounds != null && bounds.isPassed(heldRow));
+  /** Where a right row stands to the left head. */
+  private Place placeOf(Batch batch, int row) {
+    int keyOrder = mergedKeys.compare(left.batch(), left.row(), batch, row);
+    if (keyOrder != 0) {
+      return keyOrder < 0 ? Place.AHEAD : Place.PASSED;
+    }
+    if (bounds == null) {
+      return Place.WITHIN;
+    }
+    return bounds.isAhead(batch, row)
+        ? Place.AHEAD
+        : bounds.isPassed(batch, row) ? Place.PASSED : Place.WITHIN;
+  }
+
+  private boolean oldestIsPassed() {
+    int row = window.seekOldest();
+    return placeOf(window.batch(), row) == Place.PASSED;
+  }
+
+  private void dropPassed() {
+    if (bounds == null && !context.spec.type().padsRightRows()) {
+      window.clear();
+      return;
+    }
+    do {
+      dropOldest();
+    } while (!output.isFull() && !window.isEmpty() && oldestIsPassed());
   }
 
   private void dropOldest() {
     context.countWork();
     if (window.oldestNeedsPadding()) {
-      output.unmatchedRight(window.oldest());
+      int row = window.seekOldest();
+      output.padRight(window.batch(), row);
     }
     window.dropOldest();
+  }
+
+  /** The current row, and those after it in the batch that pass. */
+  private static int runOf(Cursor input, IntPredicate inRun) {
+    return Gallop.endOfRun(input.row() + 1, input.row() + input.remaining(), inRun) - input.row();
   }
 }

@@ -121,12 +121,11 @@ public class ExchangeDeadlockTest extends ServerFixture {
       for (int side = 0; side < 2; side++) {
         List<Mailbox> senders = List.of(new Mailbox(inbox), new Mailbox(inbox));
         mailboxes.addAll(senders);
-        sides.add(
-            new JoinInput("side " + side, Rows.names(1), inbox.merge(senders, Rows.BY_FIRST_INT)));
+        sides.add(new JoinInput(Rows.ints(1), inbox.merge(senders, Rows.BY_FIRST_INT)));
       }
       JoinSpec spec = JoinSpec.equi(JoinType.INNER, KEY, KEY);
       MergeJoin join =
-          MergeJoin.open(spec, sides.get(0), sides.get(1), Residual.NONE, RowLimit.NONE, workspace);
+          new MergeJoin(spec, sides.get(0), sides.get(1), Residual.NONE, RowLimit.NONE, workspace);
       workers.add(threads.submit(() -> Rows.count(join)));
     }
     for (int sender = 0; sender < 4; sender++) {

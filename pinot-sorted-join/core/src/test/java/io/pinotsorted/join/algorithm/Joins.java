@@ -2,7 +2,6 @@ package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Comparison.Operator;
 import io.pinotsorted.join.spec.Interval;
@@ -16,6 +15,7 @@ import io.pinotsorted.join.spec.Side;
 import io.pinotsorted.testkit.stream.Feed;
 import io.pinotsorted.testkit.stream.Rows;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Joins of rows that are a key and a time, both INT. */
@@ -46,21 +46,28 @@ final class Joins {
     return JoinSpec.asof(type, KEY, KEY, match, mergeOn);
   }
 
-  static MergeJoin open(JoinSpec spec, BlockStream left, BlockStream right, Workspace workspace) {
+  /** A condition on two rows, the first of which has {@code leftWidth} columns. */
+  static Residual residual(int leftWidth, BiPredicate<Object[], Object[]> condition) {
+    return row ->
+        condition.test(
+            row.subList(0, leftWidth).toArray(), row.subList(leftWidth, row.size()).toArray());
+  }
+
+  static MergeJoin open(JoinSpec spec, Feed left, Feed right, Workspace workspace) {
     return open(spec, left, right, Residual.NONE, RowLimit.NONE, workspace);
   }
 
   static MergeJoin open(
       JoinSpec spec,
-      BlockStream left,
-      BlockStream right,
+      Feed left,
+      Feed right,
       Residual residual,
       RowLimit limit,
       Workspace workspace) {
-    return MergeJoin.open(
+    return new MergeJoin(
         spec,
-        new JoinInput("the left input", Rows.names(WIDTH), left),
-        new JoinInput("the right input", Rows.names(WIDTH), right),
+        new JoinInput(Rows.ints(WIDTH), left.in(spec.leftOrder())),
+        new JoinInput(Rows.ints(WIDTH), right.in(spec.rightOrder())),
         residual,
         limit,
         workspace);

@@ -3,11 +3,11 @@ package io.pinotsorted.join.algorithm;
 import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.exchange.Inbox;
+import io.pinotsorted.core.exchange.Sender;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.order.KeyOrder;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.Source;
-import io.pinotsorted.core.stream.StreamMerge;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
@@ -20,13 +20,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Small inputs that have broken other merge joins, at each block size, from one sender and two. */
 public class KnownCasesTest extends ServerFixture {
-  private static final Residual LEFT_IS_LESS = (left, right) -> (int) left[1] < (int) right[1];
+  private static final Residual LEFT_IS_LESS = row -> (int) row.get(1) < (int) row.get(3);
 
   private record Layout(int blockSize, int senders) {}
 
@@ -118,12 +119,12 @@ public class KnownCasesTest extends ServerFixture {
       Layout layout, JoinSpec spec, Residual residual, List<Object[]> left, List<Object[]> right) {
     try (Workspace workspace =
         server.query("streamingSortedMailboxReceiveBlockSize", layout.blockSize())) {
-      KeyOrder order = new KeyOrder(spec.leftOrder());
+      DataSchema schema = Rows.schema(List.of(spec.leftKeys().get(0).storedType(), DataType.INT));
       MergeJoin join =
-          Joins.open(
+          new MergeJoin(
               spec,
-              new StreamMerge(deal(left, layout), order, workspace),
-              new StreamMerge(deal(right, layout), order, workspace),
+              deal(left, schema, spec, layout, workspace),
+              deal(right, schema, spec, layout, workspace),
               residual,
               new RowLimit(2000, false),
               workspace);
@@ -131,15 +132,18 @@ public class KnownCasesTest extends ServerFixture {
     }
   }
 
-  private static List<Source> deal(List<Object[]> rows, Layout layout) {
-    List<Source> sources = new ArrayList<>();
+  /** The rows as they come from other processes, and so with their order checked. */
+  private static JoinInput deal(
+      List<Object[]> rows, DataSchema schema, JoinSpec spec, Layout layout, Workspace workspace) {
+    List<Sender> senders = new ArrayList<>();
     for (int sender = 0; sender < layout.senders(); sender++) {
       List<Object[]> share = new ArrayList<>();
       for (int i = sender; i < rows.size(); i += layout.senders()) {
         share.add(rows.get(i));
       }
-      sources.add(new Source("server " + sender, Feed.of(share, layout.blockSize())));
+      senders.add(Feed.of(share, layout.blockSize()).typed(schema).asSender("server " + sender));
     }
-    return sources;
+    return new JoinInput(
+        schema, new Inbox(workspace).merge(senders, new KeyOrder(spec.leftOrder())));
   }
 }

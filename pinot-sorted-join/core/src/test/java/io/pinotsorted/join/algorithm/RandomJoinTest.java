@@ -33,6 +33,7 @@ import org.testng.annotations.Test;
 /** Random joins of every kind against {@link NestedLoops}, at random block sizes and budgets. */
 public class RandomJoinTest extends ServerFixture {
   private static final int CASES = 1000;
+  private static final BiPredicate<Object[], Object[]> NO_RESIDUAL = (left, right) -> true;
 
   private int spilledJoins;
 
@@ -66,7 +67,7 @@ public class RandomJoinTest extends ServerFixture {
     RandomSide left = sides.get(0);
     RandomSide right = sides.get(1);
     JoinType type = Seeds.oneOf(random, JoinType.values());
-    Residual residual = residual(random);
+    BiPredicate<Object[], Object[]> residual = residual(random);
     List<Object[]> expected =
         NestedLoops.join(type, left, right, keysMatch(left, right).and(residual::test));
     check(random, JoinSpec.equi(type, left.keys(), right.keys()), sides, residual, expected);
@@ -90,8 +91,9 @@ public class RandomJoinTest extends ServerFixture {
     Collections.shuffle(written, random);
     Interval interval = Interval.find(written).orElseThrow();
     List<Comparison> rest = written.stream().filter(term -> !interval.covers(term)).toList();
-    Residual other = residual(random);
-    Residual residual = rest.isEmpty() ? other : (l, r) -> allHold(rest, l, r) && other.test(l, r);
+    BiPredicate<Object[], Object[]> other = residual(random);
+    BiPredicate<Object[], Object[]> residual =
+        rest.isEmpty() ? other : (l, r) -> allHold(rest, l, r) && other.test(l, r);
     JoinType type = Seeds.oneOf(random, JoinType.values());
     List<Object[]> expected =
         NestedLoops.join(
@@ -127,7 +129,7 @@ public class RandomJoinTest extends ServerFixture {
     List<Object[]> expected = NestedLoops.asof(type, left, right, match);
     for (MergeOn mergeOn : MergeOn.values()) {
       JoinSpec spec = JoinSpec.asof(type, left.keys(), right.keys(), match, mergeOn);
-      check(random, spec, sides, Residual.NONE, expected);
+      check(random, spec, sides, NO_RESIDUAL, expected);
     }
   }
 
@@ -135,13 +137,16 @@ public class RandomJoinTest extends ServerFixture {
       Random random,
       JoinSpec spec,
       List<RandomSide> sides,
-      Residual residual,
+      BiPredicate<Object[], Object[]> residual,
       List<Object[]> expected) {
     RandomSide left = sides.get(0);
     RandomSide right = sides.get(1);
     List<Object[]> leftRows = Rows.sorted(left.rows(), spec.leftOrder());
-    Feed leftFeed = Feed.of(leftRows, random);
-    Feed rightFeed = Feed.of(Rows.sorted(right.rows(), spec.rightOrder()), random);
+    List<Object[]> rightRows = Rows.sorted(right.rows(), spec.rightOrder());
+    Feed leftFeed = Feed.of(leftRows, random).typed(left.schema()).in(spec.leftOrder());
+    Feed rightFeed = Feed.of(rightRows, random).typed(right.schema()).in(spec.rightOrder());
+    Residual condition =
+        residual == NO_RESIDUAL ? Residual.NONE : Joins.residual(left.width(), residual);
     int blockSize = Seeds.oneOf(random, 1, 2, 7, 64, 10_000);
     try (Workspace workspace =
         server.query(
@@ -150,11 +155,11 @@ public class RandomJoinTest extends ServerFixture {
             "sortedJoinMemoryBytes",
             Seeds.oneOf(random, "0", "600", "20K", "64M", "64M"))) {
       MergeJoin join =
-          MergeJoin.open(
+          new MergeJoin(
               spec,
-              new JoinInput("left", Rows.names(left.width()), leftFeed),
-              new JoinInput("right", Rows.names(right.width()), rightFeed),
-              residual,
+              new JoinInput(left.schema(), leftFeed),
+              new JoinInput(right.schema(), rightFeed),
+              condition,
               new RowLimit(Seeds.oneOf(random, 1, 5, 1 << 20, 1 << 20), random.nextBoolean()),
               workspace);
       List<Object[]> actual = Rows.drain(join, blockSize);
@@ -172,6 +177,19 @@ public class RandomJoinTest extends ServerFixture {
       assertTrue(leftFeed.isClosed() && rightFeed.isClosed());
       server.assertNothingHeld();
       spilledJoins += workspace.bytesSpilled() > 0 ? 1 : 0;
+      if (spec.keepsLeftSequence()) {
+        JoinInput leftAgain =
+            new JoinInput(
+                left.schema(), Feed.of(leftRows, random).typed(left.schema()).in(spec.leftOrder()));
+        JoinInput rightAgain =
+            new JoinInput(
+                right.schema(),
+                Feed.of(rightRows, random).typed(right.schema()).in(spec.rightOrder()));
+        Rows.assertSkipsSafely(
+            new MergeJoin(spec, leftAgain, rightAgain, condition, RowLimit.NONE, workspace),
+            expected,
+            random);
+      }
     }
   }
 
@@ -221,10 +239,10 @@ public class RandomJoinTest extends ServerFixture {
     return terms.stream().allMatch(term -> NestedLoops.holds(term, left, right));
   }
 
-  private static Residual residual(Random random) {
+  private static BiPredicate<Object[], Object[]> residual(Random random) {
     int modulus = Seeds.oneOf(random, 2, 7, 100);
     return random.nextBoolean()
-        ? Residual.NONE
+        ? NO_RESIDUAL
         : (l, r) -> (3 * (int) l[0] + (int) r[0]) % modulus == 0;
   }
 }

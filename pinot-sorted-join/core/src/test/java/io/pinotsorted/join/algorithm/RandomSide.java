@@ -9,10 +9,18 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** A random table. Its columns are a unique number, some filler, the keys, and a time. */
 record RandomSide(List<Object[]> rows, List<SortKey> keys, DataType timeType, int width) {
+  DataSchema schema() {
+    List<DataType> types = new ArrayList<>(Collections.nCopies(width, DataType.INT));
+    keys.forEach(key -> types.set(key.column(), key.storedType()));
+    types.set(timeColumn(), timeType);
+    return Rows.schema(types);
+  }
+
   /** Two tables whose keys pair up. */
   static List<RandomSide> pair(
       Random random, int keyCount, RandomColumn leftTime, RandomColumn rightTime) {

@@ -2,6 +2,7 @@ package io.pinotsorted.join.algorithm;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
+import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.error.SortedError;
@@ -24,6 +25,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -78,7 +82,7 @@ public class StreamingJoinTest extends ServerFixture {
     Feed right = Joins.counting(MANY);
     try (Workspace workspace = server.query()) {
       MergeJoin join = Joins.open(spec, left, right, workspace);
-      assertEquals(join.next().get(0), Rows.row(0, 0, 0, 0));
+      assertEquals(Rows.nextRows(join).get(0), Rows.row(0, 0, 0, 0));
       join.close();
       assertNull(join.next());
       server.assertNothingHeld();
@@ -93,7 +97,8 @@ public class StreamingJoinTest extends ServerFixture {
     Feed right = Feed.generate(MANY, 100, i -> Rows.row(i + 1, i + 1));
     try (Workspace workspace = server.query()) {
       assertEquals(
-          Joins.open(spec, left, right, workspace).next().get(0), Rows.row(0, 0, null, null));
+          Rows.nextRows(Joins.open(spec, left, right, workspace)).get(0),
+          Rows.row(0, 0, null, null));
     }
     assertTrue(left.rowsRead() + right.rowsRead() <= FEW_BLOCKS);
   }
@@ -107,7 +112,8 @@ public class StreamingJoinTest extends ServerFixture {
         MergeJoin join =
             Joins.open(Joins.within(JoinType.RIGHT, 5, mergeOn), left, right, workspace);
         assertTrue(
-            join.next().stream().anyMatch(row -> Arrays.equals(row, Rows.row(null, null, 0, 0))));
+            Rows.nextRows(join).stream()
+                .anyMatch(row -> Arrays.equals(row, Rows.row(null, null, 0, 0))));
       }
       assertTrue(left.rowsRead() + right.rowsRead() <= FEW_BLOCKS);
     }
@@ -119,8 +125,8 @@ public class StreamingJoinTest extends ServerFixture {
       Feed left = Joins.hotKey(MANY);
       MergeJoin join =
           Joins.open(Joins.equi(JoinType.INNER), left, Joins.hotKey(25_000), workspace);
-      assertEquals(join.next().size(), 10_000);
-      assertEquals(join.next().get(0), Rows.row(1, 0, 1, 10_000));
+      assertEquals(Rows.nextRows(join).size(), 10_000);
+      assertEquals(Rows.nextRows(join).get(0), Rows.row(1, 0, 1, 10_000));
       assertEquals(left.rowsRead(), 1000);
     }
   }
@@ -215,26 +221,72 @@ public class StreamingJoinTest extends ServerFixture {
         random -> {
           Collections.shuffle(tied, random);
           try (Workspace workspace = server.query("sortedJoinMemoryBytes", random.nextInt(1000))) {
+            JoinSpec spec = Joins.latest(JoinType.INNER, Seeds.oneOf(random, MergeOn.values()));
+            DataSchema schema = Rows.ints(4);
+            schema.getColumnDataTypes()[2] = ColumnDataType.BIG_DECIMAL;
+            schema.getColumnDataTypes()[3] = ColumnDataType.INT_ARRAY;
             MergeJoin join =
-                MergeJoin.open(
-                    Joins.latest(JoinType.INNER, Seeds.oneOf(random, MergeOn.values())),
-                    new JoinInput("left", Rows.names(2), Joins.hotKey(1)),
-                    new JoinInput("right", Rows.names(4), Feed.of(tied, random)),
+                new MergeJoin(
+                    spec,
+                    new JoinInput(Rows.ints(2), Joins.hotKey(1).in(spec.leftOrder())),
+                    new JoinInput(
+                        schema, Feed.of(tied, random).typed(schema).in(spec.rightOrder())),
                     Residual.NONE,
                     RowLimit.NONE,
                     workspace);
-            assertTrue(Arrays.deepEquals(join.next().get(0), expected));
+            assertTrue(Arrays.deepEquals(Rows.nextRows(join).get(0), expected));
           }
         });
   }
 
-  @Test(dataProvider = "innerJoins")
-  public void disorderNamesTheInput(JoinSpec spec) {
-    Feed right = Feed.of(Rows.parse("0,0 2,2 1,1"), 2);
-    assertFails(
-        SortedError.SORTED_INPUT_OUT_OF_ORDER,
-        () -> count(spec, Joins.counting(10), right),
-        "Row 3 from the right input");
+  @Test
+  public void anInputInAnotherOrderIsRefused() {
+    try (Workspace workspace = server.query()) {
+      JoinInput unordered = new JoinInput(Rows.ints(2), Joins.counting(1));
+      assertThrows(
+          IllegalArgumentException.class,
+          () ->
+              new MergeJoin(
+                  Joins.equi(JoinType.INNER),
+                  unordered,
+                  unordered,
+                  Residual.NONE,
+                  RowLimit.NONE,
+                  workspace));
+    }
+  }
+
+  @Test
+  public void theSideThatIsBehindSkipsUnlessItIsPreserved() {
+    for (JoinType type : JoinType.values()) {
+      for (boolean sparseLeft : List.of(true, false)) {
+        Feed sparse = Feed.generate(50, 1, i -> Rows.row(i * 2000, 0));
+        Feed dense = Joins.counting(100_000);
+        count(Joins.equi(type), sparseLeft ? sparse : dense, sparseLeft ? dense : sparse);
+        boolean preserved = sparseLeft ? type.padsRightRows() : type.padsLeftRows();
+        assertTrue(
+            preserved ? dense.rowsSkipped() == 0 : dense.rowsRead() < 20_000,
+            type + " read " + dense.rowsRead());
+      }
+    }
+  }
+
+  @Test
+  public void batchesOfWideRowsAreCutByBytes() {
+    DataSchema schema = Rows.schema(List.of(DataType.INT, DataType.STRING));
+    Feed wide =
+        Feed.of(List.<Object[]>of(Rows.row(1, "x".repeat(100_000))), 1).typed(schema).in(Joins.KEY);
+    try (Workspace workspace = server.query()) {
+      MergeJoin join =
+          new MergeJoin(
+              Joins.equi(JoinType.INNER),
+              new JoinInput(Rows.ints(2), Joins.hotKey(500).in(Joins.KEY)),
+              new JoinInput(schema, wide),
+              Residual.NONE,
+              RowLimit.NONE,
+              workspace);
+      assertEquals(Rows.drain(join, 1 + (int) workspace.batchBytes() / 100_000).size(), 500);
+    }
   }
 
   @Test
@@ -252,10 +304,10 @@ public class StreamingJoinTest extends ServerFixture {
               Joins.equi(JoinType.INNER),
               Joins.hotKey(1000),
               Joins.hotKey(50_000),
-              (left, right) -> pairs.incrementAndGet() < 0,
+              row -> pairs.incrementAndGet() < 0,
               RowLimit.NONE,
               workspace);
-      assertFails(SortedError.SORTED_CANCELLED, join::next);
+      assertFails(SortedError.SORTED_CANCELLED, () -> Rows.count(join));
     }
     assertTrue(pairs.get() < 10_000, pairs + " pairs were tried");
   }

@@ -1,5 +1,8 @@
 package io.pinotsorted.multistage.exchange;
 
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -7,7 +10,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.RelDistribution;
-import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
 import org.apache.pinot.query.mailbox.SendingMailbox;
 import org.apache.pinot.query.planner.partitioning.KeySelector;
@@ -39,8 +41,10 @@ public final class FlowControl {
   private final List<Receiver> receivers = new ArrayList<>();
   private final RelDistribution.Type distribution;
   private final KeySelector<?> keys;
-  private final DataSchema watermarkSchema;
-  private final Signal doorbell;
+  private final List<Integer> hashColumns;
+  private final KeyOrder order;
+  private final boolean sendsBounds;
+  private final Signal signal;
   private final Runnable onAllStopped;
   private final AtomicInteger listening = new AtomicInteger();
   private volatile @Nullable ErrorMseBlock failure;
@@ -50,13 +54,15 @@ public final class FlowControl {
   public FlowControl(
       OpChainExecutionContext context,
       PacedSendMark mark,
-      DataSchema schema,
+      boolean sendsBounds,
       Runnable onAllStopped) {
     this.onAllStopped = onAllStopped;
     distribution = mark.distribution();
     keys = KeySelectorFactory.getKeySelector(mark.hashKeys(), mark.hashFunction());
-    watermarkSchema = Watermark.schemaFor(schema);
-    doorbell =
+    hashColumns = mark.hashKeys();
+    order = new KeyOrder(mark.order());
+    this.sendsBounds = sendsBounds;
+    signal =
         new Signal(
             "waiting for stage " + mark.receiverStage() + " to read",
             context.getPassiveDeadlineMs());
@@ -77,22 +83,17 @@ public final class FlowControl {
    * Tells the receivers that get none of these rows how far the sender has come, then waits until
    * the others have room for them, or have stopped.
    */
-  public void admit(List<Object[]> rows) {
+  public void admit(Batch batch) {
     if (distribution == RelDistribution.Type.RANDOM_DISTRIBUTED && receivers.size() > 1) {
       return;
     }
-    BitSet fed = receiversOf(rows);
+    BitSet fed = receiversOf(batch);
     for (int i = fed.nextClearBit(0); i < receivers.size(); i = fed.nextClearBit(i + 1)) {
-      receivers.get(i).promise(rows.get(rows.size() - 1));
+      receivers.get(i).promise(order.reachedBy(batch));
     }
     for (int i = fed.nextSetBit(0); i >= 0; i = fed.nextSetBit(i + 1)) {
       receivers.get(i).awaitRoom();
     }
-  }
-
-  /** Tells every receiver that no row before {@code bound} is still to come. */
-  public void promise(@Nullable Object[] bound) {
-    receivers.forEach(receiver -> receiver.promise(bound));
   }
 
   /** Call it on every exit. */
@@ -101,16 +102,20 @@ public final class FlowControl {
   }
 
   /** Mirrors Pinot's exchanges. A local exchange with several receivers hashes too. */
-  private BitSet receiversOf(List<Object[]> rows) {
+  private BitSet receiversOf(Batch batch) {
     int count = receivers.size();
     BitSet fed = new BitSet(count);
     if (count == 1 || distribution == RelDistribution.Type.BROADCAST_DISTRIBUTED) {
-      fed.set(0, count);
+      fed.set(0, batch.isEmpty() ? 0 : count);
       return fed;
     }
     int found = 0;
-    for (int i = 0; i < rows.size() && found < count; i++) {
-      int receiver = keys.computeHash(rows.get(i)) % count;
+    @Nullable Object[] row = new Object[batch.width()];
+    for (int i = 0; i < batch.size() && found < count; i++) {
+      for (int column : hashColumns) {
+        row[column] = batch.column(column).get(i);
+      }
+      int receiver = keys.computeHash(row) % count;
       if (!fed.get(receiver)) {
         fed.set(receiver);
         found++;
@@ -135,15 +140,15 @@ public final class FlowControl {
         if (error != null) {
           throw new RelayedError(error);
         }
-        doorbell.await();
+        signal.await();
       }
       unread.incrementAndGet();
       blocksSent++;
     }
 
-    void promise(@Nullable Object[] bound) {
-      if (watermarks != null && !stopped.get()) {
-        watermarks.send(Watermark.at(bound, ++watermarksSent, blocksSent).toBlock(watermarkSchema));
+    void promise(Key bound) {
+      if (watermarks != null && sendsBounds && bound.size() > 0 && !stopped.get()) {
+        watermarks.send(new Watermark(bound, ++watermarksSent, blocksSent).toBlock(order));
       }
     }
 
@@ -162,7 +167,7 @@ public final class FlowControl {
       } else if (!stopped.getAndSet(true) && listening.decrementAndGet() == 0) {
         onAllStopped.run();
       }
-      doorbell.ring();
+      signal.ring();
     }
   }
 }

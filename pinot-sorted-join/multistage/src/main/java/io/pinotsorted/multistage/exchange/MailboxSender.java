@@ -1,6 +1,8 @@
 package io.pinotsorted.multistage.exchange;
 
 import io.pinotsorted.core.exchange.Sender;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One worker of another stage, as its receiver sees it; {@link FlowControl} is that worker's half.
- * Among its rows come {@link Watermark}s, which are wider than the receive's schema.
  */
 public final class MailboxSender implements Sender {
   private static final MseBlock.Data ACK =
@@ -32,6 +33,7 @@ public final class MailboxSender implements Sender {
           new DataSchema(new String[] {"blocks"}, new ColumnDataType[] {ColumnDataType.INT}));
 
   private final Peer peer;
+  private final ColumnDataType[] storedTypes;
   private final ReceivingMailbox mailbox;
   private final SendingMailbox acks;
   private final Runnable onNews;
@@ -42,16 +44,21 @@ public final class MailboxSender implements Sender {
   private boolean finished;
 
   private MailboxSender(
-      Peer peer, boolean watermarks, Runnable onNews, Consumer<List<DataBuffer>> statsSink) {
+      Peer peer,
+      MailboxReceiveNode receive,
+      boolean readsBounds,
+      Runnable onNews,
+      Consumer<List<DataBuffer>> statsSink) {
     this.peer = peer;
+    this.storedTypes = receive.getDataSchema().getStoredColumnDataTypes();
     this.onNews = onNews;
     this.statsSink = statsSink;
     mailbox = peer.rows();
     acks = peer.openChannel();
     mailbox.registerReceiveOperatorThreadContext(QueryThreadContext.getIfAvailable());
     mailbox.registeredReader(onNews::run);
-    if (watermarks) {
-      peer.listen(this::onWatermark);
+    if (OrderedReceiveNode.getsWatermarks(receive)) {
+      peer.listen(readsBounds ? this::onWatermark : message -> {});
     }
   }
 
@@ -64,11 +71,11 @@ public final class MailboxSender implements Sender {
   public static List<MailboxSender> of(
       OpChainExecutionContext context,
       MailboxReceiveNode receive,
+      boolean readsBounds,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
-    boolean watermarks = OrderedReceiveNode.getsWatermarks(receive);
     return Peer.inStage(context, receive.getSenderStageId()).stream()
-        .map(peer -> new MailboxSender(peer, watermarks, onNews, statsSink))
+        .map(peer -> new MailboxSender(peer, receive, readsBounds, onNews, statsSink))
         .toList();
   }
 
@@ -78,7 +85,12 @@ public final class MailboxSender implements Sender {
   }
 
   @Override
-  public @Nullable List<@Nullable Object[]> poll() {
+  public int queueCapacity() {
+    return FlowControl.WINDOW_BLOCKS;
+  }
+
+  @Override
+  public @Nullable Batch poll() {
     if (finished) {
       return null;
     }
@@ -90,7 +102,7 @@ public final class MailboxSender implements Sender {
       if (++blocksRead % FlowControl.BLOCKS_PER_ACK == 0) {
         acks.send(ACK);
       }
-      return data.asRowHeap().getRows();
+      return BatchRows.toBatch(data.asRowHeap().getRows(), storedTypes);
     }
     statsSink.accept(message.getSerializedStats());
     if (message.getBlock() instanceof ErrorMseBlock error) {
@@ -123,15 +135,11 @@ public final class MailboxSender implements Sender {
     }
   }
 
-  public boolean hasGivenWatermark() {
-    return watermarkGiven > 0;
-  }
-
   public StatMap<ReceivingMailbox.StatKey> mailboxStats() {
     return mailbox.getStatMap();
   }
 
-  private @Nullable List<@Nullable Object[]> pollWatermark() {
+  private @Nullable Batch pollWatermark() {
     Watermark watermark = latestWatermark.get();
     if (watermark == null
         || watermark.sequence() == watermarkGiven
@@ -139,7 +147,7 @@ public final class MailboxSender implements Sender {
       return null;
     }
     watermarkGiven = watermark.sequence();
-    return List.<@Nullable Object[]>of(watermark.row);
+    return Batch.watermark(watermark.bound());
   }
 
   /** Watermarks only save time, so it does not matter how their channel ends. */

@@ -1,8 +1,9 @@
 package io.pinotsorted.multistage.exchange;
 
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
@@ -10,54 +11,38 @@ import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sender's promise that, after the blocks it has sent to a receiver, no row will come before this
- * one. A merge needs the next row of every sender; without the promise it would wait for the very
- * end of one whose keys all hash elsewhere.
+ * A sender's promise that no row it is still to send comes before {@code bound}. A merge needs the
+ * next row of every sender; without the promise it would wait for the very end of one whose keys
+ * all hash elsewhere.
  *
- * <p>It is a row with two more columns. It takes its turn in the merge like any other, and is then
- * dropped for its width.
+ * @param sequence rises with each of a sender's watermarks
+ * @param blocksBefore watermarks travel apart from the rows, and hold only once this many blocks
+ *     have been read
  */
-final class Watermark {
-  private static final int ADDED_COLUMNS = 2;
-
-  final @Nullable Object[] row;
-
-  private Watermark(@Nullable Object[] row) {
-    this.row = row;
-  }
-
-  static Watermark at(@Nullable Object[] bound, long sequence, long blocksBefore) {
-    @Nullable Object[] row = Arrays.copyOf(bound, bound.length + ADDED_COLUMNS);
-    row[bound.length] = sequence;
-    row[bound.length + 1] = blocksBefore;
-    return new Watermark(row);
-  }
+record Watermark(Key bound, long sequence, long blocksBefore) {
+  private static final int COUNTERS = 2;
 
   static Watermark of(MseBlock.Data block) {
-    return new Watermark(block.asRowHeap().getRows().get(0));
+    Object[] fields = block.asRowHeap().getRows().get(0);
+    return new Watermark(
+        Key.of(Arrays.copyOfRange(fields, COUNTERS, fields.length)),
+        (Long) fields[0],
+        (Long) fields[1]);
   }
 
-  /** The schema of the watermarks of rows that have {@code schema}. */
-  static DataSchema schemaFor(DataSchema schema) {
-    int width = schema.size() + ADDED_COLUMNS;
-    String[] names = new String[width];
+  /** One row: the two counters, and then the bound's values. */
+  MseBlock.Data toBlock(KeyOrder order) {
+    @Nullable Object[] fields = new Object[COUNTERS + bound.size()];
+    ColumnDataType[] types = new ColumnDataType[fields.length];
+    String[] names = new String[fields.length];
     Arrays.fill(names, "");
-    ColumnDataType[] types = Arrays.copyOf(schema.getColumnDataTypes(), width);
-    Arrays.fill(types, schema.size(), width, ColumnDataType.LONG);
-    return new DataSchema(names, types);
-  }
-
-  MseBlock.Data toBlock(DataSchema schema) {
-    return new RowHeapDataBlock(List.<Object[]>of(row), schema);
-  }
-
-  /** Rises with each of a sender's watermarks. */
-  long sequence() {
-    return (Long) Objects.requireNonNull(row[row.length - 2]);
-  }
-
-  /** Watermarks travel apart from the rows, and hold only once this many blocks have been read. */
-  long blocksBefore() {
-    return (Long) Objects.requireNonNull(row[row.length - 1]);
+    Arrays.fill(types, ColumnDataType.LONG);
+    fields[0] = sequence;
+    fields[1] = blocksBefore;
+    for (int key = 0; key < bound.size(); key++) {
+      fields[COUNTERS + key] = bound.get(key);
+      types[COUNTERS + key] = ColumnDataType.fromDataTypeSV(order.key(key).storedType());
+    }
+    return new RowHeapDataBlock(List.<Object[]>of(fields), new DataSchema(names, types));
   }
 }

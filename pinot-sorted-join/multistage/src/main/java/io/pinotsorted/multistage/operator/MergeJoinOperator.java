@@ -5,7 +5,9 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.algorithm.JoinInput;
 import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.JoinSpec;
@@ -13,22 +15,25 @@ import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.multistage.protocol.JoinHint;
 import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
-import io.pinotsorted.multistage.protocol.RowRange;
+import io.pinotsorted.multistage.protocol.Protocol;
 import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.BaseJoinOperator.StatKey;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.operator.operands.TransformOperand;
+import org.apache.pinot.query.runtime.operator.operands.TransformOperandFactory;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.utils.BooleanUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Wires a {@link MergeJoin} to its inputs. It reports as a hash join, the only type there is. */
@@ -37,12 +42,12 @@ final class MergeJoinOperator extends StreamOperator {
   private final JoinSpec spec;
   private final Residual residual;
   private final RowLimit rowLimit;
+  private final KeyOrder outputOrder;
   private final List<MultiStageOperator> children;
   private final List<OperatorStream> sortedHere = new ArrayList<>();
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private @Nullable Inbox inbox;
   private @Nullable MergeJoin join;
-  private Consumer<@Nullable Object[]> onLeftRowPassed = row -> {};
 
   /** Of the {@code built} inputs, those that stand for marked receives are never run. */
   MergeJoinOperator(
@@ -54,7 +59,8 @@ final class MergeJoinOperator extends StreamOperator {
     super(context, resources, node.getDataSchema());
     this.node = node;
     this.spec = spec;
-    residual = ResidualCondition.of(node);
+    residual = residualOf(node);
+    outputOrder = new KeyOrder(SortedJoinNode.outputOrderOf(node));
     rowLimit = JoinHint.of(node).rowLimit(context.getOpChainMetadata());
     List<MultiStageOperator> inputs = new ArrayList<>(built);
     for (int side = 0; side < inputs.size(); side++) {
@@ -62,45 +68,30 @@ final class MergeJoinOperator extends StreamOperator {
       if (OrderedReceiveNode.is(input)) {
         OrderByMark everyRow = new OrderByMark(RowRange.ALL, false);
         inputs.set(
-            side, new ReceiveOperator(context, resources, (MailboxReceiveNode) input, everyRow));
+            side,
+            new ReceiveOperator(
+                context,
+                resources,
+                (MailboxReceiveNode) input,
+                everyRow,
+                Protocol.sharesBounds(node)));
       }
     }
     children = List.copyOf(inputs);
   }
 
-  /**
-   * Has the join say, between blocks, that no later output comes before some row. Call it before
-   * the first block.
-   *
-   * @param order the output's order, in the rows of the operator that listens
-   * @param width the number of columns in those rows; only the keys are filled in
-   */
-  void reportProgress(List<SortKey> order, int width, Consumer<@Nullable Object[]> listener) {
-    List<Integer> columns = SortedJoinNode.progressColumnsOf(node);
-    DataSchema left = node.getInputs().get(0).getDataSchema();
-    List<DataType> types =
-        columns.stream()
-            .map(column -> left.getColumnDataType(column).getStoredType().toDataType())
-            .toList();
-    if (types.equals(order.stream().map(SortKey::storedType).toList())) {
-      onLeftRowPassed =
-          row -> {
-            @Nullable Object[] bound = new Object[width];
-            for (int key = 0; key < order.size(); key++) {
-              bound[order.get(key).column()] = row[columns.get(key)];
-            }
-            listener.accept(bound);
-          };
-    }
+  /** The order that its bounds are in. */
+  KeyOrder outputOrder() {
+    return outputOrder;
   }
 
   @Override
-  BlockStream open(Workspace workspace) {
+  OrderedStream open(Workspace workspace) {
     SortedMeter.SORTED_JOINS_MERGED.add(1);
     inbox = new Inbox(workspace);
-    JoinInput right = input(1, "the join's right side", inbox);
-    JoinInput left = input(0, "the join's left side", inbox);
-    join = MergeJoin.open(spec, left, right, residual, rowLimit, workspace);
+    JoinInput right = input(1, inbox);
+    JoinInput left = input(0, inbox);
+    join = new MergeJoin(spec, left, right, residual, rowLimit, outputOrder, workspace);
     // A spool feeds other stages too, which would starve while it waited here. Right side first, as
     // in Pinot's joins.
     sortedHere.forEach(OperatorStream::prime);
@@ -152,15 +143,38 @@ final class MergeJoinOperator extends StreamOperator {
     return "SORTED_MERGE_JOIN";
   }
 
-  private JoinInput input(int side, String name, Inbox shared) {
-    List<String> columns = List.of(node.getInputs().get(side).getDataSchema().getColumnNames());
+  private JoinInput input(int side, Inbox shared) {
+    PlanNode input = node.getInputs().get(side);
     if (children.get(side) instanceof ReceiveOperator receive) {
-      BlockStream rows = receive.attach(shared);
-      return new JoinInput(
-          name, columns, side == 0 ? new ProgressStream(rows, onLeftRowPassed) : rows);
+      return new JoinInput(input.getDataSchema(), receive.attach(shared));
     }
-    OperatorStream stream = new OperatorStream(children.get(side));
+    // What does not come through a paced exchange is sorted here, by a step that names its order.
+    List<SortKey> order =
+        input instanceof WindowNode step
+            ? OrderMark.orderOf(step)
+            : side == 0 ? spec.leftOrder() : spec.rightOrder();
+    OperatorStream stream =
+        new OperatorStream(children.get(side), input.getDataSchema(), new KeyOrder(order));
     sortedHere.add(stream);
-    return new JoinInput(name, columns, stream);
+    return new JoinInput(input.getDataSchema(), stream);
+  }
+
+  /** The rest of the condition, as Pinot evaluates it. */
+  private static Residual residualOf(JoinNode join) {
+    DataSchema schema = SortedJoinNode.pairSchema(join.getInputs());
+    List<TransformOperand> terms =
+        SortedJoinNode.residualOf(join).stream()
+            .map(term -> TransformOperandFactory.getTransformOperand(term, schema))
+            .toList();
+    return terms.isEmpty()
+        ? Residual.NONE
+        : row -> {
+          for (TransformOperand term : terms) {
+            if (!BooleanUtils.isTrueInternalValue(term.apply(row))) {
+              return false;
+            }
+          }
+          return true;
+        };
   }
 }

@@ -22,7 +22,7 @@ public final class MultiStageExtension implements ServerExtension {
                 : DefaultQueryOperatorFactoryProvider.INSTANCE;
         server.setQueryOperatorFactoryProvider(
             Factories.forServer(
-                stock, Resources.start(config), new MailboxKeeper(MailboxKeeper.PERIOD)));
+                stock, Resources.shared(config), new MailboxKeeper(MailboxKeeper.PERIOD)));
       }
     }
   }

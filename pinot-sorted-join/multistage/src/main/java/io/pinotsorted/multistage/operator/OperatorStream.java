@@ -1,29 +1,57 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.exchange.RelayedError;
-import java.util.List;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A child operator's blocks. Only its parent may stop it, so closing this does nothing. */
-final class OperatorStream implements BlockStream {
+final class OperatorStream implements OrderedStream {
   private final MultiStageOperator operator;
-  private @Nullable List<@Nullable Object[]> readAhead;
+  private final ColumnDataType[] storedTypes;
+  private final KeyOrder order;
+  private final boolean keepsBounds;
+  private @Nullable Batch readAhead;
   private boolean gaveRows;
   private boolean ended;
 
-  OperatorStream(MultiStageOperator operator) {
+  /** The plan says that the operator's rows are in {@code order}. */
+  OperatorStream(MultiStageOperator operator, DataSchema schema, KeyOrder order) {
+    this(operator, schema, order, false);
+  }
+
+  private OperatorStream(
+      MultiStageOperator operator, DataSchema schema, KeyOrder order, boolean keepsBounds) {
     this.operator = operator;
+    this.storedTypes = schema.getStoredColumnDataTypes();
+    this.order = order;
+    this.keepsBounds = keepsBounds;
+  }
+
+  /** A join's batches with their bounds, which Pinot's own operators would drop. */
+  static OperatorStream withBounds(MergeJoinOperator join, DataSchema schema) {
+    join.emitWatermarks();
+    return new OperatorStream(join, schema, join.outputOrder(), true);
   }
 
   @Override
-  public @Nullable List<@Nullable Object[]> next() {
-    List<@Nullable Object[]> rows = readAhead != null ? readAhead : read();
+  public KeyOrder order() {
+    return order;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    Batch batch = readAhead != null ? readAhead : read();
     readAhead = null;
-    return rows;
+    return batch;
   }
 
   @Override
@@ -48,14 +76,15 @@ final class OperatorStream implements BlockStream {
     }
   }
 
-  private @Nullable List<@Nullable Object[]> read() {
+  private @Nullable Batch read() {
     if (ended) {
       return null;
     }
     MseBlock block = operator.nextBlock();
     if (block instanceof MseBlock.Data data) {
       gaveRows = true;
-      return data.asRowHeap().getRows();
+      Batch batch = BatchRows.toBatch(data.asRowHeap().getRows(), storedTypes);
+      return keepsBounds ? batch : batch.withBound(Key.START);
     }
     ended = true;
     if (block instanceof ErrorMseBlock error) {

@@ -1,12 +1,18 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.ForwardingStream;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.LimitStream;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.multistage.exchange.FlowControl;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
-import java.util.List;
-import org.apache.pinot.common.utils.DataSchema;
+import io.pinotsorted.multistage.protocol.Protocol;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.jspecify.annotations.Nullable;
@@ -19,44 +25,43 @@ final class PacedSendOperator extends StepOperator {
   private static final int MAX_VALUES_PER_BLOCK = 4 * 1024 * 1024 / Long.BYTES;
 
   private final PacedSendMark mark;
-  private final DataSchema schema;
-  private @Nullable FlowControl pace;
+  private final boolean sendsBounds;
+  private final int width;
+  private @Nullable FlowControl flow;
 
   PacedSendOperator(
       OpChainExecutionContext context,
       Resources resources,
-      DataSchema schema,
+      WindowNode node,
       PacedSendMark mark,
       MultiStageOperator child) {
-    super(context, resources, schema, child);
+    super(context, resources, node, child, new KeyOrder(mark.order()));
     this.mark = mark;
-    this.schema = schema;
+    this.sendsBounds = Protocol.sharesBounds(node);
+    this.width = node.getDataSchema().size();
   }
 
   @Override
-  BlockStream open(Workspace workspace) {
-    FlowControl opened = new FlowControl(_context, mark, schema, () -> abandon(this));
-    pace = opened;
-    // A join's progress may name a key that a hashed receiver owns, which no watermark may.
-    if (mark.watermarks() && mark.hashKeys().isEmpty()) {
-      relayJoinProgress(getChildOperators().get(0), opened);
-    }
-    int maxRows = Math.max(1, MAX_VALUES_PER_BLOCK / Math.max(1, schema.size()));
-    BlockStream blocks =
-        new RangeStream(input, mark.range(), Math.min(maxRows, workspace.settings().blockSize()));
-    return new BlockStream() {
+  OrderedStream open(Workspace workspace) {
+    FlowControl opened = new FlowControl(_context, mark, sendsBounds, () -> abandon(this));
+    flow = opened;
+    int maxRows =
+        Math.min(
+            Math.max(1, MAX_VALUES_PER_BLOCK / Math.max(1, width)),
+            workspace.settings().blockSize());
+    MemoryLease memory = new MemoryLease(workspace);
+    // Batches that were cut to size below may be somewhat over it, and are not worth cutting again.
+    return new ForwardingStream(
+        new LimitStream(input(), mark.range(), maxRows, 2 * workspace.batchBytes())) {
       @Override
-      public @Nullable List<@Nullable Object[]> next() {
-        List<@Nullable Object[]> rows = blocks.next();
-        if (rows != null) {
-          opened.admit(rows);
+      public @Nullable Batch next() {
+        Batch batch = input.next();
+        if (batch != null) {
+          // Pinot's send makes rows of it.
+          memory.pinOnly(batch.bytes() + batch.size() * ValueSize.ofBoxedRow(width));
+          opened.admit(batch);
         }
-        return opened.allStopped() ? null : rows;
-      }
-
-      @Override
-      public void close() {
-        blocks.close();
+        return opened.allStopped() ? null : batch;
       }
     };
   }
@@ -64,22 +69,13 @@ final class PacedSendOperator extends StepOperator {
   @Override
   public void close() {
     super.close();
-    if (pace != null) {
-      pace.close();
+    if (flow != null) {
+      flow.close();
     }
   }
 
   @Override
   public String toExplainString() {
     return "PACED_SEND";
-  }
-
-  /** A join worker that finds no matches must not hold up the merge above it. */
-  private void relayJoinProgress(MultiStageOperator operator, FlowControl to) {
-    if (operator instanceof MergeJoinOperator join) {
-      join.reportProgress(mark.order(), schema.size(), to::promise);
-    } else {
-      operator.getChildOperators().forEach(child -> relayJoinProgress(child, to));
-    }
   }
 }

@@ -4,13 +4,14 @@ import io.pinotsorted.core.exchange.Inbox;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
-import io.pinotsorted.core.order.KeyOrder;
-import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.ForwardingStream;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.LimitStream;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -30,8 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReceiveOperator extends StreamOperator {
   private final OrderByMark mark;
-  private final int width;
-  private final List<SortKey> order;
+  private final KeyOrder order;
   private final List<MailboxSender> senders;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private final MultiStageQueryStats upstreamStats;
@@ -41,64 +41,42 @@ final class ReceiveOperator extends StreamOperator {
       OpChainExecutionContext context,
       Resources resources,
       MailboxReceiveNode node,
-      OrderByMark mark) {
+      OrderByMark mark,
+      boolean readsBounds) {
     super(context, resources, node.getDataSchema());
     this.mark = mark;
-    width = node.getDataSchema().size();
-    order = OrderedReceiveNode.orderOf(node);
+    order = new KeyOrder(OrderedReceiveNode.orderOf(node));
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
-    senders = MailboxSender.of(context, node, this::wake, this::addStats);
+    senders = MailboxSender.of(context, node, readsBounds, this::wake, this::addStats);
     stats.merge(StatKey.FAN_IN, senders.size());
   }
 
-  /**
-   * The rows and watermarks, read through the caller's inbox. The caller then sees the senders to
-   * their ends.
-   */
-  BlockStream attach(Inbox shared) {
-    BlockStream rows = read(shared);
-    return new BlockStream() {
+  /** The rows, read through the caller's inbox. The caller then sees the senders to their ends. */
+  OrderedStream attach(Inbox shared) {
+    return new ForwardingStream(read(shared)) {
       private long nanos;
 
       @Override
-      public @Nullable List<@Nullable Object[]> next() {
+      public @Nullable Batch next() {
         long start = System.nanoTime();
-        List<@Nullable Object[]> block = rows.next();
+        Batch batch = input.next();
         long reportedMs = TimeUnit.NANOSECONDS.toMillis(nanos);
         nanos += System.nanoTime() - start;
         registerExecution(
             TimeUnit.NANOSECONDS.toMillis(nanos) - reportedMs,
-            block == null ? 0 : withoutWatermarks(block).size(),
+            batch == null ? 0 : batch.size(),
             0,
             0);
-        return block;
-      }
-
-      @Override
-      public void close() {
-        rows.close();
+        return batch;
       }
     };
   }
 
   @Override
-  BlockStream open(Workspace workspace) {
+  OrderedStream open(Workspace workspace) {
     Inbox own = mark.independentSenders() ? Inbox.withoutBacklog(workspace) : new Inbox(workspace);
-    BlockStream merged = read(own);
-    BlockStream rows =
-        new BlockStream() {
-          @Override
-          public @Nullable List<@Nullable Object[]> next() {
-            List<@Nullable Object[]> block = merged.next();
-            return block == null ? null : withoutWatermarks(block);
-          }
-
-          @Override
-          public void close() {
-            merged.close();
-          }
-        };
-    return new RangeStream(rows, mark.range(), workspace.settings().blockSize());
+    return new LimitStream(
+        read(own), mark.range(), workspace.settings().blockSize(), Long.MAX_VALUE);
   }
 
   @Override
@@ -185,22 +163,10 @@ final class ReceiveOperator extends StreamOperator {
     return "SORTED_MERGE_RECEIVE";
   }
 
-  private BlockStream read(Inbox reader) {
+  private OrderedStream read(Inbox reader) {
     inbox = reader;
-    if (order.isEmpty()) {
-      return reader.interleave(senders);
-    }
-    SortedMeter.SORTED_RECEIVES_MERGED.add(1);
-    return reader.merge(senders, new KeyOrder(order));
-  }
-
-  private List<@Nullable Object[]> withoutWatermarks(List<@Nullable Object[]> block) {
-    if (senders.stream().noneMatch(MailboxSender::hasGivenWatermark)) {
-      return block;
-    }
-    List<@Nullable Object[]> rows = new ArrayList<>(block);
-    rows.removeIf(row -> row.length > width);
-    return rows;
+    SortedMeter.SORTED_RECEIVES_MERGED.add(order.isNone() ? 0 : 1);
+    return reader.merge(senders, order);
   }
 
   private void addStats(List<DataBuffer> serialized) {

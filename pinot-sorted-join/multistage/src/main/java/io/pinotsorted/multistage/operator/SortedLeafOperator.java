@@ -2,11 +2,10 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.order.KeyOrder;
+import io.pinotsorted.core.merge.StreamMerge;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.Source;
-import io.pinotsorted.core.stream.StreamMerge;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,11 +25,10 @@ import org.apache.pinot.query.runtime.plan.server.ServerPlanRequestContext;
  * WatchedScan}.
  */
 final class SortedLeafOperator extends StreamOperator {
-  private final List<SortKey> order;
+  private final KeyOrder order;
   private final List<WatchedScan> scans = new ArrayList<>();
   private final List<LeafOperator> leaves = new ArrayList<>();
   private final List<OperatorStream> streams = new ArrayList<>();
-  private final List<Source> sources = new ArrayList<>();
 
   /** {@code stock} has not started, and never will. */
   SortedLeafOperator(
@@ -39,7 +37,7 @@ final class SortedLeafOperator extends StreamOperator {
       LeafOperator stock,
       List<SortKey> order) {
     super(context, resources, stock.getDataSchema());
-    this.order = order;
+    this.order = new KeyOrder(order);
     ServerPlanRequestContext stage = Objects.requireNonNull(context.getLeafStageContext());
     for (ServerQueryRequest request : stock.getRequests()) {
       WatchedScan scan =
@@ -47,19 +45,16 @@ final class SortedLeafOperator extends StreamOperator {
       LeafOperator leaf =
           new LeafOperator(
               context, List.of(request), stock.getDataSchema(), scan, stage.getExecutorService());
-      OperatorStream stream = new OperatorStream(leaf);
+      OperatorStream stream = new OperatorStream(leaf, stock.getDataSchema(), this.order);
       scans.add(scan);
       leaves.add(leaf);
       streams.add(stream);
-      sources.add(new Source("table " + request.getTableNameWithType(), stream));
     }
   }
 
   @Override
-  BlockStream open(Workspace workspace) {
-    return streams.size() == 1
-        ? streams.get(0)
-        : new StreamMerge(sources, new KeyOrder(order), workspace);
+  OrderedStream open(Workspace workspace) {
+    return streams.size() == 1 ? streams.get(0) : new StreamMerge(streams, order, workspace);
   }
 
   @Override

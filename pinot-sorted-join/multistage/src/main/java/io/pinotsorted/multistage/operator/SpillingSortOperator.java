@@ -2,9 +2,9 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.order.KeyOrder;
-import io.pinotsorted.core.stream.BlockStream;
-import io.pinotsorted.core.stream.ExternalSort;
+import io.pinotsorted.core.sort.SortStream;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
@@ -19,13 +19,13 @@ final class SpillingSortOperator extends StepOperator {
       Resources resources,
       WindowNode node,
       MultiStageOperator child) {
-    super(context, resources, node.getDataSchema(), child);
+    super(context, resources, node, child, KeyOrder.NONE);
     order = new KeyOrder(OrderMark.orderOf(node));
   }
 
   @Override
-  BlockStream open(Workspace workspace) {
-    return new ExternalSort(input, order, workspace);
+  OrderedStream open(Workspace workspace) {
+    return new SortStream(input(), order, workspace);
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.pinotsorted.multistage.protocol.KeepAliveMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
+import io.pinotsorted.multistage.protocol.Protocol;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -44,12 +45,16 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     }
     Optional<PacedSendMark> pacedSend = PacedSendMark.of(node);
     if (pacedSend.isPresent()) {
-      return new PacedSendOperator(
-          context, resources, node.getDataSchema(), pacedSend.get(), input);
+      return new PacedSendOperator(context, resources, node, pacedSend.get(), input);
     }
     Optional<OrderByMark> orderBy = OrderByMark.of(node);
     if (orderBy.isPresent()) {
-      return new ReceiveOperator(context, resources, (MailboxReceiveNode) inputNode, orderBy.get());
+      return new ReceiveOperator(
+          context,
+          resources,
+          (MailboxReceiveNode) inputNode,
+          orderBy.get(),
+          Protocol.sharesBounds(node));
     }
     if (OrderMark.SPILLING_SORT.isOn(node)) {
       return new SpillingSortOperator(context, resources, node, input);

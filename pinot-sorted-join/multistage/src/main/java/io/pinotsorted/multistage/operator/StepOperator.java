@@ -1,9 +1,11 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import java.util.List;
 import org.apache.pinot.common.datatable.StatMap;
-import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
 import org.apache.pinot.query.runtime.plan.MultiStageQueryStats.StageStats;
@@ -14,22 +16,28 @@ import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
  * so it reports its input's entry in place of its own.
  */
 abstract class StepOperator extends StreamOperator {
-  final OperatorStream input;
+  private final StageInput input;
   private final MultiStageOperator child;
 
+  /** The plan says that the rows of {@code child} are in {@code inputOrder}. */
   StepOperator(
       OpChainExecutionContext context,
       Resources resources,
-      DataSchema schema,
-      MultiStageOperator child) {
-    super(context, resources, schema);
+      WindowNode node,
+      MultiStageOperator child,
+      KeyOrder inputOrder) {
+    super(context, resources, node.getDataSchema());
     this.child = child;
-    this.input = new OperatorStream(child);
+    this.input = StageInput.of(context, node.getInputs().get(0), child, inputOrder);
+  }
+
+  final OrderedStream input() {
+    return input.rows();
   }
 
   @Override
   final void finishInputs() {
-    finishChildren(List.of(input));
+    finishChildren(List.of(input.source()));
   }
 
   @Override

@@ -2,7 +2,10 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.stream.BlockStream;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.multistage.exchange.RelayedError;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
@@ -16,10 +19,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a {@link BlockStream} as one of Pinot's operators. It takes no memory or disk until its
- * first block is asked for, since Pinot never closes an operator whose query was cancelled before
- * it ran. However the stream ends, short of an error, the inputs are stopped and read to their
- * ends, which carry the statistics of the stages below.
+ * Runs a stream as one of Pinot's operators. It takes no memory or disk until its first block is
+ * asked for, since Pinot never closes an operator whose query was cancelled before it ran. However
+ * the stream ends, short of an error, the inputs are stopped and read to their ends, which carry
+ * the statistics of the stages below.
  */
 abstract class StreamOperator extends MultiStageOperator {
   private static final Logger LOGGER = LoggerFactory.getLogger(StreamOperator.class);
@@ -27,7 +30,8 @@ abstract class StreamOperator extends MultiStageOperator {
   private final Resources resources;
   private final DataSchema schema;
   private @Nullable Workspace workspace;
-  private @Nullable BlockStream stream;
+  private @Nullable OrderedStream stream;
+  private boolean emitsWatermarks;
   private MseBlock.@Nullable Eos end;
   private volatile boolean unwanted;
   private boolean stopping;
@@ -48,10 +52,15 @@ abstract class StreamOperator extends MultiStageOperator {
   }
 
   /** Called once, for the first block. */
-  abstract BlockStream open(Workspace workspace);
+  abstract OrderedStream open(Workspace workspace);
 
   /** Stops whichever inputs have not ended, and waits until they have. */
   abstract void finishInputs();
+
+  /** For a reader that wants empty blocks too, for their bounds. */
+  final void emitWatermarks() {
+    emitsWatermarks = true;
+  }
 
   /** Interrupts a wait for input. Any thread may call it. */
   void wake() {}
@@ -80,9 +89,9 @@ abstract class StreamOperator extends MultiStageOperator {
   protected final MseBlock getNextBlock() {
     if (end == null) {
       try {
-        List<@Nullable Object[]> rows = nextRows();
-        if (rows != null) {
-          return new RowHeapDataBlock(rows, schema);
+        Batch batch = nextBatch();
+        if (batch != null) {
+          return new RowHeapDataBlock(new BatchRows(batch), schema);
         }
         stopping = true;
         finishInputs();
@@ -112,17 +121,17 @@ abstract class StreamOperator extends MultiStageOperator {
     return LOGGER;
   }
 
-  private @Nullable List<@Nullable Object[]> nextRows() {
+  private @Nullable Batch nextBatch() {
     if (stream == null) {
-      String query = _context.getBrokerId() + "/" + _context.getRequestId();
+      Object query = Resources.queryId(_context.getBrokerId(), _context.getRequestId());
       workspace = resources.open(query, _context.getOpChainMetadata(), this::checkpoint);
-      stream = open(workspace);
+      stream = StreamMonitor.watch(open(workspace));
     }
     try {
       while (!unwanted) {
-        List<@Nullable Object[]> rows = stream.next();
-        if (rows == null || !rows.isEmpty()) {
-          return rows;
+        Batch batch = stream.next();
+        if (batch == null || !batch.isEmpty() || emitsWatermarks) {
+          return batch;
         }
       }
       return null;

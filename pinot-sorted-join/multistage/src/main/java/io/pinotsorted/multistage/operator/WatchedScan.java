@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.multistage.exchange.Signal;
+import io.pinotsorted.orderby.spi.BatchStreamer;
 import java.util.concurrent.ExecutorService;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.core.data.manager.InstanceDataManager;
@@ -44,7 +45,8 @@ final class WatchedScan implements QueryExecutor {
       ServerQueryRequest request, ExecutorService pool, @Nullable ResultsBlockStreamer streamer) {
     running = true;
     try {
-      InstanceResponseBlock response = server.execute(request, pool, streamer);
+      InstanceResponseBlock response =
+          server.execute(request, pool, streamer == null ? null : (BatchStreamer) streamer::send);
       missingSegments = response.getExceptions().get(QueryErrorCode.SERVER_SEGMENT_MISSING.getId());
       return response;
     } finally {

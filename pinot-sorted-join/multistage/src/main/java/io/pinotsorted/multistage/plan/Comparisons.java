@@ -69,10 +69,6 @@ final class Comparisons {
         : compare(first, operator, second, 0);
   }
 
-  boolean isOnSortedColumn(Operand operand, Tables tables) {
-    return side(operand.side()).isSortedColumn(operand.column(), tables);
-  }
-
   /** A comparison that {@code other} made, over this instance's columns. */
   Comparison adopt(Comparison comparison, Comparisons other) {
     return new Comparison(

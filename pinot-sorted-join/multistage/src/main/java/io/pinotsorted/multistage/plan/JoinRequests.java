@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.config.PlanError;
 import io.pinotsorted.multistage.protocol.JoinHint;
@@ -26,7 +27,7 @@ final class JoinRequests {
     options = context.getPlannerContext().getOptions();
     fallback = MultiStageSettings.JOIN_FALLBACK.read(options).orElse(false);
     // A bad value fails every query alike, not only those with an ASOF join.
-    MultiStageSettings.ASOF_JOIN.read(options);
+    JoinOptions.ASOF_JOIN.read(options);
 
     statement = new StatementHints(context.getPlannerContext().getValidator());
     context.getDispatchablePlanStageRootMap().values().forEach(this::collectJoins);

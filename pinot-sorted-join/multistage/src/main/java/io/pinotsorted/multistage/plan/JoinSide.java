@@ -1,5 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.join.plan.StoredColumns;
+import io.pinotsorted.join.spec.Side;
 import org.apache.calcite.rel.RelDistribution;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.MailboxSendNode;
@@ -36,7 +38,9 @@ record JoinSide(MailboxReceiveNode receive, Projection columns) {
     return receive.getDataSchema().size();
   }
 
-  boolean isSortedColumn(int column, Tables tables) {
-    return tables.isSortedColumn(columns.toNode(), column);
+  /** Over the columns that the two sides have when it is asked. */
+  static StoredColumns stored(JoinSide left, JoinSide right, Tables tables) {
+    return (side, column) ->
+        tables.isSortedColumn((side == Side.LEFT ? left : right).columns.toNode(), column);
   }
 }

@@ -1,9 +1,9 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.OrderMark;
-import io.pinotsorted.multistage.protocol.RowRange;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.calcite.rel.logical.PinotRelExchangeType;

@@ -13,18 +13,9 @@ import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
-/** Which orders imply which, and how they pass through nodes. An empty list is no order. */
+/** How orders pass through nodes. An empty list is no order. */
 final class Orders {
   private Orders() {}
-
-  /** Whether rows in {@code actual} order are also in {@code wanted} order. */
-  static boolean satisfies(List<SortKey> actual, List<SortKey> wanted) {
-    List<SortKey> have = withoutRepeats(actual);
-    List<SortKey> need = withoutRepeats(wanted);
-    return !need.isEmpty()
-        && need.size() <= have.size()
-        && need.equals(have.subList(0, need.size()));
-  }
 
   static SortKey at(SortKey key, int column) {
     return new SortKey(column, key.storedType(), key.ascending(), key.nullsLast());
@@ -67,17 +58,6 @@ final class Orders {
       return copied ? column : -1;
     }
     return node instanceof FilterNode ? column : -1;
-  }
-
-  /** A second key on the same column never decides anything. */
-  static List<SortKey> withoutRepeats(List<SortKey> order) {
-    List<SortKey> distinct = new ArrayList<>();
-    for (SortKey key : order) {
-      if (distinct.stream().noneMatch(earlier -> earlier.column() == key.column())) {
-        distinct.add(key);
-      }
-    }
-    return distinct;
   }
 
   private static DataSchema inputSchema(PlanNode node) {

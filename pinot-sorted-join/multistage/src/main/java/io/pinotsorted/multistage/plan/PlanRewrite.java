@@ -2,8 +2,10 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.join.plan.JoinOrders.Reading;
 import io.pinotsorted.multistage.config.MultiStageSettings;
-import io.pinotsorted.multistage.plan.JoinPlan.Reading;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
@@ -11,12 +13,12 @@ import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.PrivateField;
-import io.pinotsorted.multistage.protocol.RowRange;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
 import org.apache.pinot.query.planner.plannode.FilterNode;
@@ -28,7 +30,6 @@ import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.SortNode;
 import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Walks a plan from the root, and hands each order that a join or an {@code ORDER BY} wants down to
@@ -45,6 +46,14 @@ public final class PlanRewrite {
   private final boolean mergeEveryOrderBy;
   private final Set<Integer> visitedStages = new HashSet<>();
   private boolean paced;
+
+  /**
+   * A way to get a node's rows in some order with no new sort.
+   *
+   * @param fromMergeJoin whether the order comes from a merge join
+   * @param build rewrites the node to give a range of its rows; nothing changes until it is called
+   */
+  private record Ordered(boolean fromMergeJoin, Function<RowRange, PlanNode> build) {}
 
   private PlanRewrite(DispatchablePlanContext context, JoinRequests joins, boolean mergeOrderBy) {
     this.stages = new Stages(context);
@@ -128,13 +137,15 @@ public final class PlanRewrite {
     PlanNode sent = unfused(inputOf(send));
     boolean copied = sent instanceof SortNode && !(inputOf(sent) instanceof MailboxReceiveNode);
     PlanNode rows = copied ? inputOf(sent) : sent;
-    RowRange range = RowRange.of(sort);
-    PlanNode source = sourceOf(rows, order);
+    RowRange range =
+        RowRange.of(
+            Math.max(sort.getOffset(), 0), sort.getFetch() < 0 ? Long.MAX_VALUE : sort.getFetch());
+    Optional<Ordered> source = ordered(rows, order);
     boolean merges = mergeEveryOrderBy && !order.isEmpty();
-    boolean joined = source != null && isMergeJoin(source);
+    boolean joined = source.filter(Ordered::fromMergeJoin).isPresent();
     PlanNode input;
-    if (joined || (merges && source != null)) {
-      input = ordered(rows, order, range.fromFirstRow());
+    if (joined || (merges && source.isPresent())) {
+      input = source.orElseThrow().build().apply(range.fromFirstRow());
     } else if (merges && copied && !stages.isLeaf(send)) {
       input = rewrite(sent);
     } else {
@@ -146,47 +157,43 @@ public final class PlanRewrite {
         .above(pacedExchange(receive, input, mark));
   }
 
-  /**
-   * The node that can give {@code planned} its order with no new sort, or null. With no order
-   * wanted, it is a node that streams its rows.
-   */
-  private @Nullable PlanNode sourceOf(PlanNode planned, List<SortKey> order) {
+  /** With no order wanted, it asks whether the node streams its rows. */
+  private Optional<Ordered> ordered(PlanNode planned, List<SortKey> order) {
     PlanNode node = unfused(planned);
     if (LeafSort.isSelection(node)) {
-      return node;
+      return Optional.of(
+          new Ordered(false, range -> LeafSort.apply(rewrite(node), order, range, tables)));
     }
     if (node instanceof JoinNode join) {
       return planOf(join)
-              .filter(plan -> order.isEmpty() || plan.yielding(order).isPresent())
-              .isEmpty()
-          ? null
-          : join;
+          .flatMap(
+              plan ->
+                  plan.yielding(order)
+                      .map(reading -> new Ordered(true, range -> mergeJoin(plan, reading))));
     }
     if (node instanceof SortNode sort) {
       List<SortKey> kept = Collations.toKeys(sort.getCollations(), sort.getDataSchema());
-      return Orders.satisfies(kept, order) ? sort : null;
+      return KeyOrder.satisfies(kept, order)
+          ? Optional.of(new Ordered(false, range -> rewrite(sort)))
+          : Optional.empty();
     }
     List<SortKey> below = Orders.below(node, order);
     boolean keepsSequence =
         node instanceof ProjectNode || node instanceof FilterNode || node instanceof UnnestNode;
-    return keepsSequence && below.size() == order.size() ? sourceOf(inputOf(node), below) : null;
-  }
-
-  /** Rewrites a node that has a {@link #sourceOf source} of this order. */
-  private PlanNode ordered(PlanNode planned, List<SortKey> order, RowRange range) {
-    PlanNode node = unfused(planned);
-    if (LeafSort.isSelection(node)) {
-      return LeafSort.apply(rewrite(node), order, range, tables);
+    if (!keepsSequence || below.size() < order.size()) {
+      return Optional.empty();
     }
-    if (node instanceof JoinNode join) {
-      JoinPlan plan = planOf(join).orElseThrow();
-      return mergeJoin(plan, plan.yielding(order).orElseGet(plan::natural));
-    }
-    if (node instanceof SortNode) {
-      return rewrite(node);
-    }
-    RowRange inputRange = node instanceof ProjectNode ? range : RowRange.ALL;
-    return node.withInputs(List.of(ordered(inputOf(node), Orders.below(node, order), inputRange)));
+    return ordered(inputOf(node), below)
+        .map(
+            input ->
+                new Ordered(
+                    input.fromMergeJoin(),
+                    range ->
+                        node.withInputs(
+                            List.of(
+                                input
+                                    .build()
+                                    .apply(node instanceof ProjectNode ? range : RowRange.ALL)))));
   }
 
   private PlanNode mergeJoin(JoinPlan plan, Reading reading) {
@@ -196,16 +203,20 @@ public final class PlanRewrite {
     }
     return plan.toNode(
         reading,
-        joinInput(plan.left, reading.leftOrder(), plan.hashesBothSides()),
-        joinInput(plan.right, reading.spec().rightOrder(), plan.hashesBothSides()));
+        joinInput(plan.left, reading.leftOrder()),
+        joinInput(plan.right, reading.spec().rightOrder()));
   }
 
-  private PlanNode joinInput(JoinSide side, List<SortKey> order, boolean watermarks) {
+  private PlanNode joinInput(JoinSide side, List<SortKey> order) {
     PlanNode rows = side.columns().toNode();
+    Optional<Ordered> source = ordered(rows, order);
     PlanNode sorted =
-        sourceOf(rows, order) != null
-            ? ordered(rows, order, RowRange.ALL)
-            : OrderMark.SPILLING_SORT.above(rewrite(rows), order);
+        source
+            .map(it -> it.build().apply(RowRange.ALL))
+            .orElseGet(() -> OrderMark.SPILLING_SORT.above(rewrite(rows), order));
+    // Otherwise every receiver gets rows whenever the sender moves on.
+    boolean watermarks =
+        !side.send().getKeys().isEmpty() || source.filter(Ordered::fromMergeJoin).isPresent();
     // A spool's other readers want other orders, so its rows are sorted after they arrive.
     return side.send().isMultiSend()
         ? sorted
@@ -220,10 +231,6 @@ public final class PlanRewrite {
     paced = true;
     stages.setInput(receive.getSender(), mark.above(input));
     return new OrderedReceiveNode(receive, mark);
-  }
-
-  private boolean isMergeJoin(PlanNode source) {
-    return source instanceof JoinNode join && planOf(join).isPresent();
   }
 
   private Optional<JoinPlan> planOf(JoinNode join) {

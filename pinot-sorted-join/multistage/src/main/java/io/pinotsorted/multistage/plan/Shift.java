@@ -1,9 +1,8 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.join.plan.JoinOptions;
 import java.math.BigInteger;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.planner.logical.RexExpression;
@@ -17,15 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param offset a {@code Long} where the sum is a whole number, otherwise a {@code Double}
  */
 record Shift(RexExpression base, Number offset, boolean roundsToFloat) {
-  /** Pinot adds these in UTC, where they never vary. */
-  private static final Map<String, Long> MILLIS_PER_UNIT =
-      Map.of(
-          "MILLISECOND", 1L,
-          "SECOND", 1_000L,
-          "MINUTE", 60_000L,
-          "HOUR", 3_600_000L,
-          "DAY", 86_400_000L,
-          "WEEK", 604_800_000L);
 
   /** Whatever cannot be taken apart is its own base. */
   static Shift of(RexExpression expression, DataSchema input) {
@@ -97,7 +87,7 @@ record Shift(RexExpression base, Number offset, boolean roundsToFloat) {
     Number amount = constant(operands.get(1));
     Long millis =
         operands.get(0) instanceof Literal unit
-            ? MILLIS_PER_UNIT.get(String.valueOf(unit.getValue()).toUpperCase(Locale.ROOT))
+            ? JoinOptions.millisIn(String.valueOf(unit.getValue()))
             : null;
     return amount == null || millis == null
         ? null

@@ -2,8 +2,8 @@ package io.pinotsorted.multistage.protocol;
 
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.multistage.config.MultiStageSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -48,7 +48,7 @@ public record JoinHint(Map<String, String> options) {
       return isSorted();
     }
     return join.getMatchCondition() != null
-        && MultiStageSettings.ASOF_JOIN.read(queryOptions).orElse(false);
+        && JoinOptions.ASOF_JOIN.read(queryOptions).orElse(false);
   }
 
   /** Pinot's limit on a join's rows: from this hint, else the query's options, else its default. */
@@ -82,6 +82,15 @@ public record JoinHint(Map<String, String> options) {
         join.getNonEquiConditions(),
         join.getJoinStrategy(),
         join.getMatchCondition());
+  }
+
+  /**
+   * For a join that has been prepared, so that no server takes its hint for one that went unheeded.
+   */
+  JoinHint withoutStrategy() {
+    Map<String, String> rest = new HashMap<>(options);
+    rest.remove(JoinHintOptions.JOIN_STRATEGY);
+    return new JoinHint(rest);
   }
 
   NodeHint toNodeHint() {

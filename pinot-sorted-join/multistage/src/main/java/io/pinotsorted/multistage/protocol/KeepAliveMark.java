@@ -19,6 +19,6 @@ public final class KeepAliveMark {
   }
 
   public static boolean isOn(WindowNode node) {
-    return node.getNodeHint().getHintOptions().containsKey(NAME);
+    return Protocol.read(node, NAME).isPresent();
   }
 }

@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.pinot.query.planner.logical.RexExpression;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.PlanNode.NodeHint;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 
@@ -16,7 +17,6 @@ import org.apache.pinot.query.planner.plannode.WindowNode;
 public final class OperatorNode extends WindowNode {
   private final String description;
 
-  /** Calcite drops hints it does not know, so no query can forge {@code mark}. */
   OperatorNode(
       PlanNode input,
       String mark,
@@ -26,7 +26,7 @@ public final class OperatorNode extends WindowNode {
     super(
         input.getStageId(),
         input.getDataSchema(),
-        new NodeHint(Map.of(mark, attributes)),
+        new NodeHint(Map.of(Protocol.HINT, Protocol.mark(mark, attributes))),
         List.of(input),
         List.of(),
         collations,

@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.protocol;
 
+import io.pinotsorted.core.stream.RowRange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,20 +18,20 @@ public record OrderByMark(RowRange range, boolean independentSenders) {
   private static final String INDEPENDENT = "independentSenders";
 
   public static Optional<OrderByMark> of(WindowNode node) {
-    return Optional.ofNullable(node.getNodeHint().getHintOptions().get(NAME))
+    return Protocol.read(node, NAME)
         .map(
             found ->
                 new OrderByMark(
-                    RowRange.decode(found), Boolean.parseBoolean(found.get(INDEPENDENT))));
+                    Protocol.decodeRange(found), Boolean.parseBoolean(found.get(INDEPENDENT))));
   }
 
   public PlanNode above(OrderedReceiveNode receive) {
-    Map<String, String> attributes = new HashMap<>(range.encode());
+    Map<String, String> attributes = new HashMap<>(Protocol.encode(range));
     attributes.put(INDEPENDENT, Boolean.toString(independentSenders));
     return new OperatorNode(receive, NAME, attributes, List.of(), "STREAMING" + describeRange());
   }
 
   private String describeRange() {
-    return range.equals(RowRange.ALL) ? " ALL ROWS" : range.describe();
+    return range.equals(RowRange.ALL) ? " ALL ROWS" : Protocol.describe(range);
   }
 }

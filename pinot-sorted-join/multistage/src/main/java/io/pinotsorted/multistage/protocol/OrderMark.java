@@ -21,7 +21,7 @@ public enum OrderMark {
   }
 
   public boolean isOn(WindowNode node) {
-    return node.getNodeHint().getHintOptions().containsKey(name());
+    return Protocol.read(node, name()).isPresent();
   }
 
   public static List<SortKey> orderOf(WindowNode node) {

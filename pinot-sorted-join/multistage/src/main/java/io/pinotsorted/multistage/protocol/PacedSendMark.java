@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.protocol;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.RowRange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,19 +43,18 @@ public record PacedSendMark(
   }
 
   public static Optional<PacedSendMark> of(WindowNode node) {
-    return Optional.ofNullable(node.getNodeHint().getHintOptions().get(NAME))
-        .map(attributes -> decode(attributes, OrderMark.orderOf(node)));
+    return Protocol.read(node, NAME).map(attributes -> decode(attributes, OrderMark.orderOf(node)));
   }
 
   public PlanNode above(PlanNode input) {
-    Map<String, String> attributes = new HashMap<>(range.encode());
+    Map<String, String> attributes = new HashMap<>(Protocol.encode(range));
     attributes.put("receiverStage", Integer.toString(receiverStage));
     attributes.put("distribution", distribution.name());
     attributes.put("hashKeys", SpecText.encodeColumns(hashKeys));
     attributes.put("hashFunction", hashFunction);
     attributes.put("watermarks", Boolean.toString(watermarks));
     return new OperatorNode(
-        input, NAME, attributes, Collations.of(order), "PACED_SEND" + range.describe());
+        input, NAME, attributes, Collations.of(order), "PACED_SEND" + Protocol.describe(range));
   }
 
   private static PacedSendMark decode(Map<String, String> attributes, List<SortKey> order) {
@@ -64,7 +64,7 @@ public record PacedSendMark(
         SpecText.decodeColumns(attributes, "hashKeys"),
         Objects.requireNonNull(attributes.get("hashFunction")),
         order,
-        RowRange.decode(attributes),
+        Protocol.decodeRange(attributes),
         Boolean.parseBoolean(attributes.get("watermarks")));
   }
 }

@@ -8,7 +8,6 @@ import io.pinotsorted.join.spec.Operand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema;
@@ -24,7 +23,6 @@ import org.apache.pinot.query.planner.plannode.PlanNode;
  */
 public final class SortedJoinNode extends JoinNode {
   private static final String NAME = "sortedMergeJoin";
-  private static final String PROGRESS = "sortedProgressColumns";
 
   private final JoinSpec spec;
 
@@ -32,8 +30,7 @@ public final class SortedJoinNode extends JoinNode {
    * Replaces {@code stock}.
    *
    * @param residual over the columns of both {@code inputs}
-   * @param progressColumns for each key of the order that the join's reader wants, the left column
-   *     that has its value; or none
+   * @param outputOrder the order that the join's reader wants, on left columns; or none
    */
   public SortedJoinNode(
       JoinNode stock,
@@ -41,13 +38,13 @@ public final class SortedJoinNode extends JoinNode {
       JoinSpec spec,
       List<PlanNode> inputs,
       List<RexExpression> residual,
-      List<Integer> progressColumns) {
+      List<SortKey> outputOrder) {
     super(
         stock.getStageId(),
         stock.getJoinType().projectsRight() ? pairSchema(inputs) : inputs.get(0).getDataSchema(),
-        hint.toNodeHint()
-            .with(NAME, SpecText.encode(spec))
-            .with(PROGRESS, Map.of(PROGRESS, SpecText.encodeColumns(progressColumns))),
+        hint.withoutStrategy()
+            .toNodeHint()
+            .with(Protocol.HINT, Protocol.mark(NAME, SpecText.encode(spec, outputOrder))),
         inputs,
         stock.getJoinType(),
         spec.leftKeys().stream().map(SortKey::column).toList(),
@@ -58,12 +55,11 @@ public final class SortedJoinNode extends JoinNode {
   }
 
   public static Optional<JoinSpec> specOf(JoinNode node) {
-    return Optional.ofNullable(node.getNodeHint().getHintOptions().get(NAME)).map(SpecText::decode);
+    return Protocol.read(node, NAME).map(SpecText::decode);
   }
 
-  public static List<Integer> progressColumnsOf(JoinNode node) {
-    return SpecText.decodeColumns(
-        node.getNodeHint().getHintOptions().getOrDefault(PROGRESS, Map.of()), PROGRESS);
+  public static List<SortKey> outputOrderOf(JoinNode node) {
+    return SpecText.decodeOutputOrder(Protocol.read(node, NAME).orElseThrow());
   }
 
   public static List<RexExpression> residualOf(JoinNode node) {

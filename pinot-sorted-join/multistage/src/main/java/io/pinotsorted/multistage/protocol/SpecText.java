@@ -22,8 +22,9 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 final class SpecText {
   private SpecText() {}
 
-  static Map<String, String> encode(JoinSpec spec) {
+  static Map<String, String> encode(JoinSpec spec, List<SortKey> outputOrder) {
     Map<String, String> text = new HashMap<>();
+    text.put("outputOrder", encode(outputOrder));
     text.put("type", spec.type().name());
     text.put("mergeOn", spec.mergeOn().name());
     text.put("leftKeys", encode(spec.leftKeys()));
@@ -48,6 +49,11 @@ final class SpecText {
             ? new Interval(comparison(read(text, "lower")), comparison(read(text, "upper")))
             : null,
         text.containsKey("match") ? comparison(read(text, "match")) : null);
+  }
+
+  /** A plan of version 1 has none. */
+  static List<SortKey> decodeOutputOrder(Map<String, String> text) {
+    return text.containsKey("outputOrder") ? keys(read(text, "outputOrder")) : List.of();
   }
 
   static String encodeColumns(List<Integer> columns) {

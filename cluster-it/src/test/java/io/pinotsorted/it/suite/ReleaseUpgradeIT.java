@@ -1,0 +1,101 @@
+package io.pinotsorted.it.suite;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.Await;
+import io.pinotsorted.it.cluster.Broker;
+import io.pinotsorted.it.cluster.Jvm;
+import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.cluster.Node;
+import io.pinotsorted.it.cluster.NodeSetup;
+import io.pinotsorted.it.table.Table;
+import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.testkit.oracle.Answers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.testng.annotations.Listeners;
+import org.testng.annotations.Test;
+
+/**
+ * A cluster goes from the last release to this build, a node at a time. With servers first every
+ * query is answered at every step. With a broker first, a query is answered or fails by name.
+ */
+@Listeners(Progress.class)
+public class ReleaseUpgradeIT {
+  private static final int ROWS_A_SERVER = 20_000;
+  private static final long ROWS = 2L * ROWS_A_SERVER;
+  private static final String OPTIONS =
+      ClusterTest.blockSize(100) + "SET sortedJoinMemoryBytes = '64K'; ";
+  private static final String SELECT = "SELECT " + ClusterTest.SORTED;
+
+  /** Each server has one parity of the keys, so senders have many watermarks to send. */
+  private static final Map<String, List<List<Object>>> QUERIES =
+      Map.of(
+          SELECT + " COUNT(*) FROM t a JOIN t b ON a.k = b.k", Answers.parse("" + ROWS),
+          "SET timeoutMs = 600000; " + SELECT + " COUNT(*) FROM t a LEFT JOIN t b ON a.k = b.v",
+              Answers.parse("" + ROWS),
+          SELECT
+                  + " a.k, b.k FROM t a JOIN t b ON a.k = b.k AND a.v + b.v < 8 ORDER BY a.k LIMIT 2",
+              Answers.parse("39996,39996 39997,39997"),
+          SELECT + " COUNT(*) FROM t a JOIN t b ON b.k BETWEEN a.k AND a.k + 1",
+              Answers.parse("" + (2 * ROWS - 1)),
+          SELECT
+                  + " COUNT(*) FROM t a ASOF JOIN t b MATCH_CONDITION(a.k > b.k) ON MOD(a.k, 3) = MOD(b.k, 3)",
+              Answers.parse("" + (ROWS - 3)),
+          ClusterTest.STREAMING + "SELECT k FROM t ORDER BY k DESC LIMIT 2 OFFSET 20000",
+              Answers.parse("19999 19998"));
+
+  @Test
+  public void everyStepGivesRightAnswersOrANamedError() throws IOException {
+    String jar = System.getProperty("cluster.releasedJar");
+    if (jar == null) {
+      throw Skips.because(
+          "ReleaseUpgradeIT needs the last release's pinot-sorted-all.jar, as -Dcluster.releasedJar");
+    }
+    NodeSetup released = NodeSetup.PLUGIN.withJar(Path.of(jar).toAbsolutePath());
+    try (LocalCluster cluster = LocalCluster.start(Jvm.quickStart(), released)) {
+      Table table = LargeTables.keyAndValue("t");
+      for (int server : new int[] {0, 1}) {
+        table.segment(
+            server,
+            ROWS_A_SERVER,
+            i -> new Object[] {2 * i + server, (int) ROWS - 1 - 2 * i - server});
+      }
+      new TableLoader(cluster).load(table);
+      Broker oldBroker = cluster.broker();
+      Broker newBroker = new Broker(cluster.startBroker(NodeSetup.PLUGIN).http());
+      for (Node server : cluster.servers()) {
+        assertEquals(refusals(oldBroker), 0);
+        assertTrue(refusals(newBroker) > 0);
+        server.restart(NodeSetup.PLUGIN);
+      }
+      assertEquals(refusals(oldBroker), 0);
+      assertEquals(refusals(newBroker), 0);
+    }
+  }
+
+  private static int refusals(Broker broker) throws IOException {
+    Await.until(
+        "both servers answer",
+        () -> {
+          Answer answer =
+              broker.query("SET timeoutMs = 5000; SELECT COUNT(*) FROM t a JOIN t b ON a.k = b.k");
+          return !answer.failed() && answer.rows().equals(Answers.parse("" + ROWS));
+        });
+    int refused = 0;
+    for (Map.Entry<String, List<List<Object>>> query : QUERIES.entrySet()) {
+      Answer answer = broker.query(OPTIONS + query.getKey());
+      if (answer.failed()) {
+        ClusterTest.assertFails(answer, "SORTED_SERVER_PLUGIN_MISSING");
+        refused++;
+      } else {
+        assertEquals(answer.rows(), query.getValue(), query.getKey());
+      }
+    }
+    return refused;
+  }
+}

@@ -1,0 +1,41 @@
+package io.pinotsorted.core.memory;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory for caches, which a reader can do without. They get it only while half of the budget is
+ * free, so that they never make rows spill that would have fitted in the rest. Thread-safe.
+ */
+public final class CacheLease {
+  /** Grants nothing. */
+  public static final CacheLease NONE = new CacheLease(null);
+
+  private static final long STEP = 32 << 10;
+
+  private final @Nullable Workspace workspace;
+  private long spare;
+
+  public CacheLease(@Nullable Workspace workspace) {
+    this.workspace = workspace;
+  }
+
+  public synchronized boolean tryTake(long bytes) {
+    if (bytes > spare) {
+      long more = bytes - spare + STEP;
+      if (workspace == null || !workspace.tryPinSpareMemory(more)) {
+        return false;
+      }
+      spare += more;
+    }
+    spare -= bytes;
+    return true;
+  }
+
+  public synchronized void giveBack(long bytes) {
+    spare += bytes;
+    if (workspace != null && spare > 2 * STEP) {
+      workspace.pinMemory(STEP - spare);
+      spare = STEP;
+    }
+  }
+}

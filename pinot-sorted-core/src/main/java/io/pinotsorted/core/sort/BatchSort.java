@@ -1,0 +1,118 @@
+package io.pinotsorted.core.sort;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Arrays;
+
+/** Sorts a batch that is already in order on its first {@code sortedKeys} keys. */
+final class BatchSort {
+  private static final int SHORT_RANGE = 24;
+
+  private final Batch batch;
+  private final KeyOrder order;
+  private final int[] rows;
+  private final long[][] prefixes;
+
+  private BatchSort(Batch batch, KeyOrder order) {
+    this.batch = batch;
+    this.order = order;
+    this.rows = new int[batch.size()];
+    this.prefixes = new long[order.size()][];
+    Arrays.setAll(rows, row -> row);
+  }
+
+  /** The numbers of the first {@code limit} rows, in order. */
+  static int[] top(Batch batch, KeyOrder order, int sortedKeys, long limit) {
+    BatchSort sort = new BatchSort(batch, order);
+    int size = (int) Math.min(limit, batch.size());
+    int start = 0;
+    while (start < size && sortedKeys < order.size()) {
+      int end = sortedKeys == 0 ? batch.size() : start + 1;
+      while (end < batch.size() && sort.compare(0, sortedKeys, start, end) == 0) {
+        end++;
+      }
+      sort.sort(start, end, sortedKeys, size);
+      start = end;
+    }
+    return size == batch.size() ? sort.rows : Arrays.copyOf(sort.rows, size);
+  }
+
+  private int compare(int fromKey, int toKey, int row, int otherRow) {
+    return order.compare(fromKey, toKey, batch, row, batch, otherRow);
+  }
+
+  /** Orders rows that tie on the keys before {@code key}, as far as position {@code limit}. */
+  private void sort(int from, int to, int key, int limit) {
+    if (to - from <= SHORT_RANGE) {
+      insertionSort(from, to, key);
+      return;
+    }
+    int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(batch.size());
+    long[] packed = pack(from, to, key, rowBits);
+    LongArrays.radixSort(packed);
+    for (int i = 0; i < packed.length; i++) {
+      rows[from + i] = (int) (packed[i] & ((1L << rowBits) - 1));
+    }
+    int start = 0;
+    while (start < packed.length && from + start < limit) {
+      int end = start + 1;
+      while (end < packed.length && (packed[end] ^ packed[start]) >>> rowBits == 0) {
+        end++;
+      }
+      if (end - start > 1) {
+        sortTies(from + start, from + end, key, limit);
+      }
+      start = end;
+    }
+  }
+
+  /**
+   * For each row one long: as much of its prefix as fits, spread over the top bits, then the row.
+   */
+  private long[] pack(int from, int to, int key, int rowBits) {
+    if (prefixes[key] == null) {
+      prefixes[key] = batch.column(order.key(key).column()).prefixes(order.key(key), batch.size());
+    }
+    long[] prefix = prefixes[key];
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int i = from; i < to; i++) {
+      min = Math.min(min, prefix[rows[i]]);
+      max = Math.max(max, prefix[rows[i]]);
+    }
+    int spareBits = Long.numberOfLeadingZeros((max - min) | 1);
+    long[] packed = new long[to - from];
+    for (int i = from; i < to; i++) {
+      long spread = ((prefix[rows[i]] - min) << spareBits) ^ Long.MIN_VALUE;
+      packed[i - from] = (spread & (-1L << rowBits)) | rows[i];
+    }
+    return packed;
+  }
+
+  /** Rows whose packed prefixes tie: on to the next key if they really are equal on this one. */
+  private void sortTies(int from, int to, int key, int limit) {
+    for (int i = from + 1; i < to; i++) {
+      if (compare(key, key + 1, rows[from], rows[i]) != 0) {
+        IntArrays.quickSort(rows, from, to, (a, b) -> compare(key, order.size(), a, b));
+        return;
+      }
+    }
+    if (key + 1 < order.size()) {
+      sort(from, to, key + 1, limit);
+    }
+  }
+
+  private void insertionSort(int from, int to, int key) {
+    for (int i = from + 1; i < to; i++) {
+      int row = rows[i];
+      int place = i;
+      while (place > from && compare(key, order.size(), row, rows[place - 1]) < 0) {
+        rows[place] = rows[place - 1];
+        place--;
+      }
+      rows[place] = row;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package io.pinotsorted.core.spill;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import org.apache.pinot.spi.utils.ByteArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes rows a column at a time. Pages never outlive the process, so the format has no version.
+ */
+final class PageWriter {
+  private static final int LARGEST_FIXED_VALUE = 1 + Long.BYTES;
+
+  private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.nativeOrder());
+
+  /** The page is the buffer's array up to its limit, until the next call. */
+  ByteBuffer write(Batch batch, int from, int to) {
+    buffer.clear().putInt(to - from);
+    for (int column = 0; column < batch.width(); column++) {
+      Vector values = batch.column(column);
+      if (values instanceof NumberVector numbers) {
+        writeNumbers(numbers, from, to);
+      } else {
+        for (int row = from; row < to; row++) {
+          writeTagged(values.get(row));
+        }
+      }
+    }
+    return buffer.flip();
+  }
+
+  /** The values, then how many are null, then which. */
+  private void writeNumbers(NumberVector numbers, int from, int to) {
+    elements(to - from, Long.BYTES).asLongBuffer().put(numbers.values(), from, to - from);
+    int countAt = room(Integer.BYTES).position();
+    buffer.putInt(0);
+    int nulls = 0;
+    for (int row = from; row < to && numbers.mayHoldNulls(); row++) {
+      if (numbers.isNull(row)) {
+        room(Integer.BYTES).putInt(row - from);
+        nulls++;
+      }
+    }
+    buffer.putInt(countAt, nulls);
+  }
+
+  private void writeValues(@Nullable Object[] values) {
+    room(Integer.BYTES).putInt(values.length);
+    for (Object value : values) {
+      writeTagged(value);
+    }
+  }
+
+  private void writeTagged(@Nullable Object value) {
+    ValueTag tag = ValueTag.of(value);
+    room(LARGEST_FIXED_VALUE).put(tag.code());
+    if (value != null) {
+      writeValue(tag, value);
+    }
+  }
+
+  private void writeValue(ValueTag tag, Object value) {
+    switch (tag) {
+      case NULL -> {}
+      case INT -> buffer.putInt((Integer) value);
+      case LONG -> buffer.putLong((Long) value);
+      case FLOAT -> buffer.putFloat((Float) value);
+      case DOUBLE -> buffer.putDouble((Double) value);
+      case BOOLEAN -> buffer.put((byte) ((Boolean) value ? 1 : 0));
+      case STRING -> writeString((String) value);
+      case BIG_DECIMAL -> {
+        buffer.putInt(((BigDecimal) value).scale());
+        writeBytes(((BigDecimal) value).unscaledValue().toByteArray());
+      }
+      case BIG_INTEGER -> writeBytes(((BigInteger) value).toByteArray());
+      case BYTES -> writeBytes(((ByteArray) value).getBytes());
+      case RAW_BYTES -> writeBytes((byte[]) value);
+      case INTS -> array(((int[]) value).length, 4).asIntBuffer().put((int[]) value);
+      case LONGS -> array(((long[]) value).length, 8).asLongBuffer().put((long[]) value);
+      case FLOATS -> array(((float[]) value).length, 4).asFloatBuffer().put((float[]) value);
+      case DOUBLES -> array(((double[]) value).length, 8).asDoubleBuffer().put((double[]) value);
+      case STRINGS, BIG_DECIMALS, BYTES_ARRAY, RAW_BYTES_ARRAY, OBJECTS ->
+          writeValues((Object[]) value);
+      case LIST -> writeValues(((List<?>) value).toArray());
+      case MAP -> {
+        writeValues(((Map<?, ?>) value).keySet().toArray());
+        writeValues(((Map<?, ?>) value).values().toArray());
+      }
+    }
+  }
+
+  /** Not UTF-8, which would replace a lone surrogate and so change the key. */
+  private void writeString(String text) {
+    int allBits = 0;
+    for (int i = 0; i < text.length(); i++) {
+      allBits |= text.charAt(i);
+    }
+    boolean wide = allBits > 0xFF;
+    buffer.put((byte) (wide ? 1 : 0));
+    if (wide) {
+      array(text.length(), Character.BYTES).asCharBuffer().put(text);
+    } else {
+      writeBytes(text.getBytes(StandardCharsets.ISO_8859_1));
+    }
+  }
+
+  private void writeBytes(byte[] value) {
+    room(Integer.BYTES + value.length).putInt(value.length).put(value);
+  }
+
+  /** Writes a length, and sets aside the space for that many elements. */
+  private ByteBuffer array(int length, int width) {
+    room(Integer.BYTES).putInt(length);
+    return elements(length, width);
+  }
+
+  private ByteBuffer elements(int length, int width) {
+    int size = Math.multiplyExact(length, width);
+    ByteBuffer elements = room(size).slice().order(buffer.order());
+    buffer.position(buffer.position() + size);
+    return elements;
+  }
+
+  private ByteBuffer room(int needed) {
+    if (buffer.remaining() < needed) {
+      int capacity = Math.max(2 * buffer.capacity(), Math.addExact(buffer.position(), needed));
+      buffer = ByteBuffer.allocate(capacity).order(buffer.order()).put(buffer.flip());
+    }
+    return buffer;
+  }
+}

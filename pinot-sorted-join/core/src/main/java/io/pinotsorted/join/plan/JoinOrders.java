@@ -1,0 +1,147 @@
+package io.pinotsorted.join.plan;
+
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.join.spec.Comparison;
+import io.pinotsorted.join.spec.Interval;
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.join.spec.MergeOn;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the orders in which a join reads its inputs. Every choice gives the same rows. */
+public final class JoinOrders {
+  private final JoinType type;
+  private final List<KeyPair> keys;
+  private final @Nullable Interval interval;
+  private final @Nullable Comparison asofMatch;
+
+  /** The best for the tables first. */
+  private final List<MergeOn> candidates;
+
+  /** An equality between a column of each side. */
+  public record KeyPair(int left, DataType leftType, int right, DataType rightType) {}
+
+  /**
+   * One way to read the inputs.
+   *
+   * @param leftOrder may go on past what the join itself needs
+   * @param outputOrder the order that was asked for, key by key, on left columns that have its
+   *     values; none if only right columns have them
+   */
+  public record Reading(JoinSpec spec, List<SortKey> leftOrder, List<SortKey> outputOrder) {}
+
+  /**
+   * There must be a key, an interval or an ASOF match. {@code hinted} is the user's choice, if any.
+   */
+  public JoinOrders(
+      JoinType type,
+      List<KeyPair> keys,
+      @Nullable Interval interval,
+      @Nullable Comparison asofMatch,
+      @Nullable MergeOn hinted,
+      StoredColumns stored) {
+    this.type = type;
+    this.interval = interval;
+    this.asofMatch = asofMatch;
+    ToIntFunction<KeyPair> sortedSides = pair -> stored.sortedSides(pair.left(), pair.right());
+    this.keys = keys.stream().sorted(Comparator.comparingInt(sortedSides).reversed()).toList();
+    Comparison time = interval != null ? interval.lower() : asofMatch;
+    if (time == null || keys.isEmpty()) {
+      candidates = List.of(time == null ? MergeOn.KEY : MergeOn.TIME);
+    } else if (hinted != null) {
+      candidates = List.of(hinted);
+    } else {
+      // With nothing to choose by, key order holds less: one window, not one for each key.
+      boolean byTime = stored.sortedSides(time) > sortedSides.applyAsInt(this.keys.get(0));
+      candidates = byTime ? List.of(MergeOn.TIME, MergeOn.KEY) : List.of(MergeOn.KEY, MergeOn.TIME);
+    }
+  }
+
+  /** The reading that suits the tables best. */
+  public Reading natural() {
+    JoinSpec spec = spec(candidates.get(0), List.of());
+    return new Reading(spec, spec.leftOrder(), List.of());
+  }
+
+  /**
+   * A reading whose output is in {@code wanted} order with no sort, if there is one.
+   *
+   * @param wanted over the joined row, whose first {@code leftWidth} columns are the left side's
+   */
+  public Optional<Reading> yielding(List<SortKey> wanted, int leftWidth) {
+    if (wanted.isEmpty()) {
+      return Optional.of(natural());
+    }
+    // In this join the keys of every output row are equal, or the left ones are padding.
+    boolean onRight = type == JoinType.RIGHT && interval == null && asofMatch == null;
+    List<SortKey> onLeft = new ArrayList<>();
+    for (SortKey key : wanted) {
+      Optional<SortKey> twin =
+          key.column() < leftWidth
+              ? Optional.of(key).filter(left -> !onRight)
+              : leftTwin(key, key.column() - leftWidth)
+                  .filter(left -> onRight || type == JoinType.INNER);
+      if (twin.isEmpty()) {
+        return Optional.empty();
+      }
+      onLeft.add(twin.get());
+    }
+    return candidates.stream()
+        .flatMap(mergeOn -> reading(mergeOn, onLeft, onRight).stream())
+        .findFirst();
+  }
+
+  private Optional<Reading> reading(MergeOn mergeOn, List<SortKey> onLeft, boolean onRight) {
+    List<SortKey> order = KeyOrder.withoutRepeats(onLeft);
+    JoinSpec spec = spec(mergeOn, order);
+    if ((spec.keepsLeftSequence() || onRight) && KeyOrder.satisfies(spec.leftOrder(), order)) {
+      return Optional.of(new Reading(spec, spec.leftOrder(), onRight ? List.of() : onLeft));
+    }
+    if (!spec.keepsLeftSequence() || !KeyOrder.satisfies(order, spec.leftOrder())) {
+      return Optional.empty();
+    }
+    List<SortKey> further =
+        order.subList(KeyOrder.withoutRepeats(spec.leftOrder()).size(), order.size());
+    return Optional.of(
+        new Reading(
+            spec, Stream.concat(spec.leftOrder().stream(), further.stream()).toList(), onLeft));
+  }
+
+  /** The keys that lead {@code preferred} come first, in its directions. */
+  private JoinSpec spec(MergeOn mergeOn, List<SortKey> preferred) {
+    List<SortKey> leftKeys = new ArrayList<>();
+    List<SortKey> rightKeys = new ArrayList<>();
+    List<KeyPair> rest = new ArrayList<>(keys);
+    for (SortKey key : preferred) {
+      List<KeyPair> pairs = rest.stream().filter(pair -> pair.left() == key.column()).toList();
+      if (pairs.isEmpty()) {
+        break;
+      }
+      for (KeyPair pair : pairs) {
+        leftKeys.add(key.at(pair.left(), pair.leftType()));
+        rightKeys.add(key.at(pair.right(), pair.rightType()));
+      }
+      rest.removeAll(pairs);
+    }
+    for (KeyPair pair : rest) {
+      leftKeys.add(new SortKey(pair.left(), pair.leftType(), true, true));
+      rightKeys.add(new SortKey(pair.right(), pair.rightType(), true, true));
+    }
+    return new JoinSpec(type, leftKeys, rightKeys, mergeOn, interval, asofMatch);
+  }
+
+  private Optional<SortKey> leftTwin(SortKey key, int rightColumn) {
+    return keys.stream()
+        .filter(pair -> pair.right() == rightColumn)
+        .map(pair -> key.at(pair.left(), pair.leftType()))
+        .findFirst();
+  }
+}

@@ -1,0 +1,78 @@
+package io.pinotsorted.multistage.protocol;
+
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.config.PlanError;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+
+/**
+ * How a broker marks the nodes of a rewritten plan, and which marks a server understands.
+ *
+ * <p>Version 1 named each hint after its operator, and had no number. Later versions use one hint
+ * that carries both. A server of version 1 sees no mark in those, so its {@link MissingPluginGuard}
+ * fires.
+ */
+public final class Protocol {
+  /**
+   * Raise it whenever a server of the last release would misread a mark, or a message between
+   * workers.
+   */
+  public static final int VERSION = 2;
+
+  /** Calcite drops hints that it does not know, so no query can forge this one. */
+  static final String HINT = "sortedPlan";
+
+  private static final String OPERATOR = "operator";
+  private static final String VERSION_KEY = "version";
+
+  private Protocol() {}
+
+  static Map<String, String> mark(String operator, Map<String, String> attributes) {
+    Map<String, String> mark = new HashMap<>(attributes);
+    mark.put(OPERATOR, operator);
+    mark.put(VERSION_KEY, Integer.toString(VERSION));
+    return mark;
+  }
+
+  /**
+   * The attributes of a node's mark, if it is this operator's. Throws if its version is unknown.
+   */
+  static Optional<Map<String, String>> read(PlanNode node, String operator) {
+    Map<String, Map<String, String>> hints = node.getNodeHint().getHintOptions();
+    Map<String, String> mark = hints.get(HINT);
+    if (mark == null) {
+      return Optional.ofNullable(hints.get(operator));
+    }
+    if (!Integer.toString(VERSION).equals(mark.get(VERSION_KEY))) {
+      throw PlanError.SORTED_PROTOCOL_MISMATCH.exception(
+          "The broker wrote a plan of version %s, and this server's plugin reads up to %d. Upgrade servers before brokers"
+              .formatted(mark.get(VERSION_KEY), VERSION));
+    }
+    return Optional.of(mark).filter(found -> operator.equals(found.get(OPERATOR)));
+  }
+
+  /**
+   * Whether the workers of a marked node's plan may tell each other their bounds. Under version 1
+   * some may be of a release whose watermarks have another form, so none are sent or read. That
+   * only costs time.
+   */
+  public static boolean sharesBounds(PlanNode node) {
+    return node.getNodeHint().getHintOptions().containsKey(HINT);
+  }
+
+  static Map<String, String> encode(RowRange range) {
+    return Map.of("start", Long.toString(range.start()), "end", Long.toString(range.end()));
+  }
+
+  static RowRange decodeRange(Map<String, String> attributes) {
+    return new RowRange(
+        Long.parseLong(attributes.get("start")), Long.parseLong(attributes.get("end")));
+  }
+
+  static String describe(RowRange range) {
+    return (range.end() == Long.MAX_VALUE ? "" : " LIMIT " + (range.end() - range.start()))
+        + (range.start() == 0 ? "" : " OFFSET " + range.start());
+  }
+}

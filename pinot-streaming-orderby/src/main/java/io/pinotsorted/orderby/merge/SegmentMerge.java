@@ -1,0 +1,173 @@
+package io.pinotsorted.orderby.merge;
+
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.merge.Selection;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.orderby.read.RowsThatFit;
+import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.core.operator.blocks.results.SelectionResultsBlock;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's segments as one ordered stream. {@link FrontierMerge} selects rows by their keys, and
+ * {@link RowFetch} reads the other columns. The first batches are small and made one at a time, for
+ * a reader who stops early. After them the merge runs a few batches ahead, while workers fetch and
+ * encode.
+ */
+final class SegmentMerge implements OrderedStream {
+  private static final int FIRST_BATCH = 256;
+  private static final int BATCHES_MADE_ALONE = 2;
+  private static final int MOST_BATCHES_AHEAD = 8;
+
+  private final QueryContext query;
+  private final int blockSize;
+  private final BlockFormat format;
+  private final SchemaCheck schemas;
+  private final WorkerPool workers;
+  private final Workspace workspace;
+  private final MemoryLease memory;
+  private final FrontierMerge merge;
+  private final Deque<Fetching> ahead = new ArrayDeque<>();
+  private @Nullable Fetched last;
+  private int nextSize = FIRST_BATCH;
+  private long rowBytes;
+  private long bytesKept;
+  private long batchesMade;
+
+  /** {@code drained} are the segments that have no rows after these. */
+  private record Fetching(
+      Selection rows, List<SegmentInput> drained, WorkerPool.Task<Fetched> task) {}
+
+  /** It has only the first of the selected rows if all would have been too many bytes. */
+  private record Fetched(Batch batch, long bytes, SelectionResultsBlock block) {}
+
+  SegmentMerge(
+      MergeSpec spec,
+      List<StreamingSelectionOrderByOperator> leaves,
+      BlockFormat format,
+      SchemaCheck schemas,
+      WorkerPool workers,
+      Workspace workspace) {
+    this.query = spec.query();
+    this.blockSize = spec.blockSize();
+    this.format = format;
+    this.schemas = schemas;
+    this.workers = workers;
+    this.workspace = workspace;
+    this.memory = new MemoryLease(workspace);
+    this.merge = new FrontierMerge(leaves, spec, schemas, workers, workspace);
+    this.rowBytes = (long) ValueSize.SLOT * schemas.schema().size();
+  }
+
+  @Override
+  public KeyOrder order() {
+    return merge.order();
+  }
+
+  /** The first batch may be empty, but it always comes. */
+  @Override
+  public @Nullable Batch next() {
+    boolean alone = batchesMade < BATCHES_MADE_ALONE || workers.maxWorkers() == 0;
+    int depth = alone ? 1 : Math.min(2 * workers.maxWorkers() + 1, MOST_BATCHES_AHEAD);
+    while (ahead.size() < depth && (!merge.isDone() || batchesMade + ahead.size() == 0)) {
+      ahead.add(start(select(), merge.takeDrained(), alone));
+    }
+    Fetching first = ahead.poll();
+    if (first == null) {
+      return null;
+    }
+    Fetched fetched = workers.join(first.task());
+    finish(first, fetched.batch().size());
+    account(fetched);
+    last = fetched;
+    return fetched.batch();
+  }
+
+  /** A batch of this stream as its reader wants it. The latest has been encoded already. */
+  @SuppressWarnings("ReferenceEquality")
+  SelectionResultsBlock encode(Batch batch) {
+    return last != null && last.batch() == batch
+        ? last.block()
+        : format.build(batch, schemas.schema(), query);
+  }
+
+  @Override
+  public void skipTo(Key key) {
+    merge.skipTo(key);
+  }
+
+  /** Segments are left to their owner, which must first wait for the workers. */
+  @Override
+  public void close() {
+    memory.releaseAll();
+  }
+
+  private Selection select() {
+    workspace.checkpoint();
+    int size =
+        (int)
+            Math.min(Math.min(nextSize, blockSize), Math.max(1, workspace.batchBytes() / rowBytes));
+    nextSize =
+        (int)
+            Math.min(
+                format == BlockFormat.COLUMNS ? nextSize + nextSize / 4L : 4L * nextSize,
+                blockSize);
+    return merge.select(size);
+  }
+
+  private Fetching start(Selection rows, List<SegmentInput> drained, boolean alone) {
+    Supplier<Fetched> work = () -> fetch(rows);
+    return new Fetching(rows, drained, alone ? WorkerPool.doNow(work) : workers.start(work));
+  }
+
+  private Fetched fetch(Selection rows) {
+    workspace.checkpoint();
+    DataSchema schema = schemas.schema();
+    // Twice the aim, so that rows a little wider than the last are not read again.
+    return new RowsThatFit()
+        .read(
+            rows.size(),
+            2 * workspace.batchBytes(),
+            (count, maxBytes) -> {
+              RowFetch fetch = new RowFetch(schema, order().size(), maxBytes);
+              Batch batch = fetch.read(count == rows.size() ? rows : rows.range(0, count));
+              return batch == null
+                  ? null
+                  : new Fetched(batch, fetch.bytes(), format.build(batch, schema, query));
+            });
+  }
+
+  private void finish(Fetching fetching, int rowsFetched) {
+    Selection rows = fetching.rows();
+    if (rowsFetched < rows.size()) {
+      ahead.addFirst(start(rows.range(rowsFetched, rows.size()), fetching.drained(), false));
+      rows = rows.range(0, rowsFetched);
+    } else {
+      fetching.drained().forEach(SegmentInput::release);
+    }
+    for (Selection.Slice slice : rows.slices()) {
+      ((SegmentInput) slice.input()).leaf().countEmitted(slice.size());
+    }
+  }
+
+  private void account(Fetched fetched) {
+    batchesMade++;
+    if (!fetched.batch().isEmpty()) {
+      rowBytes = Math.max(1, fetched.bytes() / fetched.batch().size());
+    }
+    long blockBytes = format.bytes(fetched.batch(), fetched.bytes());
+    bytesKept = format == BlockFormat.KEPT_ROWS ? bytesKept + blockBytes : blockBytes;
+    memory.pinOnly(bytesKept + ahead.size() * blockBytes);
+  }
+}
