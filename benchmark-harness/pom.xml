@@ -18,6 +18,18 @@
       <artifactId>pinot-sorted-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only for its local cluster, whose nodes have a class path of their own. -->
+    <dependency>
+      <groupId>io.pinotsorted</groupId>
+      <artifactId>cluster-it</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>

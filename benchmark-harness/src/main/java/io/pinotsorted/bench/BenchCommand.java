@@ -6,6 +6,7 @@ import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
 import io.pinotsorted.bench.loops.Loops;
+import io.pinotsorted.bench.measure.FlightRecording;
 import io.pinotsorted.bench.measure.Race;
 import io.pinotsorted.bench.report.CaseResult;
 import io.pinotsorted.bench.report.Console;
@@ -18,8 +19,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,7 +35,7 @@ import picocli.CommandLine.Spec;
     name = "pinot-sorted bench",
     description = {
       "Measures the plugin against stock Pinot, an unordered scan and DuckDB, and checks every answer.",
-      "Exits with 1 if any contestant but stock Pinot gives a wrong answer."
+      "Exits with 1 if any contestant but stock Pinot gives a wrong answer; with --cluster, if any does."
     },
     sortOptions = false,
     usageHelpWidth = 100)
@@ -52,7 +55,9 @@ public final class BenchCommand implements Callable<Integer> {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
-              if (!(failure instanceof IllegalArgumentException
+              boolean cluster = parsed.hasMatchedOption("--cluster");
+              if (!(cluster
+                  || failure instanceof IllegalArgumentException
                   || failure instanceof IOException)) {
                 throw failure;
               }
@@ -61,57 +66,46 @@ public final class BenchCommand implements Callable<Integer> {
                   .println(
                       "pinot-sorted bench: "
                           + (failure instanceof IOException ? failure : failure.getMessage()));
-              return CommandLine.ExitCode.USAGE;
+              return cluster ? CommandLine.ExitCode.SOFTWARE : CommandLine.ExitCode.USAGE;
             });
   }
 
   @Override
   public Integer call() throws Exception {
     if (options.publish != null) {
-      new Report(Results.read(options.out.resolve(Results.FILE_NAME))).publish(options.publish);
+      new Report(Results.read(options.out().resolve(Results.FILE_NAME))).publish(options.publish);
       return 0;
     }
+    options.check();
     List<BenchCase> cases = options.selectedCases();
-    if (cases.isEmpty() && options.selectedLoops().isEmpty()) {
-      throw new IllegalArgumentException(
-          "No case matches '%s' for these contestants; --list shows them all"
-              .formatted(options.cases));
-    }
-    DataCache cache = new DataCache(options.data, spec.commandLine().getErr()::println);
     if (options.list) {
       cases.forEach(it -> print("%-32s %s".formatted(it.name(), it.sql(Contestant.ON))));
       options.selectedLoops().forEach(loop -> print(loop.name()));
       return 0;
     }
-    prepareData(cases, cache);
-    return options.prepare ? 0 : measure(cases, cache);
-  }
-
-  private void prepareData(List<BenchCase> cases, DataCache cache) throws IOException {
-    for (BenchCase benchCase : cases) {
-      for (Dataset dataset : benchCase.datasets()) {
-        cache.segments(dataset);
-        if (options.contestantsOf(benchCase).stream().anyMatch(Contestant::isDuckDb)) {
-          cache.duckDb(dataset);
-        }
-      }
-    }
-  }
-
-  private int measure(List<BenchCase> cases, DataCache cache) throws Exception {
-    Path file = Files.createDirectories(options.out).resolve(Results.FILE_NAME);
+    DataCache cache = new DataCache(options.data, spec.commandLine().getErr()::println);
+    Path file = options.out().resolve(Results.FILE_NAME);
     Results results = startingResults(file);
     boolean allRight = true;
     try (Engines engines = new Engines(cache)) {
+      prepareData(cases, cache, engines);
+      if (options.prepare) {
+        return 0;
+      }
+      Files.createDirectories(options.out());
       for (BenchCase benchCase : cases) {
         CaseResult result = measure(benchCase, engines);
         print(Console.describe(result));
-        // Stock Pinot is known to be wrong where keys are null; the report says when it is.
+        // Stock Pinot is known to be wrong where keys are null, which no cluster case has.
         allRight &=
             result.outcomes().keySet().stream()
-                .noneMatch(who -> who != Contestant.STOCK && result.faulty(who));
+                .noneMatch(
+                    who -> (who != Contestant.STOCK || options.cluster) && result.faulty(who));
         results = results.with(List.of(result), List.of());
         results.write(file);
+        if (options.profiles != null && result.figures(Contestant.ON).isPresent()) {
+          FlightRecording.record(benchCase, engines, options.profiles);
+        }
       }
     }
     for (Loops.Loop loop : options.selectedLoops()) {
@@ -126,8 +120,31 @@ public final class BenchCommand implements Callable<Integer> {
         "Report, after %s s: %s"
             .formatted(
                 Duration.between(start, Instant.now()).toSeconds(),
-                new Report(results).writeTo(options.out)));
+                new Report(results).writeTo(options.out())));
     return allRight ? 0 : 1;
+  }
+
+  private void prepareData(List<BenchCase> cases, DataCache cache, Engines engines)
+      throws IOException {
+    Set<Dataset> onCluster = new LinkedHashSet<>();
+    for (BenchCase benchCase : cases) {
+      for (Contestant contestant : options.contestantsOf(benchCase)) {
+        for (Dataset dataset : benchCase.datasets()) {
+          if (contestant.isDuckDb()) {
+            cache.duckDb(dataset);
+          } else if (options.cluster) {
+            onCluster.add(dataset);
+          } else {
+            cache.segments(dataset);
+          }
+        }
+      }
+    }
+    if (!onCluster.isEmpty()) {
+      List<String> names = onCluster.stream().map(Dataset::tableName).toList();
+      spec.commandLine().getErr().println("Starting a cluster, and loading " + names + "...");
+      engines.startCluster(onCluster);
+    }
   }
 
   private Results startingResults(Path file) throws IOException {
@@ -145,9 +162,12 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   private CaseResult measure(BenchCase benchCase, Engines engines) throws Exception {
+    Set<Contestant> chosen = options.contestantsOf(benchCase);
+    List<String> notes = benchCase.observe(chosen, engines);
     Map<Contestant, Outcome> outcomes =
-        Race.run(
-            benchCase, options.contestantsOf(benchCase), engines, options.pace(benchCase.name()));
+        benchCase.isTimed()
+            ? Race.run(benchCase, chosen, engines, options.pace(benchCase.name()))
+            : Map.of();
     for (Map.Entry<Contestant, Outcome> entry : outcomes.entrySet()) {
       Figures figures = entry.getValue().figures();
       if (figures != null && options.wantsHeap(benchCase, entry.getKey())) {
@@ -158,7 +178,13 @@ public final class BenchCommand implements Callable<Integer> {
     }
     int segments = benchCase.datasets().get(0).segments();
     return new CaseResult(
-        benchCase.name(), start.toString(), benchCase.sql(Contestant.ON), segments, outcomes);
+        benchCase.name(),
+        start.toString(),
+        benchCase.sql(Contestant.ON),
+        segments,
+        outcomes,
+        benchCase.speedUpTarget(),
+        notes);
   }
 
   private void print(String text) {

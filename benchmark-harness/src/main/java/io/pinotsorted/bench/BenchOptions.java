@@ -2,6 +2,7 @@ package io.pinotsorted.bench;
 
 import io.pinotsorted.bench.cases.BenchCase;
 import io.pinotsorted.bench.cases.Catalogue;
+import io.pinotsorted.bench.cases.ClusterCatalogue;
 import io.pinotsorted.bench.data.Scale;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
@@ -13,8 +14,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -23,6 +26,11 @@ final class BenchOptions {
   private static final int STOCK_HEAP_MB = 512;
   private static final Path HOME =
       Path.of(System.getProperty("java.io.tmpdir"), "pinot-sorted-bench");
+
+  @Option(
+      names = "--cluster",
+      description = "Run the cases of a local cluster instead. Needs the multi-stage build.")
+  boolean cluster;
 
   @Option(names = "--quick", description = "A sample of the cases on a tenth of the rows.")
   boolean quick;
@@ -34,11 +42,20 @@ final class BenchOptions {
   @Nullable Pattern cases;
 
   @Option(
+      names = "--only",
+      paramLabel = "REGEX",
+      description = "Run only the cases whose whole name matches, with or without its last part.")
+  @Nullable Pattern only;
+
+  @Option(
       names = "--contestants",
       split = ",",
       paramLabel = "NAME",
       description = "Run only these: ${COMPLETION-CANDIDATES}.")
   List<Contestant> contestants = new ArrayList<>();
+
+  @Option(names = "--no-stock", description = "Leave out Pinot's own plan.")
+  boolean noStock;
 
   @Option(names = "--list", description = "Show the cases and their SQL, and run nothing.")
   boolean list;
@@ -52,7 +69,7 @@ final class BenchOptions {
   @Option(
       names = "--set",
       paramLabel = "NAME=VALUE",
-      description = "A further query option for ON and AUTO.")
+      description = "A further query option for ON and AUTO; with --cluster, for stock and ON.")
   List<String> pluginOptions = new ArrayList<>();
 
   @Option(
@@ -63,20 +80,23 @@ final class BenchOptions {
   @Option(
       names = "--turn-ms",
       paramLabel = "MS",
-      description = "A turn repeats the query for this long. Default: ${DEFAULT-VALUE}.")
-  int turnMillis = 100;
+      description = "A turn repeats the query for this long. Default: 100; with --cluster, 500.")
+  @Nullable Integer turnMillis;
 
   @Option(
       names = "--max-seconds",
       paramLabel = "S",
-      description = "A contestant takes no more turns once they took this long. Default: 3 or 1.")
+      description =
+          "A contestant takes no more turns once they took this long. Default: 3 or 1;"
+              + " with --cluster, no limit.")
   @Nullable Double maxSeconds;
 
   @Option(
       names = "--warm-up",
       paramLabel = "S",
       description =
-          "The longest wait for the JIT compiler, for each contestant. Default: 2 or 0.5.")
+          "The longest wait for the JIT compiler, for each contestant. Default: 2 or 0.5."
+              + " With --cluster, the shortest warm-up. Default: 5.")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -93,6 +113,12 @@ final class BenchOptions {
   @Nullable Integer xmx;
 
   @Option(
+      names = "--profile",
+      paramLabel = "DIR",
+      description = "With --cluster: after timing a case, record the servers running ON with JFR.")
+  @Nullable Path profiles;
+
+  @Option(
       names = "--data",
       paramLabel = "DIR",
       description = "Where generated tables are kept. Default: ${DEFAULT-VALUE}.")
@@ -101,8 +127,9 @@ final class BenchOptions {
   @Option(
       names = "--out",
       paramLabel = "DIR",
-      description = "Where the results go. Default: ${DEFAULT-VALUE}.")
-  Path out = HOME.resolve("report");
+      description =
+          "Where the results go. Default: report or cluster-report, beside the default --data.")
+  private @Nullable Path out;
 
   @Option(names = "--merge", description = "Keep the results of other cases that --out holds.")
   boolean merge;
@@ -114,30 +141,62 @@ final class BenchOptions {
           "Fill this page's tables and charts from the results in --out, and run nothing.")
   @Nullable Path publish;
 
-  @Option(names = "--help", usageHelp = true, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
   boolean help;
 
+  /** Refuses what cannot run, before any data is written or a cluster starts. */
+  void check() {
+    if (cluster && (heapCases != null || xmx != null)) {
+      throw new IllegalArgumentException("--heap and --xmx do not go with --cluster");
+    }
+    if (!cluster && profiles != null) {
+      throw new IllegalArgumentException("--profile needs --cluster");
+    }
+    if (selectedCases().isEmpty() && selectedLoops().isEmpty()) {
+      throw new IllegalArgumentException(
+          "No case matches '%s' for these contestants; --list shows them all"
+              .formatted(only != null ? only : Objects.toString(cases, "")));
+    }
+    pace("");
+  }
+
+  Path out() {
+    return out != null ? out : HOME.resolve(cluster ? "cluster-report" : "report");
+  }
+
   List<BenchCase> selectedCases() {
-    return Catalogue.all(scale(), pluginOptions).stream()
-        .filter(it -> isWanted(it.name()) && !contestantsOf(it).isEmpty())
-        .toList();
+    List<BenchCase> all =
+        cluster
+            ? new ClusterCatalogue(scale(), pluginOptions).all()
+            : Catalogue.all(scale(), pluginOptions);
+    return all.stream().filter(it -> isWanted(it.name()) && !contestantsOf(it).isEmpty()).toList();
   }
 
   /** Loops have no contestants, so naming some leaves the loops out. */
   List<Loops.Loop> selectedLoops() {
-    return Loops.all().stream().filter(it -> isWanted(it.name()) && contestants.isEmpty()).toList();
+    return cluster || !contestants.isEmpty()
+        ? List.of()
+        : Loops.all().stream().filter(it -> isWanted(it.name())).toList();
   }
 
   private boolean isWanted(String name) {
-    return (cases != null ? cases : Pattern.compile(quick ? Catalogue.QUICK : ""))
-        .matcher(name)
-        .find();
+    String sample = cluster ? ClusterCatalogue.QUICK : Catalogue.QUICK;
+    return (cases != null ? cases : Pattern.compile(quick ? sample : "")).matcher(name).find()
+        && (only == null
+            || only.matcher(name).matches()
+            || only.matcher(StringUtils.substringBeforeLast(name, "/")).matches());
   }
 
   Set<Contestant> contestantsOf(BenchCase benchCase) {
     Set<Contestant> chosen = EnumSet.copyOf(benchCase.contestants());
     if (!contestants.isEmpty()) {
       chosen.retainAll(contestants);
+    }
+    if (noStock) {
+      chosen.remove(Contestant.STOCK);
     }
     return chosen;
   }
@@ -147,12 +206,16 @@ final class BenchOptions {
     boolean thorough = !quick && caseName.matches("(layout|scale)/.*");
     // gRPC and the SQL parser give the compiler much more to do.
     double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
-    Pace usual = new Pace(thorough ? 7 : 3, turnMillis, thorough ? 3 : 1, warmUp);
+    Pace usual =
+        cluster
+            ? new Pace(3, 500, Double.POSITIVE_INFINITY, 5, false)
+            : new Pace(thorough ? 7 : 3, 100, thorough ? 3 : 1, warmUp, true);
     return new Pace(
         rounds != null ? rounds : usual.rounds(),
-        turnMillis,
+        turnMillis != null ? turnMillis : usual.turnMillis(),
         maxSeconds != null ? maxSeconds : usual.maxSeconds(),
-        warmUpSeconds != null ? warmUpSeconds : usual.warmUpSeconds());
+        warmUpSeconds != null ? warmUpSeconds : usual.warmUpSeconds(),
+        usual.reversing());
   }
 
   /** DuckDB's memory is not on the heap. */
@@ -167,6 +230,7 @@ final class BenchOptions {
       return true;
     }
     return cases == null
+        && only == null
         && benchCase.name().matches(Catalogue.HEAP)
         && (contestant == Contestant.ON || (contestant == Contestant.STOCK && !quick));
   }
@@ -189,7 +253,8 @@ final class BenchOptions {
         Runtime.version().toString(),
         Runtime.getRuntime().maxMemory() >> 20,
         scale().factor(),
-        pluginOptions);
+        pluginOptions,
+        cluster);
   }
 
   private Scale scale() {

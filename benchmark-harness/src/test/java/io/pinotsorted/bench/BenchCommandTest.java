@@ -74,6 +74,33 @@ public class BenchCommandTest {
   }
 
   @Test
+  public void thePublishedResultsCanBeRead() throws IOException {
+    Results published = Results.read(PAGE.resolveSibling("benchmarks").resolve(Results.FILE_NAME));
+    assertFalse(published.setup().cluster());
+    assertEquals(published.find(ONE_CASE).orElseThrow().notes(), List.of());
+  }
+
+  /** DuckDB alone starts no cluster, so this runs in every build. */
+  @Test
+  public void duckDbAgreesWithTheAnswersOfTheClusterCases() throws IOException {
+    assertEquals(run("cluster", "--cluster", "--contestants=duckdb"), 0, output.toString());
+    assertTrue(
+        results("cluster").find("asof/12000").orElseThrow().figures(Contestant.DUCKDB).isPresent());
+    assertTrue(Files.readString(folder.resolve("cluster/report.md")).contains("`join-all/1200`"));
+  }
+
+  @Test
+  public void onlyMatchesAWholeNameWithOrWithoutItsRows() {
+    assertEquals(
+        run("list", "--cluster", "--list", "--only=join|asof|interval/1200", "--set=a=b'c"), 0);
+    assertEquals(
+        matches("(?m)^(\\S+) .*SET \"a\" = 'b''c'; ", output.toString()),
+        List.of("asof/1200", "asof/12000", "interval/1200"));
+    assertEquals(run("list", "--cluster", "--quick", "--only=slow-receiver"), 1);
+    assertTrue(output.toString().contains("No case matches 'slow-receiver'"), output.toString());
+  }
+
+  @Test
   public void aChildJvmShowsWhetherAHeapIsEnough() throws IOException {
     assertEquals(heapAt(256), new Outcome.Heap(null, 256));
     assertEquals(heapAt(8), new Outcome.Heap(8, null));

@@ -4,7 +4,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 
-/** What the demo and the benchmark do alike as commands. */
+/** Runs a command that starts a cluster, and reports a failure in one line. */
 final class Commands {
   private Commands() {}
 

@@ -18,7 +18,24 @@ public interface BenchCase {
   Set<Contestant> contestants();
 
   /** How many copies of the query run at once. */
-  int clients();
+  default int clients() {
+    return 1;
+  }
+
+  /** How many times faster than stock ON should be, or 0 where the case itself sets no target. */
+  default int speedUpTarget() {
+    return 0;
+  }
+
+  /** False for a case that is only observed. */
+  default boolean isTimed() {
+    return true;
+  }
+
+  /** Runs before any timing, and returns what it saw as lines for the report. */
+  default List<String> observe(Set<Contestant> chosen, Engines engines) throws Exception {
+    return List.of();
+  }
 
   String sql(Contestant contestant);
 

@@ -46,11 +46,6 @@ record JoinCase(
   }
 
   @Override
-  public int clients() {
-    return 1;
-  }
-
-  @Override
   public String sql(Contestant contestant) {
     boolean duckDb = contestant.isDuckDb();
     Stream<String> options = Stream.concat(Stream.of(Engines.EVERY_CORE), pluginOptions.stream());

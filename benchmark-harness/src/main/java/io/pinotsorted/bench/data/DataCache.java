@@ -48,6 +48,11 @@ public final class DataCache {
         .resolve(DUCKDB_FILE);
   }
 
+  /** Where a cluster's loader keeps the dataset's segments, packed for upload. */
+  public Path archives(Dataset dataset) {
+    return root.resolve(dataset.id() + "-archives");
+  }
+
   public static Schema schema(Dataset dataset) {
     Schema.SchemaBuilder schema = new Schema.SchemaBuilder().setSchemaName(dataset.tableName());
     dataset

@@ -91,6 +91,8 @@ public final class DuckDb implements AutoCloseable {
     return switch (vector.getType()) {
       case INTEGER -> vector::getInt;
       case BIGINT -> vector::getLong;
+      // The type of a sum of whole numbers, which Pinot gives as a LONG.
+      case HUGEINT -> row -> vector.getHugeInt(row).longValueExact();
       case DOUBLE -> vector::getDouble;
       default -> vector::getString;
     };

@@ -2,15 +2,25 @@ package io.pinotsorted.bench.engine;
 
 import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.it.cluster.Jvm;
+import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.cluster.NodeSetup;
+import io.pinotsorted.it.cluster.Probes;
+import io.pinotsorted.it.table.Table;
+import io.pinotsorted.it.table.TableLoader;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.pinot.core.query.scheduler.resources.ResourceManager;
+import org.jspecify.annotations.Nullable;
 
 /** Opens what a case needs, and keeps it for as long as the next cases use the same tables. */
 public final class Engines implements AutoCloseable {
@@ -19,6 +29,8 @@ public final class Engines implements AutoCloseable {
   /** Left alone, Pinot gives a query half of the cores. */
   public static final String EVERY_CORE = "maxExecutionThreads=" + CORES;
 
+  public static final Jvm CLUSTER_JVM = Jvm.withFlags("-XX:+UseG1GC", "-Xms2g", "-Xmx2g");
+
   private final DataCache cache;
   private final ExecutorService workers =
       Executors.newFixedThreadPool(ResourceManager.DEFAULT_QUERY_WORKER_THREADS);
@@ -26,6 +38,7 @@ public final class Engines implements AutoCloseable {
   private final PinotServer plugin = new PinotServer(true, workers);
   private final Map<String, Object> opened = new LinkedHashMap<>();
   private List<Dataset> datasets = List.of();
+  private @Nullable LocalCluster cluster;
 
   public Engines(DataCache cache) {
     this.cache = cache;
@@ -58,6 +71,26 @@ public final class Engines implements AutoCloseable {
     return once("reader", Reader.class, () -> new Reader(datasets, cache));
   }
 
+  /** Starts the run's one cluster. Each table must be sorted on its first column. */
+  public void startCluster(Collection<Dataset> tables) throws IOException {
+    LocalCluster started = LocalCluster.start(CLUSTER_JVM, NodeSetup.PLUGIN);
+    cluster = started;
+    for (Dataset dataset : tables) {
+      Table table = new Table(dataset.tableName()).sortedOn(dataset.columnNames().get(0));
+      dataset.columns().forEach(column -> table.column(column.name(), column.type()));
+      dataset.columns().stream().filter(Dataset.Column::raw).forEach(it -> table.raw(it.name()));
+      for (int segment = 0; segment < dataset.segments(); segment++) {
+        table.segment(segment % started.servers().size(), dataset.rows(segment));
+      }
+      new TableLoader(started, cache.archives(dataset)).load(table);
+    }
+  }
+
+  public BrokerQuery onCluster(String sql) {
+    LocalCluster started = Objects.requireNonNull(cluster, "No cluster was started");
+    return new BrokerQuery(started.broker(), new Probes(started.servers()), sql);
+  }
+
   public DuckDb duckDb() throws Exception {
     return once("DuckDB", DuckDb.class, () -> new DuckDb(datasets, cache));
   }
@@ -87,6 +120,9 @@ public final class Engines implements AutoCloseable {
   @Override
   public void close() throws Exception {
     workers.shutdownNow();
+    if (cluster != null) {
+      cluster.close();
+    }
     closeOpened();
   }
 }

@@ -33,7 +33,7 @@ public final class HeapProbe {
       for (int i = 0; i < benchCase.clients(); i++) {
         clients.add(benchCase.prepare(Contestant.valueOf(args[3]), engines));
       }
-      for (TimedSink sink : new Lane(clients, clientThreads).run(TimedSink::new)) {
+      for (TimedSink sink : LocalLane.run(clients, clientThreads, TimedSink::new)) {
         if (sink.rows() < Long.parseLong(args[4])) {
           throw new IllegalStateException(sink.rows() + " rows, not " + args[4]);
         }

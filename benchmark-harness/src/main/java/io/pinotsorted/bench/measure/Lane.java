@@ -1,126 +1,63 @@
 package io.pinotsorted.bench.measure;
 
 import io.pinotsorted.bench.cases.AnswerCheck;
-import io.pinotsorted.bench.engine.Query;
 import io.pinotsorted.bench.report.Figures;
 import io.pinotsorted.bench.report.Outcome;
-import io.pinotsorted.bench.report.Spread;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.doubles.DoubleList;
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One contestant's runs of one case. With several clients, a run lasts until all have finished. */
-final class Lane {
-  private static final CompilationMXBean JIT = ManagementFactory.getCompilationMXBean();
-  private static final double WARM_UP_SLICE_MILLIS = 100;
-  private static final double IDLE_JIT_SHARE = 0.05;
-
-  private final List<Query> clients;
-  private final ExecutorService clientThreads;
-  private final DoubleList wallMillis = new DoubleArrayList();
-  private final DoubleList firstRowMillis = new DoubleArrayList();
-  private final DoubleList cpuMillis = new DoubleArrayList();
-  private final DoubleList allocatedMegabytes = new DoubleArrayList();
-  private double checkMillis;
+/** One contestant's runs of one case. What is timed, and whose CPU counts, depends on the place. */
+abstract class Lane {
+  final DoubleList wallMillis = new DoubleArrayList();
   private double timedMillis;
-  private long rows;
   private @Nullable String fault;
 
-  Lane(List<Query> clients, ExecutorService clientThreads) {
-    this.clients = clients;
-    this.clientThreads = clientThreads;
+  /** Records what a turn used, from its start until now. */
+  interface Meter {
+    void stop(int runs) throws Exception;
   }
 
-  /** Runs once, untimed, and checks every client's answer. A wrong one is still timed. */
-  void check(Supplier<AnswerCheck> checks) throws Exception {
-    long start = System.nanoTime();
-    for (AnswerCheck check : run(checks)) {
-      fault = check.fault().orElse(fault);
-    }
-    checkMillis = millisSince(start);
-  }
+  /** The untimed run, if the place has one, that comes before anyone's warm-up. */
+  abstract void check() throws Exception;
 
-  /** Runs until the compiler rests. A query that outlasts the warm-up was warmed by its check. */
-  void warmUp(Pace pace) throws Exception {
-    long start = System.nanoTime();
-    boolean compiling = true;
-    while (compiling && checkMillis + millisSince(start) < pace.warmUpSeconds() * 1000) {
-      long sliceStart = System.nanoTime();
-      long compiledBefore = JIT.getTotalCompilationTime();
-      do {
-        run(TimedSink::new);
-      } while (millisSince(sliceStart) < WARM_UP_SLICE_MILLIS);
-      double compiled = (double) JIT.getTotalCompilationTime() - compiledBefore;
-      compiling = compiled > millisSince(sliceStart) * IDLE_JIT_SHARE;
+  abstract void warmUp(Pace pace) throws Exception;
+
+  abstract Meter startMeter() throws Exception;
+
+  /** Returns the wall time in milliseconds. */
+  abstract double timeOneRun() throws Exception;
+
+  abstract Figures figures();
+
+  final void takeTurn(Pace pace) throws Exception {
+    if (timedMillis < pace.maxSeconds() * 1000) {
+      timedMillis += repeat(pace.turnMillis());
     }
   }
 
-  void takeTurn(Pace pace) throws Exception {
-    if (timedMillis >= pace.maxSeconds() * 1000) {
-      return;
-    }
-    // The process's CPU clock ticks every 10 ms, so usage is taken over a turn, not a run.
-    Usage usage = new Usage();
+  /** Runs once, and again until {@code millis} have passed. Returns how long that took. */
+  final double repeat(double millis) throws Exception {
+    // A CPU clock ticks every 10 ms, so usage is taken over a turn, not a run.
+    Meter meter = startMeter();
     long start = System.nanoTime();
     int runs = 0;
     do {
-      timeOneRun();
+      wallMillis.add(timeOneRun());
       runs++;
-    } while (millisSince(start) < pace.turnMillis());
-    timedMillis += millisSince(start);
-    cpuMillis.add(usage.cpuMillis() / runs);
-    allocatedMegabytes.add(usage.allocatedMegabytes() / runs);
+    } while (millisSince(start) < millis);
+    double took = millisSince(start);
+    meter.stop(runs);
+    return took;
   }
 
-  Outcome outcome() {
-    Figures figures =
-        new Figures(
-            wallMillis.size(),
-            rows,
-            Spread.of(wallMillis.toDoubleArray()),
-            Spread.of(firstRowMillis.toDoubleArray()),
-            Spread.of(cpuMillis.toDoubleArray()),
-            Spread.of(allocatedMegabytes.toDoubleArray()));
-    return new Outcome(figures, fault, null);
+  /** A wrong answer is still timed. */
+  final void judge(AnswerCheck check) {
+    fault = check.fault().orElse(fault);
   }
 
-  private void timeOneRun() throws Exception {
-    long start = System.nanoTime();
-    List<TimedSink> sinks = run(TimedSink::new);
-    long end = System.nanoTime();
-    long slowestFirstRow = 0;
-    for (TimedSink sink : sinks) {
-      slowestFirstRow = Math.max(slowestFirstRow, sink.firstRowAt(end) - start);
-      rows = sink.rows();
-    }
-    wallMillis.add((end - start) / 1e6);
-    firstRowMillis.add(slowestFirstRow / 1e6);
-  }
-
-  <S extends Query.Sink> List<S> run(Supplier<S> sinks) throws Exception {
-    if (clients.size() == 1) {
-      return List.of(drain(clients.get(0), sinks.get()));
-    }
-    List<Callable<S>> tasks = new ArrayList<>();
-    clients.forEach(client -> tasks.add(() -> drain(client, sinks.get())));
-    List<S> filled = new ArrayList<>();
-    for (Future<S> task : clientThreads.invokeAll(tasks)) {
-      filled.add(task.get());
-    }
-    return filled;
-  }
-
-  private static <S extends Query.Sink> S drain(Query query, S sink) throws Exception {
-    query.run(sink);
-    return sink;
+  final Outcome outcome() {
+    return new Outcome(figures(), fault, null);
   }
 
   static double millisSince(long startNanos) {

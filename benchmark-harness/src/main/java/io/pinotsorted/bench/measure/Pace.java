@@ -6,9 +6,11 @@ package io.pinotsorted.bench.measure;
  * @param rounds how many turns each contestant gets
  * @param turnMillis a turn repeats the query until this has passed, and runs it at least once
  * @param maxSeconds a contestant whose turns have taken this long sits out the other rounds
- * @param warmUpSeconds warm-up ends when the JIT compiler is idle, or after this
+ * @param warmUpSeconds the longest warm-up in this process, and the shortest on a cluster
+ * @param reversing whether every other round is in reverse order
  */
-public record Pace(int rounds, int turnMillis, double maxSeconds, double warmUpSeconds) {
+public record Pace(
+    int rounds, int turnMillis, double maxSeconds, double warmUpSeconds, boolean reversing) {
   public Pace {
     if (rounds < 1 || turnMillis < 0 || !(maxSeconds > 0) || !(warmUpSeconds >= 0)) {
       throw new IllegalArgumentException(

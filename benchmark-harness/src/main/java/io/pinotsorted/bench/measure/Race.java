@@ -3,6 +3,7 @@ package io.pinotsorted.bench.measure;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.pinotsorted.bench.cases.AnswerCheck;
 import io.pinotsorted.bench.cases.BenchCase;
+import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
 import io.pinotsorted.bench.engine.Query;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Runs one case: each contestant is checked and warmed, and then they take turns. */
 public final class Race {
@@ -42,26 +44,31 @@ public final class Race {
     ExecutorService clientThreads = Executors.newFixedThreadPool(benchCase.clients());
     try {
       Race race = new Race();
+      Function<Contestant, AnswerCheck> answer = benchCase.answer(engines);
       for (Contestant contestant : contestants) {
         List<Query> clients = new ArrayList<>();
         for (int i = 0; i < benchCase.clients(); i++) {
           clients.add(benchCase.prepare(contestant, engines));
           prepared.add(clients.get(i));
         }
-        race.lanes.put(contestant, new Lane(clients, clientThreads));
+        Supplier<AnswerCheck> checks = () -> answer.apply(contestant);
+        race.lanes.put(
+            contestant,
+            clients.get(0) instanceof BrokerQuery query
+                ? new BrokerLane(query, contestant.usesPlugin(), checks)
+                : new LocalLane(clients, clientThreads, checks));
       }
-      return race.run(benchCase.answer(engines), pace);
+      return race.run(pace);
     } finally {
       clientThreads.shutdownNow();
       prepared.forEach(Query::close);
     }
   }
 
-  private Map<Contestant, Outcome> run(Function<Contestant, AnswerCheck> checks, Pace pace)
-      throws InterruptedException {
+  private Map<Contestant, Outcome> run(Pace pace) throws InterruptedException {
     List<Contestant> order = new ArrayList<>(lanes.keySet());
     for (Contestant contestant : order) {
-      step(contestant, lane -> lane.check(() -> checks.apply(contestant)));
+      step(contestant, Lane::check);
     }
     for (Contestant contestant : order) {
       step(contestant, lane -> lane.warmUp(pace));
@@ -70,8 +77,10 @@ public final class Race {
       for (Contestant contestant : order) {
         step(contestant, lane -> lane.takeTurn(pace));
       }
-      // So that no contestant always follows the same other one.
-      Collections.reverse(order);
+      if (pace.reversing()) {
+        // So that no contestant always follows the same other one.
+        Collections.reverse(order);
+      }
     }
     lanes.forEach((contestant, lane) -> outcomes.put(contestant, lane.outcome()));
     return outcomes;
@@ -97,7 +106,7 @@ public final class Race {
       outcomes.put(
           contestant, new Outcome(null, e.toString().lines().findFirst().orElseThrow(), null));
     }
-    if (Lane.millisSince(start) > COLLECT_AFTER_MILLIS) {
+    if (lane instanceof LocalLane && Lane.millisSince(start) > COLLECT_AFTER_MILLIS) {
       System.gc();
     }
   }

@@ -2,6 +2,7 @@ package io.pinotsorted.bench.report;
 
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /** Results as plain lines. */
 public final class Console {
@@ -10,6 +11,7 @@ public final class Console {
   public static String describe(CaseResult result) {
     StringBuilder text = new StringBuilder(result.name());
     result.outcomes().forEach((who, outcome) -> text.append('\n').append(line(who, outcome)));
+    result.notes().forEach(note -> text.append("\n  ").append(note));
     return text.toString();
   }
 
@@ -35,7 +37,7 @@ public final class Console {
                   Units.timeWithRange(figures.wallMs()).replace('–', '-'),
                   Units.time(figures.firstRowMs().median()),
                   Units.time(figures.cpuMs().median()),
-                  Units.size(figures.allocatedMb().median()),
+                  StringUtils.defaultIfEmpty(Units.allocated(figures), "-"),
                   figures.runs()));
     }
     if (outcome.heap() != null) {

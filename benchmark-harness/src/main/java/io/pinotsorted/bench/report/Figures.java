@@ -1,5 +1,12 @@
 package io.pinotsorted.bench.report;
 
-/** What one run of a case costs one contestant. CPU and allocation are those of the process. */
+import org.jspecify.annotations.Nullable;
+
+/** What one run costs one contestant. On a cluster, CPU is the servers', and allocation unknown. */
 public record Figures(
-    int runs, long rows, Spread wallMs, Spread firstRowMs, Spread cpuMs, Spread allocatedMb) {}
+    int runs,
+    long rows,
+    Spread wallMs,
+    Spread firstRowMs,
+    Spread cpuMs,
+    @Nullable Spread allocatedMb) {}

@@ -12,21 +12,33 @@ import java.util.regex.Pattern;
 
 /** The generated sections of the benchmark page, and the charts that they show. */
 public final class Report {
-  /** The folder, beside the page, that holds its charts. */
-  private static final String CHARTS = "benchmarks";
-
   private static final Pattern SLOT =
       Pattern.compile("(<!-- bench: ([a-z-]+) -->\\R).*?(<!-- /bench -->)", Pattern.DOTALL);
 
   private final Results results;
+
+  /** The folder, beside the page, that holds its charts. */
+  private final String chartFolder;
+
   private final Map<String, String> sections = new LinkedHashMap<>();
   private final Map<String, String> charts = new LinkedHashMap<>();
 
   public Report(Results results) {
     this.results = results;
+    chartFolder = results.setup().cluster() ? "cluster-benchmarks" : "benchmarks";
     sections.put("setup", setup());
     sections.put("targets", Tables.verdicts(Targets.judge(results)));
     sections.put("losses", Tables.losses(results.cases()));
+    if (results.setup().cluster()) {
+      addTimes("times", "On a cluster", ".*");
+      sections.put("costs", Tables.costs(results.cases()));
+      sections.put("notes", Tables.notes(results));
+    } else {
+      addLocalSections();
+    }
+  }
+
+  private void addLocalSections() {
     addTimes("layouts", "Layouts, directions and limits", "layout/.*");
     addCosts();
     addTimes("queries", "Filters, expressions and keys", "(base|filter|expression|keys)/.*");
@@ -72,7 +84,7 @@ public final class Report {
   }
 
   private Path writeCharts(Path parent) throws IOException {
-    Path folder = Files.createDirectories(parent.resolve(CHARTS));
+    Path folder = Files.createDirectories(parent.resolve(chartFolder));
     for (Map.Entry<String, String> chart : charts.entrySet()) {
       Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
     }
@@ -82,11 +94,12 @@ public final class Report {
   private String setup() {
     Results.Setup setup = results.setup();
     String text =
-        "Measured on %s with %s cores, Java %s and a heap of %s."
+        "Measured on %s with %s cores, Java %s and a %s of %s."
             .formatted(
                 setup.machine(),
                 setup.cores(),
                 setup.java(),
+                setup.cluster() ? "client heap" : "heap",
                 Units.size((double) setup.maxHeapMb()));
     if (setup.scale() != 1) {
       text +=
@@ -94,7 +107,8 @@ public final class Report {
               .formatted(Units.number(setup.scale()));
     }
     if (!setup.options().isEmpty()) {
-      text += " ON and AUTO also had `" + String.join("; ", setup.options()) + "`.";
+      text += setup.cluster() ? " Stock and ON" : " ON and AUTO";
+      text += " also had `" + String.join("; ", setup.options()) + "`.";
     }
     return text + "\n";
   }
@@ -124,10 +138,12 @@ public final class Report {
       return "";
     }
     charts.put(name + ".svg", Chart.draw(title, cases, measure));
-    return "![%s](%s/%s.svg)\n\n".formatted(title, CHARTS, name);
+    return "![%s](%s/%s.svg)\n\n".formatted(title, chartFolder, name);
   }
 
   private List<CaseResult> named(String pattern) {
-    return results.cases().stream().filter(result -> result.name().matches(pattern)).toList();
+    return results.cases().stream()
+        .filter(result -> result.name().matches(pattern) && !result.outcomes().isEmpty())
+        .toList();
   }
 }

@@ -20,7 +20,13 @@ public record Results(Setup setup, List<CaseResult> cases, List<Loop> loops) {
 
   /** What must be the same for results to stand in one report. */
   public record Setup(
-      String machine, int cores, String java, long maxHeapMb, double scale, List<String> options) {}
+      String machine,
+      int cores,
+      String java,
+      long maxHeapMb,
+      double scale,
+      List<String> options,
+      boolean cluster) {}
 
   /** An inner loop, as JMH measured it. */
   public record Loop(String name, Spread nanosPerRow) {}

@@ -3,9 +3,11 @@ package io.pinotsorted.bench.report;
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
 
 /** Results as Markdown tables. */
 final class Tables {
@@ -25,7 +27,7 @@ final class Tables {
       List<String> row = new ArrayList<>(List.of(code(result.name())));
       contestants.forEach(contestant -> row.add(time(result, contestant)));
       if (withRatio) {
-        row.add(ratio(result, Contestant.STOCK, Contestant.ON).map(Tables::times).orElse(""));
+        row.add(result.ratio(Contestant.STOCK, Contestant.ON).map(Tables::times).orElse(""));
       }
       rows.add(row);
     }
@@ -46,7 +48,7 @@ final class Tables {
                 contestant.label(),
                 cell.apply(it -> Units.time(it.firstRowMs().median())),
                 cell.apply(it -> Units.time(it.cpuMs().median())),
-                cell.apply(it -> Units.size(it.allocatedMb().median())),
+                cell.apply(Units::allocated),
                 result.outcome(contestant).map(Outcome::heap).map(Units::heap).orElse("")));
         label = "";
       }
@@ -68,7 +70,8 @@ final class Tables {
     List<List<String>> rows = new ArrayList<>();
     for (CaseResult result : cases) {
       for (Contestant rival : List.of(Contestant.STOCK, Contestant.DUCKDB)) {
-        ratio(result, Contestant.ON, rival)
+        result
+            .ratio(Contestant.ON, rival)
             .filter(slowdown -> slowdown > 1)
             .map(slowdown -> "ON takes %s as long as %s".formatted(times(slowdown), rival.label()))
             .ifPresent(loss -> rows.add(List.of(code(result.name()), loss)));
@@ -84,6 +87,25 @@ final class Tables {
               });
     }
     return rows.isEmpty() ? "None in these results.\n" : table(List.of("Case", "Loss"), rows);
+  }
+
+  /** What the cases observed, and how ON's time grows between a cluster case's sizes. */
+  static String notes(Results results) {
+    StringBuilder list = new StringBuilder();
+    Map<String, CaseResult> smaller = new HashMap<>();
+    for (CaseResult result : results.cases()) {
+      String item = "- " + code(result.name()) + ": ";
+      result.notes().forEach(note -> list.append(item + note + "\n"));
+      CaseResult before = smaller.put(StringUtils.substringBefore(result.name(), "/"), result);
+      if (before != null && before.run().equals(result.run())) {
+        result
+            .millis(Contestant.ON)
+            .flatMap(now -> before.millis(Contestant.ON).map(then -> times(now / then)))
+            .map(ratio -> "ON takes %s as long as in %s".formatted(ratio, code(before.name())))
+            .ifPresent(growth -> list.append(item + growth + "\n"));
+      }
+    }
+    return list.toString();
   }
 
   static String loops(List<Results.Loop> loops) {
@@ -112,16 +134,6 @@ final class Tables {
                     : Units.timeWithRange(it.wallMs()))
         .map(time -> faulty ? time + " **wrong**" : time)
         .orElse(faulty ? "**failed**" : "");
-  }
-
-  private static Optional<Double> ratio(CaseResult result, Contestant over, Contestant under) {
-    return result
-        .figures(over)
-        .flatMap(
-            top ->
-                result
-                    .figures(under)
-                    .map(bottom -> top.wallMs().median() / bottom.wallMs().median()));
   }
 
   private static String times(double ratio) {

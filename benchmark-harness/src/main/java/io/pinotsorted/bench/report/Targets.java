@@ -29,11 +29,17 @@ final class Targets {
 
   static List<Verdict> judge(Results results) {
     Targets targets = new Targets(results);
-    targets.judgeAll();
+    if (results.setup().cluster()) {
+      results.cases().stream()
+          .filter(it -> it.speedUpTarget() > 0)
+          .forEach(it -> targets.faster(it.name(), STOCK, it.speedUpTarget()));
+    } else {
+      targets.judgeSelections();
+    }
     return targets.verdicts;
   }
 
-  private void judgeAll() {
+  private void judgeSelections() {
     nearFloor("layout/disjoint-asc/all", 1.3);
     nearFloor(ALL_INTERLEAVED, 3);
     faster(ALL_INTERLEAVED, DUCKDB, 3);
@@ -106,8 +112,8 @@ final class Targets {
     int compared = 0;
     List<String> losses = new ArrayList<>();
     for (CaseResult result : results.cases()) {
-      Optional<Double> stock = result.figures(STOCK).map(it -> it.wallMs().median());
-      Optional<Double> auto = result.figures(AUTO).map(it -> it.wallMs().median());
+      Optional<Double> stock = result.millis(STOCK);
+      Optional<Double> auto = result.millis(AUTO);
       if (result.faulty(AUTO)) {
         compared++;
         losses.add(result.name() + " (no right answer)");

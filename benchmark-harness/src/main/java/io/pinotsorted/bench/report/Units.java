@@ -25,6 +25,10 @@ final class Units {
         .formatted(time(millis.median()), number(millis.min() / unit), number(millis.max() / unit));
   }
 
+  static String allocated(Figures figures) {
+    return figures.allocatedMb() == null ? "" : size(figures.allocatedMb().median());
+  }
+
   static String size(double megabytes) {
     if (megabytes < 1) {
       return number(megabytes * 1024) + " KB";

@@ -44,11 +44,6 @@ public class RaceTest {
     }
 
     @Override
-    public int clients() {
-      return 1;
-    }
-
-    @Override
     public String sql(Contestant contestant) {
       return "";
     }
@@ -74,15 +69,26 @@ public class RaceTest {
   @Test
   public void contestantsAlternateAndTheirFaultsAreKeptApart() throws Exception {
     Scripted scripted = new Scripted(new ArrayList<>());
-    Map<Contestant, Outcome> outcomes;
-    try (Engines engines = new Engines(new DataCache(Path.of("unused"), message -> {}))) {
-      outcomes = Race.run(scripted, scripted.contestants(), engines, new Pace(3, 0, 600, 0));
-    }
+    Map<Contestant, Outcome> outcomes = race(scripted, true);
     assertEquals(scripted.calls().toString(), "[STOCK, ON, AUTO, STOCK, ON, ON, STOCK, STOCK, ON]");
     assertNull(outcomes.get(Contestant.STOCK).fault());
     assertEquals(outcomes.get(Contestant.STOCK).figures().runs(), 3);
     assertEquals(outcomes.get(Contestant.ON).fault(), "the rows differ");
     assertNull(outcomes.get(Contestant.AUTO).figures());
     assertTrue(outcomes.get(Contestant.AUTO).fault().contains("broken"));
+  }
+
+  @Test
+  public void aPaceMayKeepOneOrder() throws Exception {
+    Scripted scripted = new Scripted(new ArrayList<>());
+    race(scripted, false);
+    assertEquals(scripted.calls().toString(), "[STOCK, ON, AUTO, STOCK, ON, STOCK, ON, STOCK, ON]");
+  }
+
+  private static Map<Contestant, Outcome> race(Scripted scripted, boolean reversing)
+      throws Exception {
+    try (Engines engines = new Engines(new DataCache(Path.of("unused"), message -> {}))) {
+      return Race.run(scripted, scripted.contestants(), engines, new Pace(3, 0, 600, 0, reversing));
+    }
   }
 }

@@ -46,6 +46,17 @@ public class TargetsTest {
   }
 
   @Test
+  public void aClusterCaseBringsItsOwnTarget() {
+    Map<Contestant, Outcome> outcomes = Map.of(STOCK, took(100), ON, took(40));
+    for (int target : new int[] {2, 3}) {
+      CaseResult asof = new CaseResult("asof/30", "run", "", 20, outcomes, target, List.of());
+      assertEquals(
+          verdict(true, "asof/30", asof),
+          Verdict.of("asof/30: " + target + "x faster than stock", target == 2, "2.5x"));
+    }
+  }
+
+  @Test
   public void aHeapProbeOnlyDecidesWhatItShows() {
     assertEquals(heap(32, 48), MET);
     assertEquals(heap(48, 64), MISSED);
@@ -80,8 +91,16 @@ public class TargetsTest {
   private static Verdict.Status growth(String run, double millis) {
     return status(
         "Ten times the segments",
-        new CaseResult("scale/tenth-of-segments/all", "first", "", 10, Map.of(ON, took(10, 500))),
-        new CaseResult("scale/whole/all", run, "", 100, Map.of(ON, took(millis, 5000))));
+        new CaseResult(
+            "scale/tenth-of-segments/all",
+            "first",
+            "",
+            10,
+            Map.of(ON, took(10, 500)),
+            0,
+            List.of()),
+        new CaseResult(
+            "scale/whole/all", run, "", 100, Map.of(ON, took(millis, 5000)), 0, List.of()));
   }
 
   private static Verdict.Status auto(double stock, double auto) {
@@ -94,16 +113,19 @@ public class TargetsTest {
   }
 
   private static Verdict.Status status(String targetStart, CaseResult... cases) {
-    Results.Setup setup = new Results.Setup("", 2, "", 0, 1, List.of());
+    return verdict(false, targetStart, cases).status();
+  }
+
+  private static Verdict verdict(boolean cluster, String targetStart, CaseResult... cases) {
+    Results.Setup setup = new Results.Setup("", 2, "", 0, 1, List.of(), cluster);
     return Targets.judge(new Results(setup, List.of(cases), List.of())).stream()
         .filter(verdict -> verdict.target().startsWith(targetStart))
         .findFirst()
-        .orElseThrow()
-        .status();
+        .orElseThrow();
   }
 
   private static CaseResult result(String name, Map<Contestant, Outcome> outcomes) {
-    return new CaseResult(name, "run", "", 100, outcomes);
+    return new CaseResult(name, "run", "", 100, outcomes, 0, List.of());
   }
 
   private static Outcome took(double millis) {

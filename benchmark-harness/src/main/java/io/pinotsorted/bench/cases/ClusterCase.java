@@ -1,0 +1,159 @@
+package io.pinotsorted.bench.cases;
+
+import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.engine.Query;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query to a cluster's broker, as Pinot plans it and as the plugin does, with DuckDB beside them.
+ * Until told otherwise, all three run the same SQL, and the right answer is DuckDB's, in its order.
+ */
+final class ClusterCase implements BenchCase {
+  /** Judges a whole result, in which every whole number is a {@code Long}. */
+  interface RightRows extends Predicate<List<List<@Nullable Object>>> {}
+
+  /** See {@link BenchCase#observe}. */
+  interface Observer {
+    List<String> observe(Set<Contestant> chosen, Engines engines) throws Exception;
+  }
+
+  private final String name;
+  private final List<Dataset> datasets;
+  private final String settings;
+  private final Map<Contestant, String> sql = new EnumMap<>(Contestant.class);
+  private @Nullable Supplier<RightRows> oracle;
+  private Observer observer = (chosen, engines) -> List.of();
+  private boolean timed = true;
+  private int speedUpTarget;
+
+  /** {@code settings} are {@code SET} statements for both of the cluster's plans. */
+  ClusterCase(String name, List<Dataset> datasets, String settings, String query) {
+    this.name = name;
+    this.datasets = datasets;
+    this.settings = settings;
+    List.of(Contestant.STOCK, Contestant.ON, Contestant.DUCKDB).forEach(it -> sql.put(it, query));
+  }
+
+  /** Changes one contestant's SQL, such as to add a hint, an option or a dialect's words. */
+  ClusterCase rewriting(Contestant contestant, Function<String, String> change) {
+    sql.computeIfPresent(contestant, (ignored, query) -> change.apply(query));
+    return this;
+  }
+
+  /** For those that would take minutes. */
+  ClusterCase without(Contestant... contestants) {
+    List.of(contestants).forEach(sql::remove);
+    return this;
+  }
+
+  ClusterCase aimingAt(int speedUp) {
+    speedUpTarget = speedUp;
+    return this;
+  }
+
+  /** The answer is worked out only if the case runs. */
+  ClusterCase expecting(Supplier<RightRows> answer) {
+    oracle = answer;
+    return this;
+  }
+
+  ClusterCase observing(Observer first) {
+    observer = first;
+    return this;
+  }
+
+  ClusterCase untimed() {
+    timed = false;
+    return this;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public List<Dataset> datasets() {
+    return datasets;
+  }
+
+  @Override
+  public Set<Contestant> contestants() {
+    return EnumSet.copyOf(sql.keySet());
+  }
+
+  @Override
+  public int speedUpTarget() {
+    return speedUpTarget;
+  }
+
+  @Override
+  public boolean isTimed() {
+    return timed;
+  }
+
+  @Override
+  public List<String> observe(Set<Contestant> chosen, Engines engines) throws Exception {
+    return observer.observe(chosen, engines);
+  }
+
+  @Override
+  public String sql(Contestant contestant) {
+    String query = Objects.requireNonNull(sql.get(contestant), name + " has no " + contestant);
+    return contestant.isDuckDb() ? query : settings + query;
+  }
+
+  @Override
+  public Query prepare(Contestant contestant, Engines engines) throws Exception {
+    return contestant.isDuckDb()
+        ? engines.duckDb().prepareOnEachRun(sql(contestant))
+        : engines.onCluster(sql(contestant));
+  }
+
+  @Override
+  public Function<Contestant, AnswerCheck> answer(Engines engines) throws Exception {
+    RightRows right = oracle != null ? oracle.get() : duckDbRows(engines)::equals;
+    return contestant -> new WholeResult(right, new ArrayList<>());
+  }
+
+  private List<List<@Nullable Object>> duckDbRows(Engines engines) throws Exception {
+    WholeResult result = new WholeResult(rows -> true, new ArrayList<>());
+    prepare(Contestant.DUCKDB, engines).run(result);
+    return result.rows();
+  }
+
+  private record WholeResult(RightRows right, List<List<@Nullable Object>> rows)
+      implements AnswerCheck {
+    @Override
+    public void accept(List<@Nullable Object[]> block) {
+      for (@Nullable Object[] row : block) {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Object value : row) {
+          values.add(value instanceof Integer number ? Long.valueOf(number) : value);
+        }
+        rows.add(values);
+      }
+    }
+
+    @Override
+    public Optional<String> fault() {
+      return right.test(rows)
+          ? Optional.empty()
+          : Optional.of("the rows differ: " + StringUtils.abbreviate(rows.toString(), 160));
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package io.pinotsorted.bench.measure;
+
+import io.pinotsorted.bench.cases.AnswerCheck;
+import io.pinotsorted.bench.engine.BrokerQuery;
+import io.pinotsorted.bench.report.Figures;
+import io.pinotsorted.bench.report.Spread;
+import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.Probes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** Runs on a cluster: the time is the HTTP client's, and the CPU that of the servers. */
+final class BrokerLane extends Lane {
+  private static final int RUNS_TO_WARM = 600;
+  private static final int SHORT_QUERY_MILLIS = 200;
+  private static final int WARM_UP_SLICE_MILLIS = 3000;
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  private final BrokerQuery query;
+  private final boolean mustMerge;
+  private final Supplier<AnswerCheck> checks;
+  private long cpuMillis;
+  private long rows;
+
+  BrokerLane(BrokerQuery query, boolean mustMerge, Supplier<AnswerCheck> checks) {
+    this.query = query;
+    this.mustMerge = mustMerge;
+    this.checks = checks;
+  }
+
+  /** Needs no run of its own, since every answer is checked. */
+  @Override
+  void check() {}
+
+  @Override
+  void warmUp(Pace pace) throws Exception {
+    long mergesBefore = merges();
+    repeat(pace.warmUpSeconds() * 1000);
+    // Planning and set-up run once a query, so they are compiled by the count, not by the clock.
+    while (wallMillis.size() < RUNS_TO_WARM && figures().wallMs().min() < SHORT_QUERY_MILLIS) {
+      repeat(WARM_UP_SLICE_MILLIS);
+    }
+    if (mustMerge && merges() == mergesBefore) {
+      throw new IllegalStateException("No server merged anything");
+    }
+    wallMillis.clear();
+    cpuMillis = 0;
+  }
+
+  private long merges() throws IOException {
+    Probes servers = query.servers();
+    return servers.meter("sortedJoinsMerged") + servers.meter("sortedReceivesMerged");
+  }
+
+  /** Work that goes on after the last answer counts towards the CPU time. */
+  @Override
+  Meter startMeter() throws IOException {
+    long before = query.servers().cpuMillis();
+    return runs -> {
+      query.servers().awaitIdle(PATIENCE);
+      cpuMillis += query.servers().cpuMillis() - before;
+    };
+  }
+
+  @Override
+  double timeOneRun() throws IOException {
+    long start = System.nanoTime();
+    Answer answer = query.send();
+    double millis = millisSince(start);
+    AnswerCheck check = checks.get();
+    rows = BrokerQuery.deliver(answer, check);
+    judge(check);
+    return millis;
+  }
+
+  /** The first row comes with the last. CPU is the mean of all runs. */
+  @Override
+  Figures figures() {
+    Spread wall = Spread.of(wallMillis.toDoubleArray());
+    double cpu = (double) cpuMillis / wallMillis.size();
+    return new Figures(wallMillis.size(), rows, wall, wall, new Spread(cpu, cpu, cpu), null);
+  }
+}
