@@ -87,7 +87,7 @@ public final class BenchCommand implements Callable<Integer> {
     Path file = options.out().resolve(Results.FILE_NAME);
     Results results = startingResults(file);
     boolean allRight = true;
-    try (Engines engines = new Engines(cache)) {
+    try (Engines engines = new Engines(cache, options.baselineJars)) {
       prepareData(cases, cache, engines);
       if (options.prepare) {
         return 0;

@@ -4,6 +4,7 @@ import io.pinotsorted.bench.cases.BenchCase;
 import io.pinotsorted.bench.cases.Catalogue;
 import io.pinotsorted.bench.cases.ClusterCatalogue;
 import io.pinotsorted.bench.data.Scale;
+import io.pinotsorted.bench.engine.BaselinePlanMaker;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
 import io.pinotsorted.bench.loops.Loops;
@@ -54,6 +55,13 @@ final class BenchOptions {
       description = "Run only these: ${COMPLETION-CANDIDATES}.")
   List<Contestant> contestants = new ArrayList<>();
 
+  @Option(
+      names = "--baseline",
+      split = ",",
+      paramLabel = "JAR",
+      description = "Also run each selection on another release's plan maker, from these jars.")
+  List<Path> baselineJars = new ArrayList<>();
+
   @Option(names = "--no-stock", description = "Leave out Pinot's own plan.")
   boolean noStock;
 
@@ -69,7 +77,8 @@ final class BenchOptions {
   @Option(
       names = "--set",
       paramLabel = "NAME=VALUE",
-      description = "A further query option for ON and AUTO; with --cluster, for stock and ON.")
+      description =
+          "A further query option for ON, AUTO and the baseline; with --cluster, for stock and ON.")
   List<String> pluginOptions = new ArrayList<>();
 
   @Option(
@@ -149,8 +158,13 @@ final class BenchOptions {
 
   /** Refuses what cannot run, before any data is written or a cluster starts. */
   void check() {
-    if (cluster && (heapCases != null || xmx != null)) {
-      throw new IllegalArgumentException("--heap and --xmx do not go with --cluster");
+    if (cluster && (heapCases != null || xmx != null || !baselineJars.isEmpty())) {
+      throw new IllegalArgumentException("--heap, --xmx and --baseline do not go with --cluster");
+    }
+    if (!baselineJars.isEmpty()) {
+      BaselinePlanMaker.load(baselineJars);
+    } else if (contestants.contains(Contestant.BASELINE)) {
+      throw new IllegalArgumentException("The contestant 'baseline' needs --baseline JAR");
     }
     if (!cluster && profiles != null) {
       throw new IllegalArgumentException("--profile needs --cluster");
@@ -198,6 +212,9 @@ final class BenchOptions {
     if (noStock) {
       chosen.remove(Contestant.STOCK);
     }
+    if (baselineJars.isEmpty()) {
+      chosen.remove(Contestant.BASELINE);
+    }
     return chosen;
   }
 
@@ -218,9 +235,9 @@ final class BenchOptions {
         usual.reversing());
   }
 
-  /** DuckDB's memory is not on the heap. */
+  /** DuckDB's memory is not on the heap, and the probe's JVM has no baseline. */
   boolean wantsHeap(BenchCase benchCase, Contestant contestant) {
-    if (contestant.isDuckDb()) {
+    if (contestant.isDuckDb() || contestant == Contestant.BASELINE) {
       return false;
     }
     if (heapCases != null) {

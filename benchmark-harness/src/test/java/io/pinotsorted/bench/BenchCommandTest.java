@@ -5,6 +5,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.bench.engine.BaselinePlanMakerTest;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.report.CaseResult;
 import io.pinotsorted.bench.report.Outcome;
@@ -16,9 +17,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -71,6 +74,23 @@ public class BenchCommandTest {
     }
     assertEquals(run("whole", "--publish", page.toString()), 0);
     assertEquals(Files.readString(page), text);
+  }
+
+  @Test
+  public void aBaselineRunsOnEveryRouteOfASelection() throws Exception {
+    String jars = "--baseline=" + StringUtils.join(BaselinePlanMakerTest.thisBuild(), ",");
+    String cases = "--cases=^(route/.*|base/asc|layout/half-unpruned)/(all|1m)";
+    assertEquals(run("baseline", cases, jars, "--contestants=on,baseline"), 0, output.toString());
+    assertEquals(results("baseline").cases().size(), 5);
+    for (CaseResult result : results("baseline").cases()) {
+      assertEquals(result.outcomes().keySet(), Set.of(Contestant.ON, Contestant.BASELINE));
+    }
+    assertEquals(matches("than the baseline: \\d of (\\d) cases", output.toString()), List.of("5"));
+    assertNull(System.getProperty("pinot.server.query.executor.plan.maker.class"));
+
+    assertEquals(run("baseline", cases, "--contestants=on,baseline"), 2);
+    assertEquals(run("baseline", cases, "--baseline=" + folder.resolve("missing.jar")), 2);
+    assertTrue(output.toString().contains("missing.jar, which does not exist"), output.toString());
   }
 
   @Test

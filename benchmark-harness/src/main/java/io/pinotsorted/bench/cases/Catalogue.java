@@ -30,7 +30,7 @@ public final class Catalogue {
   /** The cases whose least heap is searched for, unless others are asked for. */
   public static final String HEAP = "^layout/interleaved-asc/all$";
 
-  private static final Set<Contestant> FIVE = EnumSet.range(Contestant.STOCK, Contestant.DUCKDB);
+  private static final Set<Contestant> USUAL = EnumSet.range(Contestant.STOCK, Contestant.DUCKDB);
   private static final int CONCURRENT_CLIENTS = 8;
 
   enum Limit {
@@ -120,7 +120,7 @@ public final class Catalogue {
     }
     add("route/single-stage", base.via(Route.SINGLE_STAGE), TEN, TEN_THOUSAND, ALL);
     for (Limit limit : List.of(TEN_THOUSAND, ALL)) {
-      add("concurrent/" + CONCURRENT_CLIENTS, base, limit, FIVE, CONCURRENT_CLIENTS);
+      add("concurrent/" + CONCURRENT_CLIENTS, base, limit, USUAL, CONCURRENT_CLIENTS);
     }
     for (int rows : new int[] {10, 100, 1000, 10_000, 100_000}) {
       Selection sized = base.with(List.of("sortedSelectionMergeBlockSize=" + rows));
@@ -185,7 +185,7 @@ public final class Catalogue {
 
   private void add(String name, Selection selection, Limit... limits) {
     for (Limit limit : limits) {
-      add(name, selection, limit, FIVE, 1);
+      add(name, selection, limit, USUAL, 1);
     }
   }
 

@@ -62,7 +62,7 @@ record JoinCase(
   public Query prepare(Contestant contestant, Engines engines) throws Exception {
     return contestant.isDuckDb()
         ? engines.duckDb().prepareOnEachRun(sql(contestant))
-        : engines.reader().prepare(sql(contestant));
+        : engines.reader(contestant).prepare(sql(contestant));
   }
 
   @Override

@@ -93,7 +93,8 @@ record Selection(
       options.add("enableNullHandling=true");
     }
     if (contestant.usesPlugin()) {
-      options.add("sortedSelectionMergeMode='" + contestant + "'");
+      String mode = contestant == Contestant.AUTO ? "AUTO" : "ON";
+      options.add("sortedSelectionMergeMode='" + mode + "'");
       if (route == Route.SINGLE_STAGE) {
         options.add("sortedSelectionMergeSingleStage=true");
       }

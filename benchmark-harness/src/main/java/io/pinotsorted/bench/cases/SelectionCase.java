@@ -7,6 +7,7 @@ import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
 import io.pinotsorted.bench.engine.PinotServer;
 import io.pinotsorted.bench.engine.Query;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -15,6 +16,11 @@ import java.util.function.Function;
 record SelectionCase(
     String name, Selection selection, int limit, Set<Contestant> contestants, int clients)
     implements BenchCase {
+  SelectionCase {
+    contestants = EnumSet.copyOf(contestants);
+    contestants.add(Contestant.BASELINE);
+  }
+
   @Override
   public List<Dataset> datasets() {
     return List.of(selection.table());
@@ -35,7 +41,7 @@ record SelectionCase(
       return engines.grpc(contestant, selection.table()).prepare(sql);
     }
     if (selection.route() == Route.READER) {
-      return engines.reader().prepare(sql);
+      return engines.reader(contestant).prepare(sql);
     }
     PinotServer server = engines.pinot(contestant);
     return (selection.route() == Route.UNPRUNED ? server.withoutPruners() : server)

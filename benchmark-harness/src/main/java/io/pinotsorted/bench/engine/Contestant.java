@@ -6,6 +6,8 @@ public enum Contestant {
   STOCK("stock"),
   ON("ON"),
   AUTO("AUTO"),
+  /** Another release's plan maker, with the mode ON. */
+  BASELINE("baseline"),
   /** Stock Pinot, selecting as many rows with no {@code ORDER BY}. */
   FLOOR("floor"),
   /** DuckDB, its chunks turned into rows like Pinot's. */
@@ -24,7 +26,7 @@ public enum Contestant {
   }
 
   public boolean usesPlugin() {
-    return this == ON || this == AUTO;
+    return this == ON || this == AUTO || this == BASELINE;
   }
 
   public boolean isDuckDb() {

@@ -8,10 +8,13 @@ import io.pinotsorted.it.cluster.NodeSetup;
 import io.pinotsorted.it.cluster.Probes;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
+import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +22,9 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
 import org.apache.pinot.core.query.scheduler.resources.ResourceManager;
+import org.apache.pinot.spi.utils.CommonConstants.Server;
 import org.jspecify.annotations.Nullable;
 
 /** Opens what a case needs, and keeps it for as long as the next cases use the same tables. */
@@ -31,17 +36,25 @@ public final class Engines implements AutoCloseable {
 
   public static final Jvm CLUSTER_JVM = Jvm.withFlags("-XX:+UseG1GC", "-Xms2g", "-Xmx2g");
 
+  private static final Map<String, String> PLUGIN_PRUNERS =
+      Map.of("pruner.class", "ColumnValueSegmentPruner,BloomFilterSegmentPruner");
+
   private final DataCache cache;
   private final ExecutorService workers =
       Executors.newFixedThreadPool(ResourceManager.DEFAULT_QUERY_WORKER_THREADS);
-  private final PinotServer stock = new PinotServer(false, workers);
-  private final PinotServer plugin = new PinotServer(true, workers);
+  private final List<Path> baselineJars;
+  private final Map<Contestant, PinotServer> servers = new EnumMap<>(Contestant.class);
   private final Map<String, Object> opened = new LinkedHashMap<>();
   private List<Dataset> datasets = List.of();
   private @Nullable LocalCluster cluster;
 
   public Engines(DataCache cache) {
+    this(cache, List.of());
+  }
+
+  public Engines(DataCache cache, List<Path> baselineJars) {
     this.cache = cache;
+    this.baselineJars = baselineJars;
   }
 
   /** Turns to these tables, and closes everything that was opened for others. */
@@ -53,7 +66,39 @@ public final class Engines implements AutoCloseable {
   }
 
   public PinotServer pinot(Contestant contestant) {
-    return contestant.usesPlugin() ? plugin : stock;
+    return servers.computeIfAbsent(hostOf(contestant), this::newServer);
+  }
+
+  /** Contestants that differ only in their SQL share a server. */
+  private static Contestant hostOf(Contestant contestant) {
+    return switch (contestant) {
+      case AUTO -> Contestant.ON;
+      case FLOOR -> Contestant.STOCK;
+      default -> contestant;
+    };
+  }
+
+  private PinotServer newServer(Contestant host) {
+    return switch (host) {
+      case ON -> new PinotServer(new SortedSelectionPlanMaker(), PLUGIN_PRUNERS, workers);
+      case BASELINE ->
+          new PinotServer(BaselinePlanMaker.load(baselineJars), PLUGIN_PRUNERS, workers);
+      default -> new PinotServer(new InstancePlanMakerImplV2(), Map.of(), workers);
+    };
+  }
+
+  /** The keys by which an embedded server differs from the documented install. */
+  private Map<String, String> overrides(Contestant host) {
+    return switch (host) {
+      case ON -> Map.of();
+      case BASELINE -> BaselinePlanMaker.config(baselineJars);
+      default ->
+          Map.of(
+              Server.PLAN_MAKER_CLASS,
+              Server.DEFAULT_QUERY_EXECUTOR_PLAN_MAKER_CLASS,
+              "pruner.class",
+              String.join(",", Server.DEFAULT_QUERY_EXECUTOR_PRUNER_CLASS));
+    };
   }
 
   public LoadedTable segments(Dataset dataset) throws Exception {
@@ -62,13 +107,19 @@ public final class Engines implements AutoCloseable {
   }
 
   public GrpcServer grpc(Contestant contestant, Dataset dataset) throws Exception {
-    boolean withPlugin = contestant.usesPlugin();
-    String name = withPlugin ? "plugin server" : "stock server";
-    return once(name, GrpcServer.class, () -> new GrpcServer(withPlugin, segments(dataset)));
+    Contestant host = hostOf(contestant);
+    return once(
+        host + " server",
+        GrpcServer.class,
+        () -> new GrpcServer(overrides(host), segments(dataset)));
   }
 
-  public Reader reader() throws Exception {
-    return once("reader", Reader.class, () -> new Reader(datasets, cache));
+  /** The reader itself is always this build's; only its servers' plan maker is the contestant's. */
+  public Reader reader(Contestant contestant) throws Exception {
+    return once(
+        contestant + " reader",
+        Reader.class,
+        () -> new Reader(datasets, cache, overrides(contestant)));
   }
 
   /** Starts the run's one cluster. Each table must be sorted on its first column. */

@@ -28,14 +28,11 @@ public final class GrpcServer implements AutoCloseable {
   private final ServerGrpcQueryClient client;
   private final String tableName;
 
-  GrpcServer(boolean withPlugin, LoadedTable table) throws IOException {
+  /** {@code overrides} are keys of the query executor, over the documented install. */
+  GrpcServer(Map<String, String> overrides, LoadedTable table) throws IOException {
     ServerSettings settings =
         new ServerSettings().config(Server.TIMEOUT, PinotServer.TIMEOUT_MILLIS);
-    if (!withPlugin) {
-      settings
-          .config(Server.PLAN_MAKER_CLASS, Server.DEFAULT_QUERY_EXECUTOR_PLAN_MAKER_CLASS)
-          .config("pruner.class", String.join(",", Server.DEFAULT_QUERY_EXECUTOR_PRUNER_CLASS));
-    }
+    overrides.forEach(settings::config);
     tableName = table.schema().getSchemaName();
     server = EmbeddedServer.start(settings);
     table.segments().forEach(segment -> server.lendSegment(tableName, segment));

@@ -1,14 +1,13 @@
 package io.pinotsorted.bench.engine;
 
-import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
 import org.apache.pinot.core.plan.Plan;
-import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
 import org.apache.pinot.core.plan.maker.PlanMaker;
 import org.apache.pinot.core.query.config.SegmentPrunerConfig;
 import org.apache.pinot.core.query.pruner.SegmentPrunerService;
@@ -31,13 +30,10 @@ public final class PinotServer {
   private final @Nullable SegmentPrunerService pruners;
   private final ExecutorService workers;
 
-  PinotServer(boolean withPlugin, ExecutorService pool) {
-    PinotConfiguration config =
-        new PinotConfiguration(
-            withPlugin
-                ? Map.of("pruner.class", "ColumnValueSegmentPruner,BloomFilterSegmentPruner")
-                : Map.of());
-    planMaker = withPlugin ? new SortedSelectionPlanMaker() : new InstancePlanMakerImplV2();
+  /** {@code overrides} are keys of the query executor. */
+  PinotServer(PlanMaker planMaker, Map<String, String> overrides, ExecutorService pool) {
+    PinotConfiguration config = new PinotConfiguration(new HashMap<String, Object>(overrides));
+    this.planMaker = planMaker;
     planMaker.init(config);
     pruners = new SegmentPrunerService(new SegmentPrunerConfig(config.subset(Server.PRUNER)));
     workers = QueryThreadContext.contextAwareExecutorService(pool);

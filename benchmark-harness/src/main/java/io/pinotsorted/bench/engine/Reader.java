@@ -9,6 +9,7 @@ import io.pinotsorted.client.run.Session;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,16 +19,27 @@ import org.jspecify.annotations.Nullable;
 public final class Reader implements AutoCloseable {
   private static final int SERVERS = 2;
   private static final int BLOCK_ROWS = 2048;
+  private static final String PREFIX = "pinot.server.query.executor.";
 
   private final EmbeddedCluster cluster;
   private final Session session;
 
-  Reader(List<Dataset> datasets, DataCache cache) throws IOException {
+  /** {@code overrides} are keys of the servers' query executors. */
+  Reader(List<Dataset> datasets, DataCache cache, Map<String, String> overrides)
+      throws IOException {
     Map<String, Path> folders = new LinkedHashMap<>();
     for (Dataset dataset : datasets) {
       folders.put(dataset.tableName(), cache.segments(dataset));
     }
-    cluster = EmbeddedCluster.start(folders, SERVERS, note -> {});
+    // An embedded cluster takes its servers' keys from system properties.
+    Map<String, @Nullable String> before = new HashMap<>();
+    overrides.forEach(
+        (key, value) -> before.put(PREFIX + key, System.setProperty(PREFIX + key, value)));
+    try {
+      cluster = EmbeddedCluster.start(folders, SERVERS, note -> {});
+    } finally {
+      before.forEach((key, value) -> System.getProperties().compute(key, (same, ours) -> value));
+    }
     session = new Session(cluster.catalog(), Credentials.NONE);
   }
 

@@ -7,27 +7,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Results as Markdown tables. */
 final class Tables {
   private Tables() {}
 
-  /** Wall time for each contestant, and how many times faster ON is than stock. */
+  /** Wall time for each contestant, and how many times faster ON is than stock and the baseline. */
   static String times(List<CaseResult> cases) {
     List<Contestant> contestants = CaseResult.contestantsOf(cases);
-    boolean withRatio = contestants.containsAll(List.of(Contestant.STOCK, Contestant.ON));
+    List<Contestant> rivals =
+        Stream.of(Contestant.STOCK, Contestant.BASELINE)
+            .filter(rival -> contestants.containsAll(List.of(rival, Contestant.ON)))
+            .toList();
     List<String> header = new ArrayList<>(List.of("Case"));
     contestants.forEach(contestant -> header.add(contestant.label()));
-    if (withRatio) {
-      header.add("stock / ON");
-    }
+    rivals.forEach(rival -> header.add(rival.label() + " / ON"));
     List<List<String>> rows = new ArrayList<>();
     for (CaseResult result : cases) {
       List<String> row = new ArrayList<>(List.of(code(result.name())));
       contestants.forEach(contestant -> row.add(time(result, contestant)));
-      if (withRatio) {
-        row.add(result.ratio(Contestant.STOCK, Contestant.ON).map(Tables::times).orElse(""));
+      for (Contestant rival : rivals) {
+        row.add(result.ratio(rival, Contestant.ON).map(Tables::times).orElse(""));
       }
       rows.add(row);
     }

@@ -1,6 +1,7 @@
 package io.pinotsorted.bench.report;
 
 import static io.pinotsorted.bench.engine.Contestant.AUTO;
+import static io.pinotsorted.bench.engine.Contestant.BASELINE;
 import static io.pinotsorted.bench.engine.Contestant.DUCKDB;
 import static io.pinotsorted.bench.engine.Contestant.FLOOR;
 import static io.pinotsorted.bench.engine.Contestant.ON;
@@ -19,6 +20,7 @@ final class Targets {
   private static final String ALL_INTERLEAVED = "layout/interleaved-asc/all";
   private static final double AUTO_SLACK_SHARE = 0.1;
   private static final double AUTO_SLACK_MILLIS = 0.5;
+  private static final double BASELINE_RATIO = 1.1;
 
   private final Results results;
   private final List<Verdict> verdicts = new ArrayList<>();
@@ -61,6 +63,7 @@ final class Targets {
     }
     heap(48);
     autoIsNeverSlower();
+    keepsUpWithTheBaseline();
     growth("scale/tenth-of-rows/all", "Ten times the rows");
     growth("scale/tenth-of-segments/all", "Ten times the segments");
   }
@@ -128,12 +131,39 @@ final class Targets {
       }
     }
     String target = "Any case: AUTO at most 10% or 0.5 ms slower than stock";
-    String measured = "%s of %s cases".formatted(compared - losses.size(), compared);
-    String exceptions = losses.isEmpty() ? "" : "; not " + String.join(", ", losses);
     verdicts.add(
-        compared == 0
-            ? Verdict.notRun(target)
-            : Verdict.of(target, losses.isEmpty(), measured + exceptions));
+        compared == 0 ? Verdict.notRun(target) : Verdict.ofCases(target, compared, "", losses));
+  }
+
+  /** Has no verdict at all unless a baseline ran beside ON. */
+  private void keepsUpWithTheBaseline() {
+    List<CaseResult> compared =
+        results.cases().stream()
+            .filter(it -> it.outcomes().keySet().containsAll(List.of(ON, BASELINE)))
+            .toList();
+    List<String> misses = new ArrayList<>();
+    double worstRatio = 0;
+    String worst = "";
+    for (CaseResult result : compared) {
+      if (result.faulty(ON) || result.faulty(BASELINE)) {
+        String who = (result.faulty(ON) ? ON : BASELINE).label();
+        misses.add("%s (%s has no right answer)".formatted(result.name(), who));
+        continue;
+      }
+      double ratio = result.ratio(ON, BASELINE).orElseThrow();
+      String entry = "%s (%sx)".formatted(result.name(), Units.number(ratio));
+      if (ratio > BASELINE_RATIO) {
+        misses.add(entry);
+      }
+      if (ratio > worstRatio) {
+        worstRatio = ratio;
+        worst = "; worst " + entry;
+      }
+    }
+    if (!compared.isEmpty()) {
+      String target = "No selection more than 10% slower than the baseline";
+      verdicts.add(Verdict.ofCases(target, compared.size(), worst, misses));
+    }
   }
 
   /** Both tables are fully interleaved, so their overlap is their number of segments. */

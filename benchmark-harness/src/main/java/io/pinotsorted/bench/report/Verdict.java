@@ -1,5 +1,7 @@
 package io.pinotsorted.bench.report;
 
+import java.util.List;
+
 /** Whether a target was met, and by what figure. */
 record Verdict(String target, Status status, String measured) {
   enum Status {
@@ -20,6 +22,14 @@ record Verdict(String target, Status status, String measured) {
 
   static Verdict of(String target, boolean met, String measured) {
     return new Verdict(target, met ? Status.MET : Status.MISSED, measured);
+  }
+
+  /** For a target that every one of some cases must meet. */
+  static Verdict ofCases(String target, int cases, String remark, List<String> misses) {
+    String measured = "%s of %s cases%s".formatted(cases - misses.size(), cases, remark);
+    return misses.isEmpty()
+        ? of(target, true, measured)
+        : of(target, false, measured + "; not " + String.join(", ", misses));
   }
 
   static Verdict notRun(String target) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.bench.report;
 
 import static io.pinotsorted.bench.engine.Contestant.AUTO;
+import static io.pinotsorted.bench.engine.Contestant.BASELINE;
 import static io.pinotsorted.bench.engine.Contestant.FLOOR;
 import static io.pinotsorted.bench.engine.Contestant.ON;
 import static io.pinotsorted.bench.engine.Contestant.STOCK;
@@ -43,6 +44,24 @@ public class TargetsTest {
     assertEquals(auto(1, 1.6), MISSED);
     assertEquals(auto(100, 109), MET);
     assertEquals(auto(100, 111), MISSED);
+  }
+
+  @Test
+  public void everySelectionMustKeepUpWithTheBaseline() {
+    CaseResult faster = result("a/10", Map.of(ON, took(50), BASELINE, took(100)));
+    CaseResult close = result("b/10", Map.of(ON, took(109), BASELINE, took(100)));
+    CaseResult tiny = result("c/10", Map.of(ON, took(0.03), BASELINE, took(0.02)));
+    CaseResult slower = result("d/10", Map.of(ON, took(111), BASELINE, took(100)));
+    CaseResult alone = result("join/equi/10", Map.of(ON, took(1)));
+    Verdict met = verdict(false, "No selection", faster, close, alone);
+    assertEquals(met, Verdict.of(met.target(), true, "2 of 2 cases; worst b/10 (1.09x)"));
+    assertEquals(
+        verdict(false, "No selection", faster, tiny, slower),
+        Verdict.of(
+            met.target(), false, "1 of 3 cases; worst c/10 (1.5x); not c/10 (1.5x), d/10 (1.11x)"));
+    Outcome failed = new Outcome(null, "broken", null);
+    assertEquals(
+        status("No selection", result("a/10", Map.of(ON, took(1), BASELINE, failed))), MISSED);
   }
 
   @Test
