@@ -3,6 +3,7 @@ package io.pinotsorted.core.merge;
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.core.stream.Key;
@@ -25,6 +26,8 @@ public final class Merger {
 
   private final KeyOrder order;
   private final MemoryLease memory;
+  private final boolean leadsWithTwoNumbers;
+  private final long nullPrefix;
   private final MergeTree tree = new MergeTree(this::breakTie);
   private final IntArrayList freeSlots = new IntArrayList();
   private @Nullable Input[] inputs = new Input[4];
@@ -36,6 +39,11 @@ public final class Merger {
     private final Cursor cursor;
     private final int slot;
     private Selection.@Nullable Slice slice;
+
+    /**
+     * Of the second key, if the first two are numbers: most ties are then broken by one more long.
+     */
+    private long @Nullable [] secondPrefixes;
 
     private Input(OrderedStream stream, Cursor cursor, int slot) {
       this.stream = stream;
@@ -52,6 +60,11 @@ public final class Merger {
   public Merger(KeyOrder order, MemoryLease memory) {
     this.order = order;
     this.memory = memory;
+    this.leadsWithTwoNumbers =
+        order.size() > 1
+            && KeyPrefix.isExact(order.key(0).storedType())
+            && KeyPrefix.isExact(order.key(1).storedType());
+    this.nullPrefix = order.key(0).nullPrefix();
   }
 
   /** Reads nothing yet. No row of {@code stream} may precede one that has been selected. */
@@ -108,18 +121,18 @@ public final class Merger {
       }
       streak = slot == previous ? streak + 1 : 0;
       previous = slot;
-      int count = streak < STREAK_FOR_RUN ? 1 : runLength(cursor, into.room());
+      int count = streak < STREAK_FOR_RUN ? 1 : runLength(input, into.room());
       Selection.Slice slice = input.slice;
       if (slice == null || !slice.continuesIn(into, cursor.batch(), cursor.row())) {
         slice = into.newSlice(input.stream, cursor.batch(), cursor.row());
         input.slice = slice;
       }
       into.add(slice, count);
-      boolean promisesMore = cursor.batch().hasBound();
+      // With no bound it would lose ties to other inputs, whose rows may be dearer to reach.
+      boolean needsBatch = count == cursor.remaining() && !cursor.batch().hasBound();
       cursor.advance(count);
       tree.set(slot, cursor.prefix());
-      // With no bound it would lose ties to other inputs, whose rows may be dearer to reach.
-      if (!cursor.hasRow() && !promisesMore) {
+      if (needsBatch) {
         return input;
       }
     }
@@ -137,7 +150,15 @@ public final class Merger {
       numInputs--;
       return false;
     }
-    tree.set(input.slot, input.cursor.prefix());
+    Cursor cursor = input.cursor;
+    if (leadsWithTwoNumbers && cursor.hasRow()) {
+      input.secondPrefixes =
+          cursor
+              .batch()
+              .column(order.key(1).column())
+              .prefixes(order.key(1), cursor.batch().size());
+    }
+    tree.set(input.slot, cursor.prefix());
     return true;
   }
 
@@ -159,35 +180,46 @@ public final class Merger {
   }
 
   /** How many of the leader's rows come no later than the runner-up's head. */
-  private int runLength(Cursor leader, int room) {
+  private int runLength(Input input, int room) {
+    Cursor leader = input.cursor;
     int from = leader.row();
     int to = from + Math.min(room, leader.remaining());
     int runnerUp = tree.runnerUp();
     if (runnerUp == MergeTree.NONE) {
       return to - from;
     }
-    Cursor rival = input(runnerUp).cursor;
-    long rivalPrefix = rival.prefix();
+    Input rival = input(runnerUp);
+    long rivalPrefix = rival.cursor.prefix();
     return Gallop.endOfRun(
             from + 1,
             to,
             row -> {
               long prefix = leader.prefixAt(row);
               return prefix == rivalPrefix
-                  ? compareTied(leader, row, rival) <= 0
+                  ? compareTied(input, row, rival) <= 0
                   : prefix < rivalPrefix;
             })
         - from;
   }
 
   private int breakTie(int slot, int rival) {
-    Cursor cursor = input(slot).cursor;
-    return compareTied(cursor, cursor.row(), input(rival).cursor);
+    Input input = input(slot);
+    return compareTied(input, input.cursor.row(), input(rival));
   }
 
   /** Compares a row or the head of one cursor with the head of another, given equal prefixes. */
-  private int compareTied(Cursor cursor, int row, Cursor rival) {
+  private int compareTied(Input input, int row, Input other) {
+    Cursor cursor = input.cursor;
+    Cursor rival = other.cursor;
     if (cursor.hasRow() && rival.hasRow()) {
+      long[] second = input.secondPrefixes;
+      long[] rivalSecond = other.secondPrefixes;
+      if (second != null
+          && rivalSecond != null
+          && rival.prefix() != nullPrefix
+          && second[row] != rivalSecond[rival.row()]) {
+        return Long.compare(second[row], rivalSecond[rival.row()]);
+      }
       return order.isWholeKey(rival.prefix())
           ? 0
           : order.compare(cursor.batch(), row, rival.batch(), rival.row());

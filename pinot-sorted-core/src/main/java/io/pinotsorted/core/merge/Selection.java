@@ -9,16 +9,16 @@ import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which rows make up one batch of a merge, before any is copied. The merge fills it in, and any
  * thread may then read it.
  *
  * <pre>
- *   slices   a: 1 4 6   b: 2 3      Each input gives consecutive rows. Laid end to end they are
- *   rows     a b b a a              copied in bulk, and one pass puts them in sequence.
+ *   slices   a: 1 4 6   b: 2 3      Each input gives consecutive rows, which are read in
+ *   rows     a b b a a              bulk and written straight to their places.
  * </pre>
  */
 public final class Selection {
@@ -29,7 +29,6 @@ public final class Selection {
   private final Object identity = new Object();
 
   private int size;
-  private boolean interleaved;
 
   /** Consecutive rows of one input's batch. */
   public static final class Slice {
@@ -106,35 +105,22 @@ public final class Selection {
     return part;
   }
 
-  /** Each row's place among the slices laid end to end, or null if that is its place here too. */
-  public int @Nullable [] places() {
-    if (!interleaved) {
-      return null;
+  /** For each slice, the rows of the selection that it gives. The arrays are the caller's. */
+  public int[][] places() {
+    int[][] places = new int[slices.size()][];
+    for (Slice slice : slices) {
+      places[slice.index] = new int[slice.size];
     }
-    int[] next = new int[slices.size()];
-    for (int i = 1; i < next.length; i++) {
-      next[i] = next[i - 1] + slices.get(i - 1).size;
+    if (places.length == 1) {
+      Arrays.setAll(places[0], row -> row);
+      return places;
     }
-    int[] places = new int[size];
+    int[] filled = new int[places.length];
     for (int row = 0; row < size; row++) {
-      places[row] = next[sliceOfRow[row]]++;
+      int slice = sliceOfRow[row];
+      places[slice][filled[slice]++] = row;
     }
     return places;
-  }
-
-  /** One column of the rows, of which there must be some, given their {@link #places}. */
-  public Vector column(int column, int @Nullable [] places) {
-    Slice first = slices.get(0);
-    if (size == first.batch.size() && slices.size() == 1) {
-      return first.batch.column(column);
-    }
-    Vector values = Vector.allocate(first.batch.column(column).storedType(), size);
-    int offset = 0;
-    for (Slice slice : slices) {
-      values.copy(slice.batch.column(column), slice.from, offset, slice.size);
-      offset += slice.size;
-    }
-    return places == null ? values : values.pick(places);
   }
 
   /** The rows. Prefixes of {@code leading} that took work to find go with them. */
@@ -146,12 +132,20 @@ public final class Selection {
     if (slices.size() == 1) {
       return first.batch.slice(first.from, first.from + size);
     }
-    int[] places = places();
+    int[][] places = places();
     Vector[] columns = new Vector[first.batch.width()];
-    Arrays.setAll(columns, column -> column(column, places));
+    Arrays.setAll(
+        columns,
+        column ->
+            collect(first.batch.column(column).storedType(), from -> from.column(column), places));
     Batch batch = new Batch(columns, size);
     if (!KeyPrefix.isExact(leading.storedType())) {
-      batch.rememberPrefixes(leading, prefixes(leading, places));
+      Vector prefixes =
+          collect(
+              ColumnDataType.LONG,
+              from -> new NumberVector(ColumnDataType.LONG, from.prefixes(leading)),
+              places);
+      batch.rememberPrefixes(leading, ((NumberVector) prefixes).values());
     }
     return batch;
   }
@@ -168,18 +162,16 @@ public final class Selection {
     } else {
       Arrays.fill(sliceOfRow, size, size + count, slice.index);
     }
-    interleaved |= slice.index != slices.size() - 1;
+
     slice.size += count;
     size += count;
   }
 
-  private long[] prefixes(SortKey key, int @Nullable [] places) {
-    NumberVector all = new NumberVector(ColumnDataType.LONG, size);
-    int offset = 0;
+  private Vector collect(ColumnDataType type, Function<Batch, Vector> source, int[][] places) {
+    Vector values = Vector.allocate(type, size);
     for (Slice slice : slices) {
-      System.arraycopy(slice.batch.prefixes(key), slice.from, all.values(), offset, slice.size);
-      offset += slice.size;
+      values.scatter(source.apply(slice.batch), slice.from, places[slice.index]);
     }
-    return places == null ? all.values() : ((NumberVector) all.pick(places)).values();
+    return values;
   }
 }

@@ -2,8 +2,9 @@ package io.pinotsorted.core.sort;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
 /** Sorts a batch that is already in order on its first {@code sortedKeys} keys. */
@@ -12,12 +13,15 @@ final class BatchSort {
 
   private final Batch batch;
   private final KeyOrder order;
+  private final Vector[] keys;
   private final int[] rows;
   private final long[][] prefixes;
 
   private BatchSort(Batch batch, KeyOrder order) {
     this.batch = batch;
     this.order = order;
+    this.keys = new Vector[order.size()];
+    Arrays.setAll(keys, key -> batch.column(order.key(key).column()));
     this.rows = new int[batch.size()];
     this.prefixes = new long[order.size()][];
     Arrays.setAll(rows, row -> row);
@@ -29,18 +33,43 @@ final class BatchSort {
     int size = (int) Math.min(limit, batch.size());
     int start = 0;
     while (start < size && sortedKeys < order.size()) {
-      int end = sortedKeys == 0 ? batch.size() : start + 1;
-      while (end < batch.size() && sort.compare(0, sortedKeys, start, end) == 0) {
-        end++;
+      int end = sortedKeys == 0 ? batch.size() : sort.endOfTie(start, sortedKeys);
+      if (end - start > 1) {
+        sort.sort(start, end, sortedKeys, size);
       }
-      sort.sort(start, end, sortedKeys, size);
       start = end;
     }
     return size == batch.size() ? sort.rows : Arrays.copyOf(sort.rows, size);
   }
 
   private int compare(int fromKey, int toKey, int row, int otherRow) {
-    return order.compare(fromKey, toKey, batch, row, batch, otherRow);
+    for (int key = fromKey; key < toKey; key++) {
+      int result = keys[key].compare(order.key(key), row, keys[key], otherRow);
+      if (result != 0) {
+        return result;
+      }
+    }
+    return 0;
+  }
+
+  private int endOfTie(int start, int sortedKeys) {
+    long[] leading = prefixes(0);
+    boolean prefixDecides =
+        sortedKeys == 1 && keys[0] instanceof NumberVector numbers && !numbers.mayHoldNulls();
+    int end = start + 1;
+    while (end < rows.length
+        && leading[end] == leading[start]
+        && (prefixDecides || compare(0, sortedKeys, start, end) == 0)) {
+      end++;
+    }
+    return end;
+  }
+
+  private long[] prefixes(int key) {
+    if (prefixes[key] == null) {
+      prefixes[key] = keys[key].prefixes(order.key(key), rows.length);
+    }
+    return prefixes[key];
   }
 
   /** Orders rows that tie on the keys before {@code key}, as far as position {@code limit}. */
@@ -51,7 +80,7 @@ final class BatchSort {
     }
     int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(batch.size());
     long[] packed = pack(from, to, key, rowBits);
-    LongArrays.radixSort(packed);
+    LongSort.byBits(packed, rowBits);
     for (int i = 0; i < packed.length; i++) {
       rows[from + i] = (int) (packed[i] & ((1L << rowBits) - 1));
     }
@@ -72,10 +101,7 @@ final class BatchSort {
    * For each row one long: as much of its prefix as fits, spread over the top bits, then the row.
    */
   private long[] pack(int from, int to, int key, int rowBits) {
-    if (prefixes[key] == null) {
-      prefixes[key] = batch.column(order.key(key).column()).prefixes(order.key(key), batch.size());
-    }
-    long[] prefix = prefixes[key];
+    long[] prefix = prefixes(key);
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
     for (int i = from; i < to; i++) {

@@ -70,6 +70,13 @@ public final class SortStream extends ForwardingStream {
     return sorted instanceof SortedRows rows ? rows : null;
   }
 
+  /**
+   * The input may leave out rows whose leading prefixes are greater, as they are past the demand.
+   */
+  public long lastPrefixWanted() {
+    return openRun == null ? Long.MAX_VALUE : openRun.lastPrefixWanted();
+  }
+
   @Override
   public void skipTo(Key key) {
     if (sorted != null) {

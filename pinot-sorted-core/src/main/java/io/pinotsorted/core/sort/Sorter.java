@@ -25,8 +25,8 @@ final class Sorter {
   /** They were in flight anyway, so a short run needs nothing from the budget. */
   private static final int BATCHES_UNASKED = 2;
 
-  /** A prefix, that prefix packed with a row number, and a position. */
-  private static final int SCRATCH_BYTES_PER_ROW = 20;
+  /** A prefix, two copies of it packed with a row number, and a position. */
+  private static final int SCRATCH_BYTES_PER_ROW = 28;
 
   private final KeyOrder order;
   private final int sortedKeys;
@@ -76,6 +76,11 @@ final class Sorter {
   /** Takes the last rows, which may go on past that tie. */
   void addLaterRuns(Batch batch) {
     keep(batch);
+  }
+
+  /** The leading prefix of the cutoff, or the greatest if there is none. */
+  long lastPrefixWanted() {
+    return cutoff == null ? Long.MAX_VALUE : cutoff.prefixes(order.key(0))[0];
   }
 
   /** The stream takes over all that the sorter holds. */
@@ -162,10 +167,11 @@ final class Sorter {
   private Batch before(Batch last, Batch batch) {
     SortKey key = order.key(sortedKeys);
     long lastPrefix = last.prefixes(key)[0];
-    long[] prefixes = batch.prefixes(key);
-    return batch.where(
-        row ->
-            prefixes[row] < lastPrefix
-                || (prefixes[row] == lastPrefix && order.compare(batch, row, last, 0) < 0));
+    Batch close = batch.upToPrefix(key, lastPrefix);
+    if (close.isEmpty()) {
+      return close;
+    }
+    long[] prefixes = close.prefixes(key);
+    return close.where(row -> prefixes[row] < lastPrefix || order.compare(close, row, last, 0) < 0);
   }
 }

@@ -180,6 +180,23 @@ public final class Batch {
     return rows.size() == size ? this : pick(rows.toIntArray()).withBound(bound);
   }
 
+  /**
+   * The rows whose prefixes are no greater than {@code last}, with no bound. It is a quick first
+   * sieve.
+   */
+  public Batch upToPrefix(SortKey key, long last) {
+    long[] all = prefixes(key);
+    IntArrayList rows = new IntArrayList();
+    for (int row = 0; row < size; row++) {
+      if (all[row] <= last) {
+        rows.add(row);
+      }
+    }
+    return rows.isEmpty()
+        ? EMPTY
+        : rows.size() == size ? withBound(Key.START) : pick(rows.toIntArray());
+  }
+
   /** The given columns, which are shared and not copied, with no bound. */
   public Batch project(int[] positions) {
     if (isEmpty()) {

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * asks for one, so a batch that Pinot merely passes along comes out again as it went in.
  */
 public final class BatchRows extends AbstractList<@Nullable Object[]> implements RandomAccess {
+  /** Rows are filled in a column at a time, so many at once that they stay in the nearest cache. */
+  private static final int ROWS_IN_CACHE = 128;
+
   private final Batch batch;
   private volatile @Nullable Object @Nullable [][] rows;
 
@@ -39,11 +42,14 @@ public final class BatchRows extends AbstractList<@Nullable Object[]> implements
   /** New rows, which belong to the caller. */
   public static @Nullable Object[][] toRows(Batch batch) {
     @Nullable Object[][] made = new Object[batch.size()][];
-    for (int row = 0; row < made.length; row++) {
-      made[row] = new Object[batch.width()];
-    }
-    for (int column = 0; column < batch.width(); column++) {
-      batch.column(column).fillRows(made, column);
+    for (int from = 0; from < made.length; from += ROWS_IN_CACHE) {
+      int to = Math.min(from + ROWS_IN_CACHE, made.length);
+      for (int row = from; row < to; row++) {
+        made[row] = new Object[batch.width()];
+      }
+      for (int column = 0; column < batch.width(); column++) {
+        batch.column(column).fillRows(made, from, to, column);
+      }
     }
     return made;
   }

@@ -19,14 +19,10 @@ public final class Cursor {
   private Batch batch = Batch.EMPTY;
   private long[] prefixes = FIRST_PREFIX;
   private int row;
-  private int end;
+  private int remaining;
+  private int headKeys;
   private long bytesHeld;
   private boolean ended;
-
-  /** The head between batches. It is worked out only when asked for. */
-  private Key reached = Key.START;
-
-  private boolean headIsStale;
 
   /** {@code memory} is charged for the batch, and may serve many cursors. */
   public Cursor(OrderedStream stream, MemoryLease memory) {
@@ -40,7 +36,7 @@ public final class Cursor {
   }
 
   public boolean hasRow() {
-    return row < end;
+    return remaining > 0;
   }
 
   /** Whether there is no row now and never will be. */
@@ -50,28 +46,25 @@ public final class Cursor {
 
   /** The rows of this batch that are still to come. */
   public int remaining() {
-    return end - row;
+    return remaining;
   }
 
   /** How many of the order's keys the head has: all of them for a row, and none at the start. */
   public int headKeys() {
-    return hasRow() ? order.size() : reached().size();
+    return headKeys;
   }
 
   /** The batch that has the head, at {@link #row}. */
   public Batch batch() {
-    refreshHead();
     return batch;
   }
 
   public int row() {
-    refreshHead();
     return row;
   }
 
   /** The prefix of the head's leading key. */
   public long prefix() {
-    refreshHead();
     return prefixes[row];
   }
 
@@ -81,14 +74,18 @@ public final class Cursor {
   }
 
   public Key headKey() {
-    return hasRow() ? order.keyAt(batch, row) : reached();
+    return order.keyAt(batch, row, headKeys);
   }
 
   /** Passes rows that it has. */
   public void advance(int count) {
-    if (count > 0) {
+    remaining -= count;
+    if (remaining > 0) {
       row += count;
-      headIsStale = row == end;
+    } else if (count > 0) {
+      // The last row stays as the head, unless the batch promised more.
+      row += count - 1;
+      reach(batch.bound());
     }
   }
 
@@ -98,21 +95,22 @@ public final class Cursor {
     if (next == null) {
       close();
     } else if (next.isEmpty()) {
-      standAt(order.later(reached(), next.bound()));
+      reach(next.bound());
     } else {
       hold(next.bytes());
       batch = next;
       prefixes = next.prefixes(order.key(0));
       row = 0;
-      end = next.size();
-      headIsStale = false;
+      remaining = next.size();
+      headKeys = order.size();
     }
   }
 
   /** Drops the rows it has that precede {@code key}, and passes the wish on if that leaves none. */
   public void skipTo(Key key) {
     if (!ended) {
-      advance(Gallop.endOfRun(row, end, index -> order.isBefore(batch, index, key)) - row);
+      advance(
+          Gallop.endOfRun(row, row + remaining, index -> order.isBefore(batch, index, key)) - row);
       if (!hasRow()) {
         stream.skipTo(key);
       }
@@ -128,25 +126,19 @@ public final class Cursor {
     }
   }
 
-  private Key reached() {
-    refreshHead();
-    return reached;
-  }
-
-  private void refreshHead() {
-    if (headIsStale) {
-      standAt(order.later(reached, order.reachedBy(batch)));
+  private void reach(Key bound) {
+    if (bound.size() > 0 && order.compare(headKey(), bound) < 0) {
+      standAt(bound);
     }
   }
 
   private void standAt(Key place) {
     hold(0);
-    reached = place;
+    headKeys = place.size();
     batch = place.size() == 0 ? Batch.EMPTY : order.asRow(place);
     prefixes = place.size() == 0 ? FIRST_PREFIX : batch.prefixes(order.key(0));
     row = 0;
-    end = 0;
-    headIsStale = false;
+    remaining = 0;
   }
 
   private void hold(long bytes) {

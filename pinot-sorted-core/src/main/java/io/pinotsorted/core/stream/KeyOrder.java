@@ -104,7 +104,11 @@ public final class KeyOrder {
   }
 
   public Key keyAt(Batch batch, int row) {
-    @Nullable Object[] values = new Object[keys.length];
+    return keyAt(batch, row, keys.length);
+  }
+
+  Key keyAt(Batch batch, int row, int numKeys) {
+    @Nullable Object[] values = new Object[numKeys];
     for (int i = 0; i < values.length; i++) {
       values[i] = batch.column(keys[i].column()).get(row);
     }

@@ -20,10 +20,11 @@ public final class NumberVector extends Vector {
     this.values = values;
   }
 
-  public static NumberVector ofInts(int[] ints) {
+  /** Has {@code ints[i]} at {@code places[i]}. */
+  public static NumberVector ofInts(int[] ints, int[] places) {
     long[] values = new long[ints.length];
     for (int i = 0; i < values.length; i++) {
-      values[i] = ints[i];
+      values[places[i]] = ints[i];
     }
     return new NumberVector(ColumnDataType.INT, values);
   }
@@ -148,9 +149,40 @@ public final class NumberVector extends Vector {
   }
 
   @Override
-  public void fillRows(@Nullable Object[][] rows, int column) {
-    for (int i = 0; i < rows.length; i++) {
-      rows[i][column] = get(i);
+  public void scatter(Vector source, int sourceIndex, int[] places) {
+    NumberVector that = (NumberVector) source;
+    long[] from = that.values;
+    for (int i = 0; i < places.length; i++) {
+      values[places[i]] = from[sourceIndex + i];
+    }
+    boolean[] fromNulls = that.nulls;
+    if (fromNulls != null) {
+      boolean[] own = nulls();
+      for (int i = 0; i < places.length; i++) {
+        own[places[i]] = fromNulls[sourceIndex + i];
+      }
+    }
+  }
+
+  @Override
+  public void fillRows(@Nullable Object[][] rows, int from, int to, int column) {
+    // A loop for each type, so that none decides the type again for each value.
+    if (nulls != null || storedType() == ColumnDataType.FLOAT) {
+      for (int i = from; i < to; i++) {
+        rows[i][column] = get(i);
+      }
+    } else if (storedType() == ColumnDataType.INT) {
+      for (int i = from; i < to; i++) {
+        rows[i][column] = (int) values[i];
+      }
+    } else if (storedType() == ColumnDataType.LONG) {
+      for (int i = from; i < to; i++) {
+        rows[i][column] = values[i];
+      }
+    } else {
+      for (int i = from; i < to; i++) {
+        rows[i][column] = KeyPrefix.toDouble(values[i]);
+      }
     }
   }
 

@@ -71,8 +71,16 @@ public final class ObjectVector extends Vector {
   }
 
   @Override
-  public void fillRows(@Nullable Object[][] rows, int column) {
-    for (int i = 0; i < rows.length; i++) {
+  public void scatter(Vector source, int sourceIndex, int[] places) {
+    @Nullable Object[] from = ((ObjectVector) source).values;
+    for (int i = 0; i < places.length; i++) {
+      values[places[i]] = from[sourceIndex + i];
+    }
+  }
+
+  @Override
+  public void fillRows(@Nullable Object[][] rows, int from, int to, int column) {
+    for (int i = from; i < to; i++) {
       rows[i][column] = values[i];
     }
   }

@@ -67,8 +67,14 @@ public abstract sealed class Vector permits NumberVector, ObjectVector {
    */
   public abstract void gather(Vector source, int[] picked, int index, int count);
 
-  /** Sets {@code rows[i][column] = get(i)} in new rows. */
-  public abstract void fillRows(@Nullable Object[][] rows, int column);
+  /**
+   * Writes consecutive values of {@code source} to the given places, which have not been written
+   * yet.
+   */
+  public abstract void scatter(Vector source, int sourceIndex, int[] places);
+
+  /** Sets {@code rows[i][column] = get(i)} in a range of new rows. */
+  public abstract void fillRows(@Nullable Object[][] rows, int from, int to, int column);
 
   /** A new vector of the values at {@code indexes}. */
   public final Vector pick(int[] indexes) {

@@ -7,6 +7,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.lang3.Validate;
@@ -37,15 +38,16 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private @Nullable C context;
   private boolean closed;
 
-  ColumnReader(
+  private ColumnReader(
       DataSource column, ForwardIndexReader<C> index, QueryContext query, CacheLease budget) {
     DataSourceMetadata metadata = column.getDataSourceMetadata();
     this.index = index;
     this.query = query;
-    this.chunk = new ChunkLease(List.of(column), budget);
+
     this.type = ColumnDataType.fromDataType(metadata.getDataType(), true);
     this.storedType = metadata.getDataType().getStoredType();
     Dictionary dictionary = column.getDictionary();
+    this.chunk = new ChunkLease(dictionary == null ? List.of(column) : List.of(), budget);
     this.decoder =
         dictionary == null
             ? null
@@ -53,18 +55,22 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     // The decimals 1.0 and 1.00 tie in order, yet have two ids.
     this.idsAreRanks =
         dictionary != null && dictionary.isSorted() && storedType != DataType.BIG_DECIMAL;
-    NullValueVectorReader nullVector = column.getNullValueVector();
-    this.nulls =
-        nullVector != null && query.isNullHandlingEnabled() ? nullVector.getNullBitmap() : null;
+    NullValueVectorReader nullVector =
+        query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
+    this.nulls = nullVector == null ? null : nullVector.getNullBitmap();
   }
 
-  static boolean canRead(DataSource column) {
+  /** Null if only Pinot's own projection can read the column. */
+  static @Nullable ValueReader of(DataSource column, QueryContext query, CacheLease caches) {
     DataSourceMetadata metadata = column.getDataSourceMetadata();
     DataType storedType = metadata.getDataType().getStoredType();
+    ForwardIndexReader<?> index = column.getForwardIndex();
     return metadata.isSingleValue()
-        && column.getForwardIndex() != null
-        && storedType != DataType.UNKNOWN
-        && SortKey.isComparable(storedType);
+            && index != null
+            && storedType != DataType.UNKNOWN
+            && SortKey.isComparable(storedType)
+        ? new ColumnReader<>(column, index, query, caches)
+        : null;
   }
 
   @Override
@@ -73,29 +79,29 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public synchronized long read(int[] docs, Vector into, int offset, long maxBytes) {
+  public synchronized long read(int[] docs, Vector into, int[] places, long maxBytes) {
     long bytes = 0;
     if (decoder != null) {
-      bytes = decoder.decode(readIds(docs), into, offset, maxBytes);
+      bytes = decoder.decode(readIds(docs), into, places, maxBytes);
     } else if (into instanceof NumberVector numbers) {
-      readRawNumbers(docs, numbers.values(), offset);
+      readRawNumbers(docs, numbers.values(), places);
     } else {
-      bytes = readRawObjects(docs, ((ObjectVector) into).values(), offset, maxBytes);
+      bytes = readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes);
     }
     if (!chunk.tryHold()) {
       closeContext();
     }
-    markNulls(docs, into, offset);
+    markNulls(docs, into, places);
     return bytes;
   }
 
   @Override
-  public synchronized @Nullable Vector readRanks(int[] docs, long maxBytes) {
+  public synchronized @Nullable Vector readRanks(int[] docs, int[] places, long maxBytes) {
     if (!idsAreRanks) {
-      return read(docs, maxBytes);
+      return read(docs, places, maxBytes);
     }
-    NumberVector ranks = NumberVector.ofInts(readIds(docs));
-    markNulls(docs, ranks, 0);
+    NumberVector ranks = NumberVector.ofInts(readIds(docs), places);
+    markNulls(docs, ranks, places);
     return ranks;
   }
 
@@ -113,7 +119,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
     Vector values = Vector.allocate(type.getStoredType(), count);
     if (Objects.requireNonNull(decoder)
-            .decode(((NumberVector) ranks).toInts(0, count), values, 0, maxBytes)
+            .decode(
+                ((NumberVector) ranks).toInts(0, count), values, Places.forwards(count), maxBytes)
         > maxBytes) {
       return null;
     }
@@ -133,16 +140,31 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return key.directed(Objects.requireNonNull(decoder).lastIdUpTo(key, value));
   }
 
+  @Override
+  public synchronized int[] sieve(int[] docs, SortKey key, long last) {
+    if (!idsAreRanks || nulls != null) {
+      return docs;
+    }
+    int[] ids = readIds(docs);
+    int kept = 0;
+    for (int i = 0; i < ids.length; i++) {
+      if (key.directed(ids[i]) <= last) {
+        ids[kept++] = docs[i];
+      }
+    }
+    return Arrays.copyOf(ids, kept);
+  }
+
   private int[] readIds(int[] docs) {
     int[] ids = new int[docs.length];
     index.readDictIds(docs, docs.length, ids, context());
     return ids;
   }
 
-  private void readRawNumbers(int[] docs, long[] into, int offset) {
+  private void readRawNumbers(int[] docs, long[] into, int[] places) {
     C reading = context();
     for (int i = 0; i < docs.length; i++) {
-      into[offset + i] =
+      into[places[i]] =
           switch (storedType) {
             case INT -> index.getInt(docs[i], reading);
             case LONG -> index.getLong(docs[i], reading);
@@ -152,22 +174,22 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
   }
 
-  private long readRawObjects(int[] docs, @Nullable Object[] into, int offset, long maxBytes) {
+  private long readRawObjects(int[] docs, @Nullable Object[] into, int[] places, long maxBytes) {
     C reading = context();
     long bytes = 0;
     for (int i = 0; i < docs.length && bytes <= maxBytes; i++) {
-      into[offset + i] =
+      into[places[i]] =
           switch (storedType) {
             case STRING -> index.getString(docs[i], reading);
             case BYTES -> new ByteArray(index.getBytes(docs[i], reading));
             default -> index.getBigDecimal(docs[i], reading);
           };
-      bytes += ValueSize.of(into[offset + i]);
+      bytes += ValueSize.of(into[places[i]]);
     }
     return bytes;
   }
 
-  private void markNulls(int[] docs, Vector into, int offset) {
+  private void markNulls(int[] docs, Vector into, int[] places) {
     if (nulls == null) {
       return;
     }
@@ -179,7 +201,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         nextNull = nullDocs.hasNext() ? nullDocs.next() : Integer.MAX_VALUE;
       }
       if (nextNull == docs[i]) {
-        into.setNull(offset + i);
+        into.setNull(places[i]);
       }
     }
   }

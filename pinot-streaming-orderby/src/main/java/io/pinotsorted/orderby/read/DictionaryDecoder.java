@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns dictionary ids into values, and keeps the objects it makes while the budget lasts. */
 final class DictionaryDecoder {
+  private static final int SHORT_VALUE_BYTES = 256;
 
   private final Dictionary dictionary;
   private final DataType storedType;
@@ -20,6 +21,7 @@ final class DictionaryDecoder {
   private @Nullable Object @Nullable [] cache;
   private long decodesUntilCache;
   private long reserved;
+  private long widest;
 
   DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheLease budget) {
     this.dictionary = dictionary;
@@ -30,13 +32,13 @@ final class DictionaryDecoder {
     this.decodesUntilCache = repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
   }
 
-  /** As {@link ValueReader#read(int[], Vector, int, long)}. */
-  long decode(int[] ids, Vector into, int offset, long maxBytes) {
+  /** As {@link ValueReader#read(int[], Vector, int[], long)}. */
+  long decode(int[] ids, Vector into, int[] places, long maxBytes) {
     if (into instanceof NumberVector numbers) {
-      decodeNumbers(ids, numbers.values(), offset);
+      decodeNumbers(ids, numbers.values(), places);
       return 0;
     }
-    return decodeObjects(ids, ((ObjectVector) into).values(), offset, maxBytes);
+    return decodeObjects(ids, ((ObjectVector) into).values(), places, maxBytes);
   }
 
   /**
@@ -58,28 +60,28 @@ final class DictionaryDecoder {
     return key.ascending() ? low - 1 : low;
   }
 
-  private void decodeNumbers(int[] ids, long[] into, int offset) {
+  private void decodeNumbers(int[] ids, long[] into, int[] places) {
     // A loop for each type, so that each call site sees one class of dictionary.
     switch (storedType) {
       case INT -> {
         for (int i = 0; i < ids.length; i++) {
-          into[offset + i] = dictionary.getIntValue(ids[i]);
+          into[places[i]] = dictionary.getIntValue(ids[i]);
         }
       }
       case LONG -> {
         for (int i = 0; i < ids.length; i++) {
-          into[offset + i] = dictionary.getLongValue(ids[i]);
+          into[places[i]] = dictionary.getLongValue(ids[i]);
         }
       }
       default -> {
         for (int i = 0; i < ids.length; i++) {
-          into[offset + i] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
+          into[places[i]] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
         }
       }
     }
   }
 
-  private long decodeObjects(int[] ids, @Nullable Object[] into, int offset, long maxBytes) {
+  private long decodeObjects(int[] ids, @Nullable Object[] into, int[] places, long maxBytes) {
     decodesUntilCache -= ids.length;
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
@@ -89,17 +91,20 @@ final class DictionaryDecoder {
     for (int i = 0; i < ids.length && bytes <= maxBytes; i++) {
       Object value = known == null ? null : known[ids[i]];
       if (value == null) {
-        value = i > 0 && ids[i] == ids[i - 1] ? into[offset + i - 1] : decodeAndKeep(ids[i]);
+        value = i > 0 && ids[i] == ids[i - 1] ? into[places[i - 1]] : decodeAndKeep(ids[i]);
       }
-      into[offset + i] = value;
-      bytes += ValueSize.of(value);
+      into[places[i]] = value;
+      // To ask a cached value its length would be a cache miss, so short ones count as the longest.
+      bytes += widest <= SHORT_VALUE_BYTES ? widest : ValueSize.of(value);
     }
     return bytes;
   }
 
   private Object decodeAndKeep(int id) {
     Object value = dictionary.getInternal(id);
-    if (cache != null && reserve(ValueSize.of(value))) {
+    long bytes = ValueSize.of(value);
+    widest = Math.max(widest, bytes);
+    if (cache != null && reserve(bytes)) {
       cache[id] = value;
     }
     return value;

@@ -66,17 +66,18 @@ final class ExpressionReader implements ValueReader {
   }
 
   @Override
-  public synchronized long read(int[] docs, Vector into, int offset, long maxBytes) {
+  public synchronized long read(int[] docs, Vector into, int[] places, long maxBytes) {
     Validate.validState(!closed, "The segment has been released");
     long bytes = 0;
     for (int from = 0; from < docs.length && bytes <= maxBytes; ) {
       int count = Math.min(docs.length - from, blockSize(docs, maxBytes));
+      boolean whole = count == docs.length;
       readBlock(
-          count == docs.length ? docs : Arrays.copyOfRange(docs, from, from + count),
+          whole ? docs : Arrays.copyOfRange(docs, from, from + count),
           into,
-          offset + from);
+          whole ? places : Arrays.copyOfRange(places, from, from + count));
       for (int end = from + count; from < end; from++) {
-        long value = into instanceof ObjectVector ? ValueSize.of(into.get(offset + from)) : 0;
+        long value = into instanceof ObjectVector ? ValueSize.of(into.get(places[from])) : 0;
         widestValue = Math.max(widestValue, value);
         bytes += value;
       }
@@ -106,28 +107,26 @@ final class ExpressionReader implements ValueReader {
   }
 
   private long sampleSize(DataSource column, int doc) {
-    if (!ColumnReader.canRead(column)
-        || column.getDataSourceMetadata().getDataType().getStoredType().isFixedWidth()) {
+    if (column.getDataSourceMetadata().getDataType().getStoredType().isFixedWidth()) {
       return 0;
     }
-    try (ValueReader reader =
-        new ColumnReader<>(column, column.getForwardIndex(), query, CacheLease.NONE)) {
-      return ValueSize.of(reader.read(new int[] {doc}).get(0));
+    try (ValueReader reader = ColumnReader.of(column, query, CacheLease.NONE)) {
+      return reader == null ? 0 : ValueSize.of(reader.read(new int[] {doc}).get(0));
     }
   }
 
-  private void readBlock(int[] docs, Vector into, int offset) {
+  private void readBlock(int[] docs, Vector into, int[] places) {
     given.docs = docs;
     BlockValSet values = transformFor(docs.length).nextBlock().getBlockValueSet(expression);
     if (into instanceof NumberVector numbers) {
-      copyNumbers(values, docs.length, numbers.values(), offset);
+      copyNumbers(values, docs.length, numbers.values(), places);
     } else {
-      copyObjects(values, docs.length, ((ObjectVector) into).values(), offset);
+      copyObjects(values, docs.length, ((ObjectVector) into).values(), places);
     }
     RoaringBitmap nulls = query.isNullHandlingEnabled() ? values.getNullBitmap() : null;
     if (nulls != null) {
       for (int row : nulls) {
-        into.setNull(offset + row);
+        into.setNull(places[row]);
       }
     }
   }
@@ -144,35 +143,40 @@ final class ExpressionReader implements ValueReader {
     return transform;
   }
 
-  private void copyNumbers(BlockValSet values, int count, long[] into, int offset) {
+  private void copyNumbers(BlockValSet values, int count, long[] into, int[] places) {
     switch (type.getStoredType()) {
       case INT -> {
         int[] ints = values.getIntValuesSV();
         for (int i = 0; i < count; i++) {
-          into[offset + i] = ints[i];
+          into[places[i]] = ints[i];
         }
       }
-      case LONG -> System.arraycopy(values.getLongValuesSV(), 0, into, offset, count);
+      case LONG -> {
+        long[] longs = values.getLongValuesSV();
+        for (int i = 0; i < count; i++) {
+          into[places[i]] = longs[i];
+        }
+      }
       case FLOAT -> {
         float[] floats = values.getFloatValuesSV();
         for (int i = 0; i < count; i++) {
-          into[offset + i] = KeyPrefix.ofDouble(floats[i]);
+          into[places[i]] = KeyPrefix.ofDouble(floats[i]);
         }
       }
       default -> {
         double[] doubles = values.getDoubleValuesSV();
         for (int i = 0; i < count; i++) {
-          into[offset + i] = KeyPrefix.ofDouble(doubles[i]);
+          into[places[i]] = KeyPrefix.ofDouble(doubles[i]);
         }
       }
     }
   }
 
   private static void copyObjects(
-      BlockValSet values, int count, @Nullable Object[] into, int offset) {
+      BlockValSet values, int count, @Nullable Object[] into, int[] places) {
     RowBasedBlockValueFetcher fetcher = new RowBasedBlockValueFetcher(new BlockValSet[] {values});
     for (int i = 0; i < count; i++) {
-      fetcher.getRow(i, into, offset + i);
+      fetcher.getRow(i, into, places[i]);
     }
   }
 

@@ -25,8 +25,9 @@ public interface ValueReader extends AutoCloseable {
       ExpressionContext expression, IndexSegment segment, QueryContext query, CacheLease caches) {
     if (expression.getType() == ExpressionContext.Type.IDENTIFIER) {
       DataSource column = segment.getDataSource(expression.getIdentifier(), query.getSchema());
-      if (ColumnReader.canRead(column)) {
-        return new ColumnReader<>(column, column.getForwardIndex(), query, caches);
+      ValueReader direct = ColumnReader.of(column, query, caches);
+      if (direct != null) {
+        return direct;
       }
     }
     return new ExpressionReader(expression, segment, query, caches);
@@ -35,24 +36,24 @@ public interface ValueReader extends AutoCloseable {
   ColumnDataType type();
 
   /**
-   * Writes the documents' values to {@code into}, from {@code offset} on. Returns the bytes of the
-   * objects among them. If that is over {@code maxBytes}, it may have stopped early.
+   * Writes the value of {@code docs[i]} to {@code into} at {@code places[i]}. Returns the bytes of
+   * the objects among them. If that is over {@code maxBytes}, it may have stopped early.
    */
-  long read(int[] docs, Vector into, int offset, long maxBytes);
+  long read(int[] docs, Vector into, int[] places, long maxBytes);
 
   /** Null if the objects take over {@code maxBytes}. */
-  default @Nullable Vector read(int[] docs, long maxBytes) {
+  default @Nullable Vector read(int[] docs, int[] places, long maxBytes) {
     Vector values = Vector.allocate(type().getStoredType(), docs.length);
-    return read(docs, values, 0, maxBytes) > maxBytes ? null : values;
+    return read(docs, values, places, maxBytes) > maxBytes ? null : values;
   }
 
   default Vector read(int[] docs) {
-    return requireNonNull(read(docs, Long.MAX_VALUE));
+    return requireNonNull(read(docs, Places.forwards(docs.length), Long.MAX_VALUE));
   }
 
   /** Stand-ins that order as the values do within this segment, and may be cheaper to read. */
-  default @Nullable Vector readRanks(int[] docs, long maxBytes) {
-    return read(docs, maxBytes);
+  default @Nullable Vector readRanks(int[] docs, int[] places, long maxBytes) {
+    return read(docs, places, maxBytes);
   }
 
   /** The key that orders ranks as {@code key} orders values. */
@@ -71,6 +72,14 @@ public interface ValueReader extends AutoCloseable {
   /** No rank whose value comes at or before {@code value} has a greater prefix than this. */
   default long lastRankPrefix(SortKey key, @Nullable Object value) {
     return key.prefix(value);
+  }
+
+  /**
+   * Drops documents whose ranks have greater prefixes than {@code last}, if that is quicker than
+   * reading them.
+   */
+  default int[] sieve(int[] docs, SortKey key, long last) {
+    return docs;
   }
 
   @Override

@@ -21,7 +21,6 @@ import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.request.context.QueryContext;
-import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -45,7 +44,7 @@ public final class OpenSegment {
     filter = new SegmentFilter(context, query);
 
     // The keys come first, and the names are what the multi-stage engine looks columns up by.
-    List<ExpressionContext> expressions = SelectionOperatorUtils.extractExpressions(query, segment);
+    List<ExpressionContext> expressions = shared.columnsOf(segment).expressions();
     readers = new ValueReader[expressions.size()];
     String[] names = new String[readers.length];
     ColumnDataType[] types = new ColumnDataType[readers.length];
@@ -68,7 +67,7 @@ public final class OpenSegment {
     stored =
         new StoredOrder(
             parts,
-            (docs, maxBytes) -> readKeys(docs, inOrder, maxBytes),
+            (docs, places, maxBytes) -> readKeys(docs, places, inOrder, maxBytes),
             inOrder ? order : SortedKeys.overRanks(order, readers, layout.sortedKeys()),
             backwards);
     sorted = inOrder ? null : new SortedKeys(stored, readers, order, layout, shared);
@@ -145,17 +144,19 @@ public final class OpenSegment {
     }
   }
 
-  private @Nullable Batch readKeys(int[] docs, boolean asValues, long maxBytes) {
+  private @Nullable Batch readKeys(int[] docs, int[] places, boolean asValues, long maxBytes) {
     Vector[] columns = new Vector[order.size() + 1];
     for (int key = 0; key < order.size(); key++) {
       Vector values =
-          asValues ? readers[key].read(docs, maxBytes) : readers[key].readRanks(docs, maxBytes);
+          asValues
+              ? readers[key].read(docs, places, maxBytes)
+              : readers[key].readRanks(docs, places, maxBytes);
       if (values == null) {
         return null;
       }
       columns[key] = values;
     }
-    columns[order.size()] = NumberVector.ofInts(docs);
+    columns[order.size()] = NumberVector.ofInts(docs, places);
     return new Batch(columns, docs.length);
   }
 

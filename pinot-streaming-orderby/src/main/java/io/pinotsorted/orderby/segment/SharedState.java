@@ -8,6 +8,7 @@ import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.vector.ValueSize;
 import java.util.List;
 import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.query.QueryExecutionContext;
 import org.apache.pinot.spi.query.QueryExecutionContext.QueryType;
 import org.apache.pinot.spi.query.QueryThreadContext;
@@ -24,6 +25,7 @@ public final class SharedState {
   private final long unsortedDocs;
   private @Nullable Workspace workspace;
   private @Nullable CacheLease caches;
+  private volatile @Nullable SegmentColumns columns;
 
   public SharedState(QueryContext query, List<SegmentLayout> layouts, Resources resources) {
     this.query = query;
@@ -64,6 +66,16 @@ public final class SharedState {
 
   QueryContext query() {
     return query;
+  }
+
+  /** They differ between segments only under {@code SELECT *}. */
+  SegmentColumns columnsOf(IndexSegment segment) {
+    SegmentColumns known = columns;
+    if (known == null) {
+      known = SegmentColumns.of(query, segment);
+      columns = "*".equals(query.getSelectExpressions().get(0).getIdentifier()) ? null : known;
+    }
+    return known;
   }
 
   Cutoff cutoff() {

@@ -13,6 +13,7 @@ import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
+import java.util.Arrays;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +57,9 @@ final class SortedKeys implements Demand {
 
   /** The first {@code count} keys of an order, over the ranks that its readers give. */
   static KeyOrder overRanks(KeyOrder order, ValueReader[] readers, int count) {
-    return new KeyOrder(
-        order.keys().stream().limit(count).map(key -> readers[key.column()].rankKey(key)).toList());
+    SortKey[] keys = new SortKey[count];
+    Arrays.setAll(keys, key -> readers[key].rankKey(order.key(key)));
+    return new KeyOrder(Arrays.asList(keys));
   }
 
   @Override
@@ -134,18 +136,24 @@ final class SortedKeys implements Demand {
         : new SortStream(upToCutoff(stored), byRank, this, shared.workspace());
   }
 
-  private OrderedStream upToCutoff(OrderedStream rows) {
-    if (cutoff == null) {
+  private OrderedStream upToCutoff(StoredOrder rows) {
+    if (layout.isSorted()) {
       return rows;
     }
     SortKey leading = readers[0].rankKey(order.key(0));
-    long lastPrefix = readers[0].lastRankPrefix(order.key(0), cutoff.value());
-    return new FilterStream(
-        rows,
-        batch -> {
-          long[] prefixes = batch.prefixes(leading);
-          return batch.where(row -> prefixes[row] <= lastPrefix);
+    long sharedLast =
+        cutoff == null ? Long.MAX_VALUE : readers[0].lastRankPrefix(order.key(0), cutoff.value());
+    rows.sieveWith(
+        docs -> {
+          long last =
+              sort instanceof SortStream own
+                  ? Math.min(sharedLast, own.lastPrefixWanted())
+                  : sharedLast;
+          return last == Long.MAX_VALUE ? docs : readers[0].sieve(docs, leading, last);
         });
+    return cutoff == null
+        ? rows
+        : new FilterStream(rows, batch -> batch.upToPrefix(leading, sharedLast));
   }
 
   private @Nullable Batch firstValues(int rows, long maxBytes) {

@@ -4,12 +4,14 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.filter.DocSource;
+import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads keys in the order of their documents, or its reverse, one part after another. */
@@ -25,17 +27,19 @@ final class StoredOrder implements OrderedStream {
   /** Documents that were taken from the part, but whose keys did not fit in the last batch. */
   private int[] leftOver = IntArrays.EMPTY_ARRAY;
 
+  private UnaryOperator<int[]> sieve = UnaryOperator.identity();
   private int batchRows = 1;
   private long objectBytes;
   private long docsRead;
   private long scannedInClosedParts;
 
   /**
-   * Gives the keys of ascending documents and then the documents, or null if they are too large.
+   * Gives the keys of ascending documents and then the documents, each row at its place; or null if
+   * they are too large.
    */
   @FunctionalInterface
   interface KeyReader {
-    @Nullable Batch read(int[] docs, long maxBytes);
+    @Nullable Batch read(int[] docs, int[] places, long maxBytes);
   }
 
   /** {@code order} is as much of the query's as the stored order satisfies. */
@@ -52,6 +56,11 @@ final class StoredOrder implements OrderedStream {
     objectBytes = maxObjectBytes;
   }
 
+  /** Leaves out documents before their keys are read. A batch may then be empty. */
+  void sieveWith(UnaryOperator<int[]> docsToKeep) {
+    sieve = docsToKeep;
+  }
+
   @Override
   public KeyOrder order() {
     return order;
@@ -59,19 +68,30 @@ final class StoredOrder implements OrderedStream {
 
   @Override
   public @Nullable Batch next() {
-    int[] docs = leftOver.length > 0 ? leftOver : nextDocs();
+    if (leftOver.length == 0) {
+      int[] matching = nextDocs();
+      if (matching.length == 0) {
+        return null;
+      }
+      leftOver = sieve.apply(matching);
+      docsRead += matching.length - leftOver.length;
+    }
+    int[] docs = leftOver;
     if (docs.length == 0) {
-      return null;
+      return Batch.EMPTY;
     }
     Batch batch =
         fit.read(
             Math.min(docs.length, batchRows),
             objectBytes,
-            (rows, maxBytes) -> keys.read(inTurn(docs, 0, rows), maxBytes));
-    leftOver = inTurn(docs, batch.size(), docs.length);
+            (rows, maxBytes) -> keys.read(inTurn(docs, 0, rows), places(rows), maxBytes));
+    leftOver =
+        batch.size() == docs.length
+            ? IntArrays.EMPTY_ARRAY
+            : inTurn(docs, batch.size(), docs.length);
     batchRows = Math.min(4 * batchRows, ValueReader.MAX_DOCS);
     docsRead += batch.size();
-    return backwards ? reversed(batch) : batch;
+    return batch;
   }
 
   /**
@@ -135,11 +155,7 @@ final class StoredOrder implements OrderedStream {
         : Arrays.copyOfRange(docs, from, to);
   }
 
-  private static Batch reversed(Batch batch) {
-    int[] rows = new int[batch.size()];
-    for (int i = 0; i < rows.length; i++) {
-      rows[i] = rows.length - 1 - i;
-    }
-    return batch.pick(rows);
+  private int[] places(int rows) {
+    return backwards ? Places.backwards(rows) : Places.forwards(rows);
   }
 }

@@ -2,10 +2,8 @@ package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.orderby.read.ValueReader;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.core.common.Block;
 import org.apache.pinot.core.common.ExplainPlanRows;
@@ -15,7 +13,6 @@ import org.apache.pinot.core.operator.ExecutionStatistics;
 import org.apache.pinot.core.operator.ExplainAttributeBuilder;
 import org.apache.pinot.core.plan.ExplainInfo;
 import org.apache.pinot.core.query.request.context.QueryContext;
-import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.jspecify.annotations.Nullable;
@@ -125,11 +122,8 @@ public final class StreamingSelectionOrderByOperator
   public ExecutionStatistics getExecutionStatistics() {
     long entriesRead = 0;
     if (docsRead > 0) {
-      List<ExpressionContext> expressions = expressions();
-      int numKeys = numKeys();
-      entriesRead =
-          docsRead * countColumns(expressions.subList(0, numKeys))
-              + rowsEmitted * countColumns(expressions.subList(numKeys, expressions.size()));
+      SegmentColumns columns = shared.columnsOf(getIndexSegment());
+      entriesRead = docsRead * columns.keyColumns() + rowsEmitted * columns.valueColumns();
     }
     return new ExecutionStatistics(docsRead, entriesScanned, entriesRead, layout.numDocs());
   }
@@ -191,16 +185,8 @@ public final class StreamingSelectionOrderByOperator
   }
 
   private List<String> selectList() {
-    return expressions().stream().map(ExpressionContext::toString).toList();
-  }
-
-  private List<ExpressionContext> expressions() {
-    return SelectionOperatorUtils.extractExpressions(query, getIndexSegment());
-  }
-
-  private static int countColumns(List<ExpressionContext> expressions) {
-    Set<String> columns = new HashSet<>();
-    expressions.forEach(expression -> expression.getColumns(columns));
-    return columns.size();
+    return shared.columnsOf(getIndexSegment()).expressions().stream()
+        .map(ExpressionContext::toString)
+        .toList();
   }
 }

@@ -86,7 +86,7 @@ public class ValueReaderTest {
     int[] docs = IntStream.range(0, 1500).toArray();
     try (ValueReader reader = reader(expression, CacheLease.NONE)) {
       Vector values = Vector.allocate(ColumnDataType.STRING, docs.length);
-      long bytes = reader.read(docs, values, 0, 20_000);
+      long bytes = reader.read(docs, values, docs, 20_000);
       assertTrue(bytes > 20_000 && bytes <= 41_000, bytes + " bytes");
       assertTrue(values.isNull(100));
     }

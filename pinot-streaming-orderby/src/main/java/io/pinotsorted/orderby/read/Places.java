@@ -1,0 +1,25 @@
+package io.pinotsorted.orderby.read;
+
+import java.util.stream.IntStream;
+
+/**
+ * Where a reader puts each of its values. Readers use only as many places as they have documents.
+ */
+public final class Places {
+  private static final int[] FORWARDS = IntStream.range(0, ValueReader.MAX_DOCS).toArray();
+
+  private Places() {}
+
+  /** The array may be shared, and longer. */
+  public static int[] forwards(int count) {
+    return count <= FORWARDS.length ? FORWARDS : IntStream.range(0, count).toArray();
+  }
+
+  public static int[] backwards(int count) {
+    int[] places = new int[count];
+    for (int i = 0; i < count; i++) {
+      places[i] = count - 1 - i;
+    }
+    return places;
+  }
+}
