@@ -30,6 +30,8 @@ public class RandomSelectionTest {
   private static final int READ_AHEAD_TABLE_EVERY = 150;
   private static final List<Integer> BLOCK_SIZES =
       List.of(1, 2, 7, 255, 257, 10_000, 10_000, 20_000);
+  private static final List<String> BUDGETS =
+      List.of("", "", "", "", "SET sortedMemoryBytes = 0; ", "SET sortedMemoryBytes = '300K'; ");
   private static final List<Integer> LARGE_BLOCKS = List.of(10_000, 10_001, 50_000, 100_000);
 
   private final TestServer server = new TestServer();
@@ -71,6 +73,7 @@ public class RandomSelectionTest {
         String options =
             TestServer.ON
                 + TestServer.blockSize(blockSize)
+                + pick(random, BUDGETS)
                 + "SET maxExecutionThreads = %d; ".formatted(1 + random.nextInt(3));
         try {
           Answer merged = merge(segments, options + selection.pinot(), blockSize, random);

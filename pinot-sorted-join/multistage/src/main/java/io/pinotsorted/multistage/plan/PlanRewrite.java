@@ -110,7 +110,7 @@ public final class PlanRewrite {
     }
     if (node instanceof JoinNode join && joins.asksToMerge(join)) {
       try {
-        JoinPlan plan = new JoinPlan(join, joins.hintOf(join), tables);
+        MergeableJoin plan = new MergeableJoin(join, joins.hintOf(join), tables);
         return mergeJoin(plan, plan.natural());
       } catch (Refusal refusal) {
         joins.onRefused(refusal);
@@ -196,7 +196,7 @@ public final class PlanRewrite {
                                     .apply(node instanceof ProjectNode ? range : RowRange.ALL)))));
   }
 
-  private PlanNode mergeJoin(JoinPlan plan, Reading reading) {
+  private PlanNode mergeJoin(MergeableJoin plan, Reading reading) {
     joins.onMerged();
     if (plan.needsOneWorker) {
       stages.gatherOnOneWorker(List.of(plan.left.receive(), plan.right.receive()));
@@ -233,10 +233,10 @@ public final class PlanRewrite {
     return new OrderedReceiveNode(receive, mark);
   }
 
-  private Optional<JoinPlan> planOf(JoinNode join) {
+  private Optional<MergeableJoin> planOf(JoinNode join) {
     try {
       return joins.asksToMerge(join)
-          ? Optional.of(new JoinPlan(join, joins.hintOf(join), tables))
+          ? Optional.of(new MergeableJoin(join, joins.hintOf(join), tables))
           : Optional.empty();
     } catch (Refusal refusal) {
       // The refusal is recorded when the walk reaches the join.

@@ -29,7 +29,7 @@ import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** How one join can be merged. Working that out changes nothing in Pinot's plan. */
-final class JoinPlan {
+final class MergeableJoin {
   final JoinSide left;
   final JoinSide right;
   final boolean needsOneWorker;
@@ -40,7 +40,7 @@ final class JoinPlan {
   private final TimeCondition time;
   private final JoinOrders orders;
 
-  JoinPlan(JoinNode join, JoinHint hint, Tables tables) throws Refusal {
+  MergeableJoin(JoinNode join, JoinHint hint, Tables tables) throws Refusal {
     this.join = join;
     this.hint = hint;
     Optional<MergeOn> chosen = JoinOptions.MERGE_ORDER.read(hint.options());
