@@ -57,6 +57,14 @@ public class KnownCasesTest extends WithFolder {
       {
         "9007199254740992,0 9007199254740993,1", "9007199254740993,2", "l.v, r.v FROM l" + on, "1,2"
       },
+      // A column that is merged on twice, which the servers are asked to sort by once.
+      {
+        "1,1 2,3",
+        "1,1 2,2",
+        "l.k FROM l" + on + "AND l.k = r.v AND r.k = l.k ORDER BY l.k DESC",
+        "2 1"
+      },
+      {"1,0 2,0", "2,5", "r.v FROM l ASOF JOIN r MATCH_CONDITION(l.k <= r.k) ON l.k = r.k", "5"},
       // Two intervals: whichever is merged on, ORDER BY may name the other.
       {
         "1,2 2,1",

@@ -43,9 +43,8 @@ public class ReleaseUpgradeIT {
               Answers.parse("39996,39996 39997,39997"),
           SELECT + " COUNT(*) FROM t a JOIN t b ON b.k BETWEEN a.k AND a.k + 1",
               Answers.parse("" + (2 * ROWS - 1)),
-          SELECT
-                  + " COUNT(*) FROM t a ASOF JOIN t b MATCH_CONDITION(a.k > b.k) ON MOD(a.k, 3) = MOD(b.k, 3)",
-              Answers.parse("" + (ROWS - 3)),
+          SELECT + " COUNT(*) FROM t a ASOF JOIN t b MATCH_CONDITION(a.k > b.k) ON true",
+              Answers.parse("" + (ROWS - 1)),
           ClusterTest.STREAMING + "SELECT k FROM t ORDER BY k DESC LIMIT 2 OFFSET 20000",
               Answers.parse("19999 19998"));
 

@@ -9,6 +9,7 @@ import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.CallGroup;
 import io.pinotsorted.client.wire.ScanStreams;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.FilterStream;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -49,7 +50,8 @@ final class Execution implements AutoCloseable {
     ScanStreams streams = new ScanStreams(calls, plan.scan(), statement.rowsNeeded());
     DataSchema schema = streams.awaitSchema();
     OutputColumns projection = OutputColumns.leading(plan.names(), schema);
-    return page(streams.merge(schema, workspace), projection, calls::drain);
+    return page(
+        streams.merge(schema, plan.scan().order(schema), workspace), projection, calls::drain);
   }
 
   OrderedRows join(JoinPlan plan) {
@@ -67,8 +69,8 @@ final class Execution implements AutoCloseable {
     OrderedStream rows =
         new MergeJoin(
             plan.spec(),
-            input(plan.left()),
-            input(plan.right()),
+            input(plan.left(), plan.leftOrder()),
+            input(plan.right(), plan.spec().rightOrder()),
             plan.residual(),
             RowLimit.NONE,
             KeyOrder.NONE,
@@ -94,10 +96,13 @@ final class Execution implements AutoCloseable {
     workspace.close();
   }
 
-  private JoinInput input(Scan scan) {
+  /** The join's order may name a column twice, where the scan's never does. */
+  private JoinInput input(Scan scan, List<SortKey> order) {
     ScanStreams streams =
         new ScanStreams(calls, scan, statement.limit() == 0 ? 0 : Statement.NO_LIMIT);
-    return new JoinInput(scan.declaredSchema(), streams.merge(scan.declaredSchema(), workspace));
+    return new JoinInput(
+        scan.declaredSchema(),
+        streams.merge(scan.declaredSchema(), new KeyOrder(order), workspace));
   }
 
   private OrderedRows page(OrderedStream rows, OutputColumns projection, Runnable confirm) {

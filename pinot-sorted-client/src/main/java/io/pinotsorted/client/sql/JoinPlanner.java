@@ -75,6 +75,7 @@ public final class JoinPlanner {
         scan(0, reading.leftOrder()),
         scan(1, spec.rightOrder()),
         spec,
+        reading.leftOrder(),
         asResidual(condition.residual(), leftWidth),
         asResidual(filter, leftWidth),
         sort,

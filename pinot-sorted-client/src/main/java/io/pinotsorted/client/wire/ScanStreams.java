@@ -38,9 +38,9 @@ public final class ScanStreams {
   }
 
   /** All servers' rows in order. A block with other types than {@code expected} is an error. */
-  public OrderedStream merge(DataSchema expected, Workspace workspace) {
+  public OrderedStream merge(DataSchema expected, KeyOrder order, Workspace workspace) {
     schema = expected;
-    KeyOrder order = scan.order(expected);
+
     return new StreamMerge(
         streams.stream().map(rows -> rows.inOrder(order)).toList(), order, workspace);
   }
