@@ -55,7 +55,7 @@ public class PackagedJarIT {
 
   @Test
   public void eachJarHasEveryClassOfOursThatItNames() throws IOException {
-    Pattern ours = Pattern.compile("io/pinotsorted/[\\w/$]+");
+    Pattern ours = Pattern.compile("io/pinotsorted/[\\w/$-]+");
     for (Path jar : List.of(BuildOutput.pluginJar(), planMakerJar())) {
       Map<String, String> classes = classes(jar);
       Set<String> missing = new TreeSet<>();
