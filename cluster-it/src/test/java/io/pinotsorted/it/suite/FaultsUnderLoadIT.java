@@ -43,6 +43,9 @@ public class FaultsUnderLoadIT extends ClusterTest {
 
   private static final Pattern STOPPED = Pattern.compile(FailureIT.TIMED_OUT.pattern() + "|cancel");
 
+  /** How Pinot's send words a cancellation that finds it serialising a block. */
+  private static final String SEND_INTERRUPTED = "Thread interrupted while processing rows";
+
   private final Set<String> answeredRequests = ConcurrentHashMap.newKeySet();
   private final AtomicInteger stops = new AtomicInteger();
 
@@ -141,7 +144,8 @@ public class FaultsUnderLoadIT extends ClusterTest {
       if (!answer.failed()) {
         assertEquals(answer.rows(), query.answer(), sql + "\n" + answer.json());
         answeredRequests.add(answer.json().path("requestId").asText());
-      } else if (fault <= 1 && STOPPED.matcher(answer.errors()).find()) {
+      } else if ((fault <= 1 && STOPPED.matcher(answer.errors()).find())
+          || (fault == 1 && answer.errors().contains(SEND_INTERRUPTED))) {
         stops.incrementAndGet();
       } else {
         assertTrue(DROPPED.matcher(answer.errors()).find(), answer.errors() + "\nfrom " + sql);
