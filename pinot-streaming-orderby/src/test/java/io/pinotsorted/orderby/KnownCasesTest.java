@@ -26,6 +26,19 @@ public class KnownCasesTest {
   private final TestServer server = new TestServer();
 
   @Test
+  public void aDocumentThatAnUpsertHasOnlyAnnouncedIsLeftOut() {
+    try (TestTable table =
+        TestTable.ofInts("k").consuming(TestTable.values(2, 1, 9)).keeping(0, 1, 3)) {
+      for (String filter : List.of("", "WHERE k < 5")) {
+        assertEquals(
+            new TestServer()
+                .stream(table, TestServer.ON + "SELECT k FROM t " + filter + " ORDER BY k").text(),
+            "1 2");
+      }
+    }
+  }
+
+  @Test
   public void nullsOutsideTheKeyStayInTheirRows() {
     try (TestTable t =
         TestTable.ofInts("k", "v").sealed(row(1, null), row(3, 30)).sealed(row(2, null))) {

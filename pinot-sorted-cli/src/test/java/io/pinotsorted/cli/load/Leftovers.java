@@ -17,7 +17,7 @@ final class Leftovers {
   /** Pools of the whole process, which start on first use and idle for a minute or for ever. */
   private static final Pattern SHARED_THREADS =
       Pattern.compile(
-          "grpc-(default|shared)-.*|ForkJoinPool\\.commonPool-.*|Cleaner-\\d+|Attach Listener");
+          "grpc-(default|shared)-.*|ForkJoinPool\\.commonPool-.*|Cleaner-\\d+|Attach Listener|CompletableFutureDelayScheduler");
 
   /** Netty keeps a few for each arena and event loop. A leak by queries would be many more. */
   private static final int POOLED_BUFFERS = 8 + 8 * Runtime.getRuntime().availableProcessors();

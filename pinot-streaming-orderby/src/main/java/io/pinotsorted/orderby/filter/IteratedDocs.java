@@ -37,7 +37,8 @@ final class IteratedDocs implements DocSource {
       docs[i] =
           i == 0 && skipTarget > lastGiven + 1 ? iterator.advance(skipTarget) : iterator.next();
       lastGiven = docs[i];
-      if (docs[i] == Constants.EOF) {
+      // An upsert's snapshot can name a document that is still being written.
+      if (docs[i] == Constants.EOF || docs[i] >= numDocs) {
         exhausted = true;
         return Arrays.copyOf(docs, i);
       }
