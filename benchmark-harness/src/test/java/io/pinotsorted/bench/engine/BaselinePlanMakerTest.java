@@ -6,11 +6,14 @@ import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
+import io.pinotsorted.cli.files.ScratchFolder;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
 import org.testng.annotations.Test;
 
@@ -33,12 +36,19 @@ public class BaselinePlanMakerTest {
   }
 
   @Test
-  public void thisBuildNeverFillsInForAMissingClass() {
-    for (Path half : thisBuild()) {
-      String message =
-          expectThrows(IllegalArgumentException.class, () -> BaselinePlanMaker.load(List.of(half)))
-              .getMessage();
-      assertTrue(message.contains("ClassNotFoundException: io.pinotsorted."), message);
+  public void thisBuildNeverFillsInForAMissingClass() throws IOException {
+    String file = SortedSelectionPlanMaker.class.getName().replace('.', '/') + ".class";
+    try (ScratchFolder scratch = new ScratchFolder()) {
+      Path planMakerAlone = scratch.newFolder();
+      FileUtils.copyURLToFile(
+          ClassLoader.getSystemResource(file), planMakerAlone.resolve(file).toFile());
+      for (Path partial : List.of(scratch.newFolder(), planMakerAlone)) {
+        String message =
+            expectThrows(
+                    IllegalArgumentException.class, () -> BaselinePlanMaker.load(List.of(partial)))
+                .getMessage();
+        assertTrue(message.contains("ClassNotFoundException: io.pinotsorted."), message);
+      }
     }
   }
 }

@@ -90,7 +90,9 @@ final class Sorter {
       SortedRows rows = sortParts();
       // Many sorts may be open at once, and those still to come need room to work in.
       boolean makesRoom =
-          rows.bytes() > pageBytes && workspace.settings().spill() && workspace.passesHalf(0);
+          rows.bytes() > pageBytes
+              && workspace.settings().spill()
+              && workspace.passesHalf(-rows.bytes());
       if (runs.isEmpty() && !makesRoom) {
         return rows;
       }
