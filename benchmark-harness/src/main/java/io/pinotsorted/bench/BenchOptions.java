@@ -105,7 +105,7 @@ final class BenchOptions {
       paramLabel = "S",
       description =
           "The longest wait for the JIT compiler, for each contestant. Default: 2 or 0.5."
-              + " With --cluster, the shortest warm-up. Default: 5.")
+              + " With --cluster, the warm-up of each plan. Default: 10.")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -225,7 +225,7 @@ final class BenchOptions {
     double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
     Pace usual =
         cluster
-            ? new Pace(3, 500, Double.POSITIVE_INFINITY, 5, false)
+            ? new Pace(3, 500, Double.POSITIVE_INFINITY, 10, false)
             : new Pace(thorough ? 7 : 3, 100, thorough ? 3 : 1, warmUp, true);
     return new Pace(
         rounds != null ? rounds : usual.rounds(),

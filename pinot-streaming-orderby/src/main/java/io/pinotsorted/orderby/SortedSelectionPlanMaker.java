@@ -4,6 +4,7 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
+import io.pinotsorted.orderby.flow.ReaderSeeks;
 import io.pinotsorted.orderby.flow.StreamPacing;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
@@ -37,6 +38,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
   private static final Logger LOGGER = LoggerFactory.getLogger(SortedSelectionPlanMaker.class);
   private static final AtomicBoolean WARNED_OF_PRUNER = new AtomicBoolean();
 
+  private final ReaderSeeks readerSeeks = new ReaderSeeks();
   private SelectionSettings defaults = SelectionSettings.ofServer(new PinotConfiguration());
   private StreamPacing pacing = StreamPacing.fromConfig(new PinotConfiguration());
   private @Nullable Resources resources;
@@ -80,6 +82,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       QueryContext query,
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
+    readerSeeks.deliver(query.getQueryOptions());
     SelectionSettings settings = defaults.withQueryOptions(query.getQueryOptions());
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
       return pinotPlan(segments, query, pool, streamer);
@@ -110,6 +113,9 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             settings.blockSize(),
             pool,
             resources != null ? resources : Resources.shared(new PinotConfiguration()),
+            streamer instanceof BatchStreamer own
+                ? own.seeks()
+                : readerSeeks.listen(query.getQueryOptions()),
             () -> decision.explain(survey, settings));
     if (!query.isExplain()) {
       (decision.merge() ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)

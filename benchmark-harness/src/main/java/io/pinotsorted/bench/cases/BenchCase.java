@@ -23,7 +23,7 @@ public interface BenchCase {
   }
 
   /** How many times faster than stock ON should be, or 0 where the case itself sets no target. */
-  default int speedUpTarget() {
+  default double speedUpTarget() {
     return 0;
   }
 

@@ -38,7 +38,7 @@ final class ClusterCase implements BenchCase {
   private @Nullable Supplier<RightRows> oracle;
   private Observer observer = (chosen, engines) -> List.of();
   private boolean timed = true;
-  private int speedUpTarget;
+  private double speedUpTarget;
 
   /** {@code settings} are {@code SET} statements for both of the cluster's plans. */
   ClusterCase(String name, List<Dataset> datasets, String settings, String query) {
@@ -60,7 +60,7 @@ final class ClusterCase implements BenchCase {
     return this;
   }
 
-  ClusterCase aimingAt(int speedUp) {
+  ClusterCase aimingAt(double speedUp) {
     speedUpTarget = speedUp;
     return this;
   }
@@ -97,7 +97,7 @@ final class ClusterCase implements BenchCase {
   }
 
   @Override
-  public int speedUpTarget() {
+  public double speedUpTarget() {
     return speedUpTarget;
   }
 

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Every case of {@code --cluster}, with its answer worked out by plain loops. */
+/** Every case of {@code --cluster}, with its answer worked out by plain loops or by DuckDB. */
 public final class ClusterCatalogue {
   /** The cases of a quick run. A small table fits in any buffer, so no receiver is slow for it. */
   public static final String QUICK = "^(?!" + SlowReceiver.NAME + "/)";
@@ -62,21 +62,23 @@ public final class ClusterCatalogue {
   /** Named {@code NAME/ROWS}. Cases of one name differ only in their rows, smallest first. */
   public List<BenchCase> all() {
     int tenth = tableRows / 10;
-    return Stream.<BenchCase>of(
+    Stream<BenchCase> own =
+        Stream.of(
             // First, because direct memory is never given back.
             slowReceiver(),
             joinLimit().aimingAt(30),
             joinOrderedLimit().aimingAt(30),
             deepPage().aimingAt(10),
             joinAll(tenth),
-            joinAll(tableRows).aimingAt(3),
+            joinAll(tableRows),
             band(BAND_ROWS).aimingAt(50),
             band(BAND_ROWS * 10).without(STOCK),
             band(BAND_ROWS * 100).without(STOCK),
             asof(tenth),
-            asof(tableRows).aimingAt(2),
+            asof(tableRows).aimingAt(6),
             interval(tenth),
-            interval(tableRows).without(STOCK, DUCKDB))
+            interval(tableRows).without(STOCK, DUCKDB));
+    return Stream.concat(own, new FullTableJoins(this, tableRows).all())
         .filter(it -> Integer.parseInt(StringUtils.substringAfter(it.name(), "/")) <= tableRows)
         .toList();
   }
@@ -86,14 +88,15 @@ public final class ClusterCatalogue {
     return new ClusterCase(name + "/" + rows, datasets(tables), settings, sql);
   }
 
-  private ClusterCase join(String name, int rows, List<BenchTable> tables, String afterSelect) {
+  ClusterCase join(String name, int rows, List<BenchTable> tables, String afterSelect) {
     return asJoin(query(name, rows, tables, "SELECT " + afterSelect));
   }
 
   /** The plugin's plan gets the hint, and Pinot's a cap that lets it finish. */
   private static ClusterCase asJoin(ClusterCase join) {
     return join.rewriting(ON, sql -> sql.replaceFirst("SELECT", HINTED))
-        .rewriting(STOCK, RAISED_CAP::concat);
+        .rewriting(STOCK, RAISED_CAP::concat)
+        .rewriting(DUCKDB, sql -> sql.replaceFirst("MATCH_CONDITION(.*) ON", "ON $1 AND"));
   }
 
   private List<Dataset> datasets(List<BenchTable> tables) {
@@ -178,7 +181,6 @@ public final class ClusterCatalogue {
         " FROM %s a ASOF JOIN %s b MATCH_CONDITION(a.ts >= b.ts) ON a.symbol = b.symbol"
             .formatted(first(TRADES, rows), first(QUOTES, rows));
     return join("asof", rows, BY_TIME, TOTALS + from)
-        .rewriting(DUCKDB, sql -> sql.replaceFirst("MATCH_CONDITION(.*) ON", "ON $1 AND"))
         .expecting(() -> timeTotals(rows, 1, Long.MAX_VALUE));
   }
 

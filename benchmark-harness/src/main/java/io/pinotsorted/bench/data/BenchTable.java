@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tables of the cluster cases. Row {@code n} of each is a function of {@code n} alone, so that
  * answers can be worked out without a table. Each has 20 segments that are sorted on the first
- * column and all overlap.
+ * column and all overlap. A {@code lot} is a run of 3,000 rows.
  */
 public enum BenchTable {
   /** {@code id} counts from 0. */
@@ -19,10 +19,16 @@ public enum BenchTable {
   /** {@code ts} is {@code 2n + 1}: no two trades or quotes tie, so ASOF has one right answer. */
   TRADES,
   /** {@code ts} is {@code 2n}. */
-  QUOTES;
+  QUOTES,
+  /** As {@link #TRADES} and {@link #QUOTES}, but of a million symbols. */
+  TRANSFERS,
+  BALANCES;
 
   public static final int SEGMENTS = 20;
-  public static final int SYMBOLS = 1_000;
+  public static final int SYMBOLS = 2_000;
+  private static final int MANY_SYMBOLS = 1_000_000;
+  private static final int REGIONS = 10;
+  private static final int ROWS_PER_LOT = 3_000;
 
   public String tableName() {
     return name().toLowerCase(Locale.ROOT);
@@ -32,8 +38,8 @@ public enum BenchTable {
   public long key(int n) {
     return switch (this) {
       case ORDERS, PAYMENTS -> n;
-      case TRADES -> 2L * n + 1;
-      case QUOTES -> 2L * n;
+      case TRADES, TRANSFERS -> 2L * n + 1;
+      case QUOTES, BALANCES -> 2L * n;
     };
   }
 
@@ -42,7 +48,7 @@ public enum BenchTable {
   }
 
   public int symbol(int n) {
-    return draw(n, "symbol", SYMBOLS);
+    return draw(n, "symbol", this == TRANSFERS || this == BALANCES ? MANY_SYMBOLS : SYMBOLS);
   }
 
   /** The first {@code rows} rows, which must be a multiple of {@link #SEGMENTS}. */
@@ -58,15 +64,17 @@ public enum BenchTable {
 
     @Override
     public String id() {
-      return "cluster-%s-%sx%s".formatted(tableName(), SEGMENTS, rowsPerSegment);
+      return "cluster-%s-%sx%sx5".formatted(tableName(), SEGMENTS, rowsPerSegment);
     }
 
     @Override
     public List<Column> columns() {
       return List.of(
-          new Column(table == TRADES || table == QUOTES ? "ts" : "id", DataType.LONG, false),
+          new Column(table == ORDERS || table == PAYMENTS ? "id" : "ts", DataType.LONG, false),
           new Column("amount", DataType.INT, false),
-          new Column("symbol", DataType.STRING, false));
+          new Column("symbol", DataType.STRING, false),
+          new Column("region", DataType.STRING, false),
+          new Column("lot", DataType.INT, false));
     }
 
     @Override
@@ -82,7 +90,13 @@ public enum BenchTable {
         public @Nullable Object[] get(int doc) {
           // Each 20 rows in a row are dealt to the segments, starting with a random one.
           int n = doc * SEGMENTS + (segment + table.draw(doc, "deal", SEGMENTS)) % SEGMENTS;
-          return new Object[] {table.key(n), table.amount(n), "S" + table.symbol(n)};
+          return new Object[] {
+            table.key(n),
+            table.amount(n),
+            "S" + table.symbol(n),
+            "R" + table.draw(n, "region", REGIONS),
+            n / ROWS_PER_LOT
+          };
         }
 
         @Override

@@ -12,9 +12,7 @@ import java.util.function.Supplier;
 
 /** Runs on a cluster: the time is the HTTP client's, and the CPU that of the servers. */
 final class BrokerLane extends Lane {
-  private static final int RUNS_TO_WARM = 600;
-  private static final int SHORT_QUERY_MILLIS = 200;
-  private static final int WARM_UP_SLICE_MILLIS = 3000;
+
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final BrokerQuery query;
@@ -37,10 +35,7 @@ final class BrokerLane extends Lane {
   void warmUp(Pace pace) throws Exception {
     long mergesBefore = merges();
     repeat(pace.warmUpSeconds() * 1000);
-    // Planning and set-up run once a query, so they are compiled by the count, not by the clock.
-    while (wallMillis.size() < RUNS_TO_WARM && figures().wallMs().min() < SHORT_QUERY_MILLIS) {
-      repeat(WARM_UP_SLICE_MILLIS);
-    }
+
     if (mustMerge && merges() == mergesBefore) {
       throw new IllegalStateException("No server merged anything");
     }

@@ -24,7 +24,7 @@ public record CaseResult(
     String sql,
     int segments,
     Map<Contestant, Outcome> outcomes,
-    @JsonInclude(Include.NON_DEFAULT) int speedUpTarget,
+    @JsonInclude(Include.NON_DEFAULT) double speedUpTarget,
     @JsonInclude(Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> notes) {
   public CaseResult {
     outcomes = new TreeMap<>(outcomes);

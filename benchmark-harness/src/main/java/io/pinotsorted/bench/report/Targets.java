@@ -21,6 +21,8 @@ final class Targets {
   private static final double AUTO_SLACK_SHARE = 0.1;
   private static final double AUTO_SLACK_MILLIS = 0.5;
   private static final double BASELINE_RATIO = 1.1;
+  private static final String SPILLED = "-spilled/";
+  private static final int SPILL_RATIO = 5;
 
   private final Results results;
   private final List<Verdict> verdicts = new ArrayList<>();
@@ -35,6 +37,9 @@ final class Targets {
       results.cases().stream()
           .filter(it -> it.speedUpTarget() > 0)
           .forEach(it -> targets.faster(it.name(), STOCK, it.speedUpTarget()));
+      results.cases().stream()
+          .filter(it -> it.name().contains(SPILLED))
+          .forEach(targets::nearItsTimeInMemory);
     } else {
       targets.judgeSelections();
     }
@@ -61,6 +66,8 @@ final class Targets {
       String target = name + ": first row 200x sooner than stock";
       ratio(target, name, STOCK, ON, Figures::firstRowMs, measured -> measured >= 200);
     }
+    near("segments/10000-disjoint/10", STOCK, 1.1);
+    near("segments/10000/all", DUCKDB, 2);
     heap(48);
     autoIsNeverSlower();
     keepsUpWithTheBaseline();
@@ -73,8 +80,29 @@ final class Targets {
     ratio(target, name, ON, FLOOR, Figures::wallMs, measured -> measured <= times);
   }
 
-  private void faster(String name, Contestant rival, int times) {
-    String target = "%s: %sx faster than %s".formatted(name, times, rival.label());
+  private void near(String name, Contestant rival, double times) {
+    String target = "%s: within %sx of %s".formatted(name, Units.number(times), rival.label());
+    ratio(target, name, ON, rival, Figures::wallMs, measured -> measured <= times);
+  }
+
+  private void nearItsTimeInMemory(CaseResult spilled) {
+    String target = "%s: within %sx of its time in memory".formatted(spilled.name(), SPILL_RATIO);
+    Optional<Double> ratio =
+        results
+            .find(spilled.name().replace(SPILLED, "/"))
+            .filter(inMemory -> inMemory.run().equals(spilled.run()) && !inMemory.faulty(ON))
+            .flatMap(inMemory -> inMemory.millis(ON))
+            .flatMap(inMemory -> spilled.millis(ON).map(millis -> millis / inMemory));
+    verdicts.add(
+        spilled.faulty(ON)
+            ? Verdict.of(target, false, "no right answer")
+            : ratio
+                .map(it -> Verdict.of(target, it <= SPILL_RATIO, Units.number(it) + "x"))
+                .orElse(Verdict.notRun(target)));
+  }
+
+  private void faster(String name, Contestant rival, double times) {
+    String target = "%s: %sx faster than %s".formatted(name, Units.number(times), rival.label());
     ratio(target, name, rival, ON, Figures::wallMs, measured -> measured >= times);
   }
 

@@ -17,7 +17,6 @@ import io.pinotsorted.core.stream.LimitStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.algorithm.JoinInput;
-import io.pinotsorted.join.algorithm.JoinedRow;
 import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
@@ -76,7 +75,7 @@ final class Execution implements AutoCloseable {
             KeyOrder.NONE,
             workspace);
     if (plan.filter() != Residual.NONE) {
-      rows = new FilterStream(rows, batch -> JoinedRow.filter(batch, plan.filter()));
+      rows = new FilterStream(rows, batch -> batch.where(plan.filter().over(batch)));
     }
     if (plan.sort() != null) {
       rows = new SortStream(rows, plan.sort(), workspace);

@@ -4,18 +4,24 @@ import static io.pinotsorted.client.error.ClientError.SORTED_SERVER_FAILED;
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.Metadata;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
+import io.pinotsorted.core.config.SeekOptions;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.stream.KeyRanges;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.pinot.common.proto.PinotQueryServerGrpc;
 import org.apache.pinot.common.proto.Server.ServerRequest;
+import org.apache.pinot.common.proto.Server.ServerResponse;
 import org.apache.pinot.common.request.Expression;
 import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
@@ -32,6 +38,7 @@ public final class CallGroup implements AutoCloseable {
   /** Lets a server report its own time-out, which says more than the client's. */
   private static final long DEADLINE_GRACE_MILLIS = 2000;
 
+  private static final int SEGMENTS_OF_A_SEEK = 8;
   private static final String CLIENT_ID = "pinot-sorted";
 
   private final Channels channels;
@@ -58,7 +65,9 @@ public final class CallGroup implements AutoCloseable {
 
   /** Sends {@code query} for the segments of {@code route}. */
   public ServerCall start(Route route, PinotQuery query) {
-    ServerCall call = send(route, query, statistics);
+    PinotQuery named = query.deepCopy();
+    named.putToQueryOptions(SeekOptions.SCAN, UUID.randomUUID().toString());
+    ServerCall call = send(route, named, statistics);
     statistics.add(Statistics.STREAMS, 1);
     return call;
   }
@@ -115,6 +124,23 @@ public final class CallGroup implements AutoCloseable {
     }
   }
 
+  /**
+   * The keys ride on a query for no rows, whose answer does not matter: a server that misses them,
+   * or is of a release that knows no seeks, only sends more than it need.
+   */
+  void seek(ServerCall scan, KeyRanges wanted) {
+    PinotQuery carrier = withNoRows(scan.query());
+    carrier.putToQueryOptions(SeekOptions.KEYS, SeekOptions.encode(wanted));
+    ClientCall<ServerRequest, ServerResponse> call = newCall(scan.route());
+    call.start(new ClientCall.Listener<>() {}, new Metadata());
+    call.request(Integer.MAX_VALUE);
+    // The plan maker is reached as long as one segment is there and has rows.
+    List<String> some = scan.route().segments().stream().limit(SEGMENTS_OF_A_SEEK).toList();
+    call.sendMessage(request(scan.route(), some, carrier));
+    call.halfClose();
+    statistics.add(Statistics.SEEKS, 1);
+  }
+
   void fail(QueryException cause) {
     if (failure.compareAndSet(null, cause)) {
       calls.forEach(ServerCall::wake);
@@ -131,33 +157,32 @@ public final class CallGroup implements AutoCloseable {
   /** Asks once for the same segments and no rows, which gives a report at once. */
   private ServerCall check(ServerCall call) {
     return checks.computeIfAbsent(
-        call,
-        checked -> {
-          PinotQuery none = checked.query().deepCopy();
-          none.setLimit(0);
-          none.unsetOrderByList();
-          none.unsetFilterExpression();
-          return send(checked.route(), none, new Statistics());
-        });
+        call, checked -> send(checked.route(), withNoRows(checked.query()), new Statistics()));
+  }
+
+  private static PinotQuery withNoRows(PinotQuery query) {
+    PinotQuery none = query.deepCopy();
+    none.setLimit(0);
+    none.unsetOrderByList();
+    none.unsetFilterExpression();
+    return none;
   }
 
   private ServerCall send(Route route, PinotQuery query, Statistics counts) {
-    ServerCall call =
-        new ServerCall(
-            this,
-            route,
-            query,
-            counts,
-            channels
-                .to(route.server(), readAhead)
-                .newCall(PinotQueryServerGrpc.getSubmitMethod(), callOptions));
+    ServerCall call = new ServerCall(this, route, query, counts, newCall(route));
     calls.add(call);
-    call.start(request(route, query));
+    call.start(request(route, route.segments(), query));
     return call;
   }
 
+  private ClientCall<ServerRequest, ServerResponse> newCall(Route route) {
+    return channels
+        .to(route.server(), readAhead)
+        .newCall(PinotQueryServerGrpc.getSubmitMethod(), callOptions);
+  }
+
   /** The query goes as Pinot's parsed form, so no name or literal is ever quoted back into SQL. */
-  private ServerRequest request(Route route, PinotQuery query) {
+  private ServerRequest request(Route route, List<String> segments, PinotQuery query) {
     PinotQuery routed = query.deepCopy();
     requireNonNull(routed.getDataSource()).setTableName(route.tableWithType());
     routed.setQueryOptions(readAhead.addTo(requireNonNull(query.getQueryOptions())));
@@ -175,7 +200,7 @@ public final class CallGroup implements AutoCloseable {
                 .setBrokerId(CLIENT_ID)
                 .setEnableStreaming(true)
                 .setBrokerRequest(CalciteSqlCompiler.convertToBrokerRequest(routed))
-                .setSegments(route.segments())
+                .setSegments(segments)
                 .build()
                 .toBuilder();
     credentials().authorization().ifPresent(token -> request.putMetadata("authorization", token));

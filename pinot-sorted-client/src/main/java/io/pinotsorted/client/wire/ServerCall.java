@@ -5,6 +5,7 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.stream.KeyRanges;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -83,6 +84,13 @@ public final class ServerCall {
     statistics.addReport(table.getMetadata());
     // An explain comes in the report. With no rows, a report's schema has made-up types.
     return table.getNumberOfRows() > 0 ? table : null;
+  }
+
+  /** Tells the server which keys are wanted, and does not wait. */
+  void seek(KeyRanges wanted) {
+    if (!ended) {
+      group.seek(this, wanted);
+    }
   }
 
   /** Passes over the remaining rows, to reach the report. */

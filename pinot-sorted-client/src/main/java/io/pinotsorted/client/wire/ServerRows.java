@@ -3,6 +3,7 @@ package io.pinotsorted.client.wire;
 import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 
 import io.pinotsorted.client.catalog.Route;
+import io.pinotsorted.core.exchange.RemoteStream;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -69,24 +70,26 @@ final class ServerRows {
   /** The rows, which the server was asked to send in {@code order}. */
   OrderedStream inOrder(KeyOrder order) {
     OrderCheck check = new OrderCheck("server " + route().serverName(), order);
-    return new OrderedStream() {
-      @Override
-      public KeyOrder order() {
-        return order;
-      }
+    OrderedStream rows =
+        new OrderedStream() {
+          @Override
+          public KeyOrder order() {
+            return order;
+          }
 
-      @Override
-      public @Nullable Batch next() {
-        DataTable table = load();
-        return table == null ? null : check.check(decode(table));
-      }
+          @Override
+          public @Nullable Batch next() {
+            DataTable table = load();
+            return table == null ? null : check.check(decode(table));
+          }
 
-      @Override
-      public void close() {
-        block = null;
-        call.stop();
-      }
-    };
+          @Override
+          public void close() {
+            block = null;
+            call.stop();
+          }
+        };
+    return new RemoteStream(rows, call::seek, false);
   }
 
   private Batch decode(DataTable table) {

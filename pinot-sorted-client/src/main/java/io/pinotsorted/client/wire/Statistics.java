@@ -10,6 +10,7 @@ import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 /** One query's counts, added up over its streams. */
 public final class Statistics {
   public static final String ROWS_RECEIVED = "numRowsReceived";
+  public static final String SEEKS = "numSeeks";
   public static final String STREAMS = "numStreams";
   public static final String STREAMS_STOPPED = "numStreamsStopped";
 
@@ -28,7 +29,7 @@ public final class Statistics {
   private final Map<String, Long> counts = new TreeMap<>();
 
   public Statistics() {
-    Stream.of(ROWS_RECEIVED, STREAMS, STREAMS_STOPPED).forEach(name -> add(name, 0));
+    Stream.of(ROWS_RECEIVED, SEEKS, STREAMS, STREAMS_STOPPED).forEach(name -> add(name, 0));
     SUMMED.forEach(key -> add(key.getName(), 0));
   }
 

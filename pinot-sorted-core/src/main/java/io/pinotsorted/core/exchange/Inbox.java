@@ -59,7 +59,11 @@ public final class Inbox {
       return read(senders, order);
     }
     return new StreamMerge(
-        senders.stream().map(sender -> read(List.of(sender), order)).toList(), order, workspace);
+        senders.stream()
+            .map(it -> new RemoteStream(read(List.of(it), order), it::keepOnly, it.awaitsKeys()))
+            .toList(),
+        order,
+        workspace);
   }
 
   /** Stops every sender, and waits until each has finished, as for its closing statistics. */

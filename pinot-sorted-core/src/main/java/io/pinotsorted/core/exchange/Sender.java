@@ -1,6 +1,7 @@
 package io.pinotsorted.core.exchange;
 
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyRanges;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,14 @@ public interface Sender {
 
   /** Whether {@link #poll} has nothing more to give, ever. Asked after it returns null. */
   boolean isFinished();
+
+  /** Says which keys are wanted, if the sender can be told. Never called after {@link #stop}. */
+  default void keepOnly(KeyRanges wanted) {}
+
+  /** Whether it gives no row until {@link #keepOnly} has been called. */
+  default boolean awaitsKeys() {
+    return false;
+  }
 
   /** Asks for no more rows. Called at most once, and never after the sender has finished. */
   void stop();

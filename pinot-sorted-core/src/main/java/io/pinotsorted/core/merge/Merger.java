@@ -8,6 +8,7 @@ import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -150,15 +151,7 @@ public final class Merger {
       numInputs--;
       return false;
     }
-    Cursor cursor = input.cursor;
-    if (leadsWithTwoNumbers && cursor.hasRow()) {
-      input.secondPrefixes =
-          cursor
-              .batch()
-              .column(order.key(1).column())
-              .prefixes(order.key(1), cursor.batch().size());
-    }
-    tree.set(input.slot, cursor.prefix());
+    enter(input);
     return true;
   }
 
@@ -171,12 +164,34 @@ public final class Merger {
     }
   }
 
+  public void keepOnly(KeyRanges wanted) {
+    for (Input input : inputs) {
+      if (input != null) {
+        input.cursor.keepOnly(wanted);
+        enter(input);
+      }
+    }
+  }
+
   public void close() {
     for (Input input : inputs) {
       if (input != null) {
         input.cursor.close();
       }
     }
+  }
+
+  /** Plays an input whose batch has changed. */
+  private void enter(Input input) {
+    Cursor cursor = input.cursor;
+    if (leadsWithTwoNumbers && cursor.hasRow()) {
+      input.secondPrefixes =
+          cursor
+              .batch()
+              .column(order.key(1).column())
+              .prefixes(order.key(1), cursor.batch().size());
+    }
+    tree.set(input.slot, cursor.prefix());
   }
 
   /** How many of the leader's rows come no later than the runner-up's head. */

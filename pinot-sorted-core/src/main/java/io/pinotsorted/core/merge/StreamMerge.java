@@ -5,6 +5,7 @@ import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -70,6 +71,11 @@ public final class StreamMerge implements OrderedStream {
   @Override
   public void skipTo(Key key) {
     merger.skipTo(key);
+  }
+
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    merger.keepOnly(wanted);
   }
 
   @Override

@@ -13,6 +13,7 @@ public enum SortedMeter {
   SORTED_QUERIES_DECLINED("queries"),
   SORTED_SEGMENTS_OPENED("segments"),
   SORTED_SEGMENTS_SKIPPED("segments"),
+  SORTED_ROWS_SKIPPED("rows"),
   SORTED_RECEIVES_MERGED("receives"),
   SORTED_JOINS_MERGED("joins"),
   SORTED_BYTES_SPILLED("bytes");

@@ -1,6 +1,8 @@
 package io.pinotsorted.core.order;
 
 import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,27 @@ public record SortKey(int column, DataType storedType, boolean ascending, boolea
     return new SortKey(otherColumn, type, ascending, nullsLast);
   }
 
+  /** An order, once its columns have moved. */
+  public static List<SortKey> moved(List<SortKey> order, IntUnaryOperator newColumn) {
+    return order.stream()
+        .map(key -> key.at(newColumn.applyAsInt(key.column), key.storedType))
+        .toList();
+  }
+
   /** UNKNOWN is the type of a null literal, so its values all tie. */
   public static boolean isComparable(DataType storedType) {
     return switch (storedType) {
       case INT, LONG, FLOAT, DOUBLE, BIG_DECIMAL, STRING, BYTES, UNKNOWN -> true;
       default -> false;
+    };
+  }
+
+  /** The widest type whose values compare with this type's as they are. */
+  public static DataType widen(DataType storedType) {
+    return switch (storedType) {
+      case INT -> DataType.LONG;
+      case FLOAT -> DataType.DOUBLE;
+      default -> storedType;
     };
   }
 

@@ -6,6 +6,7 @@ import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,6 +85,13 @@ public final class SortStream extends ForwardingStream {
     }
     if (sortedKeys > 0 && !inputEnded) {
       input.skipTo(key.first(sortedKeys));
+    }
+  }
+
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    if (sortedKeys > 0 && !inputEnded) {
+      input.keepOnly(wanted);
     }
   }
 

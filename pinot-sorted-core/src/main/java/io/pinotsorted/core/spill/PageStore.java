@@ -1,5 +1,6 @@
 package io.pinotsorted.core.spill;
 
+import io.pinotsorted.core.codec.PageWriter;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;

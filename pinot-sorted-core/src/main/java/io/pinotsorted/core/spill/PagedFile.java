@@ -1,5 +1,6 @@
 package io.pinotsorted.core.spill;
 
+import io.pinotsorted.core.codec.PageReader;
 import io.pinotsorted.core.memory.SpillFile;
 import io.pinotsorted.core.stream.Batch;
 import it.unimi.dsi.fastutil.longs.LongArrayList;

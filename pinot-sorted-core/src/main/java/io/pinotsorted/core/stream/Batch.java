@@ -209,6 +209,11 @@ public final class Batch {
     return new Batch(kept, size);
   }
 
+  /** These columns and then those of a batch of as many rows, with no bound. */
+  public Batch beside(Batch other) {
+    return withColumns(other.columns);
+  }
+
   /** These columns and then {@code more}, with no bound. */
   public Batch withColumns(Vector... more) {
     return new Batch(ArrayUtils.addAll(columns, more), size);

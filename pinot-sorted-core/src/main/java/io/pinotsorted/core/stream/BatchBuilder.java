@@ -3,6 +3,7 @@ package io.pinotsorted.core.stream;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
@@ -11,6 +12,8 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
  * copies a column at a time when the source changes. So it keeps only one source alive.
  */
 public final class BatchBuilder {
+  public static final int NULLS = -1;
+
   private final ColumnDataType[] storedTypes;
   private final IntArrayList nullRows = new IntArrayList();
   private Vector[] columns;
@@ -37,15 +40,24 @@ public final class BatchBuilder {
   }
 
   /** Further columns of {@code from} are left out. */
-  @SuppressWarnings("ReferenceEquality")
   public void add(Batch from, int row) {
-    if (from != source) {
-      copyNoted();
-      source = from;
-      rowBytes = from.widestRow();
-    }
+    drawOn(from);
     note(row);
     bytes += rowBytes;
+  }
+
+  /** The first {@code count} of {@code rows}. Where a number is {@link #NULLS}, so is the row. */
+  public void addAll(Batch from, int[] rows, int count) {
+    drawOn(from);
+    noted = IntArrays.grow(noted, numNoted + count, numNoted);
+    for (int i = 0; i < count; i++) {
+      if (rows[i] == NULLS) {
+        nullRows.add(size() + i);
+      }
+      noted[numNoted + i] = Math.max(0, rows[i]);
+    }
+    numNoted += count;
+    bytes += count * rowBytes;
   }
 
   public void addNulls() {
@@ -69,6 +81,15 @@ public final class BatchBuilder {
     copied = 0;
     bytes = 0;
     return built;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void drawOn(Batch from) {
+    if (from != source) {
+      copyNoted();
+      source = from;
+      rowBytes = from.widestRow();
+    }
   }
 
   private void note(int row) {

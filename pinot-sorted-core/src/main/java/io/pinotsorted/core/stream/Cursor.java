@@ -21,6 +21,7 @@ public final class Cursor {
   private int row;
   private int remaining;
   private int headKeys;
+  private long rowsPassed;
   private long bytesHeld;
   private boolean ended;
 
@@ -49,6 +50,10 @@ public final class Cursor {
     return remaining;
   }
 
+  public long rowsPassed() {
+    return rowsPassed;
+  }
+
   /** How many of the order's keys the head has: all of them for a row, and none at the start. */
   public int headKeys() {
     return headKeys;
@@ -68,6 +73,11 @@ public final class Cursor {
     return prefixes[row];
   }
 
+  /** The prefixes of {@link #batch}. The array is shared. */
+  public long[] prefixes() {
+    return prefixes;
+  }
+
   /** The prefix of a row of {@link #batch}. */
   public long prefixAt(int index) {
     return prefixes[index];
@@ -80,6 +90,7 @@ public final class Cursor {
   /** Passes rows that it has. */
   public void advance(int count) {
     remaining -= count;
+    rowsPassed += count;
     if (remaining > 0) {
       row += count;
     } else if (count > 0) {
@@ -94,15 +105,8 @@ public final class Cursor {
     Batch next = stream.next();
     if (next == null) {
       close();
-    } else if (next.isEmpty()) {
-      reach(next.bound());
     } else {
-      hold(next.bytes());
-      batch = next;
-      prefixes = next.prefixes(order.key(0));
-      row = 0;
-      remaining = next.size();
-      headKeys = order.size();
+      take(next);
     }
   }
 
@@ -117,12 +121,40 @@ public final class Cursor {
     }
   }
 
+  /** Drops the rows it has that are not wanted, and passes the wish on. */
+  public void keepOnly(KeyRanges wanted) {
+    if (hasRow()) {
+      Batch kept = wanted.keep(batch.slice(row, row + remaining), order);
+      if (kept.isEmpty()) {
+        advance(remaining);
+      } else if (kept.size() < remaining) {
+        take(kept);
+      }
+    }
+    if (!ended) {
+      stream.keepOnly(wanted);
+    }
+  }
+
   /** Drops the rest of the stream. */
   public void close() {
     if (!ended) {
       ended = true;
       standAt(Key.START);
       stream.close();
+    }
+  }
+
+  private void take(Batch next) {
+    if (next.isEmpty()) {
+      reach(next.bound());
+    } else {
+      hold(next.bytes());
+      batch = next;
+      prefixes = next.prefixes(order.key(0));
+      row = 0;
+      remaining = next.size();
+      headKeys = order.size();
     }
   }
 

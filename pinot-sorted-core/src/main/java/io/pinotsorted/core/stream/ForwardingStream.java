@@ -19,6 +19,11 @@ public abstract class ForwardingStream implements OrderedStream {
   }
 
   @Override
+  public void keepOnly(KeyRanges wanted) {
+    input.keepOnly(wanted);
+  }
+
+  @Override
   public void close() {
     input.close();
   }

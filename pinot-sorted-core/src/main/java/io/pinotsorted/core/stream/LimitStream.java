@@ -57,6 +57,13 @@ public final class LimitStream extends ForwardingStream {
     }
   }
 
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    if (range.equals(RowRange.ALL)) {
+      input.keepOnly(wanted);
+    }
+  }
+
   private void advance(long wanted) {
     int rows = (int) Math.min(wanted, batch.size() - used);
     used += rows;

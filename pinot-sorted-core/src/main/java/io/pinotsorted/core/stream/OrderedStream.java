@@ -29,6 +29,12 @@ public interface OrderedStream extends AutoCloseable {
    */
   default void skipTo(Key key) {}
 
+  /**
+   * Says that rows whose leading key is outside {@code wanted} are not wanted: many skips at once,
+   * for when each would cost a round trip. All that holds of {@link #skipTo} holds of it.
+   */
+  default void keepOnly(KeyRanges wanted) {}
+
   /** Frees what the stream holds and closes its inputs, without waiting. It may be repeated. */
   @Override
   void close();

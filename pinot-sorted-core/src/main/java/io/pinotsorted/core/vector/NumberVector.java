@@ -3,6 +3,7 @@ package io.pinotsorted.core.vector;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,18 @@ public final class NumberVector extends Vector {
 
   public boolean mayHoldNulls() {
     return nulls != null;
+  }
+
+  /** Makes null those of its first values that are null in {@code other}, and returns itself. */
+  public NumberVector withNullsOf(Vector other, int count) {
+    if (!(other instanceof NumberVector numbers) || numbers.nulls != null) {
+      for (int i = 0; i < count; i++) {
+        if (other.isNull(i)) {
+          setNull(i);
+        }
+      }
+    }
+    return this;
   }
 
   public boolean isWhole() {
@@ -160,6 +173,23 @@ public final class NumberVector extends Vector {
       boolean[] own = nulls();
       for (int i = 0; i < places.length; i++) {
         own[places[i]] = fromNulls[sourceIndex + i];
+      }
+    }
+  }
+
+  @Override
+  public void addHashCodes(int[] sums) {
+    if (nulls != null || !isWhole()) {
+      for (int i = 0; i < sums.length; i++) {
+        sums[i] += Objects.hashCode(get(i));
+      }
+    } else if (storedType() == ColumnDataType.INT) {
+      for (int i = 0; i < sums.length; i++) {
+        sums[i] += (int) values[i];
+      }
+    } else {
+      for (int i = 0; i < sums.length; i++) {
+        sums[i] += Long.hashCode(values[i]);
       }
     }
   }

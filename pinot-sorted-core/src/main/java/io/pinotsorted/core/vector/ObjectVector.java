@@ -1,6 +1,7 @@
 package io.pinotsorted.core.vector;
 
 import io.pinotsorted.core.order.SortKey;
+import java.util.Objects;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +76,13 @@ public final class ObjectVector extends Vector {
     @Nullable Object[] from = ((ObjectVector) source).values;
     for (int i = 0; i < places.length; i++) {
       values[places[i]] = from[sourceIndex + i];
+    }
+  }
+
+  @Override
+  public void addHashCodes(int[] sums) {
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] += Objects.hashCode(values[i]);
     }
   }
 

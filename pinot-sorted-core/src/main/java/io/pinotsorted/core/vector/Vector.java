@@ -73,6 +73,12 @@ public abstract sealed class Vector permits NumberVector, ObjectVector {
    */
   public abstract void scatter(Vector source, int sourceIndex, int[] places);
 
+  /**
+   * Adds each of the first values' {@code hashCode}, or nothing for a null, to its place in {@code
+   * sums}.
+   */
+  public abstract void addHashCodes(int[] sums);
+
   /** Sets {@code rows[i][column] = get(i)} in a range of new rows. */
   public abstract void fillRows(@Nullable Object[][] rows, int from, int to, int column);
 

@@ -144,7 +144,7 @@ public class EquiJoinTest extends EngineTestBase {
   public void aSecondJoinOnAnotherKeySortsWithinItsBudget() throws Exception {
     String sql = "SELECT a.id, b.id, c.id FROM l a JOIN r b ON a.k = b.k JOIN rt c ON c.t = b.t";
     long spilled = SortedMeter.SORTED_BYTES_SPILLED.count();
-    assertMerged("SET sortedJoinMemoryBytes=1; " + hinted(sql), sql);
+    assertMerged("SET sortedJoinMemoryBytes=1; " + TINY_BLOCKS + hinted(sql), sql);
     assertTrue(SortedMeter.SORTED_BYTES_SPILLED.count() > spilled);
     assertPlan(hinted(sql), "SPILLING_SORT [t]");
   }

@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.filter;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.core.common.BlockDocIdSet;
 import org.apache.pinot.core.operator.docidsets.AndDocIdSet;
 import org.apache.pinot.core.operator.docidsets.ExpressionDocIdSet;
@@ -14,6 +15,7 @@ import org.apache.pinot.core.plan.FilterPlanNode;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /**
@@ -26,8 +28,9 @@ public final class SegmentFilter {
   private final int numDocs;
   private final List<Term> ownTerms;
 
-  public SegmentFilter(SegmentContext segment, QueryContext query) {
-    FilterPlanNode plan = new FilterPlanNode(segment, query);
+  /** {@code filter} is the query's own, or a narrower one. */
+  public SegmentFilter(SegmentContext segment, QueryContext query, @Nullable FilterContext filter) {
+    FilterPlanNode plan = new FilterPlanNode(segment, query, filter);
     this.operator = plan.run();
     this.query = query;
     // A consuming segment's term changes its kind when the column gets a first null.

@@ -6,6 +6,7 @@ import io.pinotsorted.core.merge.Merger;
 import io.pinotsorted.core.merge.Selection;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.segment.ReadSize;
@@ -49,7 +50,7 @@ final class FrontierMerge {
   private final Merger merger;
   private final Merger.Input gate;
   private List<SegmentInput> drained = new ArrayList<>();
-  private Key skip = Key.START;
+  private KeyRanges wanted = KeyRanges.ALL;
   private int numOpen;
   private long needed;
   private boolean readingIsCostly;
@@ -60,7 +61,8 @@ final class FrontierMerge {
       MergeSpec spec,
       SchemaCheck schemas,
       WorkerPool workers,
-      Workspace workspace) {
+      Workspace workspace,
+      KeyRanges atFirst) {
     QueryContext query = spec.query();
     this.frontier =
         new Frontier(leaves.stream().map(leaf -> new SegmentInput(leaf, workers)).toList(), query);
@@ -77,11 +79,13 @@ final class FrontierMerge {
           "stores the leading key as " + input.leaf().layout().leadingType() + ", unlike others");
     }
     SegmentInput first = frontier.remove();
+    first.keepOnly(limited ? KeyRanges.ALL : atFirst);
     first.open(readSize());
     this.order = first.order();
     this.merger = new Merger(order, new MemoryLease(workspace));
     this.gate = merger.add(frontier.asBounds(order));
     merger.load(gate);
+    keepOnly(atFirst);
     admit(first);
   }
 
@@ -123,18 +127,27 @@ final class FrontierMerge {
   /** A limit counts rows, so under one nothing is skipped. */
   void skipTo(Key key) {
     if (!limited) {
-      skip = order.later(skip, key);
+      wanted = wanted.and(KeyRanges.from(order, key));
       merger.skipTo(key);
+    }
+  }
+
+  /** Keys of another type than the segments', as under a cast, are no guide. */
+  void keepOnly(KeyRanges ranges) {
+    if (!limited && !ranges.isAll() && ranges.suits(order)) {
+      wanted = wanted.and(ranges);
+      merger.keepOnly(ranges);
     }
   }
 
   private void openNext() {
     SegmentInput input = frontier.remove();
     merger.load(gate);
-    if (skip.size() > 0 && input.leaf().layout().endsBefore(order.key(0), skip.get(0))) {
+    if (!input.leaf().layout().mayHold(wanted)) {
+      input.leaf().passOver();
       return;
     }
-    input.skipTo(skip);
+    input.keepOnly(wanted);
     input.open(readSize());
     admit(input);
   }
@@ -157,12 +170,15 @@ final class FrontierMerge {
   /** A query that has needed a second costly segment is likely to need as much of the next ones. */
   private void openAhead() {
     int numEarlier = frontier.numRemoved() - 1;
-    if (numEarlier > 0 && skip.size() == 0) {
+    if (numEarlier > 0) {
       long rowsEach = (rowsWanted - needed) / numEarlier;
       long likelyNeeded = needed / Math.max(1, rowsEach);
       int count = (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workers.maxWorkers());
       for (SegmentInput upcoming : frontier.peek(count)) {
-        upcoming.fetchAhead(2 * rowsEach, readSize());
+        if (upcoming.leaf().layout().mayHold(wanted)) {
+          upcoming.keepOnly(wanted);
+          upcoming.fetchAhead(2 * rowsEach, readSize());
+        }
       }
     }
   }

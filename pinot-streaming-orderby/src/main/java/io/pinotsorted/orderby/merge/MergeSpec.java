@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.orderby.segment.SegmentLayout;
+import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
@@ -21,4 +22,5 @@ public record MergeSpec(
     int blockSize,
     ExecutorService pool,
     Resources resources,
+    SeekSource seeks,
     Supplier<Explanation> explanation) {}

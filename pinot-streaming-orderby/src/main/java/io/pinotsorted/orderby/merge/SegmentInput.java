@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.segment.OpenSegment;
 import io.pinotsorted.orderby.segment.ReadSize;
@@ -32,7 +33,7 @@ final class SegmentInput implements OrderedStream {
   private @Nullable OpenSegment segment;
   private @Nullable Batch first;
   private ReadSize most = UNSET;
-  private Key skip = Key.START;
+  private KeyRanges wanted = KeyRanges.ALL;
   private int batchSize = FIRST_BATCH;
   private int lastSize;
   private boolean costly;
@@ -85,10 +86,15 @@ final class SegmentInput implements OrderedStream {
     return batch.isEmpty() ? null : batch;
   }
 
-  /** A worker may be reading, so the key waits for the next read. */
   @Override
   public void skipTo(Key key) {
-    skip = key;
+    keepOnly(KeyRanges.from(order(), key));
+  }
+
+  /** A worker may be reading, so the keys wait for the next read. */
+  @Override
+  public void keepOnly(KeyRanges ranges) {
+    wanted = wanted.and(ranges);
   }
 
   /** Selected rows may still need the segment, so this leaves it to {@link #release}. */
@@ -108,17 +114,17 @@ final class SegmentInput implements OrderedStream {
    */
   void fetchAhead(long expected, ReadSize size) {
     if (ahead == null && lastSize < size.rowsLeft()) {
-      long wanted = Math.max(expected, Math.max(batchSize, SMALLEST_BATCH_AHEAD));
-      batchSize = (int) Math.min(wanted, size.batchRows());
+      long rows = Math.max(expected, Math.max(batchSize, SMALLEST_BATCH_AHEAD));
+      batchSize = (int) Math.min(rows, size.batchRows());
       ReadSize next = size.withRows(batchSize);
-      Key from = takeSkip();
-      ahead = workers.start(() -> fetch(next, expected, from));
+      KeyRanges keys = wanted;
+      ahead = workers.start(() -> fetch(next, expected, keys));
     }
   }
 
   private Batch read() {
     Fetched fetched =
-        ahead == null ? fetch(most.withRows(batchSize), 0, takeSkip()) : workers.join(ahead);
+        ahead == null ? fetch(most.withRows(batchSize), 0, wanted) : workers.join(ahead);
     ahead = null;
     segment = fetched.segment();
     lastSize = fetched.batch().size();
@@ -127,21 +133,11 @@ final class SegmentInput implements OrderedStream {
     return fetched.batch();
   }
 
-  /** After a skip the rows that follow may be skipped too, so batches start small again. */
-  private Key takeSkip() {
-    Key taken = skip;
-    skip = Key.START;
-    batchSize = taken.size() > 0 ? FIRST_BATCH : batchSize;
-    return taken;
-  }
-
   /** A scan gives what one window has found, unless more rows are expected. */
-  private Fetched fetch(ReadSize size, long expected, Key from) {
+  private Fetched fetch(ReadSize size, long expected, KeyRanges keys) {
     try {
+      leaf.keepOnly(keys);
       OpenSegment opened = leaf.open();
-      if (from.size() > 0) {
-        opened.skipTo(from);
-      }
       long workBefore = leaf.workDone();
       long enough = Math.max(1, Math.min(Math.min(size.batchRows(), expected), size.rowsLeft()));
       List<Batch> parts = new ArrayList<>(1);

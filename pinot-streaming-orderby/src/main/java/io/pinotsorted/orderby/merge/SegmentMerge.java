@@ -6,6 +6,7 @@ import io.pinotsorted.core.merge.Selection;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.read.RowsThatFit;
@@ -29,6 +30,7 @@ final class SegmentMerge implements OrderedStream {
   private static final int FIRST_BATCH = 256;
   private static final int BATCHES_MADE_ALONE = 2;
   private static final int MOST_BATCHES_AHEAD = 8;
+  private static final int BATCHES_ON_THEIR_WAY = 16;
 
   private final QueryContext query;
   private final int blockSize;
@@ -58,7 +60,8 @@ final class SegmentMerge implements OrderedStream {
       BlockFormat format,
       SchemaCheck schemas,
       WorkerPool workers,
-      Workspace workspace) {
+      Workspace workspace,
+      KeyRanges wanted) {
     this.query = spec.query();
     this.blockSize = spec.blockSize();
     this.format = format;
@@ -66,7 +69,7 @@ final class SegmentMerge implements OrderedStream {
     this.workers = workers;
     this.workspace = workspace;
     this.memory = new MemoryLease(workspace);
-    this.merge = new FrontierMerge(leaves, spec, schemas, workers, workspace);
+    this.merge = new FrontierMerge(leaves, spec, schemas, workers, workspace, wanted);
     this.rowBytes = (long) ValueSize.SLOT * schemas.schema().size();
   }
 
@@ -105,6 +108,13 @@ final class SegmentMerge implements OrderedStream {
   @Override
   public void skipTo(Key key) {
     merge.skipTo(key);
+  }
+
+  /** What lies past the last range will probably be dropped too, so batches start small again. */
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    merge.keepOnly(wanted);
+    nextSize = Math.max(FIRST_BATCH, wanted.size() / BATCHES_ON_THEIR_WAY);
   }
 
   /** Segments are left to their owner, which must first wait for the workers. */

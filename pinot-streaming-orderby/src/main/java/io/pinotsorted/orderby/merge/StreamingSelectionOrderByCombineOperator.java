@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.orderby.segment.SharedState;
@@ -46,6 +47,7 @@ public final class StreamingSelectionOrderByCombineOperator
   private final SharedState shared;
   private @Nullable SegmentMerge merge;
   private @Nullable OrderedStream batches;
+  private KeyRanges wanted = KeyRanges.ALL;
   private boolean stopped;
 
   public StreamingSelectionOrderByCombineOperator(MergeSpec spec, BlockFormat format) {
@@ -122,11 +124,16 @@ public final class StreamingSelectionOrderByCombineOperator
     return last;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private @Nullable SelectionResultsBlock mergeBlock() {
+    KeyRanges latest = spec.seeks().wanted();
     if (merge == null || batches == null) {
-      merge = new SegmentMerge(spec, leaves, format, schemas, workers, shared.start());
+      merge = new SegmentMerge(spec, leaves, format, schemas, workers, shared.start(), latest);
       batches = StreamMonitor.watch(merge);
+    } else if (latest != wanted) {
+      batches.keepOnly(latest);
     }
+    wanted = latest;
     Batch batch = batches.next();
     return batch == null ? null : merge.encode(batch);
   }
@@ -144,6 +151,7 @@ public final class StreamingSelectionOrderByCombineOperator
     stopped = true;
     merge = null;
     batches = null;
+    spec.seeks().close();
     workers.close();
     closeLeaves();
     shared.stop();
@@ -152,6 +160,10 @@ public final class StreamingSelectionOrderByCombineOperator
     long opened = leaves.stream().filter(StreamingSelectionOrderByOperator::wasOpened).count();
     SortedMeter.SORTED_SEGMENTS_OPENED.add(opened);
     SortedMeter.SORTED_SEGMENTS_SKIPPED.add(leaves.size() - opened);
+    if (!wanted.isAll()) {
+      SortedMeter.SORTED_ROWS_SKIPPED.add(
+          leaves.stream().mapToLong(StreamingSelectionOrderByOperator::docsSkipped).sum());
+    }
   }
 
   private void closeLeaves() {

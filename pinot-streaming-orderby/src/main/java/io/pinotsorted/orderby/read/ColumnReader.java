@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.read;
 import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
@@ -19,8 +20,10 @@ import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
 import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
+import org.apache.pinot.segment.spi.index.reader.SortedIndexReader;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.ByteArray;
+import org.apache.pinot.spi.utils.Pairs.IntPair;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -80,14 +83,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   @Override
   public synchronized long read(int[] docs, Vector into, int[] places, long maxBytes) {
-    long bytes = 0;
-    if (decoder != null) {
-      bytes = decoder.decode(readIds(docs), into, places, maxBytes);
-    } else if (into instanceof NumberVector numbers) {
-      readRawNumbers(docs, numbers.values(), places);
-    } else {
-      bytes = readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes);
-    }
+    long bytes = readStored(docs, into, places, maxBytes);
     if (!chunk.tryHold()) {
       closeContext();
     }
@@ -153,6 +149,42 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
       }
     }
     return Arrays.copyOf(ids, kept);
+  }
+
+  @Override
+  public synchronized int docsBefore(SortKey key, Object value, int known, int numDocs) {
+    if (decoder == null) {
+      Vector probe = Vector.allocate(type.getStoredType(), 1);
+      int[] doc = new int[1];
+      return Gallop.endOfRun(
+          known,
+          numDocs,
+          turn -> {
+            doc[0] = key.ascending() ? turn : numDocs - 1 - turn;
+            readStored(doc, probe, Places.forwards(1), Long.MAX_VALUE);
+            return key.compare(probe.get(0), value) < 0;
+          });
+    }
+    if (!(index instanceof SortedIndexReader<?> sorted)) {
+      return known;
+    }
+    int first = decoder.lastIdUpTo(new SortKey(0, storedType, !key.ascending(), true), value);
+    if (first < 0 || first == decoder.numValues()) {
+      return numDocs;
+    }
+    IntPair docs = sorted.getDocIds(first);
+    return key.ascending() ? docs.getLeft() : numDocs - 1 - docs.getRight();
+  }
+
+  private long readStored(int[] docs, Vector into, int[] places, long maxBytes) {
+    if (decoder != null) {
+      return decoder.decode(readIds(docs), into, places, maxBytes);
+    }
+    if (into instanceof NumberVector numbers) {
+      readRawNumbers(docs, numbers.values(), places);
+      return 0;
+    }
+    return readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes);
   }
 
   private int[] readIds(int[] docs) {

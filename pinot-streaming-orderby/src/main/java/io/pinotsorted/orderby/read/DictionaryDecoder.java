@@ -60,6 +60,10 @@ final class DictionaryDecoder {
     return key.ascending() ? low - 1 : low;
   }
 
+  int numValues() {
+    return dictionary.length();
+  }
+
   private void decodeNumbers(int[] ids, long[] into, int[] places) {
     // A loop for each type, so that each call site sees one class of dictionary.
     switch (storedType) {

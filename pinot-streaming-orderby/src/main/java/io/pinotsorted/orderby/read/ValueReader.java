@@ -82,6 +82,16 @@ public interface ValueReader extends AutoCloseable {
     return docs;
   }
 
+  /**
+   * In a sorted column, how many documents come before {@code value} in the key's direction. It may
+   * say fewer. Nulls count as the placeholders that are stored for them.
+   *
+   * @param known so many are known to have had their turn
+   */
+  default int docsBefore(SortKey key, Object value, int known, int numDocs) {
+    return known;
+  }
+
   @Override
   void close();
 }

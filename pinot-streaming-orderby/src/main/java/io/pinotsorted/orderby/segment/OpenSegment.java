@@ -3,9 +3,8 @@ package io.pinotsorted.orderby.segment;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.Gallop;
-import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
@@ -14,7 +13,6 @@ import io.pinotsorted.orderby.read.ValueReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
@@ -36,12 +34,15 @@ public final class OpenSegment {
   private final SegmentLayout layout;
   private final StoredOrder stored;
   private final @Nullable SortedKeys sorted;
+  private final SharedState shared;
+  private @Nullable SegmentSeek seek;
 
-  OpenSegment(SegmentContext context, SegmentLayout layout, SharedState shared) {
+  OpenSegment(SegmentContext context, SegmentLayout layout, SharedState shared, KeyRanges wanted) {
     QueryContext query = shared.query();
     IndexSegment segment = context.getIndexSegment();
     this.layout = layout;
-    filter = new SegmentFilter(context, query);
+    this.shared = shared;
+    filter = new SegmentFilter(context, query, shared.filterFor(layout, wanted));
 
     // The keys come first, and the names are what the multi-stage engine looks columns up by.
     List<ExpressionContext> expressions = shared.columnsOf(segment).expressions();
@@ -69,7 +70,8 @@ public final class OpenSegment {
             parts,
             (docs, places, maxBytes) -> readKeys(docs, places, inOrder, maxBytes),
             inOrder ? order : SortedKeys.overRanks(order, readers, layout.sortedKeys()),
-            backwards);
+            backwards,
+            layout.numDocs());
     sorted = inOrder ? null : new SortedKeys(stored, readers, order, layout, shared);
   }
 
@@ -93,23 +95,8 @@ public final class OpenSegment {
     }
   }
 
-  /** Searches the sorted column for the key, if there is one and it has no placeholders in it. */
-  public void skipTo(Key key) {
-    if (layout.isSorted() && !layout.mayHoldNulls()) {
-      SortKey leading = order.key(0);
-      int docs = layout.numDocs();
-      IntUnaryOperator docInTurn = turn -> leading.ascending() ? turn : docs - 1 - turn;
-      int passed =
-          Gallop.endOfRun(
-              0,
-              docs,
-              turn ->
-                  leading.compare(
-                          readers[0].read(new int[] {docInTurn.applyAsInt(turn)}).get(0),
-                          key.get(0))
-                      < 0);
-      stored.skipToDoc(docInTurn.applyAsInt(passed));
-    }
+  long docsSkipped() {
+    return seek == null ? 0 : seek.docsSkipped();
   }
 
   SegmentFilter filter() {
@@ -123,7 +110,19 @@ public final class OpenSegment {
   /**
    * The next keys in the query's order, then their documents: at least one row, or null at the end.
    */
-  @Nullable Batch next(ReadSize size) {
+  @Nullable Batch next(ReadSize size, KeyRanges wanted) {
+    if (wanted.isAll() || !wanted.suits(order)) {
+      return read(size);
+    }
+    if (seek == null) {
+      seek =
+          new SegmentSeek(
+              this::read, stored, layout.isSorted() ? readers[0] : null, order, layout.numDocs());
+    }
+    return seek.next(size, wanted, shared.workspace());
+  }
+
+  private @Nullable Batch read(ReadSize size) {
     if (sorted != null) {
       return sorted.next(size);
     }

@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyRanges;
 import java.util.List;
 import java.util.Objects;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -59,11 +59,13 @@ public record SegmentLayout(
     return sortedKeys > 0;
   }
 
-  /** Whether every row is sure to come before this value of the leading key. */
-  public boolean endsBefore(SortKey leading, @Nullable Object value) {
-    return last != null
-        && !(mayHoldNulls && leading.nullsLast())
-        && leading.compare(last, value) < 0;
+  /** False only if none of its rows has a wanted key. */
+  public boolean mayHold(KeyRanges wanted) {
+    return wanted.isAll()
+        || first == null
+        || last == null
+        || wanted.overlaps(first, last)
+        || (mayHoldNulls && wanted.overlaps(null, null));
   }
 
   private static int countSortedFollowers(

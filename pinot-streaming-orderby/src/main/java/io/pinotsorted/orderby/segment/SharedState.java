@@ -5,10 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.orderby.filter.KeyListFilter;
 import java.util.List;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.query.QueryExecutionContext;
 import org.apache.pinot.spi.query.QueryExecutionContext.QueryType;
 import org.apache.pinot.spi.query.QueryThreadContext;
@@ -22,6 +27,7 @@ public final class SharedState {
   private final QueryContext query;
   private final Resources resources;
   private final Cutoff cutoff;
+  private final KeyListFilter keyList = new KeyListFilter();
   private final long unsortedDocs;
   private @Nullable Workspace workspace;
   private @Nullable CacheLease caches;
@@ -76,6 +82,16 @@ public final class SharedState {
       columns = "*".equals(query.getSelectExpressions().get(0).getIdentifier()) ? null : known;
     }
     return known;
+  }
+
+  /** The query's filter. A segment that cannot search for the wanted keys filters on them too. */
+  @Nullable FilterContext filterFor(SegmentLayout layout, KeyRanges wanted) {
+    DataType type = layout.leadingType();
+    if (wanted.isEndless() || layout.isSorted() || type == null) {
+      return query.getFilter();
+    }
+    ExpressionContext key = requireNonNull(query.getOrderByExpressions()).get(0).getExpression();
+    return keyList.narrow(query, key, type, wanted);
   }
 
   Cutoff cutoff() {

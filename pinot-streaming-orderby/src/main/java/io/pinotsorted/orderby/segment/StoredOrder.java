@@ -21,7 +21,10 @@ final class StoredOrder implements OrderedStream {
   private final KeyOrder order;
   private final boolean backwards;
   private final RowsThatFit fit = new RowsThatFit();
+  private final int valuePart;
+  private final int numDocs;
   private int partsOpened;
+  private int docsPassed;
   private @Nullable DocSource part;
 
   /** Documents that were taken from the part, but whose keys did not fit in the last batch. */
@@ -42,8 +45,18 @@ final class StoredOrder implements OrderedStream {
     @Nullable Batch read(int[] docs, int[] places, long maxBytes);
   }
 
-  /** {@code order} is as much of the query's as the stored order satisfies. */
-  StoredOrder(List<Supplier<DocSource>> parts, KeyReader keys, KeyOrder order, boolean backwards) {
+  /**
+   * @param parts one, or else the documents with a leading null and those without, in their order
+   * @param order as much of the query's as the stored order satisfies
+   */
+  StoredOrder(
+      List<Supplier<DocSource>> parts,
+      KeyReader keys,
+      KeyOrder order,
+      boolean backwards,
+      int numDocs) {
+    this.valuePart = parts.size() > 1 && !order.key(0).nullsLast() ? 1 : 0;
+    this.numDocs = numDocs;
     this.parts = parts;
     this.keys = keys;
     this.order = order;
@@ -94,16 +107,30 @@ final class StoredOrder implements OrderedStream {
     return batch;
   }
 
+  /** How many of the segment's documents the part with values has left behind. */
+  int docsPassed() {
+    return docsPassed;
+  }
+
   /**
-   * Passes over the documents whose turn comes before that of {@code doc}. There must be one part.
+   * Moves the part with values on to the document that has this turn, and returns how many it
+   * passes. If {@code pastLeadingNulls}, a part of nulls that comes first is dropped.
    */
-  void skipToDoc(int doc) {
-    if (part == null && partsOpened == 0) {
+  int skipDocs(int turn, boolean pastLeadingNulls) {
+    if (pastLeadingNulls && partsOpened <= valuePart) {
+      close();
+      partsOpened = valuePart;
+    }
+    if (part == null && partsOpened == valuePart) {
       part = parts.get(partsOpened++).get();
     }
-    if (part != null) {
-      part.skipTo(doc);
+    if (part == null || partsOpened != valuePart + 1 || turn <= docsPassed) {
+      return 0;
     }
+    part.skipTo(backwards ? numDocs - 1 - turn : turn);
+    int passed = turn - docsPassed;
+    docsPassed = turn;
+    return passed;
   }
 
   /** Starts again, for the same documents. */
@@ -138,6 +165,9 @@ final class StoredOrder implements OrderedStream {
       }
       int[] docs = part.next(batchRows);
       if (docs.length > 0) {
+        if (partsOpened == valuePart + 1) {
+          docsPassed = backwards ? numDocs - docs[0] : docs[docs.length - 1] + 1;
+        }
         return docs;
       }
       close();

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.orderby.read.ValueReader;
 import java.util.List;
 import java.util.Objects;
@@ -40,6 +41,9 @@ public final class StreamingSelectionOrderByOperator
   private @Nullable OpenSegment open;
   private boolean wasOpened;
   private @Nullable ReadSize readSize;
+  private KeyRanges wanted = KeyRanges.ALL;
+  private boolean passedOver;
+  private long docsSkipped;
   private long docsRead;
   private long entriesScanned;
   private long rowsEmitted;
@@ -62,11 +66,26 @@ public final class StreamingSelectionOrderByOperator
     lease.prefetch();
   }
 
+  /** From the next call on, rows with other leading keys may be left out. */
+  public void keepOnly(KeyRanges ranges) {
+    wanted = ranges;
+  }
+
+  /** Its rows are not wanted, so it will never be opened. */
+  public void passOver() {
+    passedOver = true;
+  }
+
+  /** How many documents were not read because their keys were not wanted. */
+  public long docsSkipped() {
+    return passedOver && !wasOpened ? layout.numDocs() : docsSkipped;
+  }
+
   public OpenSegment open() {
     if (open == null) {
       lease.acquire();
       wasOpened = true;
-      open = new OpenSegment(segment, layout, shared);
+      open = new OpenSegment(segment, layout, shared, wanted);
     }
     return open;
   }
@@ -86,7 +105,8 @@ public final class StreamingSelectionOrderByOperator
   @SuppressWarnings("NullAway") // Pinot's operators end with null, without declaring it.
   protected @Nullable Keys getNextBlock() {
     OpenSegment reading = Objects.requireNonNull(open, "The segment is not open");
-    Batch batch = reading.next(Objects.requireNonNull(readSize));
+    Batch batch = reading.next(Objects.requireNonNull(readSize), wanted);
+    docsSkipped = reading.docsSkipped();
     docsRead = reading.stored().docsRead();
     entriesScanned = reading.stored().entriesScanned();
     return batch == null ? null : new Keys(batch);

@@ -8,4 +8,8 @@ import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
  * reader can stop a scan, so blocks grow slowly.
  */
 @FunctionalInterface
-public interface BatchStreamer extends ResultsBlockStreamer {}
+public interface BatchStreamer extends ResultsBlockStreamer {
+  default SeekSource seeks() {
+    return SeekSource.NONE;
+  }
+}

@@ -42,7 +42,8 @@ public class SegmentFilterTest {
       t.consuming(List.of(row(1, row(7)), row(2, row(7)), row(3, row(8))));
       String sql = TestServer.NULLS + "SELECT k FROM t WHERE k > 1 AND tags = 7 ORDER BY k";
       QueryContext query = new TestServer().request(t, sql).query();
-      try (DocSource docs = new SegmentFilter(t.segments().get(0), query).matches(false)) {
+      try (DocSource docs =
+          new SegmentFilter(t.segments().get(0), query, query.getFilter()).matches(false)) {
         t.ingest(0, 4, null);
         t.ingest(0, 5, row(7));
         assertEquals(docs.next(10), new int[] {1});

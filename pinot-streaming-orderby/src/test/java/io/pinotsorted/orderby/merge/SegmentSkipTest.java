@@ -6,10 +6,12 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import io.pinotsorted.orderby.spi.SeekSource;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.stream.Rows;
@@ -155,12 +157,27 @@ public class SegmentSkipTest {
                         table.segments().get(i), layouts.get(i), shared))
             .toList();
     MergeSpec spec =
-        new MergeSpec(query, table.segments(), layouts, blockSize, pool, resources, () -> null);
+        new MergeSpec(
+            query,
+            table.segments(),
+            layouts,
+            blockSize,
+            pool,
+            resources,
+            SeekSource.NONE,
+            () -> null);
     WorkerPool workers = new WorkerPool(pool, 1);
     try (QueryThreadContext thread = QueryThreadContext.openForSseTest();
         Workspace workspace = shared.start()) {
       reader.accept(
-          new SegmentMerge(spec, leaves, BlockFormat.ROWS, new SchemaCheck(), workers, workspace));
+          new SegmentMerge(
+              spec,
+              leaves,
+              BlockFormat.ROWS,
+              new SchemaCheck(),
+              workers,
+              workspace,
+              KeyRanges.ALL));
     } finally {
       workers.close();
       leaves.forEach(StreamingSelectionOrderByOperator::close);

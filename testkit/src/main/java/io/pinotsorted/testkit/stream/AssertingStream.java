@@ -3,10 +3,12 @@ package io.pinotsorted.testkit.stream;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -15,19 +17,21 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
  * Holds a stream and its reader to the contract of {@link OrderedStream}, with comparisons of its
  * own.
  *
- * <p>A stream may honour {@code skipTo} or ignore it, and readers must cope with both. So by turns
- * this passes a skip on, swallows it, or passes it on and itself drops every row that may be
- * dropped.
+ * <p>A stream may honour {@code skipTo} and {@code keepOnly} or ignore them, and readers must cope
+ * with both. So by turns this passes a skip on, swallows it, or passes it on and itself drops every
+ * row that may be dropped.
  */
 public final class AssertingStream implements OrderedStream {
   private static final AtomicLong SKIPS = new AtomicLong();
   private static volatile boolean suspended;
+  private static volatile boolean obeying;
 
   private final OrderedStream stream;
   private final KeyOrder order;
   private final Comparator<Object[]> places;
   private Object[] reached = {};
   private Object[] unwantedBefore = {};
+  private KeyRanges wantedKeys = KeyRanges.ALL;
   private ColumnDataType[] types;
   private String over;
 
@@ -49,6 +53,16 @@ public final class AssertingStream implements OrderedStream {
       test.run();
     } finally {
       suspended = false;
+    }
+  }
+
+  /** For a test of what seeking saves: no skip is swallowed meanwhile. */
+  public static <T> T passingSkipsOn(Callable<T> test) throws Exception {
+    obeying = true;
+    try {
+      return test.call();
+    } finally {
+      obeying = false;
     }
   }
 
@@ -80,7 +94,10 @@ public final class AssertingStream implements OrderedStream {
     int unwanted = batch.isEmpty() ? 0 : checkRows(batch);
     Object[] bound = valuesOf(batch.bound());
     reached = places.compare(bound, reached) > 0 ? bound : reached;
-    return batch.slice(unwanted, batch.size());
+    Batch rest = batch.slice(unwanted, batch.size());
+    return wantedKeys.isAll()
+        ? rest
+        : rest.where(row -> Rows.isWanted(wantedKeys, rest.column(order.key(0).column()).get(row)));
   }
 
   @Override
@@ -88,11 +105,23 @@ public final class AssertingStream implements OrderedStream {
     checkOpen("skipTo");
     Object[] place = valuesOf(key);
     long turn = SKIPS.getAndIncrement() % 3;
-    if (turn > 0) {
+    if (turn > 0 || obeying) {
       stream.skipTo(key);
     }
     if (turn > 1 && places.compare(place, unwantedBefore) > 0) {
       unwantedBefore = place;
+    }
+  }
+
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    checkOpen("keepOnly");
+    long turn = SKIPS.getAndIncrement() % 3;
+    if (turn > 0 || obeying) {
+      stream.keepOnly(wanted);
+    }
+    if (turn > 1 && !order.isNone() && wanted.suits(order)) {
+      wantedKeys = wanted;
     }
   }
 

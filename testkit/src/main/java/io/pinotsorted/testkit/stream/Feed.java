@@ -8,6 +8,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.testkit.Seeds;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ public final class Feed implements OrderedStream {
   private KeyOrder order = KeyOrder.NONE;
   private Random boundChoices;
   private Object[] skip = {};
+  private KeyRanges wanted = KeyRanges.ALL;
   private int rowsRead;
   private int rowsSkipped;
   private boolean closed;
@@ -75,11 +77,7 @@ public final class Feed implements OrderedStream {
   @Override
   public Batch next() {
     Comparator<Object[]> places = Rows.placeComparator(order.keys());
-    for (;
-        skip.length > 0
-            && rows.hasNext()
-            && places.compare(placeOf(rows.peek(), order.size()), skip) < 0;
-        rows.next()) {
+    for (; rows.hasNext() && isSkipped(rows.peek(), places); rows.next()) {
       rowsSkipped++;
     }
     if (!rows.hasNext()) {
@@ -87,7 +85,12 @@ public final class Feed implements OrderedStream {
     }
     List<Object[]> block = new ArrayList<>();
     for (int size = blockSizes.getAsInt(); block.size() < size && rows.hasNext(); ) {
-      block.add(rows.next());
+      Object[] row = rows.next();
+      if (isSkipped(row, places)) {
+        rowsSkipped++;
+      } else {
+        block.add(row);
+      }
     }
     rowsRead += block.size();
     Batch batch = types.length == 0 ? Rows.ofInts(block) : BatchRows.toBatch(block, types);
@@ -99,6 +102,11 @@ public final class Feed implements OrderedStream {
   @Override
   public void skipTo(Key key) {
     skip = IntStream.range(0, key.size()).mapToObj(key::get).toArray();
+  }
+
+  @Override
+  public void keepOnly(KeyRanges ranges) {
+    wanted = ranges;
   }
 
   @Override
@@ -146,6 +154,11 @@ public final class Feed implements OrderedStream {
 
   public boolean isClosed() {
     return closed;
+  }
+
+  private boolean isSkipped(Object[] row, Comparator<Object[]> places) {
+    return (skip.length > 0 && places.compare(placeOf(row, order.size()), skip) < 0)
+        || (!wanted.isAll() && !Rows.isWanted(wanted, row[order.key(0).column()]));
   }
 
   private Object[] placeOf(Object[] row, int keys) {

@@ -9,7 +9,9 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -100,8 +102,9 @@ public final class Rows {
   }
 
   /**
-   * Reads to the end, now and then skipping to the place of some later row, and checks that the
-   * stream gave nothing but {@code expected} rows, and every one of them that was still wanted.
+   * Reads to the end, now and then skipping to the place of some later row or to some ranges, and
+   * checks that the stream gave nothing but {@code expected} rows, and every one of them that was
+   * still wanted.
    */
   public static void assertSkipsSafely(
       OrderedStream stream, List<Object[]> expected, Random random) {
@@ -123,7 +126,15 @@ public final class Rows {
         }
         int target =
             Math.max(passed, inOrder.size() - owed.size()) + random.nextInt(1 + inOrder.size() / 4);
-        if (random.nextInt(3) == 0 && target < inOrder.size()) {
+        if (random.nextInt(6) == 0 && !keys.isEmpty()) {
+          KeyRanges wanted = randomRanges(keys.get(0), inOrder, random);
+          stream.keepOnly(wanted);
+          for (Object[] row : inOrder) {
+            if (!isWanted(wanted, row[keys.get(0).column()])) {
+              optional.add(Arrays.asList(row), owed.remove(Arrays.asList(row)) ? 1 : 0);
+            }
+          }
+        } else if (random.nextInt(3) == 0 && target < inOrder.size()) {
           Object[] place =
               Arrays.copyOf(placeOf.apply(inOrder.get(target)), random.nextInt(keys.size() + 1));
           stream.skipTo(Key.of(place));
@@ -135,6 +146,33 @@ public final class Rows {
       }
     }
     assertTrue(owed.isEmpty(), "lost: " + owed.stream().limit(5).toList());
+  }
+
+  /** Ranges and single values, from the keys of some rows that are in order. */
+  public static KeyRanges randomRanges(SortKey key, List<Object[]> inOrder, Random random) {
+    KeyRanges.Builder ranges = new KeyRanges.Builder(key);
+    Vector ends = Vector.allocate(ColumnDataType.fromDataTypeSV(key.storedType()), 2);
+    int gap = 1 + random.nextInt(1 + inOrder.size() / 2);
+    int length = random.nextBoolean() ? 1 : gap;
+    for (int row = random.nextInt(gap); row < inOrder.size(); row += 1 + random.nextInt(gap)) {
+      ends.set(0, inOrder.get(row)[key.column()]);
+      ends.set(
+          1, inOrder.get(Math.min(inOrder.size() - 1, row + random.nextInt(length)))[key.column()]);
+      ranges.add(ends, 0, ends, 1);
+    }
+    return ranges.build(random.nextBoolean());
+  }
+
+  public static boolean isWanted(KeyRanges wanted, Object value) {
+    Comparator<Object> order = comparator(wanted.key());
+    Batch ranges = wanted.toBatch();
+    for (int i = 0; i < ranges.size() && order.compare(ranges.column(0).get(i), value) <= 0; i++) {
+      if (order.compare(value, ranges.column(1).get(i)) <= 0
+          || (wanted.isEndless() && i == ranges.size() - 1)) {
+        return true;
+      }
+    }
+    return wanted.isAll();
   }
 
   /**

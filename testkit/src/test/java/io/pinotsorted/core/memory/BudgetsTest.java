@@ -89,12 +89,12 @@ public class BudgetsTest extends ServerFixture {
             try (Workspace workspace = shared.query()) {
               RowBuffer buffer =
                   new RowBuffer(workspace, "rows", Integer.MAX_VALUE, RowBuffer.SMALL_PAGE_BYTES);
-              boolean filled = fill(buffer, 10_500);
+              boolean filled = fill(buffer, 21_000);
               refused.addAndGet(filled ? 0 : 1);
               allFilled.await(60, TimeUnit.SECONDS);
               assertTrue(shared.resources.memoryInUse() <= memory);
               assertTrue(shared.resources.diskInUse() <= disk);
-              for (int i = 0; filled && i < 10_500; i++) {
+              for (int i = 0; filled && i < 21_000; i++) {
                 int row = buffer.seek(i);
                 assertEquals(buffer.batch().column(0).get(row), i);
               }
@@ -104,7 +104,7 @@ public class BudgetsTest extends ServerFixture {
       for (Future<Void> result : threads.invokeAll(Collections.nCopies(queries, query))) {
         result.get();
       }
-      // A query needs 84,000 bytes, so no more than 15 fit.
+      // A query needs 84,000 bytes even on disk, so no more than 15 fit.
       assertTrue(refused.get() >= queries - 15, refused + " were refused");
     } finally {
       threads.shutdownNow();

@@ -4,6 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import com.google.common.collect.Lists;
+import io.pinotsorted.core.codec.ValueTag;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;

@@ -119,7 +119,9 @@ final class AsofMatcher implements Matcher {
         return false;
       }
       right.advance(1);
-      if (keyOrder == 0) {
+      if (keyOrder > 0) {
+        output.countUnmatched(0, 1);
+      } else {
         if (!holdsRows()) {
           heldKey = batch;
           heldKeyRow = row;

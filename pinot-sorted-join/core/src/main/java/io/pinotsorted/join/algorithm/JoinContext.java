@@ -10,6 +10,7 @@ import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.apache.pinot.common.utils.DataSchema;
 
 /** The inputs, the output and the limits of one running join. */
@@ -31,7 +32,9 @@ final class JoinContext {
   final RowQuota quota;
   final Workspace workspace;
 
-  private final Residual residual;
+  final Residual residual;
+  final Preview leftPreview;
+  final Preview rightPreview;
   private final JoinedRow pair;
   private final int orderKeys;
   private int work;
@@ -45,8 +48,10 @@ final class JoinContext {
       Workspace workspace) {
     MemoryLease batches = new MemoryLease(workspace);
     this.spec = spec;
-    this.left = cursor(leftInput, spec.leftOrder(), batches);
-    this.right = cursor(rightInput, spec.rightOrder(), batches);
+    this.leftPreview = preview(leftInput, spec.leftOrder(), workspace);
+    this.rightPreview = preview(rightInput, spec.rightOrder(), workspace);
+    this.left = new Cursor(leftPreview, batches);
+    this.right = new Cursor(rightPreview, batches);
     this.rightSchema = rightInput.schema();
     this.keys = new KeyPairs(spec.leftKeys(), spec.rightKeys());
     this.mergedKeys = spec.mergedKeys() > 0 ? keys : new KeyPairs(List.of(), List.of());
@@ -76,6 +81,15 @@ final class JoinContext {
             || residual.test(pair.of(left.batch(), left.row(), batch, row)));
   }
 
+  /** Which of some joined rows pass a condition, which may be slow to test. */
+  IntPredicate passing(Residual condition, Batch pairs) {
+    IntPredicate passes = condition.over(pairs);
+    return row -> {
+      countWork();
+      return passes.test(row);
+    };
+  }
+
   /** Call it for each step of a loop that may run long without reading or emitting a batch. */
   void countWork() {
     if (++work == WORK_PER_CHECKPOINT) {
@@ -84,11 +98,11 @@ final class JoinContext {
     }
   }
 
-  private static Cursor cursor(JoinInput input, List<SortKey> order, MemoryLease memory) {
+  private static Preview preview(JoinInput input, List<SortKey> order, Workspace workspace) {
     if (input.rows().order().commonKeys(new KeyOrder(order)) < order.size()) {
       throw new IllegalArgumentException(
           "The join needs the order " + order + ", not " + input.rows().order());
     }
-    return new Cursor(input.rows(), memory);
+    return new Preview(input.rows(), workspace);
   }
 }

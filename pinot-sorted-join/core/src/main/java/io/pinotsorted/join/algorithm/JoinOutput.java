@@ -5,6 +5,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchBuilder;
 import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.join.spec.Side;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
@@ -17,6 +18,8 @@ final class JoinOutput {
   private final BatchBuilder rightColumns;
   private final int maxRows;
   private final long maxBytes;
+  private long leftUnmatched;
+  private long rightUnmatched;
 
   JoinOutput(JoinType type, DataSchema left, DataSchema right, Workspace workspace) {
     this.semi = type == JoinType.SEMI;
@@ -36,6 +39,31 @@ final class JoinOutput {
   /** Each method that emits one row needs it not to be. */
   boolean isFull() {
     return leftColumns.size() >= maxRows || leftColumns.bytes() + rightColumns.bytes() >= maxBytes;
+  }
+
+  /** How many more pairs of these batches' rows fit. */
+  int room(Batch left, Batch right) {
+    long bytes = maxBytes - leftColumns.bytes() - rightColumns.bytes();
+    return (int)
+        Math.min(maxRows - leftColumns.size(), bytes / (left.widestRow() + right.widestRow()));
+  }
+
+  /** How many rows of a side have been passed with no key or time in common with the other. */
+  long unmatched(Side side) {
+    return side == Side.LEFT ? leftUnmatched : rightUnmatched;
+  }
+
+  void countUnmatched(int left, int right) {
+    leftUnmatched += left;
+    rightUnmatched += right;
+  }
+
+  /** Emits rows by their numbers, of which {@link BatchBuilder#NULLS} is padding. */
+  void addAll(Batch left, int[] leftRows, Batch right, int[] rightRows, int count) {
+    leftColumns.addAll(left, leftRows, count);
+    if (!semi) {
+      rightColumns.addAll(right, rightRows, count);
+    }
   }
 
   Batch take() {
@@ -69,6 +97,7 @@ final class JoinOutput {
       rightColumns.addNulls();
     }
     left.advance(passed);
+    leftUnmatched += passed;
   }
 
   /** As {@link #passLeft}, for the right side. */
@@ -78,5 +107,6 @@ final class JoinOutput {
       padRight(right.batch(), right.row() + passed);
     }
     right.advance(passed);
+    rightUnmatched += passed;
   }
 }

@@ -1,12 +1,11 @@
 package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.join.spec.Residual;
 import java.util.AbstractList;
 import org.jspecify.annotations.Nullable;
 
 /** A left and a right row seen as one. Only the values that a condition asks for become objects. */
-public final class JoinedRow extends AbstractList<@Nullable Object> {
+final class JoinedRow extends AbstractList<@Nullable Object> {
   private final int leftWidth;
   private final int width;
   private Batch left = Batch.EMPTY;
@@ -17,12 +16,6 @@ public final class JoinedRow extends AbstractList<@Nullable Object> {
   JoinedRow(int leftWidth, int width) {
     this.leftWidth = leftWidth;
     this.width = width;
-  }
-
-  /** The rows of a join's output that pass a condition. */
-  public static Batch filter(Batch joined, Residual condition) {
-    JoinedRow view = new JoinedRow(joined.width(), joined.width());
-    return joined.where(row -> condition.test(view.of(joined, row, Batch.EMPTY, 0)));
   }
 
   JoinedRow of(Batch leftBatch, int inLeft, Batch rightBatch, int inRight) {

@@ -6,11 +6,14 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
+import io.pinotsorted.join.spec.Side;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,14 @@ public final class MergeJoin implements OrderedStream {
   private final Cursor left;
   private final Cursor right;
   private final JoinOutput output;
+  private final @Nullable Seeker leftSeeker;
+  private final @Nullable Seeker rightSeeker;
+
+  /** An inner join's residual, which is tested on whole batches of output. */
+  private final Residual filter;
+
+  private KeyRanges wantedAbove = KeyRanges.ALL;
+  private boolean keysFirst;
   private @Nullable Cursor starved;
   private Key reported = Key.START;
   private boolean matching = true;
@@ -71,7 +82,12 @@ public final class MergeJoin implements OrderedStream {
     if (asofMatch != null && residual != Residual.NONE) {
       throw new IllegalArgumentException("An ASOF join takes no residual condition");
     }
-    this.context = new JoinContext(spec, left, right, residual, rowLimit, workspace);
+    boolean inner = spec.type() == JoinType.INNER;
+    this.filter = inner ? residual : Residual.NONE;
+    this.context =
+        new JoinContext(spec, left, right, inner ? Residual.NONE : residual, rowLimit, workspace);
+    this.leftSeeker = spec.seeks(Side.LEFT) ? new Seeker(Side.LEFT, context) : null;
+    this.rightSeeker = spec.seeks(Side.RIGHT) ? new Seeker(Side.RIGHT, context) : null;
     this.spec = spec;
     this.order = order;
     this.left = context.left;
@@ -98,9 +114,13 @@ public final class MergeJoin implements OrderedStream {
           order.isNone() || left.headKeys() < left.order().size()
               ? Key.START
               : order.keyAt(left.batch(), left.row());
-      if (!output.isEmpty() || order.compare(bound, reported) > 0) {
+      Batch rows = output.take();
+      if (filter != Residual.NONE && !rows.isEmpty()) {
+        rows = rows.where(context.passing(filter, rows));
+      }
+      if (!rows.isEmpty() || order.compare(bound, reported) > 0) {
         reported = bound;
-        return output.take().withBound(bound);
+        return rows.withBound(bound);
       }
     }
     return null;
@@ -113,6 +133,22 @@ public final class MergeJoin implements OrderedStream {
     if (!left.hasRow()) {
       left.skipTo(key.first(order.commonKeys(left.order())));
     }
+  }
+
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    if (order.commonKeys(left.order()) > 0) {
+      wantedAbove = wantedAbove.and(wanted);
+    }
+  }
+
+  /**
+   * Has the join read its right input first and, if that is short, give the left input all its keys
+   * before asking it for a row. It is for a left input that must otherwise sort all of its rows.
+   */
+  public MergeJoin withKeysFirst() {
+    keysFirst = true;
+    return this;
   }
 
   /** Whether {@link RowLimit#breaks} cut the right input short, so that the answer is partial. */
@@ -133,24 +169,31 @@ public final class MergeJoin implements OrderedStream {
     right.close();
   }
 
-  /**
-   * Tells an input that is behind, and whose unmatched rows nobody wants, how far the other has
-   * come.
-   */
+  /** Only here, between an input's batches, is no row half joined, so that it may skip. */
   @SuppressWarnings("ReferenceEquality")
   private void load(Cursor input) {
-    boolean isRight = input == right;
-    if (isRight) {
+    if (input == right) {
       matcher.leaveRightBatch();
-    }
-    boolean preserved = isRight ? spec.type().padsRightRows() : spec.type().padsLeftRows();
-    if (matching && !preserved && spec.mergedKeys() > 0 && (isRight || !matcher.holdsRows())) {
-      Key ahead = (isRight ? left : right).headKey().first(spec.mergedKeys());
-      if (input.order().compare(input.headKey(), ahead) < 0) {
-        input.skipTo(ahead);
+      if (matching && rightSeeker != null) {
+        rightSeeker.beforeBatch(output.unmatched(Side.RIGHT));
       }
+    } else {
+      seekLeft();
     }
     input.load();
+  }
+
+  private void seekLeft() {
+    if (keysFirst && leftSeeker != null) {
+      leftSeeker.beforeFirstBatch();
+    } else if (matching && leftSeeker != null && !matcher.holdsRows()) {
+      leftSeeker.beforeBatch(output.unmatched(Side.LEFT));
+    }
+    keysFirst = false;
+    if (!wantedAbove.isAll()) {
+      left.keepOnly(wantedAbove);
+      wantedAbove = KeyRanges.ALL;
+    }
   }
 
   private @Nullable Cursor match() {

@@ -32,6 +32,7 @@ final class WindowMatcher implements Matcher {
   private final KeyPairs mergedKeys;
   private final @Nullable TimeBounds bounds;
   private final Window window;
+  private final @Nullable BulkMatcher bulk;
   private final boolean firstMatchDecides;
   private final IntPredicate rightIsPassed;
   private final IntPredicate rightIsWithin;
@@ -59,6 +60,7 @@ final class WindowMatcher implements Matcher {
             indexed);
     this.firstMatchDecides =
         context.spec.type() == JoinType.SEMI && interval == null && context.everyPairMatches();
+    this.bulk = interval == null && context.keys.tieMeansEqual() ? new BulkMatcher(context) : null;
     this.rightIsPassed = row -> placeOf(right.batch(), row) == Place.PASSED;
     this.rightIsWithin = row -> placeOf(right.batch(), row) == Place.WITHIN;
     this.leftIsBeforeRight =
@@ -71,7 +73,7 @@ final class WindowMatcher implements Matcher {
     while (starved == null && !output.isFull()) {
       if (resumeAt != Window.NONE) {
         probe(resumeAt);
-      } else {
+      } else if (bulk == null || !window.isEmpty() || !bulk.advance()) {
         starved = context.hasHead(left) ? step() : left;
       }
     }

@@ -7,10 +7,12 @@ import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
+import io.pinotsorted.join.spec.Operand;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -36,7 +38,21 @@ public final class JoinOrders {
    * @param outputOrder the order that was asked for, key by key, on left columns that have its
    *     values; none if only right columns have them
    */
-  public record Reading(JoinSpec spec, List<SortKey> leftOrder, List<SortKey> outputOrder) {}
+  public record Reading(JoinSpec spec, List<SortKey> leftOrder, List<SortKey> outputOrder) {
+    /** The same reading, once each side's columns have moved. */
+    public Reading onColumns(IntUnaryOperator left, IntUnaryOperator right) {
+      return new Reading(
+          spec.onColumns(left, right),
+          SortKey.moved(leftOrder, left),
+          SortKey.moved(outputOrder, left));
+    }
+  }
+
+  /** Whether two columns of the joined row are known to be equal in every row. */
+  @FunctionalInterface
+  public interface Equality {
+    boolean holds(int column, int other);
+  }
 
   /**
    * There must be a key, an interval or an ASOF match. {@code hinted} is the user's choice, if any.
@@ -77,13 +93,21 @@ public final class JoinOrders {
    * @param wanted over the joined row, whose first {@code leftWidth} columns are the left side's
    */
   public Optional<Reading> yielding(List<SortKey> wanted, int leftWidth) {
+    return yielding(wanted, leftWidth, (column, other) -> false);
+  }
+
+  /**
+   * The same, where an order on a column is also had by ordering on a key or time that equals it.
+   */
+  public Optional<Reading> yielding(List<SortKey> wanted, int leftWidth, Equality equality) {
     if (wanted.isEmpty()) {
       return Optional.of(natural());
     }
     // In this join the keys of every output row are equal, or the left ones are padding.
     boolean onRight = type == JoinType.RIGHT && interval == null && asofMatch == null;
     List<SortKey> onLeft = new ArrayList<>();
-    for (SortKey key : wanted) {
+    for (SortKey asked : wanted) {
+      SortKey key = onOwnColumn(asked, leftWidth, equality);
       Optional<SortKey> twin =
           key.column() < leftWidth
               ? Optional.of(key).filter(left -> !onRight)
@@ -136,6 +160,22 @@ public final class JoinOrders {
       rightKeys.add(new SortKey(pair.right(), pair.rightType(), true, true));
     }
     return new JoinSpec(type, leftKeys, rightKeys, mergeOn, interval, asofMatch);
+  }
+
+  private SortKey onOwnColumn(SortKey key, int leftWidth, Equality equality) {
+    List<SortKey> own = new ArrayList<>();
+    keys.forEach(pair -> own.add(key.at(pair.left(), pair.leftType())));
+    Comparison time = interval != null ? interval.lower() : asofMatch;
+    Operand leftTime = time == null ? null : time.rightFirst().second();
+    // A time that was added to the left side for the join is no column of the joined row.
+    if (leftTime != null && leftTime.column() < leftWidth) {
+      own.add(key.at(leftTime.column(), leftTime.storedType()));
+    }
+    keys.forEach(pair -> own.add(key.at(leftWidth + pair.right(), pair.rightType())));
+    return own.stream()
+        .filter(it -> equality.holds(key.column(), it.column()))
+        .findFirst()
+        .orElse(key);
   }
 
   private Optional<SortKey> leftTwin(SortKey key, int rightColumn) {

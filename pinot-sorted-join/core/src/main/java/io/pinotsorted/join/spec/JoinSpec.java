@@ -3,6 +3,8 @@ package io.pinotsorted.join.spec;
 import io.pinotsorted.core.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +90,22 @@ public record JoinSpec(
 
   /** Whether values of two stored types share an order without a cast. */
   public static boolean canCompare(DataType left, DataType right) {
-    return SortKey.isComparable(left) && widen(left) == widen(right);
+    return SortKey.isComparable(left) && SortKey.widen(left) == SortKey.widen(right);
+  }
+
+  /** The same join, once each side's columns have moved. */
+  public JoinSpec onColumns(IntUnaryOperator left, IntUnaryOperator right) {
+    UnaryOperator<Comparison> moved =
+        bound -> new Comparison(bound.first().at(right), bound.operator(), bound.second().at(left));
+    return new JoinSpec(
+        type,
+        SortKey.moved(leftKeys, left),
+        SortKey.moved(rightKeys, right),
+        mergeOn,
+        interval == null
+            ? null
+            : new Interval(moved.apply(interval.lower()), moved.apply(interval.upper())),
+        asofMatch == null ? null : moved.apply(asofMatch));
   }
 
   /** The order in which the left input must arrive. */
@@ -141,6 +158,16 @@ public record JoinSpec(
     return orders;
   }
 
+  /**
+   * Whether a side is told which of its rows the other can match. One whose unmatched rows are kept
+   * is not. Nor is the right side of an ASOF join on time, where any row may be some key's nearest.
+   */
+  public boolean seeks(Side side) {
+    return side == Side.LEFT
+        ? !type.padsLeftRows()
+        : !type.padsRightRows() && (asofMatch == null || mergedKeys() > 0);
+  }
+
   /** How many equality keys lead the inputs' orders: all of them, or none. */
   public int mergedKeys() {
     return mergeOn == MergeOn.KEY ? leftKeys.size() : 0;
@@ -153,14 +180,6 @@ public record JoinSpec(
   /** The direction in which right rows that match a left row come before it. */
   private static SortKey towards(Comparison match, Operand time) {
     return new SortKey(time.column(), time.storedType(), match.operator().boundsAbove(), true);
-  }
-
-  private static DataType widen(DataType type) {
-    return switch (type) {
-      case INT -> DataType.LONG;
-      case FLOAT -> DataType.DOUBLE;
-      default -> type;
-    };
   }
 
   private static void require(boolean condition, String problem) {

@@ -2,6 +2,7 @@ package io.pinotsorted.join.spec;
 
 import io.pinotsorted.core.order.KeyPrefix;
 import java.math.BigDecimal;
+import java.util.function.IntUnaryOperator;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /**
@@ -54,6 +55,10 @@ public record Operand(
   /** Whether the sum is a number that never falls as the column rises. */
   boolean isMonotonic() {
     return KeyPrefix.isExact(storedType) && Double.isFinite(offset.doubleValue());
+  }
+
+  Operand at(IntUnaryOperator newColumn) {
+    return new Operand(side, newColumn.applyAsInt(column), storedType, offset, roundsToFloat);
   }
 
   boolean hasSameColumn(Operand other) {

@@ -156,7 +156,7 @@ public class StreamingJoinTest extends ServerFixture {
 
   @Test
   public void aLargeSlidingWindowOfManyKeysSpillsAndFreesDiskAsItGoes() {
-    int rows = 60_000;
+    int rows = 90_000;
     try (Workspace workspace =
         server.query("sortedJoinMemoryBytes", "128K", "sortedJoinSpillBytes", "512K")) {
       // Only even keys have a partner, 3,000 later in time.

@@ -1,36 +1,36 @@
 package io.pinotsorted.multistage.exchange;
 
+import io.pinotsorted.core.codec.Wire;
+import io.pinotsorted.core.exchange.Outbox;
+import io.pinotsorted.core.exchange.Routing;
+import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.Key;
-import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
-import java.util.ArrayList;
-import java.util.BitSet;
+import io.pinotsorted.multistage.protocol.Protocol;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelDistribution;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
-import org.apache.pinot.query.mailbox.SendingMailbox;
 import org.apache.pinot.query.planner.partitioning.KeySelector;
 import org.apache.pinot.query.planner.partitioning.KeySelectorFactory;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
+import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
 import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sender's half of a paced exchange; {@link MailboxSender} is a receiver's.
- *
- * <pre>
- *           ── rows, through Pinot's send ──►
- *   sender  ── watermarks ──────────────────►  receiver
- *           ◄─ "read two more", "no more" ───
- * </pre>
- *
- * <p>It keeps the sender at most {@link #WINDOW_BLOCKS} ahead of each receiver. Pinot's mailboxes
- * between servers never slow a sender, so a scan would otherwise pile up in gRPC's buffers.
+ * Wires an {@link Outbox} to Pinot's send and to its receivers' side channels; {@link
+ * MailboxSender} is a receiver's half. Pinot's mailboxes between servers never slow a sender, so a
+ * scan would otherwise pile up in gRPC's buffers.
  */
 public final class FlowControl {
   /** One short of a mailbox's capacity, so that no gRPC thread ever waits for room. */
@@ -38,136 +38,102 @@ public final class FlowControl {
 
   static final int BLOCKS_PER_ACK = 2;
 
-  private final List<Receiver> receivers = new ArrayList<>();
-  private final RelDistribution.Type distribution;
-  private final KeySelector<?> keys;
-  private final List<Integer> hashColumns;
-  private final KeyOrder order;
-  private final boolean sendsBounds;
+  private final DataSchema schema;
   private final Signal signal;
-  private final Runnable onAllStopped;
-  private final AtomicInteger listening = new AtomicInteger();
-  private volatile @Nullable ErrorMseBlock failure;
-  private long watermarksSent;
+  private final Outbox outbox;
+
+  /** None in a plan of version 1, whose receivers read plain rows. */
+  private final @Nullable Envelopes envelopes;
 
   /** {@code onAllStopped} may run on any thread. */
   public FlowControl(
       OpChainExecutionContext context,
+      WindowNode node,
       PacedSendMark mark,
-      boolean sendsBounds,
+      OrderedStream input,
+      Workspace workspace,
       Runnable onAllStopped) {
-    this.onAllStopped = onAllStopped;
-    distribution = mark.distribution();
-    keys = KeySelectorFactory.getKeySelector(mark.hashKeys(), mark.hashFunction());
-    hashColumns = mark.hashKeys();
-    order = new KeyOrder(mark.order());
-    this.sendsBounds = sendsBounds;
+    boolean columnar = Protocol.isColumnar(node);
+    List<Peer> peers = Peer.inStage(context, mark.receiverStage());
+    Routing routing = routingOf(mark, peers.size());
+    schema = node.getDataSchema();
     signal =
         new Signal(
             "waiting for stage " + mark.receiverStage() + " to read",
             context.getPassiveDeadlineMs());
-    List<Peer> peers = Peer.inStage(context, mark.receiverStage());
-    listening.set(peers.size());
-    for (Peer peer : peers) {
-      Receiver receiver = new Receiver(mark.watermarks() ? peer.openChannel() : null);
-      receivers.add(receiver);
-      peer.listen(receiver::onAcknowledgement);
+    outbox =
+        new Outbox(
+            input,
+            routing,
+            new Outbox.Terms(WINDOW_BLOCKS, columnar, mark.awaitsKeys()),
+            signal,
+            workspace);
+    envelopes = columnar ? new Envelopes(mark, routing.readers().size()) : null;
+    for (int i = 0; i < peers.size(); i++) {
+      Outbox.Receiver receiver = outbox.receiver(i);
+      peers.get(i).listen(message -> onMessage(receiver, message, onAllStopped));
+      if (mark.watermarkChannel()) {
+        peers.get(i).openChannel().send(SuccessMseBlock.INSTANCE, List.of());
+      }
     }
   }
 
-  public boolean allStopped() {
-    return listening.get() == 0;
+  /** Waits for a block that its receivers have room for. Null is the end. */
+  public MseBlock.@Nullable Data next() {
+    @Nullable Batch[] parts = outbox.next();
+    if (parts == null) {
+      return null;
+    }
+    return envelopes != null
+        ? envelopes.seal(parts)
+        : new RowHeapDataBlock(
+            new BatchRows(Batch.concat(Stream.of(parts).filter(Objects::nonNull).toList())),
+            schema);
   }
 
-  /**
-   * Tells the receivers that get none of these rows how far the sender has come, then waits until
-   * the others have room for them, or have stopped.
-   */
-  public void admit(Batch batch) {
-    if (distribution == RelDistribution.Type.RANDOM_DISTRIBUTED && receivers.size() > 1) {
-      return;
+  private void onMessage(Outbox.Receiver receiver, MseBlock message, Runnable onAllStopped) {
+    if (message instanceof MseBlock.Data data) {
+      if (data.asRowHeap().getRows().get(0)[0] instanceof ByteArray keys) {
+        receiver.onWanted(Wire.decodeRanges(keys.getBytes()));
+      } else {
+        receiver.onRead(BLOCKS_PER_ACK);
+      }
+    } else if (message instanceof ErrorMseBlock error) {
+      // A broken channel is no stop: ending early for it would pass for a whole result.
+      signal.fail(error);
+    } else if (receiver.onStop()) {
+      onAllStopped.run();
     }
-    BitSet fed = receiversOf(batch);
-    for (int i = fed.nextClearBit(0); i < receivers.size(); i = fed.nextClearBit(i + 1)) {
-      receivers.get(i).promise(order.reachedBy(batch));
-    }
-    for (int i = fed.nextSetBit(0); i >= 0; i = fed.nextSetBit(i + 1)) {
-      receivers.get(i).awaitRoom();
-    }
-  }
-
-  /** Call it on every exit. */
-  public void close() {
-    receivers.forEach(Receiver::close);
   }
 
   /** Mirrors Pinot's exchanges. A local exchange with several receivers hashes too. */
-  private BitSet receiversOf(Batch batch) {
-    int count = receivers.size();
-    BitSet fed = new BitSet(count);
-    if (count == 1 || distribution == RelDistribution.Type.BROADCAST_DISTRIBUTED) {
-      fed.set(0, batch.isEmpty() ? 0 : count);
-      return fed;
+  private static Routing routingOf(PacedSendMark mark, int receivers) {
+    if (receivers <= 1 || mark.distribution() == RelDistribution.Type.BROADCAST_DISTRIBUTED) {
+      return Routing.oneLane(receivers, receivers);
     }
-    int found = 0;
-    @Nullable Object[] row = new Object[batch.width()];
-    for (int i = 0; i < batch.size() && found < count; i++) {
-      for (int column : hashColumns) {
-        row[column] = batch.column(column).get(i);
-      }
-      int receiver = keys.computeHash(row) % count;
-      if (!fed.get(receiver)) {
-        fed.set(receiver);
-        found++;
-      }
+    if (mark.distribution() == RelDistribution.Type.RANDOM_DISTRIBUTED) {
+      return Routing.oneLane(receivers, 0);
     }
-    return fed;
+    return mark.hashKeys().isEmpty()
+        ? Routing.oneLane(receivers, 1)
+        : Routing.byHash(receivers, hashesOf(mark));
   }
 
-  private final class Receiver {
-    private final @Nullable SendingMailbox watermarks;
-    private final AtomicInteger unread = new AtomicInteger();
-    private final AtomicBoolean stopped = new AtomicBoolean();
-    private long blocksSent;
-
-    Receiver(@Nullable SendingMailbox watermarks) {
-      this.watermarks = watermarks;
+  private static Function<Batch, int[]> hashesOf(PacedSendMark mark) {
+    if (mark.hashFunction().equalsIgnoreCase(KeySelector.DEFAULT_HASH_ALGORITHM)) {
+      return batch -> Routing.hashCodes(batch, mark.hashKeys());
     }
-
-    void awaitRoom() {
-      while (!stopped.get() && unread.get() >= WINDOW_BLOCKS) {
-        ErrorMseBlock error = failure;
-        if (error != null) {
-          throw new RelayedError(error);
+    KeySelector<?> keys = KeySelectorFactory.getKeySelector(mark.hashKeys(), mark.hashFunction());
+    return batch -> {
+      int[] hashes = new int[batch.size()];
+      @Nullable Object[] row = new Object[batch.width()];
+      for (int i = 0; i < hashes.length; i++) {
+        for (int column : mark.hashKeys()) {
+          row[column] = batch.column(column).get(i);
         }
-        signal.await();
+        hashes[i] = keys.computeHash(row);
       }
-      unread.incrementAndGet();
-      blocksSent++;
-    }
-
-    void promise(Key bound) {
-      if (watermarks != null && sendsBounds && bound.size() > 0 && !stopped.get()) {
-        watermarks.send(new Watermark(bound, ++watermarksSent, blocksSent).toBlock(order));
-      }
-    }
-
-    void close() {
-      if (watermarks != null && !watermarks.isTerminated()) {
-        watermarks.send(SuccessMseBlock.INSTANCE, List.of());
-      }
-    }
-
-    void onAcknowledgement(MseBlock message) {
-      if (message.isData()) {
-        unread.addAndGet(-BLOCKS_PER_ACK);
-      } else if (message instanceof ErrorMseBlock error) {
-        // A broken channel is no stop: ending early for it would pass for a whole result.
-        failure = error;
-      } else if (!stopped.getAndSet(true) && listening.decrementAndGet() == 0) {
-        onAllStopped.run();
-      }
-      signal.ring();
-    }
+      return hashes;
+    };
   }
 }

@@ -1,11 +1,12 @@
 package io.pinotsorted.multistage.exchange;
 
+import io.pinotsorted.core.codec.Wire;
 import io.pinotsorted.core.exchange.Sender;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.common.utils.DataSchema;
@@ -21,44 +22,47 @@ import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.apache.pinot.segment.spi.memory.DataBuffer;
 import org.apache.pinot.spi.query.QueryThreadContext;
+import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One worker of another stage, as its receiver sees it; {@link FlowControl} is that worker's half.
  */
 public final class MailboxSender implements Sender {
-  private static final MseBlock.Data ACK =
-      new RowHeapDataBlock(
-          List.<Object[]>of(new Object[] {FlowControl.BLOCKS_PER_ACK}),
-          new DataSchema(new String[] {"blocks"}, new ColumnDataType[] {ColumnDataType.INT}));
+  private static final MseBlock.Data ACK = message(ColumnDataType.INT, FlowControl.BLOCKS_PER_ACK);
 
   private final Peer peer;
   private final ColumnDataType[] storedTypes;
   private final ReceivingMailbox mailbox;
   private final SendingMailbox acks;
-  private final Runnable onNews;
+  private final Terms terms;
   private final Consumer<List<DataBuffer>> statsSink;
-  private final AtomicReference<@Nullable Watermark> latestWatermark = new AtomicReference<>();
-  private long watermarkGiven;
+
   private long blocksRead;
   private boolean finished;
+
+  /**
+   * @param columnar false in a plan of version 1, whose senders give plain rows and take no keys
+   * @param awaitsKeys see {@link Sender#awaitsKeys}
+   */
+  public record Terms(boolean columnar, boolean awaitsKeys) {}
 
   private MailboxSender(
       Peer peer,
       MailboxReceiveNode receive,
-      boolean readsBounds,
+      Terms terms,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
     this.peer = peer;
     this.storedTypes = receive.getDataSchema().getStoredColumnDataTypes();
-    this.onNews = onNews;
+    this.terms = terms;
     this.statsSink = statsSink;
     mailbox = peer.rows();
     acks = peer.openChannel();
     mailbox.registerReceiveOperatorThreadContext(QueryThreadContext.getIfAvailable());
     mailbox.registeredReader(onNews::run);
-    if (OrderedReceiveNode.getsWatermarks(receive)) {
-      peer.listen(readsBounds ? this::onWatermark : message -> {});
+    if (OrderedReceiveNode.hasWatermarkChannel(receive)) {
+      peer.listen(message -> {});
     }
   }
 
@@ -71,11 +75,11 @@ public final class MailboxSender implements Sender {
   public static List<MailboxSender> of(
       OpChainExecutionContext context,
       MailboxReceiveNode receive,
-      boolean readsBounds,
+      Terms terms,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
     return Peer.inStage(context, receive.getSenderStageId()).stream()
-        .map(peer -> new MailboxSender(peer, receive, readsBounds, onNews, statsSink))
+        .map(peer -> new MailboxSender(peer, receive, terms, onNews, statsSink))
         .toList();
   }
 
@@ -96,13 +100,15 @@ public final class MailboxSender implements Sender {
     }
     MseBlockWithStats message = mailbox.poll();
     if (message == null) {
-      return pollWatermark();
+      return null;
     }
     if (message.getBlock() instanceof MseBlock.Data data) {
       if (++blocksRead % FlowControl.BLOCKS_PER_ACK == 0) {
         acks.send(ACK);
       }
-      return BatchRows.toBatch(data.asRowHeap().getRows(), storedTypes);
+      return terms.columnar()
+          ? Envelopes.open(data, storedTypes)
+          : BatchRows.toBatch(data.asRowHeap().getRows(), storedTypes);
     }
     statsSink.accept(message.getSerializedStats());
     if (message.getBlock() instanceof ErrorMseBlock error) {
@@ -117,6 +123,18 @@ public final class MailboxSender implements Sender {
   @Override
   public boolean isFinished() {
     return finished;
+  }
+
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    if (terms.columnar() && !acks.isTerminated()) {
+      acks.send(message(ColumnDataType.BYTES, new ByteArray(Wire.encode(wanted))));
+    }
+  }
+
+  @Override
+  public boolean awaitsKeys() {
+    return terms.awaitsKeys();
   }
 
   @Override
@@ -139,25 +157,10 @@ public final class MailboxSender implements Sender {
     return mailbox.getStatMap();
   }
 
-  private @Nullable Batch pollWatermark() {
-    Watermark watermark = latestWatermark.get();
-    if (watermark == null
-        || watermark.sequence() == watermarkGiven
-        || watermark.blocksBefore() != blocksRead) {
-      return null;
-    }
-    watermarkGiven = watermark.sequence();
-    return Batch.watermark(watermark.bound());
-  }
-
-  /** Watermarks only save time, so it does not matter how their channel ends. */
-  private void onWatermark(MseBlock message) {
-    if (message instanceof MseBlock.Data data) {
-      Watermark arrived = Watermark.of(data);
-      latestWatermark.updateAndGet(
-          known -> known == null || known.sequence() < arrived.sequence() ? arrived : known);
-      onNews.run();
-    }
+  private static MseBlock.Data message(ColumnDataType type, Object value) {
+    return new RowHeapDataBlock(
+        List.<Object[]>of(new Object[] {value}),
+        new DataSchema(new String[] {""}, new ColumnDataType[] {type}));
   }
 
   private void wantNoMore() {

@@ -16,7 +16,8 @@ import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 
 /**
  * A worker at the other end of an exchange. Pinot's send carries the rows. A mailbox is only a name
- * and a queue, so the plugin adds a side channel each way, under a name that Pinot does not use.
+ * and a queue, so the plugin adds a side channel for the replies, under a name that Pinot does not
+ * use.
  */
 record Peer(OpChainExecutionContext self, String host, int port, int stage, int worker) {
   private static final String SIDE_CHANNEL = MailboxIdUtils.SEPARATOR + "sorted";

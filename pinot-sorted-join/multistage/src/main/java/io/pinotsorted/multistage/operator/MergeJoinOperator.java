@@ -13,6 +13,7 @@ import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
+import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.JoinHint;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
@@ -23,17 +24,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.pinot.common.datatable.StatMap;
-import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.BaseJoinOperator.StatKey;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
-import org.apache.pinot.query.runtime.operator.operands.TransformOperand;
-import org.apache.pinot.query.runtime.operator.operands.TransformOperandFactory;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
-import org.apache.pinot.spi.utils.BooleanUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Wires a {@link MergeJoin} to its inputs. It reports as a hash join, the only type there is. */
@@ -59,7 +56,9 @@ final class MergeJoinOperator extends StreamOperator {
     super(context, resources, node.getDataSchema());
     this.node = node;
     this.spec = spec;
-    residual = residualOf(node);
+    residual =
+        ColumnExpressions.residual(
+            SortedJoinNode.residualOf(node), SortedJoinNode.pairSchema(node.getInputs()));
     outputOrder = new KeyOrder(SortedJoinNode.outputOrderOf(node));
     rowLimit = JoinHint.of(node).rowLimit(context.getOpChainMetadata());
     List<MultiStageOperator> inputs = new ArrayList<>(built);
@@ -74,7 +73,8 @@ final class MergeJoinOperator extends StreamOperator {
                 resources,
                 (MailboxReceiveNode) input,
                 everyRow,
-                Protocol.sharesBounds(node)));
+                new MailboxSender.Terms(
+                    Protocol.isColumnar(node), side == 0 && SortedJoinNode.sendsKeysFirst(node))));
       }
     }
     children = List.copyOf(inputs);
@@ -95,7 +95,7 @@ final class MergeJoinOperator extends StreamOperator {
     // A spool feeds other stages too, which would starve while it waited here. Right side first, as
     // in Pinot's joins.
     sortedHere.forEach(OperatorStream::prime);
-    return join;
+    return SortedJoinNode.sendsKeysFirst(node) ? join.withKeysFirst() : join;
   }
 
   @Override
@@ -157,24 +157,5 @@ final class MergeJoinOperator extends StreamOperator {
         new OperatorStream(children.get(side), input.getDataSchema(), new KeyOrder(order));
     sortedHere.add(stream);
     return new JoinInput(input.getDataSchema(), stream);
-  }
-
-  /** The rest of the condition, as Pinot evaluates it. */
-  private static Residual residualOf(JoinNode join) {
-    DataSchema schema = SortedJoinNode.pairSchema(join.getInputs());
-    List<TransformOperand> terms =
-        SortedJoinNode.residualOf(join).stream()
-            .map(term -> TransformOperandFactory.getTransformOperand(term, schema))
-            .toList();
-    return terms.isEmpty()
-        ? Residual.NONE
-        : row -> {
-          for (TransformOperand term : terms) {
-            if (!BooleanUtils.isTrueInternalValue(term.apply(row))) {
-              return false;
-            }
-          }
-          return true;
-        };
   }
 }

@@ -4,6 +4,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.exchange.RelayedError;
 import org.apache.pinot.common.utils.DataSchema;
@@ -52,6 +53,13 @@ final class OperatorStream implements OrderedStream {
     Batch batch = readAhead != null ? readAhead : read();
     readAhead = null;
     return batch;
+  }
+
+  @Override
+  public void keepOnly(KeyRanges wanted) {
+    if (operator instanceof StreamOperator own) {
+      own.keepOnly(wanted);
+    }
   }
 
   @Override

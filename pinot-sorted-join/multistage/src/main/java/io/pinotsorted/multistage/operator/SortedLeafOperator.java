@@ -4,7 +4,10 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import java.util.ArrayList;
@@ -18,6 +21,7 @@ import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.apache.pinot.query.runtime.plan.pipeline.PipelineBreakerResult;
 import org.apache.pinot.query.runtime.plan.server.ServerPlanRequestContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the place of a leaf whose rows a merge reads. Each of its requests gets a leaf of its own,
@@ -26,22 +30,32 @@ import org.apache.pinot.query.runtime.plan.server.ServerPlanRequestContext;
  */
 final class SortedLeafOperator extends StreamOperator {
   private final KeyOrder order;
+  private final boolean seeks;
   private final List<WatchedScan> scans = new ArrayList<>();
   private final List<LeafOperator> leaves = new ArrayList<>();
   private final List<OperatorStream> streams = new ArrayList<>();
+
+  /** Written by this operator's thread alone, and read by those of the scans. */
+  private volatile KeyRanges wantedOfScans = KeyRanges.ALL;
 
   /** {@code stock} has not started, and never will. */
   SortedLeafOperator(
       OpChainExecutionContext context,
       Resources resources,
       LeafOperator stock,
-      List<SortKey> order) {
+      List<SortKey> order,
+      boolean seeks) {
     super(context, resources, stock.getDataSchema());
     this.order = new KeyOrder(order);
+    this.seeks = seeks;
     ServerPlanRequestContext stage = Objects.requireNonNull(context.getLeafStageContext());
     for (ServerQueryRequest request : stock.getRequests()) {
       WatchedScan scan =
-          new WatchedScan(stage.getLeafQueryExecutor(), context.getPassiveDeadlineMs());
+          new WatchedScan(
+              stage.getLeafQueryExecutor(),
+              stock.getDataSchema(),
+              () -> wantedOfScans,
+              context.getPassiveDeadlineMs());
       LeafOperator leaf =
           new LeafOperator(
               context, List.of(request), stock.getDataSchema(), scan, stage.getExecutorService());
@@ -54,7 +68,20 @@ final class SortedLeafOperator extends StreamOperator {
 
   @Override
   OrderedStream open(Workspace workspace) {
-    return streams.size() == 1 ? streams.get(0) : new StreamMerge(streams, order, workspace);
+    return new ForwardingStream(
+        streams.size() == 1 ? streams.get(0) : new StreamMerge(streams, order, workspace)) {
+      @Override
+      public @Nullable Batch next() {
+        return input.next();
+      }
+
+      @Override
+      public void keepOnly(KeyRanges wanted) {
+        if (seeks) {
+          wantedOfScans = wantedOfScans.and(wanted);
+        }
+      }
+    };
   }
 
   @Override

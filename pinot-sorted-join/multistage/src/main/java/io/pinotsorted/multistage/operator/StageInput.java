@@ -4,56 +4,59 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.join.spec.JoinSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
-import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a step reads from the rest of its stage.
  *
- * <p>Pinot's projects, filters and unnests keep rows in sequence, but know nothing of bounds. Where
- * they stand on a merge join, they are therefore applied to the join's batches one at a time, and
- * each batch keeps its bound.
+ * <p>Pinot's projects, filters and unnests make rows, and know nothing of bounds or seeks. Where
+ * they stand on an operator of the plugin's, they are therefore applied to its batches instead.
  *
  * @param source the operator that {@code rows} draws on, to be seen to its end
  */
 record StageInput(OrderedStream rows, OperatorStream source) {
   /** {@code operator} was built for {@code node}, whose rows the plan says are in {@code order}. */
-  static StageInput of(
-      OpChainExecutionContext context, PlanNode node, MultiStageOperator operator, KeyOrder order) {
-    Deque<RowwiseStep> steps = new ArrayDeque<>();
+  static StageInput of(PlanNode node, MultiStageOperator operator, KeyOrder order) {
+    Deque<BatchStep> steps = new ArrayDeque<>();
     PlanNode lowest = node;
     MultiStageOperator built = operator;
     for (;
-        RowwiseStep.fits(lowest, built);
+        BatchStep.fits(lowest, built);
         lowest = lowest.getInputs().get(0), built = built.getChildOperators().get(0)) {
-      steps.addFirst(new RowwiseStep(context, lowest, built));
+      steps.addFirst(new BatchStep(lowest, built));
     }
-    if (!(built instanceof MergeJoinOperator join) || !boundsApply(join.outputOrder(), order)) {
+    if (!(built instanceof StreamOperator)) {
       OperatorStream plain = new OperatorStream(operator, node.getDataSchema(), order);
       return new StageInput(plain, plain);
     }
-    OperatorStream joined = OperatorStream.withBounds(join, lowest.getDataSchema());
-    return new StageInput(new Stepped(joined, List.copyOf(steps), order), joined);
+    OperatorStream source =
+        built instanceof MergeJoinOperator join && boundsApply(join.outputOrder(), order)
+            ? OperatorStream.withBounds(join, lowest.getDataSchema())
+            : new OperatorStream(built, lowest.getDataSchema(), KeyOrder.NONE);
+    return new StageInput(new Stepped(source, List.copyOf(steps), order), source);
   }
 
-  /** The plan pairs the two orders key by key. A cast between them would change a bound's type. */
+  /** The plan pairs the two orders key by key. A cast between them may change a bound's kind. */
   private static boolean boundsApply(KeyOrder below, KeyOrder above) {
     return below.size() == above.size()
         && IntStream.range(0, below.size())
-            .allMatch(key -> below.key(key).storedType() == above.key(key).storedType());
+            .allMatch(
+                key ->
+                    JoinSpec.canCompare(below.key(key).storedType(), above.key(key).storedType()));
   }
 
   private static final class Stepped extends ForwardingStream {
-    private final List<RowwiseStep> steps;
+    private final List<BatchStep> steps;
     private final KeyOrder order;
 
-    Stepped(OrderedStream input, List<RowwiseStep> steps, KeyOrder order) {
+    Stepped(OrderedStream input, List<BatchStep> steps, KeyOrder order) {
       super(input);
       this.steps = steps;
       this.order = order;
@@ -71,7 +74,7 @@ record StageInput(OrderedStream rows, OperatorStream source) {
         return null;
       }
       Batch result = batch;
-      for (RowwiseStep step : steps) {
+      for (BatchStep step : steps) {
         result = result.isEmpty() ? Batch.EMPTY : step.apply(result);
       }
       return result.withBound(batch.bound());

@@ -3,9 +3,11 @@ package io.pinotsorted.multistage.operator;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
+import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
+import io.pinotsorted.multistage.protocol.OutputMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.Protocol;
 import java.util.Optional;
@@ -54,7 +56,11 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
           resources,
           (MailboxReceiveNode) inputNode,
           orderBy.get(),
-          Protocol.sharesBounds(node));
+          new MailboxSender.Terms(Protocol.isColumnar(node), false));
+    }
+    Optional<OutputMark> output = OutputMark.of(node);
+    if (output.isPresent()) {
+      return new OutputOperator(context, resources, node, output.get(), input);
     }
     if (OrderMark.SPILLING_SORT.isOn(node)) {
       return new SpillingSortOperator(context, resources, node, input);
@@ -62,7 +68,12 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     if (OrderMark.SORTED_SCAN.isOn(node) || OrderMark.HYBRID_MERGE.isOn(node)) {
       // Anything but a leaf is the error that building one gave.
       return input instanceof LeafOperator leaf
-          ? new SortedLeafOperator(context, resources, leaf, OrderMark.orderOf(node))
+          ? new SortedLeafOperator(
+              context,
+              resources,
+              leaf,
+              OrderMark.orderOf(node),
+              OrderMark.SORTED_SCAN.seeksOn(node) || OrderMark.HYBRID_MERGE.seeksOn(node))
           : input;
     }
     return stock.createWindowAggregateOperator(context, input, inputNode, node);

@@ -28,7 +28,7 @@ abstract class StepOperator extends StreamOperator {
       KeyOrder inputOrder) {
     super(context, resources, node.getDataSchema());
     this.child = child;
-    this.input = StageInput.of(context, node.getInputs().get(0), child, inputOrder);
+    this.input = StageInput.of(node.getInputs().get(0), child, inputOrder);
   }
 
   final OrderedStream input() {

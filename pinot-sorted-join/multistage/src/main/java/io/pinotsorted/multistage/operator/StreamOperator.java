@@ -4,6 +4,7 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.multistage.exchange.RelayedError;
@@ -31,6 +32,7 @@ abstract class StreamOperator extends MultiStageOperator {
   private final DataSchema schema;
   private @Nullable Workspace workspace;
   private @Nullable OrderedStream stream;
+  private KeyRanges wanted = KeyRanges.ALL;
   private boolean emitsWatermarks;
   private MseBlock.@Nullable Eos end;
   private volatile boolean unwanted;
@@ -56,6 +58,25 @@ abstract class StreamOperator extends MultiStageOperator {
 
   /** Stops whichever inputs have not ended, and waits until they have. */
   abstract void finishInputs();
+
+  /** Null is the end. */
+  MseBlock.@Nullable Data nextData(OrderedStream rows) {
+    for (Batch batch = rows.next(); batch != null && !unwanted; batch = rows.next()) {
+      if (!batch.isEmpty() || emitsWatermarks) {
+        return toBlock(batch);
+      }
+    }
+    return null;
+  }
+
+  MseBlock.Data toBlock(Batch batch) {
+    return new RowHeapDataBlock(new BatchRows(batch), schema);
+  }
+
+  /** {@link OrderedStream#keepOnly}, on the operator's own thread. */
+  final void keepOnly(KeyRanges ranges) {
+    wanted = wanted.and(ranges);
+  }
 
   /** For a reader that wants empty blocks too, for their bounds. */
   final void emitWatermarks() {
@@ -89,9 +110,9 @@ abstract class StreamOperator extends MultiStageOperator {
   protected final MseBlock getNextBlock() {
     if (end == null) {
       try {
-        Batch batch = nextBatch();
-        if (batch != null) {
-          return new RowHeapDataBlock(new BatchRows(batch), schema);
+        MseBlock.Data data = nextWantedData();
+        if (data != null) {
+          return data;
         }
         stopping = true;
         finishInputs();
@@ -121,20 +142,18 @@ abstract class StreamOperator extends MultiStageOperator {
     return LOGGER;
   }
 
-  private @Nullable Batch nextBatch() {
+  private MseBlock.@Nullable Data nextWantedData() {
     if (stream == null) {
       Object query = Resources.queryId(_context.getBrokerId(), _context.getRequestId());
       workspace = resources.open(query, _context.getOpChainMetadata(), this::checkpoint);
       stream = StreamMonitor.watch(open(workspace));
     }
+    if (!wanted.isAll() && wanted.suits(stream.order())) {
+      stream.keepOnly(wanted);
+    }
+    wanted = KeyRanges.ALL;
     try {
-      while (!unwanted) {
-        Batch batch = stream.next();
-        if (batch == null || !batch.isEmpty() || emitsWatermarks) {
-          return batch;
-        }
-      }
-      return null;
+      return unwanted ? null : nextData(stream);
     } catch (Unwanted e) {
       return null;
     }

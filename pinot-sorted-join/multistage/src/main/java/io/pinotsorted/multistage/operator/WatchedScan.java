@@ -2,10 +2,13 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.concurrent.ExecutorService;
 import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.core.data.manager.InstanceDataManager;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
+import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.apache.pinot.core.query.executor.QueryExecutor;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
@@ -20,11 +23,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchedScan implements QueryExecutor {
   private final QueryExecutor server;
+  private final DataSchema planned;
+  private final SeekSource seeks;
   private final Signal ended;
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
 
-  WatchedScan(QueryExecutor server, long deadlineMs) {
+  WatchedScan(QueryExecutor server, DataSchema planned, SeekSource seeks, long deadlineMs) {
+    this.planned = planned;
+    this.seeks = seeks;
     this.server = server;
     this.ended = new Signal("waiting for a stopped scan to end", deadlineMs);
   }
@@ -46,13 +53,27 @@ final class WatchedScan implements QueryExecutor {
     running = true;
     try {
       InstanceResponseBlock response =
-          server.execute(request, pool, streamer == null ? null : (BatchStreamer) streamer::send);
+          server.execute(request, pool, streamer == null ? null : inColumns(streamer));
       missingSegments = response.getExceptions().get(QueryErrorCode.SERVER_SEGMENT_MISSING.getId());
       return response;
     } finally {
       running = false;
       ended.ring();
     }
+  }
+
+  private BatchStreamer inColumns(ResultsBlockStreamer leaf) {
+    return new BatchStreamer() {
+      @Override
+      public void send(BaseResultsBlock block) throws Exception {
+        leaf.send(LeafBlock.of(block, planned));
+      }
+
+      @Override
+      public SeekSource seeks() {
+        return seeks;
+      }
+    };
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.plan;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -12,12 +13,12 @@ import org.apache.pinot.query.planner.logical.RexExpression.Literal;
 import org.apache.pinot.spi.utils.BooleanUtils;
 
 /** What the rewrite needs to know of, and do to, Pinot's expressions. */
-final class Expressions {
+public final class Expressions {
   static final String CAST = "CAST";
 
   private Expressions() {}
 
-  static ColumnDataType typeOf(RexExpression expression, DataSchema input) {
+  public static ColumnDataType typeOf(RexExpression expression, DataSchema input) {
     if (expression instanceof InputRef reference) {
       return input.getColumnDataType(reference.getIndex());
     }
@@ -34,6 +35,19 @@ final class Expressions {
   /** References to the first {@code count} columns. */
   static List<RexExpression> firstColumns(int count) {
     return IntStream.range(0, count).<RexExpression>mapToObj(InputRef::new).toList();
+  }
+
+  /** The columns that they refer to. */
+  static BitSet columnsIn(List<? extends RexExpression> expressions) {
+    BitSet columns = new BitSet();
+    for (RexExpression expression : expressions) {
+      if (expression instanceof InputRef reference) {
+        columns.set(reference.getIndex());
+      } else if (expression instanceof FunctionCall call) {
+        columns.or(columnsIn(call.getFunctionOperands()));
+      }
+    }
+    return columns;
   }
 
   /** Replaces each reference to a column. */

@@ -1,7 +1,11 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.plan.StoredColumns;
 import io.pinotsorted.join.spec.Side;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelDistribution;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.MailboxSendNode;
@@ -36,6 +40,21 @@ record JoinSide(MailboxReceiveNode receive, Projection columns) {
   /** The number of columns that Pinot planned. */
   int width() {
     return receive.getDataSchema().size();
+  }
+
+  /**
+   * The columns to send, ascending: those that are {@code read}, ordered by or hashed on. A spool
+   * sends all, for its other readers.
+   */
+  int[] needed(BitSet read, List<SortKey> order) {
+    return IntStream.range(0, columns.size())
+        .filter(
+            column ->
+                read.get(column)
+                    || send().isMultiSend()
+                    || send().getKeys().contains(column)
+                    || order.stream().anyMatch(key -> key.column() == column))
+        .toArray();
   }
 
   /** Over the columns that the two sides have when it is asked. */

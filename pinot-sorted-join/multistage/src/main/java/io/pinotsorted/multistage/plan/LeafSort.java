@@ -57,7 +57,8 @@ final class LeafSort {
             Collations.of(leafOrder),
             range.end() < Integer.MAX_VALUE ? (int) range.end() : NO_LIMIT,
             NO_LIMIT);
-    return mark.above(Projection.trim(sort, selection.getDataSchema()), order);
+    boolean seeks = !(sortExpression(projection, order.get(0).column()) instanceof Literal);
+    return mark.above(Projection.trim(sort, selection.getDataSchema()), order, seeks);
   }
 
   /**

@@ -5,6 +5,7 @@ import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.plan.JoinOrders;
 import io.pinotsorted.join.plan.JoinOrders.KeyPair;
 import io.pinotsorted.join.plan.JoinOrders.Reading;
+import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
 import io.pinotsorted.multistage.config.PlanError;
@@ -13,6 +14,8 @@ import io.pinotsorted.multistage.protocol.JoinHint;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -33,9 +36,10 @@ final class MergeableJoin {
   final JoinSide left;
   final JoinSide right;
   final boolean needsOneWorker;
+  final JoinNode join;
 
-  private final JoinNode join;
   private final JoinHint hint;
+  private final Tables tables;
 
   private final TimeCondition time;
   private final JoinOrders orders;
@@ -43,6 +47,7 @@ final class MergeableJoin {
   MergeableJoin(JoinNode join, JoinHint hint, Tables tables) throws Refusal {
     this.join = join;
     this.hint = hint;
+    this.tables = tables;
     Optional<MergeOn> chosen = JoinOptions.MERGE_ORDER.read(hint.options());
     if (!PrivateField.PLAN_NODE_INPUTS.isAvailable()) {
       throw unsupported(
@@ -85,32 +90,77 @@ final class MergeableJoin {
 
   /** A reading whose output is in {@code wanted} order, if there is one. */
   Optional<Reading> yielding(List<SortKey> wanted) {
-    return orders.yielding(wanted, left.width());
+    int[] groups = EqualColumns.of(join);
+    return orders.yielding(
+        wanted, left.width(), (a, b) -> Math.max(a, b) < groups.length && groups[a] == groups[b]);
   }
 
-  /** The merge join over inputs in the reading's orders, with the columns that Pinot planned. */
-  PlanNode toNode(Reading reading, PlanNode leftInput, PlanNode rightInput) {
-    int added = leftInput.getDataSchema().size() - left.width();
+  /** Rewrites one side to give some of its columns in an order. */
+  interface Inputs {
+    /** {@code order} is over the {@code kept} columns. */
+    PlanNode of(JoinSide side, int[] kept, List<SortKey> order, boolean awaitsKeys);
+  }
+
+  /**
+   * The merge join, with the columns that Pinot planned. Those that are not {@code read} are not
+   * sent to it, unless it needs them itself, and come out null.
+   */
+  PlanNode toNode(Reading planned, BitSet read, Inputs inputs) {
+    BitSet used = Expressions.columnsIn(time.residual());
+    used.or(read);
+    BitSet usedOnLeft = used.get(0, left.width());
+    planned.spec().leftKeys().forEach(key -> usedOnLeft.set(key.column()));
+    BitSet usedOnRight = used.get(left.width(), left.width() + right.width());
+    planned.spec().rightKeys().forEach(key -> usedOnRight.set(key.column()));
+    int[] leftKept = left.needed(usedOnLeft, planned.leftOrder());
+    int[] rightKept = right.needed(usedOnRight, planned.spec().rightOrder());
+    Reading reading =
+        planned.onColumns(
+            column -> Arrays.binarySearch(leftKept, column),
+            column -> Arrays.binarySearch(rightKept, column));
     IntFunction<RexExpression> moved =
-        column -> new InputRef(column < left.width() ? column : column + added);
+        column -> {
+          boolean isLeft = column < left.width();
+          int place =
+              isLeft
+                  ? Arrays.binarySearch(leftKept, column)
+                  : Arrays.binarySearch(rightKept, column - left.width());
+          return place < 0
+              ? new RexExpression.Literal(join.getDataSchema().getColumnDataType(column), null)
+              : new InputRef(isLeft ? place : leftKept.length + place);
+        };
+    boolean keysFirst = sendsKeysFirst(planned);
     PlanNode merge =
         new SortedJoinNode(
             join,
             hint,
             reading.spec(),
-            List.of(leftInput, rightInput),
+            List.of(
+                inputs.of(left, leftKept, reading.leftOrder(), keysFirst),
+                inputs.of(right, rightKept, reading.spec().rightOrder(), false)),
             time.residual().stream().map(term -> Expressions.substitute(term, moved)).toList(),
-            reading.outputOrder());
-    int width = join.getDataSchema().size();
-    if (merge.getDataSchema().size() == width) {
-      return merge;
-    }
-    return new ProjectNode(
-        join.getStageId(),
-        join.getDataSchema(),
-        NodeHint.EMPTY,
-        List.of(merge),
-        IntStream.range(0, width).mapToObj(moved).toList());
+            reading.outputOrder(),
+            keysFirst);
+    List<RexExpression> columns =
+        IntStream.range(0, join.getDataSchema().size()).mapToObj(moved).toList();
+    return columns.equals(Expressions.firstColumns(merge.getDataSchema().size()))
+        ? merge
+        : new ProjectNode(
+            join.getStageId(), join.getDataSchema(), NodeHint.EMPTY, List.of(merge), columns);
+  }
+
+  /**
+   * Pinot would put a semi join's keys into its left table's filter. A scan of a sorted column does
+   * as well by seeking, but any other would have read all its rows by then, so it waits for the
+   * keys.
+   */
+  private boolean sendsKeysFirst(Reading reading) {
+    JoinSpec spec = reading.spec();
+    PlanNode rows = left.columns().toNode();
+    return spec.type() == JoinType.SEMI
+        && spec.mergedKeys() > 0
+        && LeafSort.isSelection(rows)
+        && !tables.isSortedColumn(rows, spec.leftKeys().get(0).column());
   }
 
   private KeyPair keyPair(int leftColumn, int rightColumn) throws Refusal {

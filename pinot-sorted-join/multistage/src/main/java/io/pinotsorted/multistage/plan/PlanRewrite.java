@@ -13,6 +13,7 @@ import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +22,12 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
-import org.apache.pinot.query.planner.plannode.FilterNode;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.SortNode;
-import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 
 /**
@@ -43,6 +42,7 @@ public final class PlanRewrite {
   private final Stages stages;
   private final Tables tables;
   private final JoinRequests joins;
+  private final ReadColumns read;
   private final boolean mergeEveryOrderBy;
   private final Set<Integer> visitedStages = new HashSet<>();
   private boolean paced;
@@ -59,6 +59,7 @@ public final class PlanRewrite {
     this.stages = new Stages(context);
     this.tables = new Tables(context);
     this.joins = joins;
+    this.read = new ReadColumns(context.getDispatchablePlanStageRootMap().values());
     this.mergeEveryOrderBy = mergeOrderBy;
   }
 
@@ -73,19 +74,21 @@ public final class PlanRewrite {
         MultiStageSettings.MERGE_RECEIVE.read(options).orElse(mergeReceiveByDefault)
             && PrivateField.PLAN_NODE_INPUTS.isAvailable();
     JoinRequests joins = new JoinRequests(context);
-    PlanRewrite rewrite = new PlanRewrite(context, joins, mergeOrderBy);
+    boolean paced = false;
     if (mergeOrderBy || joins.anyAsks()) {
+      PlanRewrite rewrite = new PlanRewrite(context, joins, mergeOrderBy);
       rewrite.rewrite(root);
-      if (rewrite.paced) {
-        options.putIfAbsent(QueryOptionKey.MAX_STREAMING_PENDING_BLOCKS, PENDING_LEAF_BLOCKS);
-        // Pinot's own leaf would sort all of its rows first, and can skip some if keys are null.
-        if (MergeMode.OPTION.read(options).isEmpty()) {
-          options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
-        }
+      paced = rewrite.paced;
+    }
+    if (paced) {
+      options.putIfAbsent(QueryOptionKey.MAX_STREAMING_PENDING_BLOCKS, PENDING_LEAF_BLOCKS);
+      // Pinot's own leaf would sort all of its rows first, and can skip some if keys are null.
+      if (MergeMode.OPTION.read(options).isEmpty()) {
+        options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
       }
     }
     joins.checkHonoured();
-    return rewrite.paced || joins.anyMerged();
+    return paced || joins.anyMerged();
   }
 
   /** Has every server that runs a stage keep the query's mailboxes from expiring. */
@@ -104,7 +107,7 @@ public final class PlanRewrite {
     if (node instanceof MailboxReceiveNode receive) {
       MailboxSendNode send = receive.getSender();
       if (visitedStages.add(send.getStageId())) {
-        stages.setInput(send, rewrite(inputOf(send)));
+        stages.setInput(send, Outputs.to(send, rewrite(inputOf(send))));
       }
       return node;
     }
@@ -124,7 +127,8 @@ public final class PlanRewrite {
   }
 
   private PlanNode rewriteInputs(PlanNode node) {
-    return Stages.withInputs(node, node.getInputs().stream().map(this::rewrite).toList());
+    return Stages.withInputs(
+        node, node.getInputs().stream().map(input -> Outputs.to(node, rewrite(input))).toList());
   }
 
   /** Pinot's final sort, over an exchange, over a copy of that sort if the limit is small. */
@@ -152,7 +156,7 @@ public final class PlanRewrite {
       return rewriteInputs(sort);
     }
     PacedSendMark mark =
-        PacedSendMark.under(send, order, range.fromFirstRow(), joined && !order.isEmpty());
+        PacedSendMark.under(send, column -> column, order, range.fromFirstRow(), false);
     return new OrderByMark(range, stages.isLeaf(send) && !stages.receives(rows))
         .above(pacedExchange(receive, input, mark));
   }
@@ -178,9 +182,7 @@ public final class PlanRewrite {
           : Optional.empty();
     }
     List<SortKey> below = Orders.below(node, order);
-    boolean keepsSequence =
-        node instanceof ProjectNode || node instanceof FilterNode || node instanceof UnnestNode;
-    if (!keepsSequence || below.size() < order.size()) {
+    if (!Outputs.isStep(node) || below.size() < order.size()) {
       return Optional.empty();
     }
     return ordered(inputOf(node), below)
@@ -201,29 +203,28 @@ public final class PlanRewrite {
     if (plan.needsOneWorker) {
       stages.gatherOnOneWorker(List.of(plan.left.receive(), plan.right.receive()));
     }
-    return plan.toNode(
-        reading,
-        joinInput(plan.left, reading.leftOrder()),
-        joinInput(plan.right, reading.spec().rightOrder()));
+    return plan.toNode(reading, read.of(plan.join), this::joinInput);
   }
 
-  private PlanNode joinInput(JoinSide side, List<SortKey> order) {
-    PlanNode rows = side.columns().toNode();
+  private PlanNode joinInput(JoinSide side, int[] kept, List<SortKey> order, boolean awaitsKeys) {
+    PlanNode rows = side.columns().toNode(kept);
     Optional<Ordered> source = ordered(rows, order);
     PlanNode sorted =
         source
             .map(it -> it.build().apply(RowRange.ALL))
             .orElseGet(() -> OrderMark.SPILLING_SORT.above(rewrite(rows), order));
-    // Otherwise every receiver gets rows whenever the sender moves on.
-    boolean watermarks =
-        !side.send().getKeys().isEmpty() || source.filter(Ordered::fromMergeJoin).isPresent();
     // A spool's other readers want other orders, so its rows are sorted after they arrive.
     return side.send().isMultiSend()
         ? sorted
         : pacedExchange(
             side.receive(),
             sorted,
-            PacedSendMark.under(side.send(), order, RowRange.ALL, watermarks));
+            PacedSendMark.under(
+                side.send(),
+                column -> Arrays.binarySearch(kept, column),
+                order,
+                RowRange.ALL,
+                awaitsKeys));
   }
 
   private OrderedReceiveNode pacedExchange(

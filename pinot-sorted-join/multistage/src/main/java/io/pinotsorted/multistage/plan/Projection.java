@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.plan;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.planner.logical.RexExpression;
@@ -67,23 +68,32 @@ final class Projection {
 
   /** The node, with any columns that were appended. */
   PlanNode toNode() {
-    if (!hasGrown()) {
+    return toNode(IntStream.range(0, columns.size()).toArray());
+  }
+
+  /** The same, with only some of its columns. They keep their sequence. */
+  PlanNode toNode(int[] kept) {
+    if (!hasGrown() && kept.length == columns.size()) {
       return node;
     }
     DataSchema original = node.getDataSchema();
-    String[] names = new String[columns.size()];
-    ColumnDataType[] types = new ColumnDataType[columns.size()];
-    for (int i = 0; i < names.length; i++) {
-      boolean appended = i >= original.size();
-      names[i] = appended ? nameOf(i) : original.getColumnName(i);
-      types[i] = appended ? typeOf(columns.get(i)) : original.getColumnDataType(i);
+    String[] names = new String[kept.length];
+    ColumnDataType[] types = new ColumnDataType[kept.length];
+    for (int i = 0; i < kept.length; i++) {
+      boolean appended = kept[i] >= original.size();
+      names[i] = appended ? nameOf(kept[i]) : original.getColumnName(kept[i]);
+      types[i] = appended ? typeOf(columns.get(kept[i])) : original.getColumnDataType(kept[i]);
     }
     return new ProjectNode(
         node.getStageId(),
         new DataSchema(names, types),
         node.getNodeHint(),
         List.of(source),
-        List.copyOf(columns));
+        IntStream.of(kept).mapToObj(columns::get).toList());
+  }
+
+  int size() {
+    return columns.size();
   }
 
   private String nameOf(int index) {

@@ -8,6 +8,9 @@ import org.apache.pinot.calcite.rel.hint.PinotHintOptions.TableHintOptions;
 import org.apache.pinot.common.config.provider.TableCache;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.physical.DispatchablePlanMetadata;
+import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
+import org.apache.pinot.query.planner.plannode.JoinNode;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.TableScanNode;
 import org.apache.pinot.spi.config.table.TableConfig;
@@ -46,6 +49,16 @@ final class Tables {
       String name = scan.getColumns().get(column);
       return configs(node.getStageId()).stream()
           .anyMatch(config -> name.equalsIgnoreCase(sortedColumn(config)));
+    }
+    if (node instanceof MailboxReceiveNode receive) {
+      PlanNode sent = receive.getSender().getInputs().get(0);
+      return !receive.getSender().isMultiSend() && isSortedColumn(sent, column);
+    }
+    if (node instanceof JoinNode && !(node instanceof EnrichedJoinNode)) {
+      int leftWidth = node.getInputs().get(0).getDataSchema().size();
+      return column < leftWidth
+          ? isSortedColumn(node.getInputs().get(0), column)
+          : isSortedColumn(node.getInputs().get(1), column - leftWidth);
     }
     int source = Orders.sourceColumn(node, column);
     return source >= 0 && isSortedColumn(node.getInputs().get(0), source);

@@ -15,9 +15,23 @@ public enum OrderMark {
   /** Sorts rows that no table or join can give in order, within the memory budget. */
   SPILLING_SORT;
 
+  private static final String SEEKS = "seeks";
+
   public PlanNode above(PlanNode input, List<SortKey> order) {
+    return above(input, order, false);
+  }
+
+  /** A scan {@code seeks} only if the leading key of its query is that of {@code order}. */
+  public PlanNode above(PlanNode input, List<SortKey> order, boolean seeks) {
     String description = name() + " " + Collations.describe(order, input.getDataSchema());
-    return new OperatorNode(input, name(), Map.of(), Collations.of(order), description);
+    return new OperatorNode(
+        input, name(), Map.of(SEEKS, Boolean.toString(seeks)), Collations.of(order), description);
+  }
+
+  public boolean seeksOn(WindowNode node) {
+    return Protocol.read(node, name())
+        .filter(mark -> Boolean.parseBoolean(mark.get(SEEKS)))
+        .isPresent();
   }
 
   public boolean isOn(WindowNode node) {

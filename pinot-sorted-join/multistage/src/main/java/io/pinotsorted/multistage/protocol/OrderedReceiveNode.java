@@ -25,9 +25,9 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
         stock.getSenderStageId(),
         stock.getExchangeType(),
         RelDistribution.Type.RANGE_DISTRIBUTED,
-        stock.getKeys(),
+        sender.hashKeys(),
         Collations.of(sender.order()),
-        /* sort= */ sender.watermarks(),
+        /* sort= */ false,
         /* sortedOnSender= */ !sender.order().isEmpty(),
         stock.getSender());
     distribution = stock.getDistributionType();
@@ -39,8 +39,11 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
         && receive.getDistributionType() == RelDistribution.Type.RANGE_DISTRIBUTED;
   }
 
-  /** A receive carries no hints, so this travels in the flag that asks Pinot's receive to sort. */
-  public static boolean getsWatermarks(MailboxReceiveNode receive) {
+  /**
+   * See {@link PacedSendMark#watermarkChannel}. It travels in the flag that asks Pinot's receive to
+   * sort.
+   */
+  public static boolean hasWatermarkChannel(MailboxReceiveNode receive) {
     return receive.isSort();
   }
 

@@ -54,11 +54,11 @@ public final class Protocol {
   }
 
   /**
-   * Whether the workers of a marked node's plan may tell each other their bounds. Under version 1
-   * some may be of a release whose watermarks have another form, so none are sent or read. That
-   * only costs time.
+   * Whether the workers of a marked node's plan exchange batches, bounds and seeks. Under version 1
+   * some may be of a release that knows plain rows only, and watermarks of another form. So then
+   * none are sent or read, which only costs time.
    */
-  public static boolean sharesBounds(PlanNode node) {
+  public static boolean isColumnar(PlanNode node) {
     return node.getNodeHint().getHintOptions().containsKey(HINT);
   }
 

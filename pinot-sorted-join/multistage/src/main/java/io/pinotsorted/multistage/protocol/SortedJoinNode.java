@@ -5,6 +5,7 @@ import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Operand;
+import io.pinotsorted.join.spec.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +32,7 @@ public final class SortedJoinNode extends JoinNode {
    *
    * @param residual over the columns of both {@code inputs}
    * @param outputOrder the order that the join's reader wants, on left columns; or none
+   * @param keysFirst whether the left input's senders wait for the right input's keys
    */
   public SortedJoinNode(
       JoinNode stock,
@@ -38,13 +40,15 @@ public final class SortedJoinNode extends JoinNode {
       JoinSpec spec,
       List<PlanNode> inputs,
       List<RexExpression> residual,
-      List<SortKey> outputOrder) {
+      List<SortKey> outputOrder,
+      boolean keysFirst) {
     super(
         stock.getStageId(),
         stock.getJoinType().projectsRight() ? pairSchema(inputs) : inputs.get(0).getDataSchema(),
         hint.withoutStrategy()
             .toNodeHint()
-            .with(Protocol.HINT, Protocol.mark(NAME, SpecText.encode(spec, outputOrder))),
+            .with(
+                Protocol.HINT, Protocol.mark(NAME, SpecText.encode(spec, outputOrder, keysFirst))),
         inputs,
         stock.getJoinType(),
         spec.leftKeys().stream().map(SortKey::column).toList(),
@@ -60,6 +64,10 @@ public final class SortedJoinNode extends JoinNode {
 
   public static List<SortKey> outputOrderOf(JoinNode node) {
     return SpecText.decodeOutputOrder(Protocol.read(node, NAME).orElseThrow());
+  }
+
+  public static boolean sendsKeysFirst(JoinNode node) {
+    return Boolean.parseBoolean(Protocol.read(node, NAME).orElseThrow().get(SpecText.KEYS_FIRST));
   }
 
   public static List<RexExpression> residualOf(JoinNode node) {
@@ -95,12 +103,18 @@ public final class SortedJoinNode extends JoinNode {
       terms.add("residual");
     }
     String order = " merge_order=" + spec.mergeOn().name().toLowerCase(Locale.ROOT);
-    return "SORTED_MERGE_JOIN(%s%s) %s%s"
+    List<String> seeking =
+        Stream.of(Side.values())
+            .filter(spec::seeks)
+            .map(side -> side.name().toLowerCase(Locale.ROOT))
+            .toList();
+    return "SORTED_MERGE_JOIN(%s%s) %s%s%s"
         .formatted(
             getJoinType(),
             interval == null ? "" : " INTERVAL",
             terms,
-            interval == null && spec.asofMatch() == null ? "" : order);
+            interval == null && spec.asofMatch() == null ? "" : order,
+            seeking.isEmpty() ? "" : " seeks=" + String.join(",", seeking));
   }
 
   private String describe(Comparison comparison) {

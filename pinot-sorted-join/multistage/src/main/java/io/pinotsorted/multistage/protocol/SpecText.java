@@ -20,10 +20,13 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** A {@link JoinSpec} as the strings that a node's hint can carry from broker to server. */
 final class SpecText {
+  static final String KEYS_FIRST = "keysFirst";
+
   private SpecText() {}
 
-  static Map<String, String> encode(JoinSpec spec, List<SortKey> outputOrder) {
+  static Map<String, String> encode(JoinSpec spec, List<SortKey> outputOrder, boolean keysFirst) {
     Map<String, String> text = new HashMap<>();
+    text.put(KEYS_FIRST, Boolean.toString(keysFirst));
     text.put("outputOrder", encode(outputOrder));
     text.put("type", spec.type().name());
     text.put("mergeOn", spec.mergeOn().name());

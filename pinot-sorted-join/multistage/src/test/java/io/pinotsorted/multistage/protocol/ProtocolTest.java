@@ -22,14 +22,14 @@ public class ProtocolTest {
     PlanNode node = marked(Protocol.HINT, Protocol.mark("send", ATTRIBUTES));
     assertEquals(Protocol.read(node, "send").orElseThrow().get("end"), "7");
     assertTrue(Protocol.read(node, "sort").isEmpty());
-    assertTrue(Protocol.sharesBounds(node));
+    assertTrue(Protocol.isColumnar(node));
   }
 
   @Test
   public void aMarkOfTheFirstVersionIsReadWithoutBounds() {
     PlanNode node = marked("send", ATTRIBUTES);
     assertEquals(Protocol.read(node, "send"), Optional.of(ATTRIBUTES));
-    assertFalse(Protocol.sharesBounds(node));
+    assertFalse(Protocol.isColumnar(node));
   }
 
   @Test

@@ -1,7 +1,6 @@
-package io.pinotsorted.core.spill;
+package io.pinotsorted.core.codec;
 
 import io.pinotsorted.core.error.SortedError;
-import io.pinotsorted.core.memory.ResourceSettings;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
@@ -9,8 +8,8 @@ import java.util.Map;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of value that can be spilled. A tag's code leads its value in a page. */
-enum ValueTag {
+/** The kinds of value that a page can hold. A tag's code leads its value in a page. */
+public enum ValueTag {
   NULL(Void.class),
   INT(Integer.class),
   LONG(Long.class),
@@ -34,6 +33,9 @@ enum ValueTag {
   LIST(List.class),
   MAP(Map.class);
 
+  /** In place of a tag: the value is that of an earlier row, whose number follows. */
+  static final byte REPEAT = -1;
+
   private static final List<ValueTag> ALL = List.of(values());
 
   private final Class<?> type;
@@ -42,7 +44,7 @@ enum ValueTag {
     this.type = type;
   }
 
-  /** Pages never outlive the process, so codes need not be stable. */
+  /** Codes travel between servers, so a new kind goes last. */
   @SuppressWarnings("EnumOrdinal")
   byte code() {
     return (byte) ordinal();
@@ -52,7 +54,7 @@ enum ValueTag {
     return ALL.get(code);
   }
 
-  static ValueTag of(@Nullable Object value) {
+  public static ValueTag of(@Nullable Object value) {
     if (value == null) {
       return NULL;
     }
@@ -62,7 +64,7 @@ enum ValueTag {
       }
     }
     throw SortedError.SORTED_SPILL_FAILED.exception(
-        "A value of %s cannot be spilled. Leave its column out, or raise %s"
-            .formatted(value.getClass(), ResourceSettings.MEMORY.name()));
+        "A value of %s can be neither spilled nor sent. Leave its column out"
+            .formatted(value.getClass()));
   }
 }

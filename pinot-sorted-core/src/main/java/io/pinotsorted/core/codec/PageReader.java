@@ -1,4 +1,4 @@
-package io.pinotsorted.core.spill;
+package io.pinotsorted.core.codec;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
@@ -11,47 +11,74 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a page that a {@link PageWriter} wrote. */
-final class PageReader {
+public final class PageReader {
   private final ByteBuffer buffer;
 
-  PageReader(byte[] page) {
-    buffer = ByteBuffer.wrap(page).order(ByteOrder.nativeOrder());
+  public PageReader(byte[] page) {
+    buffer = ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  Batch read(ColumnDataType[] storedTypes) {
-    int size = buffer.getInt();
+  public Batch read(ColumnDataType[] storedTypes) {
+    int size = storedTypes.length == 0 ? buffer.getInt() : readLength();
+    if (size == 0) {
+      return Batch.EMPTY;
+    }
     Vector[] columns = Vector.allocate(storedTypes, size);
     for (Vector column : columns) {
       if (column instanceof NumberVector numbers) {
-        elements(size, Long.BYTES).asLongBuffer().get(numbers.values());
-        for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
-          numbers.setNull(buffer.getInt());
-        }
+        readNumbers(numbers);
       } else {
         for (int row = 0; row < size; row++) {
-          column.set(row, readValue());
+          byte code = buffer.get();
+          column.set(row, code == ValueTag.REPEAT ? column.get(buffer.getInt()) : readValue(code));
         }
       }
     }
     return new Batch(columns, size);
   }
 
+  @Nullable Object[] readHeader() {
+    return readValues(Object[]::new);
+  }
+
+  private void readNumbers(NumberVector numbers) {
+    long[] values = numbers.values();
+    if (numbers.storedType() == ColumnDataType.INT) {
+      int[] ints = new int[values.length];
+      elements(ints.length, Integer.BYTES).asIntBuffer().get(ints);
+      for (int row = 0; row < ints.length; row++) {
+        values[row] = ints[row];
+      }
+    } else {
+      elements(values.length, Long.BYTES).asLongBuffer().get(values);
+    }
+    for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
+      numbers.setNull(buffer.getInt());
+    }
+  }
+
+  /** Each element takes a byte or more, so a damaged page cannot ask for a vast array. */
+  private int readLength() {
+    return Objects.checkIndex(buffer.getInt(), buffer.remaining() + 1);
+  }
+
   private @Nullable Object[] readValues(IntFunction<@Nullable Object[]> newArray) {
-    @Nullable Object[] values = newArray.apply(buffer.getInt());
+    @Nullable Object[] values = newArray.apply(readLength());
     for (int i = 0; i < values.length; i++) {
-      values[i] = readValue();
+      values[i] = readValue(buffer.get());
     }
     return values;
   }
 
-  private @Nullable Object readValue() {
-    return switch (ValueTag.ofCode(buffer.get())) {
+  private @Nullable Object readValue(byte code) {
+    return switch (ValueTag.ofCode(code)) {
       case NULL -> null;
       case INT -> Integer.valueOf(buffer.getInt());
       case LONG -> Long.valueOf(buffer.getLong());
@@ -70,22 +97,22 @@ final class PageReader {
       case BYTES -> new ByteArray(readBytes());
       case RAW_BYTES -> readBytes();
       case INTS -> {
-        int[] values = new int[buffer.getInt()];
+        int[] values = new int[readLength()];
         elements(values.length, Integer.BYTES).asIntBuffer().get(values);
         yield values;
       }
       case LONGS -> {
-        long[] values = new long[buffer.getInt()];
+        long[] values = new long[readLength()];
         elements(values.length, Long.BYTES).asLongBuffer().get(values);
         yield values;
       }
       case FLOATS -> {
-        float[] values = new float[buffer.getInt()];
+        float[] values = new float[readLength()];
         elements(values.length, Float.BYTES).asFloatBuffer().get(values);
         yield values;
       }
       case DOUBLES -> {
-        double[] values = new double[buffer.getInt()];
+        double[] values = new double[readLength()];
         elements(values.length, Double.BYTES).asDoubleBuffer().get(values);
         yield values;
       }
@@ -110,7 +137,7 @@ final class PageReader {
   }
 
   private byte[] readBytes() {
-    byte[] bytes = new byte[buffer.getInt()];
+    byte[] bytes = new byte[readLength()];
     buffer.get(bytes);
     return bytes;
   }

@@ -1,8 +1,10 @@
-package io.pinotsorted.core.spill;
+package io.pinotsorted.core.codec;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import it.unimi.dsi.fastutil.Hash;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -10,24 +12,46 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes rows a column at a time. Pages never outlive the process, so the format has no version.
+ * Encodes rows a column at a time. No page is stored beyond its process, but {@link Wire} sends
+ * them.
  */
-final class PageWriter {
+public final class PageWriter {
+  /** From so many rows on, text that repeats is written once. */
+  private static final int ROWS_FOR_REPEATS = 256;
+
+  private static final int MOST_REPEATED_VALUES = 4096;
+
   private static final int LARGEST_FIXED_VALUE = 1 + Long.BYTES;
 
-  private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.nativeOrder());
+  private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
 
   /** The page is the buffer's array up to its limit, until the next call. */
-  ByteBuffer write(Batch batch, int from, int to) {
-    buffer.clear().putInt(to - from);
-    for (int column = 0; column < batch.width(); column++) {
+  public ByteBuffer write(Batch batch, int from, int to) {
+    buffer.clear();
+    return writeRows(batch, from, to);
+  }
+
+  /** A page that starts with some single values. */
+  ByteBuffer write(@Nullable Object[] header, Batch batch) {
+    buffer.clear();
+    room(Math.addExact(buffer.capacity(), Long.BYTES * batch.size() * batch.width()));
+    writeValues(header);
+    return writeRows(batch, 0, batch.size());
+  }
+
+  private ByteBuffer writeRows(Batch batch, int from, int to) {
+    room(Integer.BYTES).putInt(to - from);
+    for (int column = 0; column < batch.width() && from < to; column++) {
       Vector values = batch.column(column);
       if (values instanceof NumberVector numbers) {
         writeNumbers(numbers, from, to);
+      } else if (values.storedType() == ColumnDataType.STRING && to - from >= ROWS_FOR_REPEATS) {
+        writeRepeating(values, from, to);
       } else {
         for (int row = from; row < to; row++) {
           writeTagged(values.get(row));
@@ -37,9 +61,31 @@ final class PageWriter {
     return buffer.flip();
   }
 
+  /** A value that was seen before is written as the row that has it. */
+  private void writeRepeating(Vector values, int from, int to) {
+    Object2IntOpenHashMap<@Nullable Object> firstRows =
+        new Object2IntOpenHashMap<>(
+            Math.min(to - from, MOST_REPEATED_VALUES), Hash.FAST_LOAD_FACTOR);
+    firstRows.defaultReturnValue(-1);
+    for (int row = from; row < to; row++) {
+      Object value = values.get(row);
+      int first =
+          firstRows.size() < MOST_REPEATED_VALUES ? firstRows.putIfAbsent(value, row - from) : -1;
+      if (first < 0) {
+        writeTagged(value);
+      } else {
+        room(LARGEST_FIXED_VALUE).put(ValueTag.REPEAT).putInt(first);
+      }
+    }
+  }
+
   /** The values, then how many are null, then which. */
   private void writeNumbers(NumberVector numbers, int from, int to) {
-    elements(to - from, Long.BYTES).asLongBuffer().put(numbers.values(), from, to - from);
+    if (numbers.storedType() == ColumnDataType.INT) {
+      elements(to - from, Integer.BYTES).asIntBuffer().put(numbers.toInts(from, to));
+    } else {
+      elements(to - from, Long.BYTES).asLongBuffer().put(numbers.values(), from, to - from);
+    }
     int countAt = room(Integer.BYTES).position();
     buffer.putInt(0);
     int nulls = 0;

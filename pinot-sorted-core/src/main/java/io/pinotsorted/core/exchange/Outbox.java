@@ -1,0 +1,188 @@
+package io.pinotsorted.core.exchange;
+
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.StreamMonitor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sender's half of an exchange; {@link Inbox} is a receiver's. It splits a stream among its
+ * receivers, and reads on no faster than they do.
+ *
+ * <pre>
+ *           ── rows and bounds ─────────────────────────────►
+ *   sender                                                     receiver
+ *           ◄─ "read two more", "only these keys", "no more" ─
+ * </pre>
+ *
+ * <p>It holds one batch. A lane that gets none of a batch's rows is sent its bound: a merge needs
+ * the next row of every sender, and would otherwise wait for the end of one whose keys all hash
+ * elsewhere. One thread calls {@link #next}, and any may speak for a receiver.
+ */
+public final class Outbox {
+  private final OrderedStream input;
+  private final Routing routing;
+  private final Terms terms;
+  private final Wait wait;
+  private final MemoryLease memory;
+  private final List<Receiver> receivers;
+  private final @Nullable Batch[] pending;
+  private final AtomicBoolean wishesChanged = new AtomicBoolean();
+  private final AtomicInteger listening;
+  private KeyRanges wanted = KeyRanges.ALL;
+  private boolean started;
+
+  /**
+   * @param window how many blocks a receiver may have unread
+   * @param awaitsKeys whether to read nothing until the receivers have said which keys they want
+   */
+  public record Terms(int window, boolean sendsBounds, boolean awaitsKeys) {}
+
+  /** How the sender's thread sleeps. */
+  public interface Wait {
+    /** Returns at once if it rang since the last wait. Throws if the query ends meanwhile. */
+    void await();
+
+    void ring();
+  }
+
+  /** What one receiver has said. */
+  public final class Receiver {
+    private final AtomicInteger unread = new AtomicInteger();
+    private final AtomicBoolean stopped = new AtomicBoolean();
+    private volatile @Nullable KeyRanges wish;
+
+    public void onRead(int blocks) {
+      unread.addAndGet(-blocks);
+      wait.ring();
+    }
+
+    /** Messages may overtake each other, but each stays true. */
+    public synchronized void onWanted(KeyRanges ranges) {
+      wish = wanted().and(ranges);
+      wishesChanged.set(true);
+      wait.ring();
+    }
+
+    /** Returns whether it was the last to stop. It may be repeated. */
+    public boolean onStop() {
+      boolean last = !stopped.getAndSet(true) && listening.decrementAndGet() == 0;
+      wishesChanged.set(true);
+      wait.ring();
+      return last;
+    }
+
+    private KeyRanges wanted() {
+      return Objects.requireNonNullElse(wish, KeyRanges.ALL);
+    }
+  }
+
+  public Outbox(OrderedStream input, Routing routing, Terms terms, Wait wait, Workspace workspace) {
+    this.input = StreamMonitor.watch(input);
+    this.routing = routing;
+    this.terms = terms;
+    this.wait = wait;
+    this.memory = new MemoryLease(workspace);
+    this.receivers = Stream.generate(Receiver::new).limit(routing.receivers()).toList();
+    this.pending = new Batch[routing.readers().size()];
+    this.listening = new AtomicInteger(routing.receivers());
+    this.started = !terms.awaitsKeys();
+  }
+
+  public Receiver receiver(int index) {
+    return receivers.get(index);
+  }
+
+  /**
+   * Waits until there is a block for a lane that has room, and gives those of all such lanes. Null
+   * is the end: of the input, or of every receiver's interest.
+   */
+  public @Nullable Batch @Nullable [] next() {
+    while (listening.get() > 0) {
+      if (wishesChanged.getAndSet(false)) {
+        applyWishes();
+      }
+      @Nullable Batch[] ready = new Batch[pending.length];
+      Arrays.setAll(ready, this::takeIfRoom);
+      if (Stream.of(ready).anyMatch(Objects::nonNull)) {
+        return ready;
+      }
+      if (!started || Stream.of(pending).anyMatch(part -> part != null && !part.isEmpty())) {
+        wait.await();
+        continue;
+      }
+      Batch batch = input.next();
+      if (batch == null) {
+        break;
+      }
+      distribute(wanted.keep(batch, input.order()));
+    }
+    return null;
+  }
+
+  private void distribute(Batch batch) {
+    // The parts, and their encoded form.
+    memory.pinOnly(2 * batch.bytes());
+    Key bound = terms.sendsBounds() ? input.order().reachedBy(batch) : Key.START;
+    Batch[] parts = routing.split(batch);
+    for (int lane = 0; lane < parts.length; lane++) {
+      offer(lane, parts[lane].withBound(bound));
+    }
+  }
+
+  /** A bound that is still waiting for room gives way to whatever comes next. */
+  private void offer(int lane, Batch part) {
+    Batch kept =
+        pending.length == 1
+            ? wanted.keep(part, input.order())
+            : receivers.get(lane).wanted().keep(part, input.order());
+    if (!kept.isEmpty() || (kept.hasBound() && terms.sendsBounds())) {
+      pending[lane] = kept;
+    }
+  }
+
+  private @Nullable Batch takeIfRoom(int lane) {
+    Batch part = pending[lane];
+    if (part == null) {
+      return null;
+    }
+    List<Integer> readers = routing.readers().get(lane);
+    List<Receiver> live =
+        readers.stream().map(receivers::get).filter(it -> !it.stopped.get()).toList();
+    if (live.stream().anyMatch(it -> it.unread.get() >= terms.window())) {
+      return null;
+    }
+    pending[lane] = null;
+    live.forEach(it -> it.unread.incrementAndGet());
+    return live.isEmpty() && !readers.isEmpty() ? null : part;
+  }
+
+  /** The input may leave out only what no receiver wants. */
+  private void applyWishes() {
+    List<Receiver> live = receivers.stream().filter(it -> !it.stopped.get()).toList();
+    started |=
+        live.stream().allMatch(it -> it.wish != null)
+            || live.stream().anyMatch(it -> it.wish != null && it.wanted().isEndless());
+    wanted = live.stream().map(Receiver::wanted).reduce(KeyRanges::or).orElse(wanted);
+    if (!wanted.isAll()) {
+      input.keepOnly(wanted);
+    }
+    for (int lane = 0; lane < pending.length; lane++) {
+      Batch part = pending[lane];
+      if (part != null) {
+        pending[lane] = null;
+        offer(lane, part);
+      }
+    }
+  }
+}

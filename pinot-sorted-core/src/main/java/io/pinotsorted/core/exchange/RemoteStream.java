@@ -1,0 +1,58 @@
+package io.pinotsorted.core.exchange;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.ForwardingStream;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.OrderedStream;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows from another process, which is told what its reader wants when that is worth a message.
+ * Ranges always are. A skip is only once a whole batch has arrived that it makes needless, as a
+ * join asks for a short one before nearly every batch.
+ */
+public final class RemoteStream extends ForwardingStream {
+  private final Consumer<KeyRanges> sender;
+  private KeyRanges wanted = KeyRanges.ALL;
+  private Key skip = Key.START;
+  private boolean senderWaits;
+
+  /** If {@code senderWaits}, it gives no row until it has been told something. */
+  public RemoteStream(OrderedStream input, Consumer<KeyRanges> sender, boolean senderWaits) {
+    super(input);
+    this.sender = sender;
+    this.senderWaits = senderWaits;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    if (senderWaits) {
+      keepOnly(KeyRanges.ALL);
+    }
+    Batch arrived = input.next();
+    if (arrived == null) {
+      return null;
+    }
+    Batch batch = wanted.keep(arrived, order());
+    if (skip.size() > 0 && !batch.isEmpty() && order().isBefore(batch, batch.size() - 1, skip)) {
+      keepOnly(KeyRanges.from(order(), skip));
+    }
+    return batch;
+  }
+
+  @Override
+  public void skipTo(Key key) {
+    skip = key.first(1);
+  }
+
+  @Override
+  public void keepOnly(KeyRanges ranges) {
+    if (senderWaits || !ranges.isAll()) {
+      senderWaits = false;
+      wanted = wanted.and(ranges);
+      sender.accept(wanted);
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package io.pinotsorted.core.stream;
+
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.Vector;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.stream.IntStream;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of a stream's leading key that its reader wants: closed ranges in the stream's
+ * direction, of which the last may have no end. It is immutable.
+ *
+ * <pre>
+ *   [3 3]   [17 20]   [41 ...      A join that has seen the other side's rows up to 41 wants
+ *                                  their partners, and cannot yet say what it wants after them.
+ * </pre>
+ */
+public final class KeyRanges {
+  public static final KeyRanges ALL =
+      new Builder(new SortKey(0, DataType.LONG, true, true)).build(true);
+
+  private final SortKey key;
+  private final Vector lows;
+  private final Vector highs;
+  private final int size;
+  private final boolean endless;
+
+  /** Takes ranges in the order of their starts, and joins those that overlap. */
+  public static final class Builder {
+    private final SortKey key;
+    private Vector lows;
+    private Vector highs;
+    private int size;
+
+    /** Numbers are kept in the wider type of their kind, so a range may reach past an INT's. */
+    public Builder(SortKey leading) {
+      key = leading.at(0, SortKey.widen(leading.storedType()));
+      lows = Vector.allocate(ColumnDataType.fromDataTypeSV(key.storedType()), 1);
+      highs = Vector.allocate(lows.storedType(), 1);
+    }
+
+    public void add(Vector from, int fromIndex, Vector to, int toIndex) {
+      if (size == 0 || from.compare(key, fromIndex, highs, size - 1) > 0) {
+        if (size == lows.capacity()) {
+          lows = lows.copyOf(0, size, 2 * size);
+          highs = highs.copyOf(0, size, 2 * size);
+        }
+        lows.copy(from, fromIndex, size, 1);
+        highs.copy(to, toIndex, size++, 1);
+      } else if (to.compare(key, toIndex, highs, size - 1) > 0) {
+        highs.copy(to, toIndex, size - 1, 1);
+      }
+    }
+
+    /** If {@code endless}, all after the last range is wanted too; with no range, everything. */
+    public KeyRanges build(boolean endless) {
+      return new KeyRanges(this, endless);
+    }
+  }
+
+  private KeyRanges(Builder built, boolean endless) {
+    this.key = built.key;
+    this.lows = built.lows;
+    this.highs = built.highs;
+    this.size = built.size;
+    this.endless = endless;
+  }
+
+  /** What a skip to {@code place} leaves. */
+  public static KeyRanges from(KeyOrder order, Key place) {
+    if (place.size() == 0) {
+      return ALL;
+    }
+    Builder ranges = new Builder(order.key(0));
+    Vector start = Vector.allocate(ranges.lows.storedType(), 1);
+    start.set(0, place.get(0));
+    ranges.add(start, 0, start, 0);
+    return ranges.build(true);
+  }
+
+  public SortKey key() {
+    return key;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public boolean isAll() {
+    return endless && size == 0;
+  }
+
+  public boolean isEndless() {
+    return endless;
+  }
+
+  /** Whether the ranges can be compared with a stream's leading key, and run the same way. */
+  public boolean suits(KeyOrder order) {
+    return isAll() || (!order.isNone() && new Builder(order.key(0)).key.equals(key));
+  }
+
+  public @Nullable Object start(int range) {
+    return lows.get(range);
+  }
+
+  /** A row for each range: its start and its end. */
+  public Batch toBatch() {
+    return new Batch(new Vector[] {lows, highs}, size);
+  }
+
+  /** Whether it is a list of single values. */
+  public boolean isPoints() {
+    return !endless
+        && IntStream.range(0, size).allMatch(range -> lows.compare(key, range, highs, range) == 0);
+  }
+
+  /** The first range that does not end before {@code value}, or else {@link #size}. */
+  public int firstReaching(@Nullable Object value) {
+    return Gallop.endOfRun(0, withEnds(), range -> key.compare(highs.get(range), value) < 0);
+  }
+
+  /** Whether any value from {@code first} to {@code last} is wanted. */
+  public boolean overlaps(@Nullable Object first, @Nullable Object last) {
+    int range = firstReaching(first);
+    return isAll() || (range < size && key.compare(start(range), last) <= 0);
+  }
+
+  /** The wanted rows of a batch in {@code order}. What is dropped still shows as progress. */
+  public Batch keep(Batch batch, KeyOrder order) {
+    if (isAll() || batch.isEmpty()) {
+      return batch;
+    }
+    Vector values = batch.column(order.key(0).column());
+    IntArrayList kept = new IntArrayList();
+    for (int row = 0, range = 0; row < batch.size(); range++) {
+      int first = row;
+      int reaching =
+          Gallop.endOfRun(range, withEnds(), it -> highs.compare(key, it, values, first) < 0);
+      if (reaching == size) {
+        break;
+      }
+      range = reaching;
+      int from =
+          Gallop.endOfRun(row, batch.size(), it -> values.compare(key, it, lows, reaching) < 0);
+      row =
+          reaching == withEnds()
+              ? batch.size()
+              : Gallop.endOfRun(
+                  from, batch.size(), it -> values.compare(key, it, highs, reaching) <= 0);
+      if (row - from == batch.size()) {
+        return batch;
+      }
+      for (int wanted = from; wanted < row; wanted++) {
+        kept.add(wanted);
+      }
+    }
+    return kept.size() == batch.size()
+        ? batch
+        : batch.pick(kept.toIntArray()).withBound(order.reachedBy(batch));
+  }
+
+  /** What both want. */
+  public KeyRanges and(KeyRanges other) {
+    if (isAll() || other.isAll()) {
+      return isAll() ? other : this;
+    }
+    Builder both = new Builder(key);
+    for (int own = 0, theirs = 0; own < size && theirs < other.size; ) {
+      boolean startsLater = lows.compare(key, own, other.lows, theirs) > 0;
+      Vector from = startsLater ? lows : other.lows;
+      int fromIndex = startsLater ? own : theirs;
+      if (own == withEnds() && theirs == other.withEnds()) {
+        both.add(from, fromIndex, from, fromIndex);
+        break;
+      }
+      boolean endsFirst =
+          theirs == other.withEnds()
+              || (own < withEnds() && highs.compare(key, own, other.highs, theirs) < 0);
+      Vector to = endsFirst ? highs : other.highs;
+      int toIndex = endsFirst ? own++ : theirs++;
+      if (from.compare(key, fromIndex, to, toIndex) <= 0) {
+        both.add(from, fromIndex, to, toIndex);
+      }
+    }
+    return both.build(endless && other.endless);
+  }
+
+  /** What either wants. */
+  public KeyRanges or(KeyRanges other) {
+    if (isAll() || other.isAll()) {
+      return ALL;
+    }
+    Builder either = new Builder(key);
+    for (int own = 0, theirs = 0; own < size || theirs < other.size; ) {
+      boolean ownFirst =
+          theirs == other.size || (own < size && lows.compare(key, own, other.lows, theirs) < 0);
+      KeyRanges source = ownFirst ? this : other;
+      int range = ownFirst ? own++ : theirs++;
+      either.add(source.lows, range, source.highs, range);
+      if (range == source.withEnds()) {
+        return either.build(true);
+      }
+    }
+    return either.build(false);
+  }
+
+  /** How many ranges have an end. */
+  private int withEnds() {
+    return endless ? size - 1 : size;
+  }
+}

@@ -1,0 +1,112 @@
+package io.pinotsorted.join.algorithm;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Cursor;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.join.spec.Side;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells one input of a join, whose unmatched rows nobody wants, which of its rows the other input
+ * can match. Before each batch that is a skip to the other's head. Once most of its rows are found
+ * to match nothing, it is the ranges for all of the other's rows that are at hand.
+ */
+final class Seeker {
+  /** Ranges are worked out once there are this many unmatched rows for each that was of use. */
+  private static final int SPARSE = 4;
+
+  /** Enough to see a short input's end, and too few to fill an exchange's window. */
+  private static final int BATCHES_PREVIEWED = 2;
+
+  /** A preview may wait for a slow input, which a few wasted rows do not justify. */
+  private static final int WASTE_BEFORE_PREVIEW = 100;
+
+  private final Cursor input;
+  private final Cursor other;
+  private final Preview othersNext;
+  private final int mergedKeys;
+  private final @Nullable Reach reach;
+  private final long previewBytes;
+  private long passedBefore;
+  private long unmatchedBefore;
+  private long othersPassedBefore;
+
+  /** How many of the other input's rows the ranges so far were for. */
+  private long covered;
+
+  Seeker(Side side, JoinContext context) {
+    this.input = side == Side.LEFT ? context.left : context.right;
+    this.other = side == Side.LEFT ? context.right : context.left;
+    this.othersNext = side == Side.LEFT ? context.rightPreview : context.leftPreview;
+    this.mergedKeys = context.spec.mergedKeys();
+    this.reach = Reach.into(side, context.spec);
+    this.previewBytes = context.workspace.batchBytes();
+  }
+
+  /**
+   * Call it when the input has no row, and no held row awaits it.
+   *
+   * @param unmatched how many of the input's rows have matched nothing so far
+   */
+  void beforeBatch(long unmatched) {
+    long wasted = unmatched - unmatchedBefore;
+    long used = input.rowsPassed() - passedBefore - wasted;
+    long guides = other.rowsPassed() - othersPassedBefore;
+    unmatchedBefore = unmatched;
+    passedBefore = input.rowsPassed();
+    othersPassedBefore = other.rowsPassed();
+    Key place = firstWanted();
+    if (input.order().compare(input.headKey(), place) < 0) {
+      input.skipTo(place);
+    }
+    if (reach != null
+        && wasted > SPARSE * Math.max(used, guides)
+        && other.hasRow()
+        && other.rowsPassed() >= covered) {
+      othersNext.fill(unmatched < WASTE_BEFORE_PREVIEW ? 0 : BATCHES_PREVIEWED, previewBytes);
+      input.keepOnly(ranges(reach));
+    }
+  }
+
+  /** Before anything is read: gives the input all of the other's keys, unless they are too many. */
+  void beforeFirstBatch() {
+    othersNext.fill(Integer.MAX_VALUE, previewBytes);
+    input.keepOnly(reach != null && othersNext.seesTheEnd() ? ranges(reach) : KeyRanges.ALL);
+  }
+
+  private Key firstWanted() {
+    // Merged on time, an ASOF join's left rows before the right head have nothing to match.
+    if (mergedKeys > 0 || reach == null) {
+      return other.headKey().first(Math.max(1, mergedKeys));
+    }
+    if (other.headKeys() == 0) {
+      return Key.START;
+    }
+    KeyRanges.Builder head = new KeyRanges.Builder(reach.key());
+    reach.addTo(head, leadingKeys(other.batch()), other.row(), other.row() + 1);
+    KeyRanges range = head.build(true);
+    return range.isAll() ? Key.START : Key.of(range.start(0));
+  }
+
+  private KeyRanges ranges(Reach partners) {
+    KeyRanges.Builder ranges = new KeyRanges.Builder(partners.key());
+    covered = other.rowsPassed() + other.remaining();
+    if (other.hasRow()) {
+      partners.addTo(
+          ranges, leadingKeys(other.batch()), other.row(), other.row() + other.remaining());
+    }
+    for (Batch batch : othersNext.batches()) {
+      if (!batch.isEmpty()) {
+        partners.addTo(ranges, leadingKeys(batch), 0, batch.size());
+        covered += batch.size();
+      }
+    }
+    return ranges.build(!othersNext.seesTheEnd());
+  }
+
+  private Vector leadingKeys(Batch batch) {
+    return batch.column(other.order().key(0).column());
+  }
+}
