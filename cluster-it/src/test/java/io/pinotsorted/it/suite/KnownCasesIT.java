@@ -36,6 +36,8 @@ public class KnownCasesIT extends ClusterTest {
     {"nulls", "null,0 5,0 / 1,0 9,0"},
     {"overflow", "10,0 20,0 / 30,0 40,0"},
     {"tie", "1,0 2,9 / 2,1 3,0"},
+    {"t", "null,1 10,3 20,5 / null,2 10,4 20,null 70,7"},
+    {"u", "null,0 0,0 / 10,0"},
   };
 
   private static final long WIDE = 9_007_199_254_740_992L;
@@ -140,6 +142,35 @@ public class KnownCasesIT extends ClusterTest {
         layout,
         "l.k FROM {outside} l WHERE NOT EXISTS (SELECT 1 FROM {tie} r WHERE r.k = l.k AND r.v = 0)",
         "2");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void aSkipDoesNotReachAPaddedSide(Layout layout) throws Exception {
+    assertJoin(
+        layout,
+        "t.v FROM {t} t LEFT JOIN {u} u ON t.k = u.k JOIN {u} w ON COALESCE(u.k, 0) = w.k WHERE w.k = 0",
+        "1 2 5 null 7");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void aSkipDoesNotPassAWindow(Layout layout) throws Exception {
+    assertJoin(
+        layout,
+        "l.n FROM (SELECT k, ROW_NUMBER() OVER (ORDER BY k) AS n FROM {t} s) l JOIN {t} r ON l.k = r.k AND r.v = 7",
+        "5");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void aSkipDoesNotLoseAnOldQuote(Layout layout) throws IOException {
+    LargeTables.load();
+    String quotes = "(SELECT k, CASE WHEN k = 1 THEN 7 ELSE 8 END AS symbol FROM parity)";
+    String trade = "(SELECT k + 1000000 AS k, v AS symbol FROM {t} s WHERE v = 7)";
+    String sql =
+        " q.k FROM %s t ASOF JOIN %s q MATCH_CONDITION(t.k >= q.k) ON t.symbol = q.symbol"
+            .formatted(trade, quotes);
+    assertEquals(
+        mergedJoin(NULLS + "SELECT " + sortedWith("merge_order='time'") + layout.expand(sql)),
+        parse("1"));
   }
 
   @Test(dataProvider = "layouts")

@@ -52,6 +52,10 @@ final class RandomJoin {
             "(" + union.formatted(scan.pinot(), other.pinot()) + ")",
             oracle.derive(union.formatted(scan.h2(), other.h2())));
       }
+      case 3 ->
+          over(
+              scan,
+              "SELECT id, k, j, CAST(ROW_NUMBER() OVER (PARTITION BY k ORDER BY id) AS INT) AS v FROM %s s");
       case 8, 9 -> nested(scan);
       default -> scan;
     };
@@ -97,7 +101,8 @@ final class RandomJoin {
     return new Input("(" + join.pinot("") + ")", oracle.derive(join.h2()));
   }
 
-  private Input over(Input input, String sql) throws SQLException {
+  /** {@code sql} reads the input in place of its {@code %s}. */
+  Input over(Input input, String sql) throws SQLException {
     return new Input(
         "(" + sql.formatted(input.pinot()) + ")", oracle.derive(sql.formatted(input.h2())));
   }
@@ -121,7 +126,7 @@ final class RandomJoin {
   }
 
   /** H2 has no FULL JOIN: it gets the left join, and the right rows that matched nothing. */
-  private static Select join(String type, String columns, Input left, Input right, String on) {
+  static Select join(String type, String columns, Input left, Input right, String on) {
     String sql = columns + " FROM %s a %s JOIN %s b ON " + on;
     String h2 = "SELECT " + sql.formatted(left.h2(), type.replace("FULL", "LEFT"), right.h2());
     if (type.equals("FULL")) {

@@ -15,6 +15,7 @@ import io.pinotsorted.cli.testing.WithFolder;
 import io.pinotsorted.client.OrderedReader;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.testkit.Eventually;
+import io.pinotsorted.testkit.stream.AssertingStream;
 import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -24,6 +25,7 @@ import java.sql.Timestamp;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.stream.LongStream;
 import org.apache.pinot.segment.spi.IndexSegment;
@@ -238,6 +240,36 @@ public class OrderedReaderTest extends WithFolder {
     try (OrderedRows rows = reader.query(SELF_JOIN + " WHERE x.k < 0")) {
       assertEquals(keys(rows), List.of());
       assertEquals(rows.statistics().get("numStreamsStopped"), 2L);
+    }
+  }
+
+  @Test
+  public void aJoinWithAFewKeysTellsItsServerToSkip() throws Exception {
+    // Wide, or the network would buffer the whole table before the first key is known.
+    TestTable table =
+        new TestTable("w", "k LONG, s STRING")
+            .sealed(40_000, i -> new Object[] {(long) i, "x".repeat(500) + i});
+    String join = "SELECT " + HINT + " x.k, x.s FROM w x JOIN w y ON x.k = y.k WHERE ";
+    Map<String, List<Long>> keysByFilter =
+        Map.of(
+            "MOD(y.k, 15000) = 7 ORDER BY x.k", List.of(7L, 15_007L, 30_007L),
+            "MOD(y.k, 15000) = 7 ORDER BY x.k DESC", List.of(30_007L, 15_007L, 7L),
+            "y.k + 1 > 39998", List.of(39_998L, 39_999L));
+    try (SegmentSet set = SegmentSet.open(table.write(newFolder()), note -> {});
+        OrderedReader wide =
+            builder()
+                .segments(servers.get(0).address(), "w", table.schema(), List.of("w_0"))
+                .build()) {
+      servers.get(0).lendSegment("w", set.segments().get(0));
+      for (Map.Entry<String, List<Long>> filter : keysByFilter.entrySet()) {
+        try (OrderedRows rows = wide.query(join + filter.getKey())) {
+          assertEquals(AssertingStream.passingSkipsOn(() -> keys(rows)), filter.getValue());
+          assertTrue(rows.statistics().get("numSeeks") > 0, rows.statistics().toString());
+          assertTrue(
+              rows.statistics().get("numRowsReceived") < 20_000, rows.statistics().toString());
+        }
+      }
+      Eventually.holds("the server is idle", () -> servers.get(0).runningQueries() == 0);
     }
   }
 

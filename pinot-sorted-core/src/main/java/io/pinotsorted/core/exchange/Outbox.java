@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -117,7 +118,7 @@ public final class Outbox {
       if (Stream.of(ready).anyMatch(Objects::nonNull)) {
         return ready;
       }
-      if (!started || Stream.of(pending).anyMatch(part -> part != null && !part.isEmpty())) {
+      if (!started || holdsRows() || noLaneHasRoom()) {
         wait.await();
         continue;
       }
@@ -128,6 +129,24 @@ public final class Outbox {
       distribute(wanted.keep(batch, input.order()));
     }
     return null;
+  }
+
+  private boolean holdsRows() {
+    return Stream.of(pending).anyMatch(part -> part != null && !part.isEmpty());
+  }
+
+  /**
+   * Without this, a sender whose rows all go to stopped receivers would race on for the bounds
+   * alone.
+   */
+  private boolean noLaneHasRoom() {
+    return IntStream.range(0, pending.length)
+        .allMatch(lane -> pending[lane] != null || isDead(lane));
+  }
+
+  private boolean isDead(int lane) {
+    List<Integer> readers = routing.readers().get(lane);
+    return !readers.isEmpty() && readers.stream().allMatch(it -> receivers.get(it).stopped.get());
   }
 
   private void distribute(Batch batch) {
@@ -156,15 +175,17 @@ public final class Outbox {
     if (part == null) {
       return null;
     }
-    List<Integer> readers = routing.readers().get(lane);
     List<Receiver> live =
-        readers.stream().map(receivers::get).filter(it -> !it.stopped.get()).toList();
+        routing.readers().get(lane).stream()
+            .map(receivers::get)
+            .filter(it -> !it.stopped.get())
+            .toList();
     if (live.stream().anyMatch(it -> it.unread.get() >= terms.window())) {
       return null;
     }
     pending[lane] = null;
     live.forEach(it -> it.unread.incrementAndGet());
-    return live.isEmpty() && !readers.isEmpty() ? null : part;
+    return isDead(lane) ? null : part;
   }
 
   /** The input may leave out only what no receiver wants. */

@@ -36,8 +36,10 @@ public final class RemoteStream extends ForwardingStream {
       return null;
     }
     Batch batch = wanted.keep(arrived, order());
-    if (skip.size() > 0 && !batch.isEmpty() && order().isBefore(batch, batch.size() - 1, skip)) {
+    // A bare bound counts too: its sender reads on for this reader, even if the rows go to another.
+    if (skip.size() > 0 && order().compare(order().reachedBy(batch), skip) < 0) {
       keepOnly(KeyRanges.from(order(), skip));
+      skip = Key.START;
     }
     return batch;
   }

@@ -5,6 +5,7 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
@@ -14,6 +15,9 @@ import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import io.pinotsorted.orderby.spi.SeekSource;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.random.RandomSegments;
+import io.pinotsorted.testkit.random.RandomValues;
+import io.pinotsorted.testkit.random.ValueRange;
 import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.table.Column;
 import io.pinotsorted.testkit.table.Column.Storage;
@@ -35,6 +39,8 @@ import org.testng.annotations.Test;
 /** The segment merge leaves out only rows that it was told to, and does not read those. */
 public class SegmentSkipTest {
   private static final String EVERY_ROW = " LIMIT " + Integer.MAX_VALUE;
+
+  private static final String BY_K = "SELECT k FROM t ORDER BY k" + EVERY_ROW;
 
   private final ExecutorService pool =
       QueryThreadContext.contextAwareExecutorService(Executors.newFixedThreadPool(2));
@@ -116,6 +122,62 @@ public class SegmentSkipTest {
   }
 
   @Test
+  public void scatteredKeysOpenOnlyTheirSegmentsAndReadLittle() {
+    try (TestTable table = TestTable.ofInts("k")) {
+      for (int first = 0; first < 100_000; first += 20_000) {
+        table.sealed(TestTable.range(first, first + 19_999));
+      }
+      List<StreamingSelectionOrderByOperator> leaves =
+          assertKeeps(
+              table, Rows.points(7, 9000, 60_001, 79_999), Rows.parse("7 9000 60001 79999"));
+      assertEquals(leaves.stream().filter(StreamingSelectionOrderByOperator::wasOpened).count(), 2);
+      assertTrue(
+          leaves.stream().mapToLong(StreamingSelectionOrderByOperator::workDone).sum() < 200);
+      assertTrue(
+          leaves.stream().mapToLong(StreamingSelectionOrderByOperator::docsSkipped).sum() > 99_000);
+    }
+  }
+
+  @Test
+  public void anUnsortedSegmentFindsListedKeysOfAnyType() {
+    Seeds.forEach(
+        30,
+        random -> {
+          DataType type =
+              Seeds.oneOf(
+                  random,
+                  DataType.INT,
+                  DataType.LONG,
+                  DataType.DOUBLE,
+                  DataType.STRING,
+                  DataType.BYTES,
+                  DataType.BIG_DECIMAL);
+          RandomValues values = ValueRange.of(type, -20, 40).withNulls(0.1);
+          try (TestTable table =
+              new TestTable(
+                  Column.of("k", type, Seeds.oneOf(random, Storage.DICTIONARY, Storage.RAW)))) {
+            table
+                .sealed(RandomSegments.rows(random, 100, List.of(values)))
+                .sealed(RandomSegments.rows(random, 100, List.of(values)));
+            List<Object[]> all = new ArrayList<>();
+            merge(table, BY_K, 100, merge -> all.addAll(Rows.drain(merge, 100)));
+            KeyRanges wanted = Rows.randomRanges(new SortKey(0, type, true, true), all, random);
+            assertKeeps(
+                table, wanted, all.stream().filter(row -> Rows.isWanted(wanted, row[0])).toList());
+          }
+        });
+  }
+
+  @Test
+  public void anUnsortedSegmentSortsOnlyTheListedKeys() {
+    try (TestTable table = TestTable.ofInts("k").sealed(50_000, i -> Rows.row(i * 7 % 50_000))) {
+      List<StreamingSelectionOrderByOperator> leaves =
+          assertKeeps(table, Rows.points(5, 40_000), Rows.parse("5 40000"));
+      assertEquals(leaves.get(0).getExecutionStatistics().getNumDocsScanned(), 2);
+    }
+  }
+
+  @Test
   public void underALimitNothingIsSkipped() {
     try (TestTable table = TestTable.ofInts("k").sealed(TestTable.range(0, 999))) {
       merge(
@@ -143,8 +205,23 @@ public class SegmentSkipTest {
     return rows;
   }
 
+  private List<StreamingSelectionOrderByOperator> assertKeeps(
+      TestTable table, KeyRanges wanted, List<Object[]> expected) {
+    return merge(
+        table, BY_K, 100, wanted, merge -> Rows.assertSameRows(Rows.drain(merge, 100), expected));
+  }
+
   private List<StreamingSelectionOrderByOperator> merge(
       TestTable table, String sql, int blockSize, Consumer<OrderedStream> reader) {
+    return merge(table, sql, blockSize, KeyRanges.ALL, reader);
+  }
+
+  private List<StreamingSelectionOrderByOperator> merge(
+      TestTable table,
+      String sql,
+      int blockSize,
+      KeyRanges atFirst,
+      Consumer<OrderedStream> reader) {
     QueryContext query = new TestServer().request(table, TestServer.NULLS + sql).query();
     List<SegmentLayout> layouts =
         table.segments().stream().map(it -> SegmentLayout.of(it.getIndexSegment(), query)).toList();
@@ -171,13 +248,7 @@ public class SegmentSkipTest {
         Workspace workspace = shared.start()) {
       reader.accept(
           new SegmentMerge(
-              spec,
-              leaves,
-              BlockFormat.ROWS,
-              new SchemaCheck(),
-              workers,
-              workspace,
-              KeyRanges.ALL));
+              spec, leaves, BlockFormat.ROWS, new SchemaCheck(), workers, workspace, atFirst));
     } finally {
       workers.close();
       leaves.forEach(StreamingSelectionOrderByOperator::close);

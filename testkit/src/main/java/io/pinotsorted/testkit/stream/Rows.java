@@ -163,6 +163,14 @@ public final class Rows {
     return ranges.build(random.nextBoolean());
   }
 
+  /** Single INT values, in ascending order. */
+  public static KeyRanges points(int... keys) {
+    KeyRanges.Builder ranges = new KeyRanges.Builder(FIRST_INT);
+    Vector values = ofInts(IntStream.of(keys).mapToObj(key -> row(key)).toList()).column(0);
+    IntStream.range(0, keys.length).forEach(i -> ranges.add(values, i, values, i));
+    return ranges.build(false);
+  }
+
   public static boolean isWanted(KeyRanges wanted, Object value) {
     Comparator<Object> order = comparator(wanted.key());
     Batch ranges = wanted.toBatch();

@@ -36,28 +36,35 @@ public class RandomJoinTest extends ServerFixture {
   private static final BiPredicate<Object[], Object[]> NO_RESIDUAL = (left, right) -> true;
 
   private int spilledJoins;
+  private int seekingJoins;
 
   @BeforeMethod
   public void resetCount() {
     spilledJoins = 0;
+    seekingJoins = 0;
   }
 
   @Test
   public void equiJoins() {
     Seeds.forEach(CASES, this::equiJoin);
-    assertTrue(spilledJoins > CASES / 20, spilledJoins + " joins spilled");
+    assertManySpilledAndSought();
   }
 
   @Test
   public void intervalJoins() {
     Seeds.forEach(CASES, this::intervalJoin);
-    assertTrue(spilledJoins > CASES / 20, spilledJoins + " joins spilled");
+    assertManySpilledAndSought();
   }
 
   @Test
   public void asofJoins() {
     Seeds.forEach(CASES, this::asofJoin);
+    assertManySpilledAndSought();
+  }
+
+  private void assertManySpilledAndSought() {
     assertTrue(spilledJoins > CASES / 20, spilledJoins + " joins spilled");
+    assertTrue(seekingJoins > CASES / 20, seekingJoins + " joins skipped rows");
   }
 
   private void equiJoin(Random random) {
@@ -162,7 +169,8 @@ public class RandomJoinTest extends ServerFixture {
               condition,
               new RowLimit(Seeds.oneOf(random, 1, 5, 1 << 20, 1 << 20), random.nextBoolean()),
               workspace);
-      List<Object[]> actual = Rows.drain(join, blockSize);
+      List<Object[]> actual =
+          Rows.drain(random.nextInt(4) == 0 ? join.withKeysFirst() : join, blockSize);
 
       Rows.assertSameRows(actual, expected);
       spec.outputOrders(left.width()).forEach(order -> Rows.assertInOrder(actual, order));
@@ -177,6 +185,7 @@ public class RandomJoinTest extends ServerFixture {
       assertTrue(leftFeed.isClosed() && rightFeed.isClosed());
       server.assertNothingHeld();
       spilledJoins += workspace.bytesSpilled() > 0 ? 1 : 0;
+      seekingJoins += leftFeed.rowsSkipped() + rightFeed.rowsSkipped() > 0 ? 1 : 0;
       if (spec.keepsLeftSequence()) {
         JoinInput leftAgain =
             new JoinInput(

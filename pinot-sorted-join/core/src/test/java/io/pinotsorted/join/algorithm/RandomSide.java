@@ -21,16 +21,22 @@ record RandomSide(List<Object[]> rows, List<SortKey> keys, DataType timeType, in
     return Rows.schema(types);
   }
 
-  /** Two tables whose keys pair up. */
+  /** Two tables whose keys pair up. In a third of pairs one has a few rows and the other many. */
   static List<RandomSide> pair(
       Random random, int keyCount, RandomColumn leftTime, RandomColumn rightTime) {
     List<RandomColumn> leftKeys =
         Stream.generate(() -> RandomColumn.any(random)).limit(keyCount).toList();
     List<RandomColumn> rightKeys = leftKeys.stream().map(key -> key.partner(random)).toList();
     int directions = random.nextInt();
+    int[] sizes = {anySize(random), anySize(random)};
+    if (random.nextInt(3) == 0) {
+      int sparse = random.nextInt(2);
+      sizes[sparse] = 1 + random.nextInt(8);
+      sizes[1 - sparse] = 200 + random.nextInt(600);
+    }
     return List.of(
-        create(random, leftKeys, directions, leftTime),
-        create(random, rightKeys, directions, rightTime));
+        create(random, sizes[0], leftKeys, directions, leftTime),
+        create(random, sizes[1], rightKeys, directions, rightTime));
   }
 
   int timeColumn() {
@@ -41,8 +47,12 @@ record RandomSide(List<Object[]> rows, List<SortKey> keys, DataType timeType, in
     return keys.stream().map(key -> Rows.widen(row[key.column()])).toList();
   }
 
+  private static int anySize(Random random) {
+    return random.nextInt(40) == 0 ? 700 : random.nextInt(Seeds.oneOf(random, 3, 30, 90, 200));
+  }
+
   private static RandomSide create(
-      Random random, List<RandomColumn> keyColumns, int directions, RandomColumn time) {
+      Random random, int count, List<RandomColumn> keyColumns, int directions, RandomColumn time) {
     int firstKey = 1 + random.nextInt(3);
     int width = firstKey + keyColumns.size() + 1;
     List<SortKey> keys = new ArrayList<>();
@@ -52,7 +62,7 @@ record RandomSide(List<Object[]> rows, List<SortKey> keys, DataType timeType, in
           new SortKey(firstKey + i, keyColumns.get(i).type(), (bits & 1) == 0, (bits & 2) == 0));
     }
     List<Object[]> rows = new ArrayList<>();
-    int count = random.nextInt(40) == 0 ? 700 : random.nextInt(Seeds.oneOf(random, 3, 30, 90, 200));
+
     for (int id = 0; id < count; id++) {
       Object[] row = new Object[width];
       row[0] = id;
