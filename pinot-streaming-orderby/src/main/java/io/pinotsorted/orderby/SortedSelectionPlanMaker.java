@@ -87,7 +87,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
       return pinotPlan(segments, query, pool, streamer);
     }
-    boolean pruneFirst = pruneByLimit && MergeDecision.prunesFirst(segments.size(), settings);
+    boolean pruneFirst = pruneByLimit && MergeDecision.prunesFirst(segments.size(), query);
     return decide(
         pruneFirst ? LimitPruning.prune(segments, query) : segments,
         query,

@@ -160,4 +160,42 @@ public class MemoryBudgetTest {
   private Answer run(String sql) {
     return server.stream(unsorted, TestServer.NULLS + sql);
   }
+
+  /** Each segment gives a row at a time, so short batches are read ahead if the budget allows. */
+  @Test
+  public void manyOpenSegmentsGiveTheSameRowsAtAnyBudget() {
+    int segments = 12;
+    try (TestTable table =
+        new TestTable(
+            Column.of("k", DataType.INT),
+            Column.of("s", DataType.STRING, Storage.RAW),
+            Column.of("n", DataType.LONG))) {
+      for (int segment = 0; segment < segments; segment++) {
+        int first = segment;
+        int repeats = segment == 0 ? 1000 : 1;
+        table.sealed(
+            100,
+            i ->
+                Rows.row(
+                    first + segments * i,
+                    ("s" + first + i).repeat(repeats),
+                    i % 7 == 0 ? null : (long) i % 5));
+      }
+      for (String memory : List.of("0", "100K", "64M")) {
+        for (boolean up : List.of(true, false)) {
+          String sql =
+              "SET sortedMemoryBytes = '%s'; SELECT k, s, n FROM t ORDER BY k %s"
+                  .formatted(memory, up ? "ASC" : "DESC");
+          Answer answer =
+              server.stream(
+                  table, ON + TestServer.NULLS + TestServer.blockSize(20) + sql + EVERY_ROW);
+          assertEquals(
+              answer.text(),
+              Answer.text(
+                  Rows.sorted(table.rows(), List.of(new SortKey(0, DataType.INT, up, true)))));
+          assertEquals(Resources.shared(new PinotConfiguration()).memoryInUse(), 0);
+        }
+      }
+    }
+  }
 }

@@ -44,6 +44,25 @@ public final class PageReader {
     return new Batch(columns, size);
   }
 
+  /** One row of a page that has columns. It makes no object for the text of the others. */
+  public Batch readRow(ColumnDataType[] storedTypes, int row) {
+    if (buffer.getInt(0) >= PageWriter.ROWS_FOR_REPEATS) {
+      return read(storedTypes).slice(row, row + 1);
+    }
+    int size = readLength();
+    Vector[] columns = Vector.allocate(storedTypes, 1);
+    for (Vector column : columns) {
+      if (column instanceof NumberVector numbers) {
+        readNumber(numbers, row, size);
+      } else {
+        skipValues(row);
+        column.set(0, readValue(buffer.get()));
+        skipValues(size - row - 1);
+      }
+    }
+    return new Batch(columns, 1);
+  }
+
   @Nullable Object[] readHeader() {
     return readValues(Object[]::new);
   }
@@ -61,6 +80,31 @@ public final class PageReader {
     }
     for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
       numbers.setNull(buffer.getInt());
+    }
+  }
+
+  private void readNumber(NumberVector into, int row, int size) {
+    int width = into.storedType() == ColumnDataType.INT ? Integer.BYTES : Long.BYTES;
+    int at = buffer.position() + row * width;
+    into.values()[0] = width == Integer.BYTES ? buffer.getInt(at) : buffer.getLong(at);
+    buffer.position(buffer.position() + size * width);
+    for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
+      if (buffer.getInt() == row) {
+        into.setNull(0);
+      }
+    }
+  }
+
+  private void skipValues(int count) {
+    for (int i = 0; i < count; i++) {
+      byte code = buffer.get();
+      if (code == ValueTag.STRING.code()) {
+        int width = buffer.get() != 0 ? Character.BYTES : 1;
+        int length = buffer.getInt();
+        buffer.position(buffer.position() + length * width);
+      } else {
+        readValue(code);
+      }
     }
   }
 

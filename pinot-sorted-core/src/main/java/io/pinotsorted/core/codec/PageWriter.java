@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PageWriter {
   /** From so many rows on, text that repeats is written once. */
-  private static final int ROWS_FOR_REPEATS = 256;
+  static final int ROWS_FOR_REPEATS = 256;
 
   private static final int MOST_REPEATED_VALUES = 4096;
 

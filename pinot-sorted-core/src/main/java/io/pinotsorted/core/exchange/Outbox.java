@@ -44,6 +44,8 @@ public final class Outbox {
   private boolean started;
 
   /**
+   * How a sender treats its receivers.
+   *
    * @param window how many blocks a receiver may have unread
    * @param awaitsKeys whether to read nothing until the receivers have said which keys they want
    */

@@ -12,6 +12,8 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,9 @@ public final class Merger {
   /** Wins in a row after which searching for the end of a run beats replaying the tree. */
   private static final int STREAK_FOR_RUN = 3;
 
+  /** Among runs as long as this, a {@link Sweep} would only add work. */
+  private static final int LONG_RUN = 32;
+
   private final KeyOrder order;
   private final MemoryLease memory;
   private final boolean leadsWithTwoNumbers;
@@ -33,6 +38,7 @@ public final class Merger {
   private final IntArrayList freeSlots = new IntArrayList();
   private @Nullable Input[] inputs = new Input[4];
   private int numInputs;
+  private int stepsUntilSweep = Sweep.worthwhileRows(0);
 
   /** One stream of the merge. */
   public static final class Input {
@@ -54,6 +60,18 @@ public final class Merger {
 
     public OrderedStream stream() {
       return stream;
+    }
+
+    Cursor cursor() {
+      return cursor;
+    }
+
+    /** The slice that its next row would extend. */
+    Selection.Slice sliceIn(Selection selection) {
+      if (slice == null || !slice.continuesIn(selection, cursor.batch(), cursor.row())) {
+        slice = selection.newSlice(stream, cursor.batch(), cursor.row());
+      }
+      return slice;
     }
   }
 
@@ -120,15 +138,14 @@ public final class Merger {
       if (into.room() == 0) {
         break;
       }
+      if (stepsUntilSweep <= 0 && sweep(cursor.prefix(), into)) {
+        continue;
+      }
       streak = slot == previous ? streak + 1 : 0;
       previous = slot;
       int count = streak < STREAK_FOR_RUN ? 1 : runLength(input, into.room());
-      Selection.Slice slice = input.slice;
-      if (slice == null || !slice.continuesIn(into, cursor.batch(), cursor.row())) {
-        slice = into.newSlice(input.stream, cursor.batch(), cursor.row());
-        input.slice = slice;
-      }
-      into.add(slice, count);
+      into.add(input.sliceIn(into), count);
+      stepsUntilSweep = count < LONG_RUN ? stepsUntilSweep - 1 : Sweep.worthwhileRows(numInputs);
       // With no bound it would lose ties to other inputs, whose rows may be dearer to reach.
       boolean needsBatch = count == cursor.remaining() && !cursor.batch().hasBound();
       cursor.advance(count);
@@ -179,6 +196,20 @@ public final class Merger {
         input.cursor.close();
       }
     }
+  }
+
+  /** Returns whether it selected rows. After a poor sweep, the tree has its turn for a while. */
+  private boolean sweep(long lowest, Selection into) {
+    int worthwhile = Sweep.worthwhileRows(numInputs);
+    stepsUntilSweep = worthwhile;
+    if (into.room() < worthwhile || !order.isWholeKey(lowest)) {
+      return false;
+    }
+    List<Input> open = Arrays.stream(inputs).filter(Objects::nonNull).toList();
+    int rows = Sweep.run(open, lowest, into);
+    open.forEach(input -> tree.set(input.slot, input.cursor.prefix()));
+    stepsUntilSweep = rows < worthwhile ? worthwhile : 2 * numInputs;
+    return rows > 0;
   }
 
   /** Plays an input whose batch has changed. */

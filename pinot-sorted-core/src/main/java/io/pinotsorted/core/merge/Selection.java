@@ -167,6 +167,22 @@ public final class Selection {
     size += count;
   }
 
+  /**
+   * Gives a slice rows that {@link #place} will put in sequence, and returns the slice's number.
+   */
+  int extend(Slice slice, int count) {
+    slice.size += count;
+    return slice.index;
+  }
+
+  /** Each entry is a row, and has the number of its slice under {@code mask}. */
+  void place(long[] entries, int mask) {
+    for (int i = 0; i < entries.length; i++) {
+      sliceOfRow[size + i] = (int) entries[i] & mask;
+    }
+    size += entries.length;
+  }
+
   private Vector collect(ColumnDataType type, Function<Batch, Vector> source, int[][] places) {
     Vector values = Vector.allocate(type, size);
     for (Slice slice : slices) {

@@ -50,13 +50,13 @@ final class PageStore {
     }
   }
 
-  /** The page that has a row, under the number of its first. */
-  Map.Entry<Long, Batch> read(long number) {
+  /** As {@link PagedFile#read}. */
+  Map.Entry<Long, Batch> read(long number, boolean alone) {
     int file = 0;
     while (files.get(file).endRow() <= number) {
       file++;
     }
-    return files.get(file).read(number, storedTypes);
+    return files.get(file).read(number, alone, storedTypes);
   }
 
   void dropBefore(long number) {

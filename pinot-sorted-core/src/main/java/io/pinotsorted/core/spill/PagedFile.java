@@ -43,15 +43,19 @@ final class PagedFile {
     this.endRow = endRow;
   }
 
-  /** The page that has the row, under the number of its first. */
-  Map.Entry<Long, Batch> read(long row, ColumnDataType[] storedTypes) {
+  /** The page that has the row, or that row alone, under the number of its first. */
+  Map.Entry<Long, Batch> read(long row, boolean alone, ColumnDataType[] storedTypes) {
     int found = Arrays.binarySearch(firstRows.elements(), 0, firstRows.size(), row);
     int page = found >= 0 ? found : -found - 2;
     long offset = offsets.getLong(page);
     int length = (int) (offsets.getLong(page + 1) - offset);
     byte[] bytes = new byte[length];
     file.read(offset, bytes, length);
-    return Map.entry(firstRows.getLong(page), new PageReader(bytes).read(storedTypes));
+    long first = firstRows.getLong(page);
+    PageReader reader = new PageReader(bytes);
+    return alone
+        ? Map.entry(row, reader.readRow(storedTypes, (int) (row - first)))
+        : Map.entry(first, reader.read(storedTypes));
   }
 
   void close() {

@@ -22,6 +22,9 @@ public final class RowBuffer implements AutoCloseable {
   private static final int LARGE_PAGE_BYTES = 32 << 10;
   private static final int PAGES_PER_BUDGET = 128;
 
+  /** Look-ups this close together are likely to want more of their page. */
+  private static final int NEARBY_ROWS = 64;
+
   /** For rows that are looked up one at a time. */
   public static final int SMALL_PAGE_BYTES = 4 << 10;
 
@@ -107,9 +110,21 @@ public final class RowBuffer implements AutoCloseable {
 
   /** Makes {@link #batch} the one that has a row, and returns the row's place in it. */
   public int seek(long number) {
+    return find(number, false);
+  }
+
+  /**
+   * As {@link #seek}, for rows that are wanted at random: from disk it decodes no more than it
+   * must.
+   */
+  public int lookUp(long number) {
+    return find(number, Math.abs(number - currentStart) > NEARBY_ROWS);
+  }
+
+  private int find(long number, boolean alone) {
     if (number < currentStart || number - currentStart >= current.size()) {
       Map.Entry<Long, Batch> found = inMemory.floorEntry(number);
-      found = found != null ? found : disk().read(number);
+      found = found != null ? found : disk().read(number, alone);
       currentStart = found.getKey();
       current = found.getValue();
     }

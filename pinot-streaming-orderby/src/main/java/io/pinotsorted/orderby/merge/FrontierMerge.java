@@ -65,7 +65,9 @@ final class FrontierMerge {
       KeyRanges atFirst) {
     QueryContext query = spec.query();
     this.frontier =
-        new Frontier(leaves.stream().map(leaf -> new SegmentInput(leaf, workers)).toList(), query);
+        new Frontier(
+            leaves.stream().map(leaf -> new SegmentInput(leaf, workers, () -> wanted)).toList(),
+            query);
     this.schemas = schemas;
     this.workers = workers;
     this.blockSize = spec.blockSize();
@@ -79,8 +81,10 @@ final class FrontierMerge {
           "stores the leading key as " + input.leaf().layout().leadingType() + ", unlike others");
     }
     SegmentInput first = frontier.remove();
-    first.keepOnly(limited ? KeyRanges.ALL : atFirst);
+    wanted = limited ? KeyRanges.ALL : atFirst;
     first.open(readSize());
+    // Only now can it be told whether they suit the segments.
+    wanted = KeyRanges.ALL;
     this.order = first.order();
     this.merger = new Merger(order, new MemoryLease(workspace));
     this.gate = merger.add(frontier.asBounds(order));
@@ -147,7 +151,7 @@ final class FrontierMerge {
       input.leaf().passOver();
       return;
     }
-    input.keepOnly(wanted);
+
     input.open(readSize());
     admit(input);
   }
@@ -176,7 +180,7 @@ final class FrontierMerge {
       int count = (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workers.maxWorkers());
       for (SegmentInput upcoming : frontier.peek(count)) {
         if (upcoming.leaf().layout().mayHold(wanted)) {
-          upcoming.keepOnly(wanted);
+
           upcoming.fetchAhead(2 * rowsEach, readSize());
         }
       }

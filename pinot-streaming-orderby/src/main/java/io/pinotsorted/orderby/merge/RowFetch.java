@@ -1,13 +1,9 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.merge.Selection;
-import io.pinotsorted.core.sort.LongSort;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
-import it.unimi.dsi.fastutil.ints.IntArrays;
-import java.util.Arrays;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -63,37 +59,14 @@ final class RowFetch {
 
   private void readValues(Selection.Slice slice, Vector[] columns, int[] places) {
     SegmentInput input = (SegmentInput) slice.input();
-    int[] docs =
-        ((NumberVector) slice.batch().column(numKeys))
-            .toInts(slice.from(), slice.from() + slice.size());
-    sortDocs(docs, places);
     try {
-      for (int column = numKeys; column < columns.length && bytes <= maxBytes; column++) {
-        bytes +=
-            input.segment().reader(column).read(docs, columns[column], places, maxBytes - bytes);
-      }
+      bytes +=
+          input
+              .segment()
+              .values()
+              .read(slice.batch(), slice.from(), columns, places, maxBytes - bytes);
     } catch (RuntimeException e) {
       throw SegmentFailure.of(input.leaf().getIndexSegment(), e);
-    }
-  }
-
-  /** Pinot reads correctly only in document order. Each place stays with its document. */
-  private static void sortDocs(int[] docs, int[] places) {
-    int rises = 0;
-    for (int i = 1; i < docs.length; i++) {
-      rises += docs[i] > docs[i - 1] ? 1 : 0;
-    }
-    if (rises == 0) {
-      IntArrays.reverse(docs);
-      IntArrays.reverse(places);
-    } else if (rises < docs.length - 1) {
-      long[] pairs = new long[docs.length];
-      Arrays.setAll(pairs, i -> (long) docs[i] << Integer.SIZE | places[i]);
-      LongSort.byBits(pairs, Integer.SIZE);
-      for (int i = 0; i < pairs.length; i++) {
-        docs[i] = (int) (pairs[i] >> Integer.SIZE);
-        places[i] = (int) pairs[i];
-      }
     }
   }
 }

@@ -3,7 +3,6 @@ package io.pinotsorted.orderby.merge;
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
@@ -12,6 +11,7 @@ import io.pinotsorted.orderby.segment.ReadSize;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,18 +29,25 @@ final class SegmentInput implements OrderedStream {
 
   private final StreamingSelectionOrderByOperator leaf;
   private final WorkerPool workers;
+  private final Supplier<KeyRanges> wanted;
   private WorkerPool.@Nullable Task<Fetched> ahead;
   private @Nullable OpenSegment segment;
   private @Nullable Batch first;
   private ReadSize most = UNSET;
-  private KeyRanges wanted = KeyRanges.ALL;
+
   private int batchSize = FIRST_BATCH;
   private int lastSize;
   private boolean costly;
 
   private record Fetched(OpenSegment segment, Batch batch, long work) {}
 
-  SegmentInput(StreamingSelectionOrderByOperator leaf, WorkerPool workers) {
+  /**
+   * {@code wanted} is asked before each read. It takes the place of skips, which every segment
+   * would repeat.
+   */
+  SegmentInput(
+      StreamingSelectionOrderByOperator leaf, WorkerPool workers, Supplier<KeyRanges> wanted) {
+    this.wanted = wanted;
     this.leaf = leaf;
     this.workers = workers;
   }
@@ -86,17 +93,6 @@ final class SegmentInput implements OrderedStream {
     return batch.isEmpty() ? null : batch;
   }
 
-  @Override
-  public void skipTo(Key key) {
-    keepOnly(KeyRanges.from(order(), key));
-  }
-
-  /** A worker may be reading, so the keys wait for the next read. */
-  @Override
-  public void keepOnly(KeyRanges ranges) {
-    wanted = wanted.and(ranges);
-  }
-
   /** Selected rows may still need the segment, so this leaves it to {@link #release}. */
   @Override
   public void close() {}
@@ -117,14 +113,14 @@ final class SegmentInput implements OrderedStream {
       long rows = Math.max(expected, Math.max(batchSize, SMALLEST_BATCH_AHEAD));
       batchSize = (int) Math.min(rows, size.batchRows());
       ReadSize next = size.withRows(batchSize);
-      KeyRanges keys = wanted;
+      KeyRanges keys = wanted.get();
       ahead = workers.start(() -> fetch(next, expected, keys));
     }
   }
 
   private Batch read() {
     Fetched fetched =
-        ahead == null ? fetch(most.withRows(batchSize), 0, wanted) : workers.join(ahead);
+        ahead == null ? fetch(most.withRows(batchSize), 0, wanted.get()) : workers.join(ahead);
     ahead = null;
     segment = fetched.segment();
     lastSize = fetched.batch().size();

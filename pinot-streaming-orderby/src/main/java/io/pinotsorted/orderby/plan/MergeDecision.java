@@ -25,8 +25,8 @@ public record MergeDecision(boolean merge, String reason) {
   }
 
   /** Whether Pinot's limit pruner, which visits a segment more cheaply, should go first. */
-  public static boolean prunesFirst(int numSegments, SelectionSettings settings) {
-    return settings.mode() == MergeMode.AUTO && numSegments >= MANY_SEGMENTS;
+  public static boolean prunesFirst(int numSegments, QueryContext query) {
+    return numSegments >= MANY_SEGMENTS && query.getLimit() <= numSegments;
   }
 
   public static MergeDecision of(Survey survey, SelectionSettings settings) {

@@ -36,6 +36,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private final DataType storedType;
   private final @Nullable DictionaryDecoder decoder;
   private final boolean idsAreRanks;
+  private final boolean docsAreIds;
   private final @Nullable ImmutableRoaringBitmap nulls;
   private final ChunkLease chunk;
   private @Nullable C context;
@@ -58,6 +59,10 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     // The decimals 1.0 and 1.00 tie in order, yet have two ids.
     this.idsAreRanks =
         dictionary != null && dictionary.isSorted() && storedType != DataType.BIG_DECIMAL;
+    this.docsAreIds =
+        dictionary != null
+            && index instanceof SortedIndexReader
+            && dictionary.length() == metadata.getNumDocs();
     NullValueVectorReader nullVector =
         query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
     this.nulls = nullVector == null ? null : nullVector.getNullBitmap();
@@ -141,7 +146,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     if (!idsAreRanks || nulls != null) {
       return docs;
     }
-    int[] ids = readIds(docs);
+    int[] ids = readIds(docs).clone();
     int kept = 0;
     for (int i = 0; i < ids.length; i++) {
       if (key.directed(ids[i]) <= last) {
@@ -187,7 +192,11 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes);
   }
 
+  /** The array may be {@code docs}. */
   private int[] readIds(int[] docs) {
+    if (docsAreIds) {
+      return docs;
+    }
     int[] ids = new int[docs.length];
     index.readDictIds(docs, docs.length, ids, context());
     return ids;

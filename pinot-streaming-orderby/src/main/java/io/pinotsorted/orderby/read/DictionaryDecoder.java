@@ -11,7 +11,7 @@ import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** Turns dictionary ids into values, and keeps the objects it makes while the budget lasts. */
+/** Turns dictionary ids into values, and keeps values that repeat while the budget lasts. */
 final class DictionaryDecoder {
   private static final int SHORT_VALUE_BYTES = 256;
 
@@ -19,6 +19,7 @@ final class DictionaryDecoder {
   private final DataType storedType;
   private final CacheLease budget;
   private @Nullable Object @Nullable [] cache;
+  private long @Nullable [] numbers;
   private long decodesUntilCache;
   private long reserved;
   private long widest;
@@ -65,20 +66,39 @@ final class DictionaryDecoder {
   }
 
   private void decodeNumbers(int[] ids, long[] into, int[] places) {
+    decodesUntilCache -= ids.length;
+    if (numbers == null
+        && decodesUntilCache < 0
+        && reserve((long) Long.BYTES * dictionary.length())) {
+      int[] everyId = Places.forwards(dictionary.length());
+      numbers = new long[dictionary.length()];
+      readNumbers(everyId, numbers.length, numbers, everyId);
+    }
+    long[] known = numbers;
+    if (known == null) {
+      readNumbers(ids, ids.length, into, places);
+      return;
+    }
+    for (int i = 0; i < ids.length; i++) {
+      into[places[i]] = known[ids[i]];
+    }
+  }
+
+  private void readNumbers(int[] ids, int count, long[] into, int[] places) {
     // A loop for each type, so that each call site sees one class of dictionary.
     switch (storedType) {
       case INT -> {
-        for (int i = 0; i < ids.length; i++) {
+        for (int i = 0; i < count; i++) {
           into[places[i]] = dictionary.getIntValue(ids[i]);
         }
       }
       case LONG -> {
-        for (int i = 0; i < ids.length; i++) {
+        for (int i = 0; i < count; i++) {
           into[places[i]] = dictionary.getLongValue(ids[i]);
         }
       }
       default -> {
-        for (int i = 0; i < ids.length; i++) {
+        for (int i = 0; i < count; i++) {
           into[places[i]] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
         }
       }
@@ -122,6 +142,7 @@ final class DictionaryDecoder {
 
   void close() {
     cache = null;
+    numbers = null;
     if (reserved > 0) {
       budget.giveBack(reserved);
     }

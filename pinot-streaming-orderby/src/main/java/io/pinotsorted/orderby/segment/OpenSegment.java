@@ -31,6 +31,7 @@ public final class OpenSegment {
   private final ValueReader[] readers;
   private final DataSchema schema;
   private final KeyOrder order;
+  private final RowValues values;
   private final SegmentLayout layout;
   private final StoredOrder stored;
   private final @Nullable SortedKeys sorted;
@@ -59,6 +60,8 @@ public final class OpenSegment {
         new KeyOrder(
             Arrays.asList(sortKeys(Objects.requireNonNull(query.getOrderByExpressions()), types)));
 
+    values = new RowValues(readers, order.size(), shared.wantsEveryRow(), shared.caches());
+
     boolean backwards = layout.isSorted() && !order.key(0).ascending();
     List<Supplier<DocSource>> parts =
         layout.isSorted() && layout.mayHoldNulls()
@@ -83,9 +86,8 @@ public final class OpenSegment {
     return order;
   }
 
-  /** The reader of a column of {@link #schema}. */
-  public ValueReader reader(int column) {
-    return readers[column];
+  public RowValues values() {
+    return values;
   }
 
   /** Once the first batch has been read, lets the query's other unsorted segments drop rows. */
@@ -137,6 +139,7 @@ public final class OpenSegment {
         sorted.close();
       }
     } finally {
+      values.close();
       for (ValueReader reader : readers) {
         reader.close();
       }
@@ -146,14 +149,14 @@ public final class OpenSegment {
   private @Nullable Batch readKeys(int[] docs, int[] places, boolean asValues, long maxBytes) {
     Vector[] columns = new Vector[order.size() + 1];
     for (int key = 0; key < order.size(); key++) {
-      Vector values =
+      Vector keys =
           asValues
               ? readers[key].read(docs, places, maxBytes)
               : readers[key].readRanks(docs, places, maxBytes);
-      if (values == null) {
+      if (keys == null) {
         return null;
       }
-      columns[key] = values;
+      columns[key] = keys;
     }
     columns[order.size()] = NumberVector.ofInts(docs, places);
     return new Batch(columns, docs.length);

@@ -29,6 +29,7 @@ public final class SharedState {
   private final Cutoff cutoff;
   private final KeyListFilter keyList = new KeyListFilter();
   private final long unsortedDocs;
+  private final boolean wantsEveryRow;
   private @Nullable Workspace workspace;
   private @Nullable CacheLease caches;
   private volatile @Nullable SegmentColumns columns;
@@ -37,11 +38,15 @@ public final class SharedState {
     this.query = query;
     this.resources = resources;
     this.cutoff = new Cutoff((long) query.getLimit() + query.getOffset());
-    long docs = 0;
+    long unsorted = 0;
+    long all = 0;
     for (SegmentLayout layout : layouts) {
-      docs += layout.isSorted() ? 0 : layout.numDocs();
+      unsorted += layout.isSorted() ? 0 : layout.numDocs();
+      all += layout.numDocs();
     }
-    this.unsortedDocs = docs;
+    this.unsortedDocs = unsorted;
+    this.wantsEveryRow =
+        (long) query.getLimit() + query.getOffset() >= Math.min(all, Integer.MAX_VALUE);
   }
 
   /** Takes a share of the budgets. Call it on the query's thread, before any segment is read. */
@@ -92,6 +97,11 @@ public final class SharedState {
     }
     ExpressionContext key = requireNonNull(query.getOrderByExpressions()).get(0).getExpression();
     return keyList.narrow(query, key, type, wanted);
+  }
+
+  /** Whether the limit leaves no row out. */
+  boolean wantsEveryRow() {
+    return wantsEveryRow;
   }
 
   Cutoff cutoff() {

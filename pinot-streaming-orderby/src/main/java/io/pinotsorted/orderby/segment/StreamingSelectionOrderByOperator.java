@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One segment's matching documents with their keys, in the query's order, a batch at a time. The
- * other columns are left for {@link OpenSegment#reader}, once it is known which rows are emitted.
+ * other columns are left for {@link OpenSegment#values}, once it is known which rows are emitted.
  *
  * <p>Unopened, it holds nothing. {@link #open} acquires the segment and gives the schema, even if
  * no row matches. Then each {@link #nextBatch} gives at least one row, or null at the end. {@link

@@ -19,10 +19,12 @@ import io.pinotsorted.testkit.stream.RandomColumn;
 import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.stream.ServerFixture;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema;
@@ -75,6 +77,52 @@ public class MergeAndSortTest extends ServerFixture {
                           .map(rows -> table.feed(rows, random).in(table.keys()))
                           .toList(),
                       new KeyOrder(table.keys()),
+                      workspace));
+        });
+  }
+
+  /** Inputs this long and this finely dealt are merged in sweeps. */
+  @Test
+  public void randomMergesOfInterleavedNumbers() {
+    Seeds.forEach(
+        60,
+        random -> {
+          DataType type = Seeds.oneOf(random, DataType.INT, DataType.LONG, DataType.DOUBLE);
+          long middle =
+              type == DataType.LONG ? Seeds.oneOf(random, 0L, Long.MIN_VALUE, Long.MAX_VALUE) : 0;
+          long spread =
+              Seeds.oneOf(random, 20L, 5000L, 1L << 30, type == DataType.INT ? 1 : 1L << 60);
+          List<Object[]> rows = new ArrayList<>();
+          for (int i = 0; i < 4000; i++) {
+            // Around an extreme the sum wraps, so keys lie at both ends.
+            long key = middle + random.nextLong(-spread, spread);
+            Object value =
+                switch (type) {
+                  case INT -> (Object) (int) key;
+                  case LONG -> (Object) key;
+                  default -> (Object) (1e12 + key);
+                };
+            rows.add(Rows.row(random.nextInt(20) == 0 ? null : value, i));
+          }
+          List<SortKey> keys =
+              List.of(new SortKey(0, type, random.nextBoolean(), random.nextBoolean()));
+          DataSchema schema = Rows.schema(List.of(type, DataType.INT));
+          int inputs = Seeds.oneOf(random, 2, 3, 17);
+          Collection<List<Object[]>> shares =
+              Rows.sorted(rows, keys).stream()
+                  .collect(Collectors.groupingBy(row -> random.nextInt(inputs)))
+                  .values();
+          int batchRows = Seeds.oneOf(random, 90, 700, 4000);
+          check(
+              random,
+              new Table(rows, keys, schema),
+              Seeds.oneOf(random, 300, 10_000),
+              workspace ->
+                  new StreamMerge(
+                      shares.stream()
+                          .map(share -> Feed.of(share, batchRows).typed(schema).in(keys))
+                          .toList(),
+                      new KeyOrder(keys),
                       workspace));
         });
   }
@@ -244,7 +292,11 @@ public class MergeAndSortTest extends ServerFixture {
   }
 
   private void check(Random random, Table table, Function<Workspace, OrderedStream> stream) {
-    int blockSize = Seeds.oneOf(random, 1, 2, 7, 10_000);
+    check(random, table, Seeds.oneOf(random, 1, 2, 7, 10_000), stream);
+  }
+
+  private void check(
+      Random random, Table table, int blockSize, Function<Workspace, OrderedStream> stream) {
     try (Workspace workspace =
         server.query(
             "streamingSortedMailboxReceiveBlockSize",

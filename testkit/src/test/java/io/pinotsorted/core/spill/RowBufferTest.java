@@ -43,7 +43,7 @@ public class RowBufferTest extends ServerFixture {
                     workspace,
                     "rows",
                     Seeds.oneOf(random, 0, 1, 50, 1 << 20),
-                    Seeds.oneOf(random, 100, 4096));
+                    Seeds.oneOf(random, 100, 4096, 65_536));
             List<Object[]> model = new ArrayList<>();
             int first = 0;
             for (int round = 0; round < 20; round++) {
@@ -52,7 +52,9 @@ public class RowBufferTest extends ServerFixture {
                 model.add(
                     Rows.row(
                         random.nextInt(9) == 0 ? null : model.size(),
-                        "x".repeat(random.nextInt(40))));
+                        random.nextInt(9) == 0
+                            ? null
+                            : Seeds.oneOf(random, "x", "\u20ac").repeat(random.nextInt(40))));
               }
               for (List<Object[]> part :
                   Lists.partition(
@@ -61,7 +63,8 @@ public class RowBufferTest extends ServerFixture {
               }
               for (int reads = 0; reads < 20 && first < model.size(); reads++) {
                 int index = first + random.nextInt(model.size() - first);
-                assertEquals(rowAt(buffer, index), model.get(index));
+                int row = random.nextBoolean() ? buffer.seek(index) : buffer.lookUp(index);
+                assertEquals(new BatchRows(buffer.batch()).get(row), model.get(index));
               }
               if (random.nextInt(10) == 0) {
                 buffer.close();

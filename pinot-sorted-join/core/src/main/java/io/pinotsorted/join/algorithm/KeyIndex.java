@@ -39,7 +39,7 @@ final class KeyIndex {
     }
 
     int bucket(int hash) {
-      return hash & (heads.length - 1);
+      return (int) ((Integer.toUnsignedLong(hash) * heads.length) >>> Integer.SIZE);
     }
   }
 
@@ -58,7 +58,7 @@ final class KeyIndex {
     this.rows = rows;
     this.buffer = buffer;
     this.lease = new MemoryLease(context.workspace);
-    this.maxTableBytes = context.workspace.memoryLimit() / 4;
+    this.maxTableBytes = context.workspace.memoryLimit() / 3;
   }
 
   /** Indexes the right row that is getting this number, and returns the link to keep with it. */
@@ -122,7 +122,7 @@ final class KeyIndex {
     return link >>> FILTER_BITS;
   }
 
-  /** Two bits, from a second mixing, because the keys of one bucket share their low hash bits. */
+  /** Two bits, from a second mixing, because the keys of one bucket share their high hash bits. */
   private static long filterOf(int hash) {
     int mixed = HashCommon.murmurHash3(hash);
     return (1L << (((mixed & 0xFFFF) * FILTER_BITS) >>> 16))
@@ -139,9 +139,9 @@ final class KeyIndex {
       lease.release(buckets == FIRST_BUCKETS ? 0 : (long) Long.BYTES * buckets);
     }
     int buckets = tables.get(tables.size() - 1).heads.length;
-    long affordable = Long.highestOneBit(Math.min(MAX_BUCKETS, maxTableBytes / Long.BYTES));
+    long affordable = Math.min(MAX_BUCKETS, maxTableBytes / Long.BYTES);
     int grown = (int) Math.min((long) GROWTH * buckets, affordable);
-    if (rows.size() > buckets && grown > buckets && takeMemory((long) Long.BYTES * grown)) {
+    if (rows.size() > buckets && grown >= 2 * buckets && takeMemory((long) Long.BYTES * grown)) {
       tables.add(new Table(nextRow, grown));
     }
   }

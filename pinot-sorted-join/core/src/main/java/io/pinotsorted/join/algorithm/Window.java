@@ -151,11 +151,15 @@ final class Window {
 
   /** Makes {@link #batch} the one that has a row, and returns the row's place in it. */
   int seek(long number) {
+    return seek(number, index != null);
+  }
+
+  private int seek(long number, boolean atRandom) {
     if (number >= firstOpen) {
       current = open;
       return (int) (number - openStart);
     }
-    int row = buffer.seek(number);
+    int row = atRandom ? buffer.lookUp(number) : buffer.seek(number);
     current = buffer.batch();
     return row;
   }
@@ -165,7 +169,7 @@ final class Window {
       return seek(first);
     }
     if (first - oldestStart >= oldest.size()) {
-      oldestStart = first - seek(first);
+      oldestStart = first - seek(first, false);
       oldest = current;
     }
     current = oldest;

@@ -30,7 +30,7 @@ final class Envelopes {
   private static final int TRIES_PER_LANE = 64;
 
   private final DataSchema schema;
-  private final @Nullable Object @Nullable [][] addresses;
+  private final Object[] @Nullable [] addresses;
 
   /**
    * Is encoded only if Pinot asks for its bytes. A mailbox in the same process gets the batch

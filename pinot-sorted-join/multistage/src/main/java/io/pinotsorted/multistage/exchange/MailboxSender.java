@@ -42,6 +42,8 @@ public final class MailboxSender implements Sender {
   private boolean finished;
 
   /**
+   * What the plan says of the sender.
+   *
    * @param columnar false in a plan of version 1, whose senders give plain rows and take no keys
    * @param awaitsKeys see {@link Sender#awaitsKeys}
    */

@@ -1,0 +1,127 @@
+package io.pinotsorted.orderby.segment;
+
+import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.sort.LongSort;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.ValueReader;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the columns that follow the keys, for rows of one segment's batches of keys.
+ *
+ * <p>Among thousands of open segments, each gives a row or two at a time, and it costs more to
+ * reach a column than to read it. So if the query has no limit in sight, a short batch is read
+ * whole at its first row, and kept while the budget allows.
+ */
+public final class RowValues {
+  private static final int FEW_ROWS = 2;
+  private static final int SHORT_BATCH = 64;
+  private static final long MOST_BYTES_KEPT = 16 << 10;
+
+  private final ValueReader[] readers;
+  private final int numKeys;
+  private final CacheLease budget;
+  private boolean readsAhead;
+  private @Nullable Batch keptFor;
+  private Vector[] kept = {};
+  private long keptBytes;
+
+  RowValues(ValueReader[] readers, int numKeys, boolean wantsEveryRow, CacheLease budget) {
+    this.readers = readers;
+    this.numKeys = numKeys;
+    this.readsAhead = wantsEveryRow;
+    this.budget = budget;
+  }
+
+  /**
+   * Writes consecutive rows to their places, which it may reorder. Returns the bytes of their
+   * objects; if that is over {@code maxBytes}, it may have stopped early. Any thread may call it.
+   *
+   * @param keys the keys, and then the documents
+   */
+  public long read(Batch keys, int from, Vector[] into, int[] places, long maxBytes) {
+    long bytes =
+        places.length <= FEW_ROWS && keys.size() <= SHORT_BATCH
+            ? copyKept(keys, from, into, places)
+            : -1;
+    return bytes >= 0 ? bytes : readStored(keys, from, into, places, maxBytes);
+  }
+
+  synchronized void close() {
+    if (keptBytes > 0) {
+      budget.giveBack(keptBytes);
+    }
+    keptBytes = 0;
+    keptFor = null;
+    kept = new Vector[0];
+  }
+
+  /** Negative if the batch is not kept. */
+  @SuppressWarnings("ReferenceEquality")
+  private synchronized long copyKept(Batch keys, int from, Vector[] into, int[] places) {
+    // A batch is read ahead only from its start, so that workers on two batches do not take turns.
+    if (keptFor != keys
+        && !(readsAhead && from == 0 && keys.size() > places.length && keep(keys))) {
+      return -1;
+    }
+    for (int column = numKeys; column < into.length; column++) {
+      into[column].scatter(kept[column], from, places);
+    }
+    return places.length * (keptBytes / keys.size());
+  }
+
+  private boolean keep(Batch keys) {
+    close();
+    Vector[] columns = new Vector[readers.length];
+    for (int column = numKeys; column < columns.length; column++) {
+      columns[column] = Vector.allocate(readers[column].type().getStoredType(), keys.size());
+    }
+    int[] places = Arrays.copyOf(Places.forwards(keys.size()), keys.size());
+    long bytes =
+        readStored(keys, 0, columns, places, MOST_BYTES_KEPT)
+            + (long) ValueSize.SLOT * columns.length * keys.size();
+    readsAhead = bytes <= MOST_BYTES_KEPT && budget.tryTake(bytes);
+    if (readsAhead) {
+      keptFor = keys;
+      kept = columns;
+      keptBytes = bytes;
+    }
+    return readsAhead;
+  }
+
+  private long readStored(Batch keys, int from, Vector[] into, int[] places, long maxBytes) {
+    int[] docs = ((NumberVector) keys.column(numKeys)).toInts(from, from + places.length);
+    sortDocs(docs, places);
+    long bytes = 0;
+    for (int column = numKeys; column < into.length && bytes <= maxBytes; column++) {
+      bytes += readers[column].read(docs, into[column], places, maxBytes - bytes);
+    }
+    return bytes;
+  }
+
+  /** Pinot reads correctly only in document order. Each place stays with its document. */
+  private static void sortDocs(int[] docs, int[] places) {
+    int rises = 0;
+    for (int i = 1; i < docs.length; i++) {
+      rises += docs[i] > docs[i - 1] ? 1 : 0;
+    }
+    if (rises == 0) {
+      IntArrays.reverse(docs);
+      IntArrays.reverse(places);
+    } else if (rises < docs.length - 1) {
+      long[] pairs = new long[docs.length];
+      Arrays.setAll(pairs, i -> (long) docs[i] << Integer.SIZE | places[i]);
+      LongSort.byBits(pairs, Integer.SIZE);
+      for (int i = 0; i < pairs.length; i++) {
+        docs[i] = (int) (pairs[i] >> Integer.SIZE);
+        places[i] = (int) pairs[i];
+      }
+    }
+  }
+}
