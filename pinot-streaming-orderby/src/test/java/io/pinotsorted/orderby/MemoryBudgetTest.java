@@ -165,11 +165,10 @@ public class MemoryBudgetTest {
   @Test
   public void manyOpenSegmentsGiveTheSameRowsAtAnyBudget() {
     int segments = 12;
+    Column text = Column.of("s", DataType.STRING, Storage.RAW);
+    text.field().setMaxLength(10_000);
     try (TestTable table =
-        new TestTable(
-            Column.of("k", DataType.INT),
-            Column.of("s", DataType.STRING, Storage.RAW),
-            Column.of("n", DataType.LONG))) {
+        new TestTable(Column.of("k", DataType.INT), text, Column.of("n", DataType.LONG))) {
       for (int segment = 0; segment < segments; segment++) {
         int first = segment;
         int repeats = segment == 0 ? 1000 : 1;

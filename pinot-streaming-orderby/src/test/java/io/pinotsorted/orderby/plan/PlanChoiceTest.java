@@ -145,15 +145,17 @@ public class PlanChoiceTest {
   }
 
   @Test
-  public void autoPrunesManySegmentsBeforeItMerges() {
+  public void manySegmentsArePrunedFirstUnderASmallLimit() {
     try (TestTable t = TestTable.ofInts("k").sealed(range(0, 2)).sealed(range(10, 12))) {
       List<SegmentContext> many = new ArrayList<>(Collections.nCopies(999, t.segments().get(1)));
       many.add(t.segments().get(0));
-      Answer auto = server.request(t.schema(), many, AUTO + BY_K + " LIMIT 3").stream();
-      assertEquals(auto.text(), "0 1 2");
-      assertEquals(auto.stat(NUM_SEGMENTS_PROCESSED), 1);
-      Answer on = server.request(t.schema(), many, ON + BY_K + " LIMIT 3").stream();
-      assertEquals(on.stat(NUM_SEGMENTS_PROCESSED), 1000);
+      for (String mode : List.of(AUTO, ON)) {
+        Answer few = server.request(t.schema(), many, mode + BY_K + " LIMIT 3").stream();
+        assertEquals(few.text(), "0 1 2");
+        assertEquals(few.stat(NUM_SEGMENTS_PROCESSED), 1);
+      }
+      Answer deep = server.request(t.schema(), many, ON + BY_K + " LIMIT 1001").stream();
+      assertEquals(deep.stat(NUM_SEGMENTS_PROCESSED), 1000);
     }
   }
 
