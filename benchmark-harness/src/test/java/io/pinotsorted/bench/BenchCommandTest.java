@@ -59,7 +59,10 @@ public class BenchCommandTest {
     assertEquals(matches("bench: (\\S+) -->\\s+Not measured", text), List.of());
     assertEquals(
         matches("\\| ([^|]*) \\| not run", text),
-        List.of(ONE_CASE + ": completes in 48 MB of heap"));
+        List.of(
+            "segments/10000-disjoint/10: within 1.1x of stock",
+            "segments/10000/all: within 2x of DuckDB",
+            ONE_CASE + ": completes in 48 MB of heap"));
     for (CaseResult result : results("whole").cases()) {
       assertTrue(text.contains("`" + result.name() + "`"), result.name() + " is on no table");
     }
