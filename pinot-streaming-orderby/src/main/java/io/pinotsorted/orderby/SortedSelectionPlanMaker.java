@@ -10,11 +10,13 @@ import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.plan.FilterHints;
 import io.pinotsorted.orderby.plan.LimitPruning;
+import io.pinotsorted.orderby.plan.LimitReach;
 import io.pinotsorted.orderby.plan.MergeDecision;
 import io.pinotsorted.orderby.plan.Plans;
 import io.pinotsorted.orderby.plan.Survey;
 import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.ServerExtension;
+import java.util.Arrays;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.ExecutorService;
@@ -87,23 +89,26 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
       return pinotPlan(segments, query, pool, streamer);
     }
-    boolean pruneFirst = pruneByLimit && MergeDecision.prunesFirst(segments.size(), query);
-    return decide(
-        pruneFirst ? LimitPruning.prune(segments, query) : segments,
-        query,
-        settings,
-        pool,
-        streamer);
+    Survey survey =
+        Survey.of(segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
+    int[] reached = LimitReach.of(segments, survey);
+    return reached == null
+        ? decide(segments, survey, settings, pool, streamer)
+        : decide(
+            Arrays.stream(reached).mapToObj(segments::get).toList(),
+            survey.only(reached),
+            settings,
+            pool,
+            streamer);
   }
 
   private Plan decide(
       List<SegmentContext> segments,
-      QueryContext query,
+      Survey survey,
       SelectionSettings settings,
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
-    Survey survey =
-        Survey.of(segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
+    QueryContext query = survey.query();
     MergeDecision decision = MergeDecision.of(survey, settings);
     MergeSpec spec =
         new MergeSpec(

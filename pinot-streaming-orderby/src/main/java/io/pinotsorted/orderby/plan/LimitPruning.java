@@ -48,13 +48,13 @@ public final class LimitPruning {
     if ((long) query.getLimit() + query.getOffset() > Integer.MAX_VALUE) {
       return false;
     }
-    boolean nullsMatter = query.isNullHandlingEnabled() && query.getOrderByExpressions() != null;
-    for (SegmentContext context : contexts) {
-      if (context.getQueryableDocIdsSnapshot() != null
-          || (nullsMatter && SegmentLayout.of(context.getIndexSegment(), query).mayHoldNulls())) {
-        return false;
-      }
+    if (contexts.stream().anyMatch(context -> context.getQueryableDocIdsSnapshot() != null)) {
+      return false;
     }
-    return true;
+    if (!query.isNullHandlingEnabled() || query.getOrderByExpressions() == null) {
+      return true;
+    }
+    List<IndexSegment> segments = contexts.stream().map(SegmentContext::getIndexSegment).toList();
+    return SegmentLayout.of(segments, query).stream().noneMatch(SegmentLayout::mayHoldNulls);
   }
 }

@@ -12,9 +12,6 @@ import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 
 /** Whether one query is merged, and why. */
 public record MergeDecision(boolean merge, String reason) {
-  /** From about here, visiting each segment costs a small query more than its rows do. */
-  private static final int MANY_SEGMENTS = 1000;
-
   /** Whether the query is one to decide on at all; if not, it is simply Pinot's. */
   public static boolean applies(QueryContext query, SelectionSettings settings, boolean streaming) {
     return settings.mode() != MergeMode.OFF
@@ -22,11 +19,6 @@ public record MergeDecision(boolean merge, String reason) {
         && query.getOrderByExpressions() != null
         && query.getLimit() > 0
         && (streaming || settings.singleStage());
-  }
-
-  /** Whether Pinot's limit pruner, which visits a segment more cheaply, should go first. */
-  public static boolean prunesFirst(int numSegments, QueryContext query) {
-    return numSegments >= MANY_SEGMENTS && query.getLimit() <= numSegments;
   }
 
   public static MergeDecision of(Survey survey, SelectionSettings settings) {

@@ -4,6 +4,7 @@ import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -19,10 +20,7 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
   /** {@code query} is a selection with ORDER BY. */
   public static Survey of(List<IndexSegment> segments, QueryContext query) {
     checkColumns(segments, query);
-    return new Survey(
-        query,
-        segments,
-        segments.stream().map(segment -> SegmentLayout.of(segment, query)).toList());
+    return new Survey(query, segments, SegmentLayout.of(segments, query));
   }
 
   private static void checkColumns(List<IndexSegment> segments, QueryContext query) {
@@ -37,6 +35,13 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
         }
       }
     }
+  }
+
+  public Survey only(int[] positions) {
+    return new Survey(
+        query,
+        Arrays.stream(positions).mapToObj(segments::get).toList(),
+        Arrays.stream(positions).mapToObj(layouts::get).toList());
   }
 
   public List<OrderByExpressionContext> orderBy() {

@@ -32,22 +32,48 @@ public record SegmentLayout(
     boolean mayHoldNulls,
     int numDocs) {
 
-  public static SegmentLayout of(IndexSegment segment, QueryContext query) {
+  /**
+   * Over thousands of segments the time goes to cache misses. Short loops, one for each step, let
+   * the processor wait for several at once.
+   */
+  public static List<SegmentLayout> of(List<IndexSegment> segments, QueryContext query) {
     List<OrderByExpressionContext> orderBy = Objects.requireNonNull(query.getOrderByExpressions());
-    DataSource leading = column(segment, query, orderBy.get(0));
+    OrderByExpressionContext key = orderBy.get(0);
+    @Nullable DataSource[] leading = new DataSource[segments.size()];
+    for (int i = 0; i < leading.length; i++) {
+      leading[i] = column(segments.get(i), query, key);
+    }
+    @Nullable DataType[] types = new DataType[leading.length];
+    for (int i = 0; i < leading.length; i++) {
+      DataSource column = leading[i];
+      types[i] =
+          column == null ? null : column.getDataSourceMetadata().getDataType().getStoredType();
+    }
+    SegmentLayout[] layouts = new SegmentLayout[leading.length];
+    for (int i = 0; i < leading.length; i++) {
+      layouts[i] = of(segments.get(i), leading[i], types[i], query, orderBy);
+    }
+    return List.of(layouts);
+  }
+
+  private static SegmentLayout of(
+      IndexSegment segment,
+      @Nullable DataSource leading,
+      @Nullable DataType type,
+      QueryContext query,
+      List<OrderByExpressionContext> orderBy) {
     if (leading == null) {
       return new SegmentLayout(
           0, null, null, null, false, segment.getSegmentMetadata().getTotalDocs());
     }
     DataSourceMetadata metadata = leading.getDataSourceMetadata();
-    DataType type = metadata.getDataType().getStoredType();
     boolean mayHoldNulls = mayHoldNulls(leading, query);
     int numDocs = metadata.getNumDocs();
     if (segment instanceof MutableSegment || !metadata.isSingleValue()) {
       // A consuming segment gains rows after its bounds are read.
       return new SegmentLayout(0, type, null, null, mayHoldNulls, numDocs);
     }
-    int sortedKeys = metadata.isSorted() ? 1 + countSortedFollowers(segment, query, orderBy) : 0;
+    int sortedKeys = metadata.isSorted() ? countSortedKeys(segment, query, orderBy) : 0;
     Object min = metadata.getMinValue();
     Object max = metadata.getMaxValue();
     return orderBy.get(0).isAsc()
@@ -68,10 +94,12 @@ public record SegmentLayout(
         || (mayHoldNulls && wanted.overlaps(null, null));
   }
 
-  private static int countSortedFollowers(
+  /** Given that the first is sorted. */
+  private static int countSortedKeys(
       IndexSegment segment, QueryContext query, List<OrderByExpressionContext> orderBy) {
-    int count = 0;
-    for (OrderByExpressionContext key : orderBy.subList(1, orderBy.size())) {
+    int count = 1;
+    while (count < orderBy.size()) {
+      OrderByExpressionContext key = orderBy.get(count);
       DataSource column = column(segment, query, key);
       if (column == null
           || key.isAsc() != orderBy.get(0).isAsc()

@@ -30,6 +30,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.query.QueryThreadContext;
@@ -224,7 +225,8 @@ public class SegmentSkipTest {
       Consumer<OrderedStream> reader) {
     QueryContext query = new TestServer().request(table, TestServer.NULLS + sql).query();
     List<SegmentLayout> layouts =
-        table.segments().stream().map(it -> SegmentLayout.of(it.getIndexSegment(), query)).toList();
+        SegmentLayout.of(
+            table.segments().stream().map(SegmentContext::getIndexSegment).toList(), query);
     SharedState shared = new SharedState(query, layouts, resources);
     List<StreamingSelectionOrderByOperator> leaves =
         IntStream.range(0, layouts.size())

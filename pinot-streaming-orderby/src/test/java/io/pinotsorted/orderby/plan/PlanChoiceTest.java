@@ -13,17 +13,14 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.metrics.SortedMeter;
-import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.pinot.core.common.Operator;
 import org.apache.pinot.core.plan.ExplainInfo;
-import org.apache.pinot.segment.spi.SegmentContext;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -141,21 +138,6 @@ public class PlanChoiceTest {
       assertEquals(server.stream(t, BY_K + " LIMIT 3").stat(NUM_SEGMENTS_PROCESSED), 1);
       t.sealed(values(null, null, null, -1));
       assertEquals(server.stream(t, NULLS + BY_K + " LIMIT 3").stat(NUM_SEGMENTS_PROCESSED), 3);
-    }
-  }
-
-  @Test
-  public void manySegmentsArePrunedFirstUnderASmallLimit() {
-    try (TestTable t = TestTable.ofInts("k").sealed(range(0, 2)).sealed(range(10, 12))) {
-      List<SegmentContext> many = new ArrayList<>(Collections.nCopies(999, t.segments().get(1)));
-      many.add(t.segments().get(0));
-      for (String mode : List.of(AUTO, ON)) {
-        Answer few = server.request(t.schema(), many, mode + BY_K + " LIMIT 3").stream();
-        assertEquals(few.text(), "0 1 2");
-        assertEquals(few.stat(NUM_SEGMENTS_PROCESSED), 1);
-      }
-      Answer deep = server.request(t.schema(), many, ON + BY_K + " LIMIT 1001").stream();
-      assertEquals(deep.stat(NUM_SEGMENTS_PROCESSED), 1000);
     }
   }
 

@@ -59,7 +59,9 @@ public class CutoffTest {
         for (SegmentContext segment : t.segments()) {
           var leaf =
               new StreamingSelectionOrderByOperator(
-                  segment, SegmentLayout.of(segment.getIndexSegment(), query), shared);
+                  segment,
+                  SegmentLayout.of(List.of(segment.getIndexSegment()), query).get(0),
+                  shared);
           leaf.open();
           kept.add(leaf.nextBatch(new ReadSize(1000, workspace.batchBytes(), 100)).size());
           leaf.open().shareCutoff();
