@@ -82,7 +82,7 @@ final class SegmentMerge implements OrderedStream {
   @Override
   public @Nullable Batch next() {
     boolean alone = batchesMade < BATCHES_MADE_ALONE || workers.maxWorkers() == 0;
-    int depth = alone ? 1 : Math.min(2 * workers.maxWorkers() + 1, MOST_BATCHES_AHEAD);
+    int depth = alone ? 1 : depthWithWorkers();
     while (ahead.size() < depth && (!merge.isDone() || batchesMade + ahead.size() == 0)) {
       ahead.add(start(select(), merge.takeDrained(), alone));
     }
@@ -121,6 +121,13 @@ final class SegmentMerge implements OrderedStream {
   @Override
   public void close() {
     memory.releaseAll();
+  }
+
+  /** Tiny batches take less time than waking a worker, so it must find more of them waiting. */
+  private int depthWithWorkers() {
+    return blockSize < FIRST_BATCH
+        ? MOST_BATCHES_AHEAD
+        : Math.min(2 * workers.maxWorkers() + 1, MOST_BATCHES_AHEAD);
   }
 
   private Selection select() {

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class DictionaryDecoder {
   private static final int SHORT_VALUE_BYTES = 256;
 
+  /** The budget is shared by threads, so it is not asked for each value. */
+  private static final int SMALLEST_RESERVATION = 2048;
+
   private final Dictionary dictionary;
   private final DataType storedType;
   private final CacheLease budget;
@@ -22,6 +25,7 @@ final class DictionaryDecoder {
   private long @Nullable [] numbers;
   private long decodesUntilCache;
   private long reserved;
+  private long used;
   private long widest;
 
   DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheLease budget) {
@@ -135,9 +139,15 @@ final class DictionaryDecoder {
   }
 
   private boolean reserve(long bytes) {
-    boolean granted = budget.tryTake(bytes);
-    reserved += granted ? bytes : 0;
-    return granted;
+    if (used + bytes > reserved) {
+      long step = Math.max(bytes, SMALLEST_RESERVATION);
+      if (!budget.tryTake(step)) {
+        return false;
+      }
+      reserved += step;
+    }
+    used += bytes;
+    return true;
   }
 
   void close() {
@@ -147,5 +157,6 @@ final class DictionaryDecoder {
       budget.giveBack(reserved);
     }
     reserved = 0;
+    used = 0;
   }
 }
