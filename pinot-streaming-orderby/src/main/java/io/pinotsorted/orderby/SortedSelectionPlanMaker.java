@@ -1,5 +1,7 @@
 package io.pinotsorted.orderby;
 
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.config.SelectionSettings;
@@ -8,13 +10,18 @@ import io.pinotsorted.orderby.flow.ReaderSeeks;
 import io.pinotsorted.orderby.flow.StreamPacing;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
+import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.plan.FilterHints;
+import io.pinotsorted.orderby.plan.GroupDecision;
 import io.pinotsorted.orderby.plan.LimitPruning;
 import io.pinotsorted.orderby.plan.LimitReach;
 import io.pinotsorted.orderby.plan.MergeDecision;
 import io.pinotsorted.orderby.plan.Plans;
 import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.segment.GroupQuery;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.GroupRequest;
+import io.pinotsorted.orderby.spi.SeekSource;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +33,7 @@ import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.transport.grpc.GrpcResultsBlockStreamer;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +42,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The class to name in {@code pinot.server.query.executor.plan.maker.class}. It merges ordered
- * selections when {@code sortedSelectionMergeMode} says so, and leaves every other query to Pinot.
+ * selections and groups when a query or the server says so, and leaves every other query to Pinot.
  */
 public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
   private static final Logger LOGGER = LoggerFactory.getLogger(SortedSelectionPlanMaker.class);
@@ -43,6 +51,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
   private final ReaderSeeks readerSeeks = new ReaderSeeks();
   private SelectionSettings defaults = SelectionSettings.ofServer(new PinotConfiguration());
   private StreamPacing pacing = StreamPacing.fromConfig(new PinotConfiguration());
+  private MergeMode execution = MergeMode.OFF;
   private @Nullable Resources resources;
   private boolean pruneByLimit;
 
@@ -51,6 +60,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     SupportedPinot.check();
     super.init(config);
     defaults = SelectionSettings.ofServer(config);
+    execution = SortedExecution.SERVER_KEY.read(config);
     pacing = StreamPacing.fromConfig(config);
     resources = Resources.shared(config);
     pruneByLimit = !LimitPruning.runsBeforePlanning(config);
@@ -86,6 +96,9 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       @Nullable ResultsBlockStreamer streamer) {
     readerSeeks.deliver(query.getQueryOptions());
     SelectionSettings settings = defaults.withQueryOptions(query.getQueryOptions());
+    if (!segments.isEmpty() && query.getLimit() > 0 && !GroupQuery.keysOf(query).isEmpty()) {
+      return planGroups(segments, query, settings, pool, streamer);
+    }
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
       return pinotPlan(segments, query, pool, streamer);
     }
@@ -117,21 +130,16 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             survey.layouts(),
             settings.blockSize(),
             pool,
-            resources != null ? resources : Resources.shared(new PinotConfiguration()),
+            resources(),
             streamer instanceof BatchStreamer own
                 ? own.seeks()
                 : readerSeeks.listen(query.getQueryOptions()),
             () -> decision.explain(survey, settings));
-    if (!query.isExplain()) {
-      (decision.merge() ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
-          .add(1);
-    }
+    count(query, decision.merge());
     if (!decision.merge()) {
-      Plan stock = pinotPlan(segments, query, pool, streamer);
-      return query.isExplain() ? Plans.declined(spec, stock) : stock;
+      return declined(spec, streamer);
     }
-    // Planning no segments is the only way to have Pinot apply its own query options.
-    super.makeInstancePlan(List.of(), query, pool);
+    applyPinotsOptions(query, pool);
     FilterHints.apply(query, survey.segments());
     if (streamer == null) {
       return Plans.singleBlock(spec);
@@ -141,6 +149,70 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             ? BlockFormat.DATA_TABLE
             : streamer instanceof BatchStreamer ? BlockFormat.COLUMNS : BlockFormat.ROWS;
     return Plans.streamed(spec, format, pacing.pace(streamer, query));
+  }
+
+  private Plan planGroups(
+      List<SegmentContext> segments,
+      QueryContext query,
+      SelectionSettings settings,
+      ExecutorService pool,
+      @Nullable ResultsBlockStreamer streamer) {
+    BatchStreamer own = streamer instanceof BatchStreamer it ? it : null;
+    GroupRequest asked = own == null ? null : own.groups();
+    MergeMode mode = SortedExecution.OPTION.read(query.getQueryOptions()).orElse(execution);
+    if (asked == null && mode == MergeMode.OFF) {
+      return pinotPlan(segments, query, pool, streamer);
+    }
+    applyPinotsOptions(query, pool);
+    List<IndexSegment> stored = segments.stream().map(SegmentContext::getIndexSegment).toList();
+    GroupDecision decision =
+        asked != null
+            ? GroupDecision.asRequested(asked, stored, query)
+            : GroupDecision.of(mode, settings.minSortedRatio(), stored, query);
+    GroupRequest request = decision.request();
+    Survey survey = decision.survey();
+    MergeSpec spec =
+        new MergeSpec(
+            query,
+            segments,
+            survey == null ? List.of() : survey.layouts(),
+            settings.blockSize(),
+            pool,
+            resources(),
+            own == null ? SeekSource.NONE : own.seeks(),
+            decision::explain);
+    count(query, request != null);
+    if (request == null) {
+      return declined(spec, streamer);
+    }
+    FilterHints.apply(query, stored);
+    Delivery delivery =
+        asked != null
+            ? Delivery.COLUMNS
+            : streamer == null || streamer instanceof GrpcResultsBlockStreamer
+                ? Delivery.ONE_BLOCK
+                : Delivery.BLOCKS;
+    return Plans.groups(spec, GroupQuery.of(query, request), delivery, streamer);
+  }
+
+  private Plan declined(MergeSpec spec, @Nullable ResultsBlockStreamer streamer) {
+    Plan stock = pinotPlan(spec.segments(), spec.query(), spec.pool(), streamer);
+    return spec.query().isExplain() ? Plans.declined(spec, stock) : stock;
+  }
+
+  private static void count(QueryContext query, boolean merged) {
+    if (!query.isExplain()) {
+      (merged ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED).add(1);
+    }
+  }
+
+  /** Planning no segments is the only way to have Pinot apply its own query options. */
+  private void applyPinotsOptions(QueryContext query, ExecutorService pool) {
+    super.makeInstancePlan(List.of(), query, pool);
+  }
+
+  private Resources resources() {
+    return resources != null ? resources : Resources.shared(new PinotConfiguration());
   }
 
   private Plan pinotPlan(

@@ -1,6 +1,6 @@
 package io.pinotsorted.core.config;
 
-/** Whether an ordered selection is merged: never, always, or when the metadata favours it. */
+/** Whether a query uses stored order: never, always, or when the metadata favours it. */
 public enum MergeMode {
   OFF,
   ON,

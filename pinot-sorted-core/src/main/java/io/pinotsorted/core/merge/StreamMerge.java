@@ -40,6 +40,11 @@ public final class StreamMerge implements OrderedStream {
     inputs.forEach(merger::add);
   }
 
+  /** It may be called while an input is being read. No row of it may precede one already given. */
+  public void add(OrderedStream input) {
+    merger.add(input);
+  }
+
   @Override
   public KeyOrder order() {
     return order;

@@ -16,6 +16,8 @@ public enum SortedMeter {
   SORTED_ROWS_SKIPPED("rows"),
   SORTED_RECEIVES_MERGED("receives"),
   SORTED_JOINS_MERGED("joins"),
+  SORTED_AGGREGATES_MERGED("aggregates"),
+  SORTED_GROUPS_STREAMED("groups"),
   SORTED_BYTES_SPILLED("bytes");
 
   private final String unit;

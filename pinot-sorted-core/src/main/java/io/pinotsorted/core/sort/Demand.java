@@ -9,6 +9,10 @@ public interface Demand {
   long rowsLeft();
 
   static Demand allRows(int batchRows) {
+    return firstRows(Long.MAX_VALUE, batchRows);
+  }
+
+  static Demand firstRows(long count, int batchRows) {
     return new Demand() {
       @Override
       public int batchRows() {
@@ -17,7 +21,7 @@ public interface Demand {
 
       @Override
       public long rowsLeft() {
-        return Long.MAX_VALUE;
+        return count;
       }
     };
   }

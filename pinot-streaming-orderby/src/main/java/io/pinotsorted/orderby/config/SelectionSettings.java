@@ -3,9 +3,11 @@ package io.pinotsorted.orderby.config;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.ServerKey;
+import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
 /** The settings of the ordered selection: a server's defaults, or one query's choices over them. */
@@ -46,21 +48,27 @@ public record SelectionSettings(
                   maxBlockSize,
                   MAX_BLOCK_SIZE_KEY.fullName()));
     }
+    MergeMode execution = SortedExecution.SERVER_KEY.read(config);
     return new SelectionSettings(
-        MODE_KEY.read(config),
+        MODE_KEY.isSetIn(config) ? MODE_KEY.read(config) : execution,
         MIN_SORTED_RATIO_KEY.read(config),
         blockSize,
         maxBlockSize,
-        SINGLE_STAGE_KEY.read(config));
+        SINGLE_STAGE_KEY.isSetIn(config)
+            ? SINGLE_STAGE_KEY.read(config)
+            : execution != MergeMode.OFF);
   }
 
   public SelectionSettings withQueryOptions(Map<String, String> options) {
+    Optional<MergeMode> execution = SortedExecution.OPTION.read(options);
     return new SelectionSettings(
-        MergeMode.OPTION.read(options).orElse(mode),
+        MergeMode.OPTION.read(options).or(() -> execution).orElse(mode),
         MIN_SORTED_RATIO.read(options).orElse(minSortedRatio),
         BLOCK_SIZE.within(
             BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, maxBlockSize, options),
         maxBlockSize,
-        SINGLE_STAGE.read(options).orElse(singleStage));
+        SINGLE_STAGE
+            .read(options)
+            .orElse(singleStage || execution.orElse(MergeMode.OFF) != MergeMode.OFF));
   }
 }

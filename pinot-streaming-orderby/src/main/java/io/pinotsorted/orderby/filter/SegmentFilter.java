@@ -1,7 +1,10 @@
 package io.pinotsorted.orderby.filter;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.core.common.BlockDocIdSet;
 import org.apache.pinot.core.operator.docidsets.AndDocIdSet;
@@ -13,6 +16,7 @@ import org.apache.pinot.core.operator.filter.BitmapBasedFilterOperator;
 import org.apache.pinot.core.operator.filter.MatchAllFilterOperator;
 import org.apache.pinot.core.plan.FilterPlanNode;
 import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +28,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  */
 public final class SegmentFilter {
   private final BaseFilterOperator operator;
+  private final IndexSegment segment;
   private final QueryContext query;
   private final int numDocs;
   private final List<Term> ownTerms;
@@ -32,6 +37,7 @@ public final class SegmentFilter {
   public SegmentFilter(SegmentContext segment, QueryContext query, @Nullable FilterContext filter) {
     FilterPlanNode plan = new FilterPlanNode(segment, query, filter);
     this.operator = plan.run();
+    this.segment = segment.getIndexSegment();
     this.query = query;
     // A consuming segment's term changes its kind when the column gets a first null.
     this.ownTerms =
@@ -52,6 +58,17 @@ public final class SegmentFilter {
   /** The matching documents. Only a sealed segment may be read backwards. */
   public DocSource matches(boolean backwards) {
     return open(ownTerms, backwards);
+  }
+
+  /** The matching documents of a sealed segment, in two parts: where a column is null, and not. */
+  public List<Supplier<DocSource>> splitAtNulls(
+      String column, boolean nullsLast, boolean backwards) {
+    ImmutableRoaringBitmap nulls =
+        requireNonNull(segment.getDataSource(column, query.getSchema()).getNullValueVector())
+            .getNullBitmap();
+    Supplier<DocSource> nullPart = () -> matches(nulls, true, backwards);
+    Supplier<DocSource> valuePart = () -> matches(nulls, false, backwards);
+    return nullsLast ? List.of(valuePart, nullPart) : List.of(nullPart, valuePart);
   }
 
   /** The matching documents of a sealed segment that are in {@code docs}, or that are not. */

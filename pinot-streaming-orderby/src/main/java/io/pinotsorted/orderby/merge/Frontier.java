@@ -6,9 +6,9 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.segment.SegmentLayout;
+import io.pinotsorted.orderby.segment.SegmentOperator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.PriorityQueue;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -17,25 +17,31 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** The unopened segments, by the earliest row that each could hold. */
-final class Frontier {
+final class Frontier<T extends Frontier.Entry> {
   private static final int SEGMENTS_PREFETCHED = 8;
 
   private final SortKey key;
 
-  private final PriorityQueue<Waiting> later;
+  private final PriorityQueue<Waiting<T>> later;
 
   /** The first few, in order. A query that stops early never orders the rest. */
-  private final List<Waiting> soon = new ArrayList<>();
+  private final List<Waiting<T>> soon = new ArrayList<>();
 
-  private final List<SegmentInput> ofAnotherType = new ArrayList<>();
   private int numRemoved;
 
   /** No row of the segment comes before {@code bound}, which may be null itself, if it is known. */
-  private record Waiting(SegmentInput input, boolean known, @Nullable Object bound, long prefix) {}
+  private record Waiting<T>(T input, boolean known, @Nullable Object bound, long prefix) {}
 
-  Frontier(List<SegmentInput> inputs, QueryContext query) {
-    List<OrderByExpressionContext> orderBy = Objects.requireNonNull(query.getOrderByExpressions());
-    OrderByExpressionContext leading = orderBy.get(0);
+  interface Entry {
+    SegmentOperator<?> leaf();
+  }
+
+  /**
+   * Segments whose bounds cannot be compared with the others' are left out, and {@code schemas} is
+   * told.
+   */
+  Frontier(
+      List<T> inputs, QueryContext query, OrderByExpressionContext leading, SchemaCheck schemas) {
     DataType type = leadingType(inputs, query, leading);
     key =
         new SortKey(
@@ -45,22 +51,24 @@ final class Frontier {
             leading.isNullsLast());
 
     later = new PriorityQueue<>(inputs.size() + 1, this::compare);
-    for (SegmentInput input : inputs) {
+    for (T input : inputs) {
       SegmentLayout layout = input.leaf().layout();
       if (layout.leadingType() != type) {
-        ofAnotherType.add(input);
+        schemas.drop(
+            input.leaf().getIndexSegment(),
+            "stores the leading key as " + layout.leadingType() + ", unlike others");
       } else if (layout.mayHoldNulls() && !key.nullsLast()) {
-        later.add(new Waiting(input, true, null, key.nullPrefix()));
+        later.add(new Waiting<>(input, true, null, key.nullPrefix()));
       } else if (layout.first() == null) {
-        later.add(new Waiting(input, false, null, Long.MIN_VALUE));
+        later.add(new Waiting<>(input, false, null, Long.MIN_VALUE));
       } else {
-        later.add(new Waiting(input, true, layout.first(), key.prefix(layout.first())));
+        later.add(new Waiting<>(input, true, layout.first(), key.prefix(layout.first())));
       }
     }
     upcoming(1);
   }
 
-  private int compare(Waiting a, Waiting b) {
+  private int compare(Waiting<T> a, Waiting<T> b) {
     if (a.prefix() != b.prefix()) {
       return Long.compare(a.prefix(), b.prefix());
     }
@@ -71,21 +79,17 @@ final class Frontier {
 
   /** During a change of the column's type, the table's schema says which segments are right. */
   private static @Nullable DataType leadingType(
-      List<SegmentInput> inputs, QueryContext query, OrderByExpressionContext leading) {
+      List<? extends Entry> inputs, QueryContext query, OrderByExpressionContext leading) {
     DataType first = inputs.isEmpty() ? null : inputs.get(0).leaf().layout().leadingType();
-    if (first == null || query.getSchema() == null) {
+    String column = leading.getExpression().getIdentifier();
+    if (first == null || column == null || query.getSchema() == null) {
       return first;
     }
-    FieldSpec field = query.getSchema().getFieldSpecFor(leading.getExpression().getIdentifier());
+    FieldSpec field = query.getSchema().getFieldSpecFor(column);
     DataType declared = field == null ? first : field.getDataType().getStoredType();
     return inputs.stream().anyMatch(input -> input.leaf().layout().leadingType() == declared)
         ? declared
         : first;
-  }
-
-  /** Segments whose bounds cannot be compared with the others', and which are left out. */
-  List<SegmentInput> ofAnotherType() {
-    return ofAnotherType;
   }
 
   /** A stream with no rows, whose bound is always that of the earliest unopened segment. */
@@ -111,8 +115,8 @@ final class Frontier {
     };
   }
 
-  SegmentInput remove() {
-    List<Waiting> first = upcoming(SEGMENTS_PREFETCHED);
+  T remove() {
+    List<Waiting<T>> first = upcoming(SEGMENTS_PREFETCHED);
     for (int i = numRemoved++ == 0 ? 0 : SEGMENTS_PREFETCHED - 1; i < first.size(); i++) {
       first.get(i).input().leaf().prefetch();
     }
@@ -123,11 +127,11 @@ final class Frontier {
     return numRemoved;
   }
 
-  List<SegmentInput> peek(int count) {
+  List<T> peek(int count) {
     return upcoming(count).stream().map(Waiting::input).toList();
   }
 
-  private List<Waiting> upcoming(int count) {
+  private List<Waiting<T>> upcoming(int count) {
     while (soon.size() < count && !later.isEmpty()) {
       soon.add(later.remove());
     }

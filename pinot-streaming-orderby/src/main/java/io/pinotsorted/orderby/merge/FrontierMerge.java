@@ -1,5 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.Merger;
@@ -39,7 +41,7 @@ final class FrontierMerge {
   /** For each worker: enough that it finds work while the query's thread makes a batch. */
   private static final int SEGMENTS_AHEAD = 6;
 
-  private final Frontier frontier;
+  private final Frontier<SegmentInput> frontier;
   private final SchemaCheck schemas;
   private final WorkerPool workers;
   private final int blockSize;
@@ -65,9 +67,11 @@ final class FrontierMerge {
       KeyRanges atFirst) {
     QueryContext query = spec.query();
     this.frontier =
-        new Frontier(
+        new Frontier<>(
             leaves.stream().map(leaf -> new SegmentInput(leaf, workers, () -> wanted)).toList(),
-            query);
+            query,
+            requireNonNull(query.getOrderByExpressions()).get(0),
+            schemas);
     this.schemas = schemas;
     this.workers = workers;
     this.blockSize = spec.blockSize();
@@ -75,11 +79,7 @@ final class FrontierMerge {
     this.rowsWanted = (long) query.getLimit() + query.getOffset();
     this.limited = query.getLimit() < Integer.MAX_VALUE || query.getOffset() > 0;
     this.needed = rowsWanted;
-    for (SegmentInput input : frontier.ofAnotherType()) {
-      schemas.drop(
-          input.leaf().getIndexSegment(),
-          "stores the leading key as " + input.leaf().layout().leadingType() + ", unlike others");
-    }
+
     SegmentInput first = frontier.remove();
     wanted = limited ? KeyRanges.ALL : atFirst;
     first.open(readSize());

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One segment's keys and documents, as an input of the merge. Its batches start small and grow, and
  * the next may be read by another thread.
  */
-final class SegmentInput implements OrderedStream {
+final class SegmentInput implements OrderedStream, Frontier.Entry {
   private static final int FIRST_BATCH = 16;
   private static final int SMALLEST_BATCH_AHEAD = 256;
 
@@ -52,7 +52,8 @@ final class SegmentInput implements OrderedStream {
     this.workers = workers;
   }
 
-  StreamingSelectionOrderByOperator leaf() {
+  @Override
+  public StreamingSelectionOrderByOperator leaf() {
     return leaf;
   }
 

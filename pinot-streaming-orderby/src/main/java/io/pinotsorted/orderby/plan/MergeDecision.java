@@ -36,7 +36,7 @@ public record MergeDecision(boolean merge, String reason) {
     if (survey.mayHoldNulls()) {
       return new MergeDecision(true, "the leading key holds nulls and Pinot's plan may lose rows");
     }
-    if ((double) survey.numSorted() / survey.layouts().size() < settings.minSortedRatio()) {
+    if (!survey.hasSortedShare(settings.minSortedRatio())) {
       return new MergeDecision(
           false, "the share of sorted segments is below " + settings.minSortedRatio());
     }

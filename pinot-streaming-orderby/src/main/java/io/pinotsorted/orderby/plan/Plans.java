@@ -2,15 +2,20 @@ package io.pinotsorted.orderby.plan;
 
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
+import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator;
+import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.merge.StreamingSelectionOrderByCombineOperator;
+import io.pinotsorted.orderby.segment.GroupQuery;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.pinot.core.operator.InstanceResponseOperator;
 import org.apache.pinot.core.operator.combine.BaseCombineOperator;
+import org.apache.pinot.core.operator.streaming.StreamingInstanceResponseOperator;
 import org.apache.pinot.core.plan.GlobalPlanImplV0;
 import org.apache.pinot.core.plan.InstanceResponsePlanNode;
 import org.apache.pinot.core.plan.Plan;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
+import org.jspecify.annotations.Nullable;
 
 /** Wraps the merge as the plans that Pinot's executor runs or explains. */
 public final class Plans {
@@ -30,6 +35,23 @@ public final class Plans {
         () ->
             new SingleBlockResponseOperator(
                 new StreamingSelectionOrderByCombineOperator(spec, BlockFormat.KEPT_ROWS), spec));
+  }
+
+  public static Plan groups(
+      MergeSpec spec,
+      GroupQuery groups,
+      Delivery delivery,
+      @Nullable ResultsBlockStreamer streamer) {
+    return of(
+        spec,
+        () -> {
+          StreamingGroupByCombineOperator combine =
+              new StreamingGroupByCombineOperator(spec, groups, delivery);
+          return streamer == null
+              ? new GroupResponseOperator(combine, spec)
+              : new StreamingInstanceResponseOperator(
+                  combine, spec.segments(), List.of(), streamer, spec.query());
+        });
   }
 
   /** For explain alone: Pinot's plan, saying why the merge was declined. */

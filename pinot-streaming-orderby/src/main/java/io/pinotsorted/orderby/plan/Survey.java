@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.plan;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.orderby.segment.KeyFunction;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,14 +17,28 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
 
 /** How a query's segments lie along its leading key, from their metadata alone. */
-public record Survey(QueryContext query, List<IndexSegment> segments, List<SegmentLayout> layouts) {
+public record Survey(
+    QueryContext query,
+    List<OrderByExpressionContext> orderBy,
+    List<IndexSegment> segments,
+    List<SegmentLayout> layouts) {
   /** {@code query} is a selection with ORDER BY. */
   public static Survey of(List<IndexSegment> segments, QueryContext query) {
     checkColumns(segments, query);
-    return new Survey(query, segments, SegmentLayout.of(segments, query));
+    return new Survey(
+        query,
+        Objects.requireNonNull(query.getOrderByExpressions()),
+        segments,
+        SegmentLayout.of(segments, query));
   }
 
-  private static void checkColumns(List<IndexSegment> segments, QueryContext query) {
+  /** Along one key of a query's groups. */
+  static Survey along(
+      OrderByExpressionContext key, List<IndexSegment> segments, QueryContext query) {
+    return new Survey(query, List.of(key), segments, KeyFunction.layouts(segments, query, key));
+  }
+
+  static void checkColumns(List<IndexSegment> segments, QueryContext query) {
     Schema schema = query.getSchema();
     for (String column : query.getColumns()) {
       if (schema == null || !schema.hasColumn(column)) {
@@ -40,12 +55,13 @@ public record Survey(QueryContext query, List<IndexSegment> segments, List<Segme
   public Survey only(int[] positions) {
     return new Survey(
         query,
+        orderBy,
         Arrays.stream(positions).mapToObj(segments::get).toList(),
         Arrays.stream(positions).mapToObj(layouts::get).toList());
   }
 
-  public List<OrderByExpressionContext> orderBy() {
-    return Objects.requireNonNull(query.getOrderByExpressions());
+  boolean hasSortedShare(double least) {
+    return (double) numSorted() / layouts.size() >= least;
   }
 
   public boolean leadsWithColumn() {

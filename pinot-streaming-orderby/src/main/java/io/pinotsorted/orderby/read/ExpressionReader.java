@@ -7,23 +7,11 @@ import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.apache.commons.lang3.Validate;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.common.BlockValSet;
-import org.apache.pinot.core.common.Operator;
 import org.apache.pinot.core.common.RowBasedBlockValueFetcher;
-import org.apache.pinot.core.operator.BaseDocIdSetOperator;
-import org.apache.pinot.core.operator.ColumnContext;
-import org.apache.pinot.core.operator.ProjectionOperator;
-import org.apache.pinot.core.operator.ProjectionOperatorUtils;
-import org.apache.pinot.core.operator.blocks.DocIdSetBlock;
-import org.apache.pinot.core.operator.transform.TransformOperator;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
@@ -34,30 +22,18 @@ import org.roaringbitmap.RoaringBitmap;
 final class ExpressionReader implements ValueReader {
   private static final int UNCHECKED_DOCS = 16;
 
-  private final ExpressionContext expression;
   private final QueryContext query;
-  private final GivenDocs given = new GivenDocs();
-  private final Map<String, DataSource> sources = new HashMap<>();
-  private final ChunkLease chunks;
+  private final BlockReader blocks;
   private final ColumnDataType type;
-  private @Nullable ProjectionOperator projection;
-  private @Nullable TransformOperator transform;
-  private int largestBlock;
   private boolean sampled;
   private long widestValue;
   private boolean closed;
 
   ExpressionReader(
       ExpressionContext expression, IndexSegment segment, QueryContext query, CacheLease budget) {
-    this.expression = expression;
     this.query = query;
-    Set<String> columns = new HashSet<>();
-    expression.getColumns(columns);
-    columns.forEach(
-        column -> sources.put(column, segment.getDataSource(column, query.getSchema())));
-    chunks = new ChunkLease(sources.values(), budget);
-    ColumnContext result = transformFor(0).getResultColumnContext(expression);
-    type = ColumnDataType.fromDataType(result.getDataType(), result.isSingleValue());
+    this.blocks = new BlockReader(expression, segment, query, budget);
+    this.type = blocks.type();
   }
 
   @Override
@@ -82,9 +58,7 @@ final class ExpressionReader implements ValueReader {
         bytes += value;
       }
     }
-    if (!chunks.tryHold()) {
-      closeProjection();
-    }
+    blocks.pause();
     return bytes;
   }
 
@@ -95,12 +69,12 @@ final class ExpressionReader implements ValueReader {
     }
     if (!sampled) {
       sampled = true;
-      for (DataSource column : sources.values()) {
+      for (DataSource column : blocks.columns()) {
         widestValue = Math.max(widestValue, sampleSize(column, docs[0]));
       }
     }
     boolean resultSeen =
-        largestBlock > 0 || widestValue > 0 || Vector.isPrimitive(type.getStoredType());
+        blocks.hasRead() || widestValue > 0 || Vector.isPrimitive(type.getStoredType());
     return resultSeen
         ? (int) Math.max(1, Math.min(MAX_DOCS, maxBytes / Math.max(1, widestValue)))
         : UNCHECKED_DOCS;
@@ -116,8 +90,7 @@ final class ExpressionReader implements ValueReader {
   }
 
   private void readBlock(int[] docs, Vector into, int[] places) {
-    given.docs = docs;
-    BlockValSet values = transformFor(docs.length).nextBlock().getBlockValueSet(expression);
+    BlockValSet values = blocks.read(docs);
     if (into instanceof NumberVector numbers) {
       copyNumbers(values, docs.length, numbers.values(), places);
     } else {
@@ -129,18 +102,6 @@ final class ExpressionReader implements ValueReader {
         into.setNull(places[row]);
       }
     }
-  }
-
-  private TransformOperator transformFor(int numDocs) {
-    if (projection == null) {
-      projection = ProjectionOperatorUtils.getProjectionOperator(sources, given, query);
-    }
-    // Pinot's own first block is its largest, so clpEncodedVarsMatch sizes its buffer only once.
-    if (transform == null || (numDocs > largestBlock && largestBlock > 0)) {
-      transform = new TransformOperator(query, projection, List.of(expression));
-    }
-    largestBlock = Math.max(largestBlock, numDocs);
-    return transform;
   }
 
   private void copyNumbers(BlockValSet values, int count, long[] into, int[] places) {
@@ -183,46 +144,6 @@ final class ExpressionReader implements ValueReader {
   @Override
   public synchronized void close() {
     closed = true;
-    chunks.release();
-    closeProjection();
-  }
-
-  private void closeProjection() {
-    if (projection != null) {
-      projection.close();
-    }
-    projection = null;
-    transform = null;
-    largestBlock = 0;
-  }
-
-  /** Feeds the projection. It never reports an end, at which the projection would close itself. */
-  private static final class GivenDocs extends BaseDocIdSetOperator {
-    private int[] docs = {};
-
-    @Override
-    protected DocIdSetBlock getNextBlock() {
-      return new DocIdSetBlock(docs, docs.length);
-    }
-
-    @Override
-    public boolean isCompatibleWith(DocIdOrder order) {
-      return order == DocIdOrder.ASC;
-    }
-
-    @Override
-    public BaseDocIdSetOperator withOrder(DocIdOrder order) {
-      throw new UnsupportedOperationException("The documents are given in ascending order");
-    }
-
-    @Override
-    public List<Operator<?>> getChildOperators() {
-      return List.of();
-    }
-
-    @Override
-    public String toExplainString() {
-      return "DOC_ID_SET";
-    }
+    blocks.close();
   }
 }

@@ -23,10 +23,9 @@ import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** The filter, readers and key stream of an acquired segment. It takes memory only when read. */
-public final class OpenSegment {
+public final class OpenSegment implements SegmentReader {
   private final SegmentFilter filter;
   private final ValueReader[] readers;
   private final DataSchema schema;
@@ -65,7 +64,7 @@ public final class OpenSegment {
     boolean backwards = layout.isSorted() && !order.key(0).ascending();
     List<Supplier<DocSource>> parts =
         layout.isSorted() && layout.mayHoldNulls()
-            ? splitAtNulls(nullsOf(segment, query, names[0]), backwards)
+            ? filter.splitAtNulls(names[0], order.key(0).nullsLast(), backwards)
             : List.of(() -> filter.matches(backwards));
     boolean inOrder = layout.sortedKeys() == order.size();
     stored =
@@ -78,10 +77,12 @@ public final class OpenSegment {
     sorted = inOrder ? null : new SortedKeys(stored, readers, order, layout, shared);
   }
 
+  @Override
   public DataSchema schema() {
     return schema;
   }
 
+  @Override
   public KeyOrder order() {
     return order;
   }
@@ -97,22 +98,31 @@ public final class OpenSegment {
     }
   }
 
-  long docsSkipped() {
+  @Override
+  public long docsSkipped() {
     return seek == null ? 0 : seek.docsSkipped();
   }
 
-  SegmentFilter filter() {
+  @Override
+  public SegmentFilter filter() {
     return filter;
   }
 
-  StoredOrder stored() {
-    return stored;
+  @Override
+  public long docsRead() {
+    return stored.docsRead();
+  }
+
+  @Override
+  public long entriesScanned() {
+    return stored.entriesScanned();
   }
 
   /**
    * The next keys in the query's order, then their documents: at least one row, or null at the end.
    */
-  @Nullable Batch next(ReadSize size, KeyRanges wanted) {
+  @Override
+  public @Nullable Batch next(ReadSize size, KeyRanges wanted) {
     if (wanted.isAll() || !wanted.suits(order)) {
       return read(size);
     }
@@ -132,7 +142,8 @@ public final class OpenSegment {
     return stored.next();
   }
 
-  void close() {
+  @Override
+  public void close() {
     try {
       stored.close();
       if (sorted != null) {
@@ -160,19 +171,6 @@ public final class OpenSegment {
     }
     columns[order.size()] = NumberVector.ofInts(docs, places);
     return new Batch(columns, docs.length);
-  }
-
-  private List<Supplier<DocSource>> splitAtNulls(ImmutableRoaringBitmap nulls, boolean backwards) {
-    Supplier<DocSource> nullPart = () -> filter.matches(nulls, true, backwards);
-    Supplier<DocSource> valuePart = () -> filter.matches(nulls, false, backwards);
-    return order.key(0).nullsLast() ? List.of(valuePart, nullPart) : List.of(nullPart, valuePart);
-  }
-
-  private static ImmutableRoaringBitmap nullsOf(
-      IndexSegment segment, QueryContext query, String column) {
-    return Objects.requireNonNull(
-            segment.getDataSource(column, query.getSchema()).getNullValueVector())
-        .getNullBitmap();
   }
 
   private static SortKey[] sortKeys(

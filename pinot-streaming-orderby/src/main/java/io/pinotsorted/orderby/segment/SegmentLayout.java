@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * acquired.
  *
  * @param sortedKeys how many leading keys the stored order satisfies; the first may hold nulls
- * @param leadingType the stored type of the leading key, or null for an expression
+ * @param leadingType the stored type of the leading key, or null for an expression of unknown order
  * @param first in the query's direction, no stored leading value comes before this; null if unknown
  * @param last no stored leading value comes after this; null if unknown
  * @param mayHoldNulls whether the query will see nulls in the leading key
@@ -32,12 +32,17 @@ public record SegmentLayout(
     boolean mayHoldNulls,
     int numDocs) {
 
+  /** Along the query's own {@code ORDER BY}. */
+  public static List<SegmentLayout> of(List<IndexSegment> segments, QueryContext query) {
+    return of(segments, query, Objects.requireNonNull(query.getOrderByExpressions()));
+  }
+
   /**
    * Over thousands of segments the time goes to cache misses. Short loops, one for each step, let
    * the processor wait for several at once.
    */
-  public static List<SegmentLayout> of(List<IndexSegment> segments, QueryContext query) {
-    List<OrderByExpressionContext> orderBy = Objects.requireNonNull(query.getOrderByExpressions());
+  public static List<SegmentLayout> of(
+      List<IndexSegment> segments, QueryContext query, List<OrderByExpressionContext> orderBy) {
     OrderByExpressionContext key = orderBy.get(0);
     @Nullable DataSource[] leading = new DataSource[segments.size()];
     for (int i = 0; i < leading.length; i++) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.spi;
 
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A streamer that feeds a merge or a join of the plugin's. It gets columns in the order selected,
@@ -11,5 +12,10 @@ import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 public interface BatchStreamer extends ResultsBlockStreamer {
   default SeekSource seeks() {
     return SeekSource.NONE;
+  }
+
+  /** For a query with groups. The blocks then hold each key once, with its partial results. */
+  default @Nullable GroupRequest groups() {
+    return null;
   }
 }

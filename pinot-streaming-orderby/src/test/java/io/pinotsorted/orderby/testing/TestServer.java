@@ -34,6 +34,7 @@ import org.apache.pinot.sql.parsers.CalciteSqlParser;
 public final class TestServer {
   public static final String ON = "SET sortedSelectionMergeMode = 'ON'; ";
   public static final String AUTO = "SET sortedSelectionMergeMode = 'AUTO'; ";
+  public static final String SORTED = "SET sortedExecution = 'ON'; ";
   public static final String NULLS = "SET enableNullHandling = true; ";
   public static final String SINGLE_STAGE = "SET sortedSelectionMergeSingleStage = true; ";
 

@@ -1,0 +1,117 @@
+package io.pinotsorted.core.group;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.pinot.common.CustomObject;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
+import org.apache.pinot.core.query.aggregation.function.AggregationFunction.SerializedIntermediateResult;
+import org.apache.pinot.segment.spi.AggregationFunctionType;
+import org.apache.pinot.spi.utils.ByteArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of Pinot's aggregation functions, and the column that carries its partial results.
+ *
+ * <p>A number or a text travels as itself. A set or a sketch travels in Pinot's serialised form,
+ * because Pinot's merge changes its arguments, whereas a batch is immutable, is counted in bytes,
+ * and may be spilled or sent.
+ */
+public final class Aggregate {
+  /**
+   * The first two need all of a segment's rows of a group in one piece. The others are halves of
+   * one function, or belong to the time series engine.
+   */
+  private static final Set<AggregationFunctionType> LEFT_TO_PINOT =
+      EnumSet.of(
+          AggregationFunctionType.SEGMENTPARTITIONEDDISTINCTCOUNT,
+          AggregationFunctionType.FUNNELCOUNT,
+          AggregationFunctionType.PINOTPARENTAGGEXPRMIN,
+          AggregationFunctionType.PINOTPARENTAGGEXPRMAX,
+          AggregationFunctionType.PINOTCHILDAGGEXPRMIN,
+          AggregationFunctionType.PINOTCHILDAGGEXPRMAX,
+          AggregationFunctionType.EXPRMIN,
+          AggregationFunctionType.EXPRMAX,
+          AggregationFunctionType.TIMESERIESAGGREGATE);
+
+  private final AggregationFunction<Object, ?> function;
+  private final @Nullable Fold fold;
+  private final ColumnDataType intermediateType;
+  private final boolean serialised;
+
+  @SuppressWarnings("unchecked") // It is only ever given its own intermediate results.
+  public Aggregate(AggregationFunction<?, ?> function) {
+    this.function = (AggregationFunction<Object, ?>) function;
+    this.fold = Fold.of(function.getType());
+    this.intermediateType = function.getIntermediateResultColumnType();
+    // ANY_VALUE claims to be text until it has seen a row.
+    this.serialised =
+        intermediateType == ColumnDataType.OBJECT
+            || function.getType() == AggregationFunctionType.ANYVALUE;
+  }
+
+  public static boolean isSupported(AggregationFunctionType type) {
+    return !LEFT_TO_PINOT.contains(type);
+  }
+
+  public AggregationFunction<Object, ?> function() {
+    return function;
+  }
+
+  /** The type that Pinot's own blocks declare for a partial result. */
+  public ColumnDataType intermediateType() {
+    return intermediateType;
+  }
+
+  public ColumnDataType partialType() {
+    return serialised ? ColumnDataType.BYTES : intermediateType.getStoredType();
+  }
+
+  /** Whether a partial result may be large, and of a size that is known only once it is written. */
+  boolean isSerialised() {
+    return serialised;
+  }
+
+  /** A partial result as Pinot's function takes it. An object is new, and so may be merged into. */
+  public @Nullable Object toIntermediate(@Nullable Object partial) {
+    if (!serialised || partial == null) {
+      return partial;
+    }
+    byte[] bytes = ((ByteArray) partial).getBytes();
+    int length = bytes.length - Integer.BYTES;
+    return function.deserializeIntermediateResult(
+        new CustomObject(
+            ByteBuffer.wrap(bytes).getInt(length), ByteBuffer.wrap(Arrays.copyOf(bytes, length))));
+  }
+
+  @Nullable Object toPartial(@Nullable Object intermediate) {
+    if (!serialised || intermediate == null) {
+      return intermediate;
+    }
+    SerializedIntermediateResult written = function.serializeIntermediateResult(intermediate);
+    return new ByteArray(
+        ByteBuffer.allocate(written.getBytes().length + Integer.BYTES)
+            .put(written.getBytes())
+            .putInt(written.getType())
+            .array());
+  }
+
+  /** {@code sample} tells the types of the arguments. */
+  Collector newCollector(Arguments sample) {
+    List<ExpressionContext> inputs = function.getInputExpressions();
+    if (fold == null || !(inputs.isEmpty() || fold.takes(sample.typeOf(inputs.get(0))))) {
+      return new PinotCollector(this);
+    }
+    // Pinot's function knows whether a group with no value has a null or a number.
+    Object ofNoRows = function.extractGroupByResult(function.createGroupByResultHolder(1, 1), 0);
+    return new FoldCollector(fold, inputs.isEmpty() ? null : inputs.get(0), ofNoRows == null);
+  }
+
+  Combiner newCombiner() {
+    return fold == null ? new PinotCombiner(this) : new FoldedNumbers(fold.ofPartials(), true);
+  }
+}

@@ -1,0 +1,29 @@
+package io.pinotsorted.core.group;
+
+import io.pinotsorted.core.vector.Vector;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.core.common.BlockValSet;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that one aggregate takes from a batch. A column is read only if it is asked for. */
+public interface Arguments {
+  /** Which row of the batch each of these is, or null if they are all its rows, in sequence. */
+  int @Nullable [] rows();
+
+  ColumnDataType typeOf(ExpressionContext argument);
+
+  /** Of a type that {@link Vector#isPrimitive}. */
+  Vector values(ExpressionContext argument);
+
+  /** As Pinot's functions read it. It holds until the same argument is asked for again. */
+  BlockValSet block(ExpressionContext argument);
+
+  static int[] pick(int[] values, int[] rows) {
+    int[] picked = new int[rows.length];
+    for (int i = 0; i < picked.length; i++) {
+      picked[i] = values[rows[i]];
+    }
+    return picked;
+  }
+}

@@ -1,0 +1,63 @@
+package io.pinotsorted.core.group;
+
+import io.pinotsorted.core.vector.Vector;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.segment.spi.AggregationFunctionType;
+import org.jspecify.annotations.Nullable;
+
+/** The functions whose state is one number, and which therefore run as loops over columns. */
+enum Fold {
+  COUNT(true),
+  SUM_OF_INTS(true),
+  SUM_OF_LONGS(true),
+  LEAST_LONG(true),
+  GREATEST_LONG(true),
+  SUM(false),
+  LEAST(false),
+  GREATEST(false);
+
+  private final boolean whole;
+
+  Fold(boolean whole) {
+    this.whole = whole;
+  }
+
+  static @Nullable Fold of(AggregationFunctionType type) {
+    return switch (type) {
+      case COUNT -> COUNT;
+      case SUMINT -> SUM_OF_INTS;
+      case SUMLONG -> SUM_OF_LONGS;
+      case MINLONG -> LEAST_LONG;
+      case MAXLONG -> GREATEST_LONG;
+      case SUM -> SUM;
+      case MIN -> LEAST;
+      case MAX -> GREATEST;
+      default -> null;
+    };
+  }
+
+  /** Whether the state is a long, and not a double. */
+  boolean isWhole() {
+    return whole;
+  }
+
+  boolean picksOneValue() {
+    return this == LEAST || this == GREATEST || this == LEAST_LONG || this == GREATEST_LONG;
+  }
+
+  /** Pinot's own function converts any other argument, or refuses it. */
+  boolean takes(ColumnDataType argument) {
+    ColumnDataType stored = argument.getStoredType();
+    return switch (this) {
+      case SUM_OF_INTS -> stored == ColumnDataType.INT;
+      case SUM_OF_LONGS, LEAST_LONG, GREATEST_LONG ->
+          stored == ColumnDataType.INT || stored == ColumnDataType.LONG;
+      case COUNT, SUM, LEAST, GREATEST -> Vector.isPrimitive(stored);
+    };
+  }
+
+  /** The fold that combines this one's results. */
+  Fold ofPartials() {
+    return this == COUNT ? SUM_OF_LONGS : this;
+  }
+}

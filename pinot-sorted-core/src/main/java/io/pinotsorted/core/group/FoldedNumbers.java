@@ -1,0 +1,170 @@
+package io.pinotsorted.core.group;
+
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
+import it.unimi.dsi.fastutil.booleans.BooleanArrays;
+import it.unimi.dsi.fastutil.doubles.DoubleArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+
+/** A number for each group. It compares and adds exactly as Pinot's functions do. */
+final class FoldedNumbers implements Combiner {
+  private final Fold fold;
+  private final boolean startsNull;
+  private long[] longs = {};
+  private double[] doubles = {};
+  private boolean[] seen = {};
+  private int size;
+
+  /** If {@code startsNull}, a group that has had no value is null. */
+  FoldedNumbers(Fold fold, boolean startsNull) {
+    this.fold = fold;
+    this.startsNull = startsNull;
+  }
+
+  /** Counts each row in its group. */
+  void count(int[] groups, int numGroups) {
+    growTo(numGroups);
+    for (int from = 0; from < groups.length; ) {
+      int to = from + 1;
+      while (to < groups.length && groups[to] == groups[from]) {
+        to++;
+      }
+      longs[groups[from]] += to - from;
+      from = to;
+    }
+  }
+
+  @Override
+  public void add(int[] groups, int numGroups, Vector values) {
+    NumberVector numbers = (NumberVector) values;
+    if (numbers.mayHoldNulls()) {
+      int[] rows = IntStream.range(0, groups.length).filter(row -> !values.isNull(row)).toArray();
+      addValues(Arguments.pick(groups, rows), numGroups, (NumberVector) values.pick(rows));
+    } else {
+      addValues(groups, numGroups, numbers);
+    }
+  }
+
+  /** A partial result of these functions is also the final one. */
+  @Override
+  public Vector take(int count, boolean finish) {
+    growTo(count);
+    long[] taken = fold.isWhole() ? Arrays.copyOf(longs, count) : new long[count];
+    for (int group = 0; group < count && !fold.isWhole(); group++) {
+      taken[group] = KeyPrefix.ofDouble(doubles[group]);
+    }
+    Vector values =
+        new NumberVector(fold.isWhole() ? ColumnDataType.LONG : ColumnDataType.DOUBLE, taken);
+    for (int group = 0; group < count && startsNull; group++) {
+      if (!seen[group]) {
+        values.setNull(group);
+      }
+    }
+    size -= count;
+    Object state = fold.isWhole() ? longs : doubles;
+    System.arraycopy(state, count, state, 0, size);
+    System.arraycopy(seen, count, seen, 0, size);
+    return values;
+  }
+
+  @Override
+  public long bytes() {
+    return (Long.BYTES + 1L) * seen.length;
+  }
+
+  private void addValues(int[] groups, int numGroups, NumberVector values) {
+    growTo(numGroups);
+    if (startsNull) {
+      see(groups, values);
+    }
+    if (fold == Fold.COUNT) {
+      count(groups, numGroups);
+    } else if (fold.isWhole()) {
+      foldLongs(groups, values.values());
+    } else {
+      foldDoubles(groups, values.values(), values.isWhole());
+    }
+  }
+
+  private void see(int[] groups, NumberVector values) {
+    // No double is less or greater than NaN, so only a first value can be it.
+    boolean startsAtFirst = fold.picksOneValue() && !values.isWhole();
+    for (int row = 0; row < groups.length; row++) {
+      if (startsAtFirst && !seen[groups[row]]) {
+        doubles[groups[row]] = values.getDouble(row);
+      }
+      seen[groups[row]] = true;
+    }
+  }
+
+  private void foldLongs(int[] groups, long[] values) {
+    long[] state = longs;
+    switch (fold) {
+      case LEAST_LONG -> {
+        for (int row = 0; row < groups.length; row++) {
+          state[groups[row]] = Math.min(state[groups[row]], values[row]);
+        }
+      }
+      case GREATEST_LONG -> {
+        for (int row = 0; row < groups.length; row++) {
+          state[groups[row]] = Math.max(state[groups[row]], values[row]);
+        }
+      }
+      default -> {
+        for (int row = 0; row < groups.length; row++) {
+          state[groups[row]] += values[row];
+        }
+      }
+    }
+  }
+
+  private void foldDoubles(int[] groups, long[] values, boolean whole) {
+    double[] state = doubles;
+    if (fold == Fold.SUM) {
+      for (int row = 0; row < groups.length; row++) {
+        state[groups[row]] += whole ? (double) values[row] : KeyPrefix.toDouble(values[row]);
+      }
+      return;
+    }
+    boolean least = fold == Fold.LEAST;
+    for (int row = 0; row < groups.length; row++) {
+      double value = whole ? (double) values[row] : KeyPrefix.toDouble(values[row]);
+      if (least ? value < state[groups[row]] : value > state[groups[row]]) {
+        state[groups[row]] = value;
+      }
+    }
+  }
+
+  private void growTo(int numGroups) {
+    if (numGroups <= size) {
+      return;
+    }
+    seen = BooleanArrays.grow(seen, numGroups, size);
+    Arrays.fill(seen, size, numGroups, false);
+    if (fold.isWhole()) {
+      longs = LongArrays.grow(longs, numGroups, size);
+      long start =
+          fold == Fold.LEAST_LONG
+              ? Long.MAX_VALUE
+              : fold == Fold.GREATEST_LONG ? Long.MIN_VALUE : 0;
+      Arrays.fill(longs, size, numGroups, start);
+    } else {
+      doubles = DoubleArrays.grow(doubles, numGroups, size);
+      Arrays.fill(doubles, size, numGroups, startOfDoubles());
+    }
+    size = numGroups;
+  }
+
+  private double startOfDoubles() {
+    return switch (fold) {
+      case LEAST -> Double.POSITIVE_INFINITY;
+      case GREATEST -> Double.NEGATIVE_INFINITY;
+      // Adding to -0.0 changes no value, not even -0.0.
+      default -> startsNull ? -0.0 : 0.0;
+    };
+  }
+}

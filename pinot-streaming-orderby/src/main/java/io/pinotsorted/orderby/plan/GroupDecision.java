@@ -1,0 +1,160 @@
+package io.pinotsorted.orderby.plan;
+
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.SortedExecution;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.orderby.merge.Explanation;
+import io.pinotsorted.orderby.merge.GroupBlocks;
+import io.pinotsorted.orderby.segment.GroupQuery;
+import io.pinotsorted.orderby.spi.GroupRequest;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether one query's groups are streamed, in which order, and why.
+ *
+ * @param request null if Pinot's plan runs
+ * @param survey along the leading key; null if none was looked at
+ */
+public record GroupDecision(
+    @Nullable GroupRequest request, @Nullable Survey survey, String reason) {
+
+  /** The order and the limit are those that a rewritten plan depends on. */
+  public static GroupDecision asRequested(
+      GroupRequest request, List<IndexSegment> segments, QueryContext query) {
+    Survey.checkColumns(segments, query);
+    Optional<String> obstacle = GroupObstacles.toStreaming(segments.get(0), query);
+    if (obstacle.isPresent()) {
+      throw SortedError.SORTED_BAD_KEY.exception(
+          "cannot stream the groups of table %s: %s. SET %s='OFF'"
+              .formatted(query.getTableName(), obstacle.get(), SortedExecution.OPTION.name()));
+    }
+    return new GroupDecision(
+        request, survey(request.order().get(0), segments, query), "the plan asks for it");
+  }
+
+  /** {@code mode} is not OFF. */
+  public static GroupDecision of(
+      MergeMode mode, double minSortedRatio, List<IndexSegment> segments, QueryContext query) {
+    Survey.checkColumns(segments, query);
+    Optional<String> obstacle =
+        GroupObstacles.toStreaming(segments.get(0), query)
+            .or(
+                () ->
+                    mode == MergeMode.AUTO
+                        ? GroupObstacles.toGaining(segments, query)
+                        : Optional.empty());
+    if (obstacle.isPresent()) {
+      return new GroupDecision(null, null, obstacle.get());
+    }
+
+    List<SortKey> wanted = wantedKeys(query);
+    SortKey leading = wanted.isEmpty() ? ascending(0) : wanted.get(0);
+    Survey first = survey(leading, segments, query);
+    if (first.hasSortedShare(minSortedRatio) && first.numSorted() > 0) {
+      return streamed(leading, wanted, first, "enough segments are sorted");
+    }
+    if (!wanted.isEmpty() && 2 * first.deepestOverlap() <= segments.size()) {
+      return streamed(leading, wanted, first, "the segments are cut by the leading key");
+    }
+    // A DISTINCT is cut at its limit, so it must come in the order asked for.
+    int numKeys = query.isDistinct() && !wanted.isEmpty() ? 0 : GroupQuery.keysOf(query).size();
+    for (int key = 0; key < numKeys; key++) {
+      Survey other = key == leading.column() ? first : survey(ascending(key), segments, query);
+      if (other.hasSortedShare(minSortedRatio) && other.numSorted() > 0) {
+        return streamed(ascending(key), List.of(), other, "enough segments are sorted");
+      }
+    }
+    if (mode == MergeMode.ON) {
+      return streamed(leading, wanted, first, "mode is ON");
+    }
+    return GroupObstacles.pinotMayDropGroups(segments, query)
+        ? streamed(leading, wanted, first, "Pinot's plan may drop groups")
+        : new GroupDecision(
+            null, first, "the share of segments sorted on a key is below " + minSortedRatio);
+  }
+
+  public Explanation explain() {
+    Map<String, Object> facts = new LinkedHashMap<>();
+    if (survey != null) {
+      OrderByExpressionContext key = survey.orderBy().get(0);
+      facts.put("leadingKey", key.getExpression() + (key.isAsc() ? "" : " DESC"));
+      facts.put("numSegments", survey.layouts().size());
+      facts.put("numSortedSegments", survey.numSorted());
+      facts.put("deepestOverlap", survey.deepestOverlap());
+    }
+    if (request != null && request.limit() != GroupRequest.NO_LIMIT) {
+      facts.put("stopsAfterGroups", request.limit());
+    }
+    facts.put(request != null ? "reason" : "sortedMergeDeclined", reason);
+    return new Explanation(facts, Set.of("numSegments", "numSortedSegments"));
+  }
+
+  /** The scans stop at the limit if the groups come in the order asked for, or if none is. */
+  private static GroupDecision streamed(
+      SortKey leading, List<SortKey> wanted, Survey survey, String reason) {
+    QueryContext query = survey.query();
+    List<SortKey> order =
+        GroupRequest.completed(
+            wanted.isEmpty() ? List.of(leading) : wanted,
+            GroupQuery.keysOf(query).size(),
+            key -> DataType.UNKNOWN);
+    int limit =
+        wanted.isEmpty() && query.getOrderByExpressions() != null
+            ? Integer.MAX_VALUE
+            : GroupBlocks.groupsToKeep(query, true);
+    // Any of the rows that tie will do for a DISTINCT, as they have no part that could be missing.
+    int tiedKeys = wanted.isEmpty() || query.isDistinct() ? order.size() : wanted.size();
+    return new GroupDecision(
+        new GroupRequest(
+            order, limit == Integer.MAX_VALUE ? GroupRequest.NO_LIMIT : limit, tiedKeys),
+        survey,
+        reason);
+  }
+
+  /** The first terms of the {@code ORDER BY}, as far as they are keys. */
+  private static List<SortKey> wantedKeys(QueryContext query) {
+    List<ExpressionContext> keys = GroupQuery.keysOf(query);
+    if (query.getOrderByExpressions() == null) {
+      // With this option Pinot's broker keeps the least keys.
+      return query.isAccurateGroupByWithoutOrderBy()
+          ? IntStream.range(0, keys.size()).mapToObj(GroupDecision::ascending).toList()
+          : List.of();
+    }
+    return KeyOrder.withoutRepeats(
+        query.getOrderByExpressions().stream()
+            .takeWhile(term -> keys.contains(term.getExpression()))
+            .map(
+                term ->
+                    new SortKey(
+                        keys.indexOf(term.getExpression()),
+                        DataType.UNKNOWN,
+                        term.isAsc(),
+                        term.isNullsLast()))
+            .toList());
+  }
+
+  private static SortKey ascending(int key) {
+    return new SortKey(key, DataType.UNKNOWN, true, true);
+  }
+
+  private static Survey survey(SortKey key, List<IndexSegment> segments, QueryContext query) {
+    ExpressionContext expression = GroupQuery.keysOf(query).get(key.column());
+    return Survey.along(
+        new OrderByExpressionContext(expression, key.ascending(), key.nullsLast()),
+        segments,
+        query);
+  }
+}

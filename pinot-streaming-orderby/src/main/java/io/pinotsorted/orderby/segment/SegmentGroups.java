@@ -1,0 +1,280 @@
+package io.pinotsorted.orderby.segment;
+
+import io.pinotsorted.core.group.Grouping;
+import io.pinotsorted.core.group.PartialGroups;
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.sort.Demand;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.ForwardingStream;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.orderby.filter.DocSource;
+import io.pinotsorted.orderby.filter.SegmentFilter;
+import io.pinotsorted.orderby.read.RowsThatFit;
+import io.pinotsorted.orderby.read.RunReader;
+import io.pinotsorted.orderby.read.ValueReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.pinot.common.request.context.FilterContext;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An acquired segment's partial groups, in key order. A key may come more than once.
+ *
+ * <pre>
+ *   sorted on the only key     documents ─► runs ──────────────────► groups
+ *   on the first of several    documents ─► hash, a run at a time ─► sort each run ─► groups
+ *   on none                    documents ─► hash ──────────────────► sort ──────────► groups
+ * </pre>
+ */
+public final class SegmentGroups implements SegmentReader {
+  private static final int SHORTEST_READ = 32;
+  private static final int GROWTH = 4;
+
+  private final GroupQuery groups;
+  private final SegmentLayout layout;
+  private final SharedState shared;
+  private final SegmentFilter filter;
+  private final ValueReader[] readers;
+  private final DataSchema schema;
+  private final KeyOrder order;
+  private final int storedKey;
+  private final SegmentRows rows;
+  private final StoredOrder stored;
+  private final RowsThatFit fit = new RowsThatFit();
+  private @Nullable OrderedStream partials;
+  private @Nullable SegmentSeek seek;
+  private ReadSize size = new ReadSize(1, 0, Long.MAX_VALUE);
+  private KeyRanges wanted = KeyRanges.ALL;
+  private Batch ranked = Batch.EMPTY;
+  private boolean ended;
+  private long groupsGiven;
+
+  SegmentGroups(
+      SegmentContext context, SegmentLayout layout, SharedState shared, GroupQuery groups) {
+    QueryContext query = shared.query();
+    IndexSegment segment = context.getIndexSegment();
+    this.groups = groups;
+    this.layout = layout;
+    this.shared = shared;
+    filter = new SegmentFilter(context, query, query.getFilter());
+    Map<FilterContext, SegmentFilter> byClause = new HashMap<>();
+    List<@Nullable SegmentFilter> filters = new ArrayList<>();
+    for (FilterContext clause : groups.filters()) {
+      filters.add(
+          clause == null
+              ? null
+              : byClause.computeIfAbsent(clause, it -> new SegmentFilter(context, query, it)));
+    }
+
+    readers =
+        groups.keys().stream()
+            .map(key -> ValueReader.of(key, segment, query, shared.caches()))
+            .toArray(ValueReader[]::new);
+    schema =
+        new DataSchema(
+            groups.keys().stream().map(Object::toString).toArray(String[]::new),
+            Stream.of(readers).map(ValueReader::type).toArray(ColumnDataType[]::new));
+    order =
+        new KeyOrder(
+            groups.request().order().stream()
+                .map(
+                    key ->
+                        key.at(
+                            key.column(),
+                            readers[key.column()].type().getStoredType().toDataType()))
+                .toList());
+    storedKey = layout.isSorted() ? order.key(0).column() : -1;
+    boolean backwards = layout.isSorted() && !order.key(0).ascending();
+    rows = new SegmentRows(segment, shared, readers, storedKey, backwards, filters);
+    stored = storedOrder(backwards);
+  }
+
+  /** Of the keys alone. */
+  @Override
+  public DataSchema schema() {
+    return schema;
+  }
+
+  @Override
+  public KeyOrder order() {
+    return order;
+  }
+
+  @Override
+  public @Nullable Batch next(ReadSize asked, KeyRanges keys) {
+    size = asked;
+    wanted = keys;
+    if (partials == null) {
+      partials = newPartials();
+    }
+    while (ranked.isEmpty() && !ended) {
+      Batch next = partials.next();
+      ended = next == null;
+      ranked = next == null ? Batch.EMPTY : next.withBound(Key.START);
+    }
+    rows.pause();
+    if (ranked.isEmpty()) {
+      return null;
+    }
+    Batch given = fit.read(ranked.size(), shared.workspace().batchBytes(), this::withValues);
+    ranked =
+        given.size() == ranked.size() ? Batch.EMPTY : ranked.slice(given.size(), ranked.size());
+    groupsGiven += given.size();
+    return given;
+  }
+
+  @Override
+  public SegmentFilter filter() {
+    return filter;
+  }
+
+  @Override
+  public long docsRead() {
+    return stored.docsRead();
+  }
+
+  @Override
+  public long docsSkipped() {
+    return seek == null ? 0 : seek.docsSkipped();
+  }
+
+  @Override
+  public long entriesScanned() {
+    return stored.entriesScanned() + rows.entriesScanned();
+  }
+
+  @Override
+  public void close() {
+    try {
+      stored.close();
+      if (partials != null) {
+        partials.close();
+      }
+    } finally {
+      rows.close();
+      Stream.of(readers).forEach(ValueReader::close);
+    }
+  }
+
+  private StoredOrder storedOrder(boolean backwards) {
+    List<Supplier<DocSource>> whole = List.of(() -> filter.matches(backwards));
+    if (storedKey < 0) {
+      return new StoredOrder(
+          whole,
+          (docs, places, maxBytes) ->
+              new Batch(new Vector[] {NumberVector.ofInts(docs, places)}, docs.length),
+          KeyOrder.NONE,
+          false,
+          layout.numDocs());
+    }
+    SortKey leading = order.key(0);
+    ValueReader reader = readers[storedKey];
+    RunReader runs = KeyPrefix.isExact(leading.storedType()) ? new RunReader(reader) : null;
+    String column = Monotone.of(groups.keys().get(storedKey)).orElseThrow().column();
+    return new StoredOrder(
+        layout.mayHoldNulls() ? filter.splitAtNulls(column, leading.nullsLast(), backwards) : whole,
+        (docs, places, maxBytes) -> {
+          Vector keys =
+              runs == null ? reader.read(docs, places, maxBytes) : runs.read(docs, backwards);
+          return keys == null
+              ? null
+              : new Batch(new Vector[] {keys, NumberVector.ofInts(docs, places)}, docs.length);
+        },
+        new KeyOrder(List.of(leading.at(0, leading.storedType()))),
+        backwards,
+        layout.numDocs());
+  }
+
+  private OrderedStream newPartials() {
+    KeyOrder byRank =
+        new KeyOrder(
+            order.keys().stream()
+                .map(key -> key.column() == storedKey ? key : readers[key.column()].rankKey(key))
+                .toList());
+    OrderedStream documents =
+        new ForwardingStream(stored) {
+          @Override
+          public @Nullable Batch next() {
+            return nextDocuments();
+          }
+        };
+    Demand demand =
+        new Demand() {
+          @Override
+          public int batchRows() {
+            return size.batchRows();
+          }
+
+          @Override
+          public long rowsLeft() {
+            return Long.MAX_VALUE;
+          }
+        };
+    return PartialGroups.of(
+        documents,
+        rows,
+        new Grouping(byRank, groups.aggregates(), shared.query().getNumGroupsLimit()),
+        demand,
+        shared.workspace());
+  }
+
+  private @Nullable Batch nextDocuments() {
+    ReadSize next =
+        new ReadSize(docsForOneBatch(), shared.workspace().batchBytes(), Long.MAX_VALUE);
+    if (wanted.isAll() || !wanted.suits(stored.order())) {
+      return read(next);
+    }
+    if (seek == null) {
+      seek =
+          new SegmentSeek(this::read, stored, readers[storedKey], stored.order(), layout.numDocs());
+    }
+    return seek.next(next, wanted, shared.workspace());
+  }
+
+  private @Nullable Batch read(ReadSize next) {
+    stored.readAbout(next.batchRows(), next.objectBytes());
+    return stored.next();
+  }
+
+  /** About as many as the groups that are asked for have had so far. */
+  private int docsForOneBatch() {
+    if (storedKey < 0) {
+      return ValueReader.MAX_DOCS;
+    }
+    long read = stored.docsRead();
+    long likely = size.batchRows() * Math.max(1, read / Math.max(1, groupsGiven));
+    long most = Math.max(size.batchRows(), GROWTH * read);
+    return (int) Math.min(ValueReader.MAX_DOCS, Math.max(SHORTEST_READ, Math.min(likely, most)));
+  }
+
+  private @Nullable Batch withValues(int count, long maxBytes) {
+    Batch first = ranked.slice(0, count);
+    Vector[] columns = new Vector[first.width()];
+    for (int column = 0; column < columns.length; column++) {
+      Vector values =
+          column == storedKey || column >= readers.length
+              ? first.column(column)
+              : readers[column].valuesOf(first.column(column), count, maxBytes);
+      if (values == null) {
+        return null;
+      }
+      columns[column] = values;
+    }
+    return new Batch(columns, count);
+  }
+}
