@@ -20,21 +20,21 @@ import org.jspecify.annotations.Nullable;
  */
 public class SortedBrokerStarter extends HelixBrokerStarter {
   private final MailboxKeeper keeper = new MailboxKeeper(MailboxKeeper.PERIOD);
-  private boolean mergeReceiveByDefault;
+  private MultiStageSettings defaults = MultiStageSettings.OFF;
 
   @Override
   public void init(PinotConfiguration config) throws Exception {
     SupportedPinot.check();
     super.init(config);
     // Read last, since Pinot has by now added the cluster's configuration.
-    mergeReceiveByDefault = MultiStageSettings.mergesReceiveByDefault(getConfig());
+    defaults = MultiStageSettings.ofBroker(getConfig());
   }
 
   @Override
   protected WorkerManager createWorkerManager(
       String brokerId, String hostname, int port, RoutingManager routingManager) {
     return new SortedWorkerManager(
-        brokerId, hostname, port, routingManager, mergeReceiveByDefault, keeper, this::mailboxes);
+        brokerId, hostname, port, routingManager, defaults, keeper, this::mailboxes);
   }
 
   /** Pinot makes them after the worker manager, and before the first query. */

@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage;
 
 import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.plan.PlanRewrite;
 import java.util.function.Supplier;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one hook that sees every stage of a plan before it is dispatched. */
 final class SortedWorkerManager extends WorkerManager {
-  private final boolean mergeReceiveByDefault;
+  private final MultiStageSettings defaults;
   private final MailboxKeeper keeper;
   private final Supplier<@Nullable MailboxService> mailboxes;
 
@@ -23,19 +24,18 @@ final class SortedWorkerManager extends WorkerManager {
       String hostname,
       int port,
       RoutingManager routingManager,
-      boolean mergeReceiveByDefault,
+      MultiStageSettings defaults,
       MailboxKeeper keeper,
       Supplier<@Nullable MailboxService> mailboxes) {
     super(brokerId, hostname, port, routingManager);
-    this.mergeReceiveByDefault = mergeReceiveByDefault;
+    this.defaults = defaults;
     this.keeper = keeper;
     this.mailboxes = mailboxes;
   }
 
   @Override
   public void assignWorkers(PlanFragment root, DispatchablePlanContext context) {
-    if (PlanRewrite.apply(root.getFragmentRoot(), context, mergeReceiveByDefault)
-        && mayOutliveItsMailboxes()) {
+    if (PlanRewrite.apply(root.getFragmentRoot(), context, defaults) && mayOutliveItsMailboxes()) {
       PlanRewrite.keepMailboxes(context);
       MailboxService own = mailboxes.get();
       if (own != null) {

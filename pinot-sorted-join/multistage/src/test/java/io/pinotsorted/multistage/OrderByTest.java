@@ -1,9 +1,9 @@
 package io.pinotsorted.multistage;
 
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import java.util.List;
@@ -80,11 +80,12 @@ public class OrderByTest extends EngineTestBase {
   @Test
   public void theBrokersKeySetsTheDefault() throws Exception {
     String key = "pinot.broker.streaming.sorted.mailbox.receive";
-    assertFalse(MultiStageSettings.mergesReceiveByDefault(new PinotConfiguration()));
-    assertTrue(
-        MultiStageSettings.mergesReceiveByDefault(new PinotConfiguration(Map.of(key, "TRUE"))));
+    assertEquals(MultiStageSettings.ofBroker(new PinotConfiguration()), MultiStageSettings.OFF);
+    assertEquals(
+        MultiStageSettings.ofBroker(new PinotConfiguration(Map.of(key, "TRUE"))).orderBy(),
+        MergeMode.ON);
     assertFails(
-        () -> MultiStageSettings.mergesReceiveByDefault(new PinotConfiguration(Map.of(key, "yes"))),
+        () -> MultiStageSettings.ofBroker(new PinotConfiguration(Map.of(key, "yes"))),
         key + " is 'yes'");
 
     String sql = "SELECT k FROM l ORDER BY k LIMIT 3";

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
@@ -155,12 +156,17 @@ final class TestEngine {
 
   /** The planner's hook, as {@link SortedBrokerStarter} makes it. */
   WorkerManager sortedBroker(boolean mergeOrderByDefault) {
+    return sortedBroker(
+        Map.of("pinot.broker.streaming.sorted.mailbox.receive", mergeOrderByDefault));
+  }
+
+  WorkerManager sortedBroker(Map<String, Object> keys) {
     return new SortedWorkerManager(
         "broker",
         HOST,
         brokerPort,
         routing,
-        mergeOrderByDefault,
+        MultiStageSettings.ofBroker(new PinotConfiguration(keys)),
         brokerKeeper,
         dispatcher::getMailboxService);
   }

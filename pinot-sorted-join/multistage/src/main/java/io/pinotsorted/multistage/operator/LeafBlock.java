@@ -36,11 +36,16 @@ final class LeafBlock extends BaseResultsBlock {
     }
     Batch batch =
         BatchRows.toBatch(rows, requireNonNull(block.getDataSchema()).getStoredColumnDataTypes());
+    return new LeafBlock(planned, new BatchRows(inTypes(batch, planned)));
+  }
+
+  /** Converts as Pinot's operators do. The bound is lost. */
+  static Batch inTypes(Batch batch, DataSchema planned) {
     Vector[] columns = new Vector[batch.width()];
     Arrays.setAll(
         columns,
         column -> convert(batch, column, planned.getColumnDataType(column).getStoredType()));
-    return new LeafBlock(planned, new BatchRows(new Batch(columns, batch.size())));
+    return new Batch(columns, batch.size());
   }
 
   /** A leaf computes arithmetic in doubles, whatever the plan's type. */

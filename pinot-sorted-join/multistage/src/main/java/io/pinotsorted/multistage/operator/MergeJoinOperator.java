@@ -80,7 +80,7 @@ final class MergeJoinOperator extends StreamOperator {
     children = List.copyOf(inputs);
   }
 
-  /** The order that its bounds are in. */
+  @Override
   KeyOrder outputOrder() {
     return outputOrder;
   }

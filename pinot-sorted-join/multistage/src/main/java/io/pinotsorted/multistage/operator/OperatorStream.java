@@ -37,10 +37,10 @@ final class OperatorStream implements OrderedStream {
     this.keepsBounds = keepsBounds;
   }
 
-  /** A join's batches with their bounds, which Pinot's own operators would drop. */
-  static OperatorStream withBounds(MergeJoinOperator join, DataSchema schema) {
-    join.emitWatermarks();
-    return new OperatorStream(join, schema, join.outputOrder(), true);
+  /** Batches with their bounds, which Pinot's own operators would drop. */
+  static OperatorStream withBounds(StreamOperator operator, DataSchema schema) {
+    operator.emitWatermarks();
+    return new OperatorStream(operator, schema, operator.outputOrder(), true);
   }
 
   @Override

@@ -80,6 +80,11 @@ final class ReceiveOperator extends StreamOperator {
   }
 
   @Override
+  KeyOrder outputOrder() {
+    return order;
+  }
+
+  @Override
   void finishInputs() {
     Objects.requireNonNull(inbox).stopAndAwait();
   }

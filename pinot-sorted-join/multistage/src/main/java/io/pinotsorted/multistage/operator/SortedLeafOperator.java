@@ -10,6 +10,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.OrderMark;
+import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +45,8 @@ final class SortedLeafOperator extends StreamOperator {
       Resources resources,
       LeafOperator stock,
       List<SortKey> order,
-      boolean seeks) {
+      boolean seeks,
+      @Nullable GroupRequest groups) {
     super(context, resources, stock.getDataSchema());
     this.order = new KeyOrder(order);
     this.seeks = seeks;
@@ -55,6 +57,7 @@ final class SortedLeafOperator extends StreamOperator {
               stage.getLeafQueryExecutor(),
               stock.getDataSchema(),
               () -> wantedOfScans,
+              groups,
               context.getPassiveDeadlineMs());
       LeafOperator leaf =
           new LeafOperator(

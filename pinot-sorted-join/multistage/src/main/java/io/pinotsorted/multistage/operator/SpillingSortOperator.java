@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.sort.Demand;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
@@ -10,9 +11,13 @@ import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 
-/** Sorts a join's input within the query's memory budget, and on disk past it. */
+/**
+ * Sorts a join's input, or finds the top groups, within the query's memory budget, and on disk past
+ * it.
+ */
 final class SpillingSortOperator extends StepOperator {
   private final KeyOrder order;
+  private final long rowsWanted;
 
   SpillingSortOperator(
       OpChainExecutionContext context,
@@ -21,11 +26,13 @@ final class SpillingSortOperator extends StepOperator {
       MultiStageOperator child) {
     super(context, resources, node, child, KeyOrder.NONE);
     order = new KeyOrder(OrderMark.orderOf(node));
+    rowsWanted = OrderMark.rowsWanted(node);
   }
 
   @Override
   OrderedStream open(Workspace workspace) {
-    return new SortStream(input(), order, workspace);
+    return new SortStream(
+        input(), order, Demand.firstRows(rowsWanted, workspace.settings().blockSize()), workspace);
   }
 
   @Override

@@ -32,21 +32,22 @@ record StageInput(OrderedStream rows, OperatorStream source) {
         lowest = lowest.getInputs().get(0), built = built.getChildOperators().get(0)) {
       steps.addFirst(new BatchStep(lowest, built));
     }
-    if (!(built instanceof StreamOperator)) {
+    if (!(built instanceof StreamOperator own)) {
       OperatorStream plain = new OperatorStream(operator, node.getDataSchema(), order);
       return new StageInput(plain, plain);
     }
     OperatorStream source =
-        built instanceof MergeJoinOperator join && boundsApply(join.outputOrder(), order)
-            ? OperatorStream.withBounds(join, lowest.getDataSchema())
+        boundsApply(own.outputOrder(), order)
+            ? OperatorStream.withBounds(own, lowest.getDataSchema())
             : new OperatorStream(built, lowest.getDataSchema(), KeyOrder.NONE);
     return new StageInput(new Stepped(source, List.copyOf(steps), order), source);
   }
 
   /** The plan pairs the two orders key by key. A cast between them may change a bound's kind. */
   private static boolean boundsApply(KeyOrder below, KeyOrder above) {
-    return below.size() == above.size()
-        && IntStream.range(0, below.size())
+    return !above.isNone()
+        && below.size() >= above.size()
+        && IntStream.range(0, above.size())
             .allMatch(
                 key ->
                     JoinSpec.canCompare(below.key(key).storedType(), above.key(key).storedType()));
@@ -77,7 +78,7 @@ record StageInput(OrderedStream rows, OperatorStream source) {
       for (BatchStep step : steps) {
         result = result.isEmpty() ? Batch.EMPTY : step.apply(result);
       }
-      return result.withBound(batch.bound());
+      return result.withBound(batch.bound().first(order.size()));
     }
   }
 }

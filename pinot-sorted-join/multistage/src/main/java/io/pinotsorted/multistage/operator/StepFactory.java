@@ -4,12 +4,15 @@ import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.exchange.MailboxSender;
+import io.pinotsorted.multistage.protocol.AggregateMark;
+import io.pinotsorted.multistage.protocol.GroupScanMark;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OutputMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.Protocol;
+import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -62,10 +65,15 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     if (output.isPresent()) {
       return new OutputOperator(context, resources, node, output.get(), input);
     }
+    Optional<AggregateMark> aggregate = AggregateMark.of(node);
+    if (aggregate.isPresent()) {
+      return new SortedAggregateOperator(context, resources, node, aggregate.get(), input);
+    }
     if (OrderMark.SPILLING_SORT.isOn(node)) {
       return new SpillingSortOperator(context, resources, node, input);
     }
-    if (OrderMark.SORTED_SCAN.isOn(node) || OrderMark.HYBRID_MERGE.isOn(node)) {
+    GroupRequest groups = GroupScanMark.of(node).orElse(null);
+    if (groups != null || OrderMark.SORTED_SCAN.isOn(node) || OrderMark.HYBRID_MERGE.isOn(node)) {
       // Anything but a leaf is the error that building one gave.
       return input instanceof LeafOperator leaf
           ? new SortedLeafOperator(
@@ -73,7 +81,10 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
               resources,
               leaf,
               OrderMark.orderOf(node),
-              OrderMark.SORTED_SCAN.seeksOn(node) || OrderMark.HYBRID_MERGE.seeksOn(node))
+              groups != null
+                  || OrderMark.SORTED_SCAN.seeksOn(node)
+                  || OrderMark.HYBRID_MERGE.seeksOn(node),
+              groups)
           : input;
     }
     return stock.createWindowAggregateOperator(context, input, inputNode, node);

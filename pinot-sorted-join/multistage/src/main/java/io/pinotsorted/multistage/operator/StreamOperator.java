@@ -4,6 +4,7 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
@@ -58,6 +59,11 @@ abstract class StreamOperator extends MultiStageOperator {
 
   /** Stops whichever inputs have not ended, and waits until they have. */
   abstract void finishInputs();
+
+  /** The order that the bounds of its batches are in. */
+  KeyOrder outputOrder() {
+    return KeyOrder.NONE;
+  }
 
   /** Null is the end. */
   MseBlock.@Nullable Data nextData(OrderedStream rows) {

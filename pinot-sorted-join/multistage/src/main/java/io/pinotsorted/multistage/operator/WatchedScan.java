@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.GroupRequest;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.concurrent.ExecutorService;
 import org.apache.pinot.common.metrics.ServerMetrics;
@@ -25,11 +26,18 @@ final class WatchedScan implements QueryExecutor {
   private final QueryExecutor server;
   private final DataSchema planned;
   private final SeekSource seeks;
+  private final @Nullable GroupRequest groups;
   private final Signal ended;
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
 
-  WatchedScan(QueryExecutor server, DataSchema planned, SeekSource seeks, long deadlineMs) {
+  WatchedScan(
+      QueryExecutor server,
+      DataSchema planned,
+      SeekSource seeks,
+      @Nullable GroupRequest groups,
+      long deadlineMs) {
+    this.groups = groups;
     this.planned = planned;
     this.seeks = seeks;
     this.server = server;
@@ -72,6 +80,11 @@ final class WatchedScan implements QueryExecutor {
       @Override
       public SeekSource seeks() {
         return seeks;
+      }
+
+      @Override
+      public @Nullable GroupRequest groups() {
+        return groups;
       }
     };
   }

@@ -61,15 +61,18 @@ final class LeafSort {
     return mark.above(Projection.trim(sort, selection.getDataSchema()), order, seeks);
   }
 
-  /**
-   * Sorts on the stored column under an exact cast, so that the segments' order is used. A leaf
-   * computes arithmetic in doubles and converts afterwards, which can make ties that the next key
-   * does not break; so a computed number is sorted in its final type.
-   */
+  /** Sorts on the stored column under an exact cast, so that the segments' order is used. */
   private static RexExpression sortExpression(Projection projection, int column) {
-    RexExpression expression =
+    return inFinalType(
         Expressions.withoutExactCasts(
-            projection.column(column), projection.source().getDataSchema());
+            projection.column(column), projection.source().getDataSchema()));
+  }
+
+  /**
+   * A leaf computes arithmetic in doubles and converts afterwards, which can make ties that the
+   * next key does not break. So a computed number is ordered in its final type.
+   */
+  static RexExpression inFinalType(RexExpression expression) {
     if (expression instanceof FunctionCall call
         && !call.getFunctionName().equals(Expressions.CAST)) {
       ColumnDataType type = call.getDataType();

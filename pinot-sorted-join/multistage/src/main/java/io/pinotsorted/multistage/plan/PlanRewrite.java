@@ -1,11 +1,13 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.plan.JoinOrders.Reading;
 import io.pinotsorted.multistage.config.MultiStageSettings;
+import io.pinotsorted.multistage.plan.Ordered.Origin;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
@@ -19,8 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
+import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -32,8 +34,8 @@ import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 
 /**
  * Walks a plan from the root, and hands each order that a join or an {@code ORDER BY} wants down to
- * the lowest node that can give it: a table scan, a merge join, or an earlier sort. Only where
- * there is none are rows sorted.
+ * the lowest node that can give it: a table scan, a merge join, an aggregate, or an earlier sort.
+ * Only where there is none are rows sorted.
  */
 public final class PlanRewrite {
   /** Pinot's default of 100 lets a scan run a million rows past a reader that has had enough. */
@@ -43,24 +45,21 @@ public final class PlanRewrite {
   private final Tables tables;
   private final JoinRequests joins;
   private final ReadColumns read;
-  private final boolean mergeEveryOrderBy;
+  private final GroupRewrite groups;
+  private final MergeMode orderByMode;
   private final Set<Integer> visitedStages = new HashSet<>();
   private boolean paced;
 
-  /**
-   * A way to get a node's rows in some order with no new sort.
-   *
-   * @param fromMergeJoin whether the order comes from a merge join
-   * @param build rewrites the node to give a range of its rows; nothing changes until it is called
-   */
-  private record Ordered(boolean fromMergeJoin, Function<RowRange, PlanNode> build) {}
-
-  private PlanRewrite(DispatchablePlanContext context, JoinRequests joins, boolean mergeOrderBy) {
+  private PlanRewrite(
+      DispatchablePlanContext context, JoinRequests joins, MultiStageSettings settings) {
     this.stages = new Stages(context);
     this.tables = new Tables(context);
     this.joins = joins;
     this.read = new ReadColumns(context.getDispatchablePlanStageRootMap().values());
-    this.mergeEveryOrderBy = mergeOrderBy;
+    this.groups =
+        new GroupRewrite(
+            this, tables, context.getPlannerContext().getOptions(), settings.execution());
+    this.orderByMode = settings.orderBy();
   }
 
   /**
@@ -68,15 +67,19 @@ public final class PlanRewrite {
    * stage now merges.
    */
   public static boolean apply(
-      PlanNode root, DispatchablePlanContext context, boolean mergeReceiveByDefault) {
+      PlanNode root, DispatchablePlanContext context, MultiStageSettings defaults) {
     Map<String, String> options = context.getPlannerContext().getOptions();
-    boolean mergeOrderBy =
-        MultiStageSettings.MERGE_RECEIVE.read(options).orElse(mergeReceiveByDefault)
-            && PrivateField.PLAN_NODE_INPUTS.isAvailable();
+    MultiStageSettings settings = defaults.withQueryOptions(options);
+    if (settings.execution() != MergeMode.OFF && SortedExecution.OPTION.read(options).isEmpty()) {
+      options.put(SortedExecution.OPTION.name(), settings.execution().name());
+    }
     JoinRequests joins = new JoinRequests(context);
     boolean paced = false;
-    if (mergeOrderBy || joins.anyAsks()) {
-      PlanRewrite rewrite = new PlanRewrite(context, joins, mergeOrderBy);
+    if (!PrivateField.PLAN_NODE_INPUTS.isAvailable()) {
+      settings = MultiStageSettings.OFF;
+    }
+    if (!settings.equals(MultiStageSettings.OFF) || joins.anyAsks()) {
+      PlanRewrite rewrite = new PlanRewrite(context, joins, settings);
       rewrite.rewrite(root);
       paced = rewrite.paced;
     }
@@ -102,7 +105,7 @@ public final class PlanRewrite {
   }
 
   /** Rewrites a node whose reader needs no order. */
-  private PlanNode rewrite(PlanNode planned) {
+  PlanNode rewrite(PlanNode planned) {
     PlanNode node = unfused(planned);
     if (node instanceof MailboxReceiveNode receive) {
       MailboxSendNode send = receive.getSender();
@@ -122,6 +125,12 @@ public final class PlanRewrite {
     }
     if (node instanceof SortNode sort && inputOf(sort) instanceof MailboxReceiveNode receive) {
       return finalSort(sort, receive);
+    }
+    if (node instanceof AggregateNode aggregate) {
+      return groups
+          .ordered(aggregate, List.of())
+          .map(it -> it.build().apply(RowRange.ALL))
+          .orElseGet(() -> rewriteInputs(node));
     }
     return rewriteInputs(node);
   }
@@ -145,11 +154,20 @@ public final class PlanRewrite {
         RowRange.of(
             Math.max(sort.getOffset(), 0), sort.getFetch() < 0 ? Long.MAX_VALUE : sort.getFetch());
     Optional<Ordered> source = ordered(rows, order);
-    boolean merges = mergeEveryOrderBy && !order.isEmpty();
-    boolean joined = source.filter(Ordered::fromMergeJoin).isPresent();
+    boolean merges =
+        !order.isEmpty()
+            && (orderByMode == MergeMode.ON
+                || (orderByMode == MergeMode.AUTO
+                    && source.isPresent()
+                    && tables.isSortedColumn(rows, order.get(0).column())));
+    Optional<Ordered> unordered = source.isPresent() ? Optional.empty() : ordered(rows, List.of());
     PlanNode input;
-    if (joined || (merges && source.isPresent())) {
+    if (source.filter(it -> merges || it.streamsAnyway()).isPresent()) {
       input = source.orElseThrow().build().apply(range.fromFirstRow());
+    } else if (unordered.filter(it -> it.origin() == Origin.GROUPS).isPresent()) {
+      input =
+          OrderMark.topAbove(
+              unordered.orElseThrow().build().apply(RowRange.ALL), order, range.fromFirstRow());
     } else if (merges && copied && !stages.isLeaf(send)) {
       input = rewrite(sent);
     } else {
@@ -162,23 +180,29 @@ public final class PlanRewrite {
   }
 
   /** With no order wanted, it asks whether the node streams its rows. */
-  private Optional<Ordered> ordered(PlanNode planned, List<SortKey> order) {
+  Optional<Ordered> ordered(PlanNode planned, List<SortKey> order) {
     PlanNode node = unfused(planned);
     if (LeafSort.isSelection(node)) {
       return Optional.of(
-          new Ordered(false, range -> LeafSort.apply(rewrite(node), order, range, tables)));
+          new Ordered(
+              Origin.SCAN_OR_SORT, range -> LeafSort.apply(rewrite(node), order, range, tables)));
     }
     if (node instanceof JoinNode join) {
       return planOf(join)
           .flatMap(
               plan ->
                   plan.yielding(order)
-                      .map(reading -> new Ordered(true, range -> mergeJoin(plan, reading))));
+                      .map(
+                          reading ->
+                              new Ordered(Origin.MERGE_JOIN, range -> mergeJoin(plan, reading))));
+    }
+    if (node instanceof AggregateNode aggregate) {
+      return groups.ordered(aggregate, order);
     }
     if (node instanceof SortNode sort) {
       List<SortKey> kept = Collations.toKeys(sort.getCollations(), sort.getDataSchema());
       return KeyOrder.satisfies(kept, order)
-          ? Optional.of(new Ordered(false, range -> rewrite(sort)))
+          ? Optional.of(new Ordered(Origin.SCAN_OR_SORT, range -> rewrite(sort)))
           : Optional.empty();
     }
     List<SortKey> below = Orders.below(node, order);
@@ -189,7 +213,7 @@ public final class PlanRewrite {
         .map(
             input ->
                 new Ordered(
-                    input.fromMergeJoin(),
+                    input.origin(),
                     range ->
                         node.withInputs(
                             List.of(
@@ -208,11 +232,12 @@ public final class PlanRewrite {
 
   private PlanNode joinInput(JoinSide side, int[] kept, List<SortKey> order, boolean awaitsKeys) {
     PlanNode rows = side.columns().toNode(kept);
-    Optional<Ordered> source = ordered(rows, order);
     PlanNode sorted =
-        source
-            .map(it -> it.build().apply(RowRange.ALL))
-            .orElseGet(() -> OrderMark.SPILLING_SORT.above(rewrite(rows), order));
+        groups.belowMergeJoin(
+            () ->
+                ordered(rows, order)
+                    .map(it -> it.build().apply(RowRange.ALL))
+                    .orElseGet(() -> OrderMark.SPILLING_SORT.above(rewrite(rows), order)));
     // A spool's other readers want other orders, so its rows are sorted after they arrive.
     return side.send().isMultiSend()
         ? sorted
@@ -227,8 +252,7 @@ public final class PlanRewrite {
                 awaitsKeys));
   }
 
-  private OrderedReceiveNode pacedExchange(
-      MailboxReceiveNode receive, PlanNode input, PacedSendMark mark) {
+  OrderedReceiveNode pacedExchange(MailboxReceiveNode receive, PlanNode input, PacedSendMark mark) {
     paced = true;
     stages.setInput(receive.getSender(), mark.above(input));
     return new OrderedReceiveNode(receive, mark);

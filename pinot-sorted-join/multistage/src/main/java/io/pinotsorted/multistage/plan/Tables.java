@@ -4,10 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.pinot.calcite.rel.hint.PinotHintOptions.TableHintOptions;
 import org.apache.pinot.common.config.provider.TableCache;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.physical.DispatchablePlanMetadata;
+import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -46,9 +49,11 @@ final class Tables {
    */
   boolean isSortedColumn(PlanNode node, int column) {
     if (node instanceof TableScanNode scan) {
-      String name = scan.getColumns().get(column);
-      return configs(node.getStageId()).stream()
-          .anyMatch(config -> name.equalsIgnoreCase(sortedColumn(config)));
+      return isSortedOn(node.getStageId(), scan.getColumns().get(column));
+    }
+    if (node instanceof AggregateNode aggregate) {
+      return column < aggregate.getGroupKeys().size()
+          && isSortedColumn(node.getInputs().get(0), aggregate.getGroupKeys().get(column));
     }
     if (node instanceof MailboxReceiveNode receive) {
       PlanNode sent = receive.getSender().getInputs().get(0);
@@ -62,6 +67,25 @@ final class Tables {
     }
     int source = Orders.sourceColumn(node, column);
     return source >= 0 && isSortedColumn(node.getInputs().get(0), source);
+  }
+
+  boolean isSortedOn(int stage, String column) {
+    return configs(stage).stream()
+        .anyMatch(config -> column.equalsIgnoreCase(sortedColumn(config)));
+  }
+
+  /** Segments are taken to be cut by time, whatever each is sorted on. */
+  boolean isCutBy(int stage, String column) {
+    return configs(stage).stream()
+        .anyMatch(
+            config -> column.equalsIgnoreCase(config.getValidationConfig().getTimeColumnName()));
+  }
+
+  boolean hasStarTreeOver(int stage, Set<String> columns) {
+    return configs(stage).stream()
+        .flatMap(config -> Stream.ofNullable(config.getIndexingConfig().getStarTreeIndexConfigs()))
+        .flatMap(List::stream)
+        .anyMatch(tree -> tree.getDimensionsSplitOrder().containsAll(columns));
   }
 
   private static @Nullable String sortedColumn(TableConfig config) {

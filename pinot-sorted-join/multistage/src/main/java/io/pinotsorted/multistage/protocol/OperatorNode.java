@@ -3,8 +3,11 @@ package io.pinotsorted.multistage.protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.planner.logical.RexExpression;
+import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.PlanNode.NodeHint;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
@@ -23,14 +26,34 @@ public final class OperatorNode extends WindowNode {
       Map<String, String> attributes,
       List<RelFieldCollation> collations,
       String description) {
+    this(
+        input,
+        input.getDataSchema(),
+        Protocol.mark(mark, attributes),
+        collations,
+        List.of(),
+        description);
+  }
+
+  /**
+   * For an operator that gives other columns than it takes. {@code mark} is from {@link
+   * Protocol#mark}.
+   */
+  OperatorNode(
+      PlanNode input,
+      DataSchema schema,
+      Map<String, String> mark,
+      List<RelFieldCollation> collations,
+      List<FunctionCall> calls,
+      String description) {
     super(
         input.getStageId(),
-        input.getDataSchema(),
-        new NodeHint(Map.of(Protocol.HINT, Protocol.mark(mark, attributes))),
+        schema,
+        new NodeHint(Map.of(Protocol.HINT, mark)),
         List.of(input),
         List.of(),
         collations,
-        List.of(MissingPluginGuard.CALL),
+        Stream.concat(Stream.of(MissingPluginGuard.CALL), calls.stream()).toList(),
         WindowFrameType.ROWS,
         0,
         0,
@@ -38,14 +61,19 @@ public final class OperatorNode extends WindowNode {
     this.description = description;
   }
 
+  static List<FunctionCall> callsOf(WindowNode node) {
+    return node.getAggCalls().subList(1, node.getAggCalls().size());
+  }
+
   /**
-   * The same step for an explain, which cannot render the tripwire once servers have echoed it: a
-   * project that changes nothing, under this step's name.
+   * The same step for an explain, which cannot render the guard once servers have echoed it: a
+   * project of the same width, under this step's name.
    */
   public PlanNode forExplain() {
+    int last = _inputs.get(0).getDataSchema().size() - 1;
     List<RexExpression> columns =
         IntStream.range(0, _dataSchema.size())
-            .<RexExpression>mapToObj(RexExpression.InputRef::new)
+            .<RexExpression>mapToObj(column -> new RexExpression.InputRef(Math.min(column, last)))
             .toList();
     return new ProjectNode(_stageId, _dataSchema, NodeHint.EMPTY, _inputs, columns) {
       @Override

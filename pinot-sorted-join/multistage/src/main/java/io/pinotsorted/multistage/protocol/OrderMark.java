@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.protocol;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.RowRange;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.query.planner.plannode.PlanNode;
@@ -26,6 +27,25 @@ public enum OrderMark {
     String description = name() + " " + Collations.describe(order, input.getDataSchema());
     return new OperatorNode(
         input, name(), Map.of(SEEKS, Boolean.toString(seeks)), Collations.of(order), description);
+  }
+
+  /** A sort that keeps only its first rows. */
+  public static PlanNode topAbove(PlanNode input, List<SortKey> order, RowRange range) {
+    return new OperatorNode(
+        input,
+        SPILLING_SORT.name(),
+        Protocol.encode(range),
+        Collations.of(order),
+        SPILLING_SORT.name()
+            + " "
+            + Collations.describe(order, input.getDataSchema())
+            + Protocol.describe(range));
+  }
+
+  /** How many of a sort's rows are wanted. */
+  public static long rowsWanted(WindowNode sort) {
+    Map<String, String> mark = Protocol.read(sort, SPILLING_SORT.name()).orElseThrow();
+    return mark.containsKey("end") ? Protocol.decodeRange(mark).end() : Long.MAX_VALUE;
   }
 
   public boolean seeksOn(WindowNode node) {

@@ -1,0 +1,149 @@
+package io.pinotsorted.multistage.plan;
+
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.protocol.AggregateMark;
+import io.pinotsorted.multistage.protocol.GroupScanMark;
+import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.multistage.protocol.PacedSendMark;
+import io.pinotsorted.orderby.spi.GroupRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.apache.pinot.query.planner.plannode.AggregateNode;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.jspecify.annotations.Nullable;
+
+/** The part of {@link PlanRewrite} that streams aggregates. */
+final class GroupRewrite {
+  private final PlanRewrite plan;
+  private final Tables tables;
+  private final Map<String, String> options;
+  private final MergeMode mode;
+  private int joinsAbove;
+
+  GroupRewrite(PlanRewrite plan, Tables tables, Map<String, String> options, MergeMode mode) {
+    this.plan = plan;
+    this.tables = tables;
+    this.options = options;
+    this.mode = mode;
+  }
+
+  /**
+   * Below a merge join, groups stream whatever the mode. Pinot plans {@code NOT EXISTS} and {@code
+   * NOT IN} with an aggregate there, and a group that it dropped would make a wrong row.
+   */
+  PlanNode belowMergeJoin(Supplier<PlanNode> rewrite) {
+    joinsAbove++;
+    PlanNode input = rewrite.get();
+    joinsAbove--;
+    return input;
+  }
+
+  /** With no order wanted, it picks the one that costs least. */
+  Optional<Ordered> ordered(AggregateNode node, List<SortKey> wanted) {
+    if ((mode == MergeMode.OFF && joinsAbove == 0)
+        || wanted.stream().anyMatch(key -> key.column() >= node.getGroupKeys().size())) {
+      return Optional.empty();
+    }
+    List<SortKey> leading = KeyOrder.withoutRepeats(wanted);
+    return MergeableAggregate.of(node, options)
+        .flatMap(
+            it -> LeafSort.isSelection(it.rows()) ? overScan(it, leading) : overRows(it, leading));
+  }
+
+  private Optional<Ordered> overScan(MergeableAggregate aggregate, List<SortKey> wanted) {
+    ScanKeys keys = new ScanKeys(aggregate.first(), tables);
+    if (keys.isMultiValued()
+        || (mode != MergeMode.ON
+            && !QueryOptionsUtils.isSkipStarTree(options)
+            && keys.areInAStarTree())) {
+      return Optional.empty();
+    }
+    List<Integer> stored = keys.inStoredOrder();
+    if (stored.isEmpty()
+        ? !mayHash()
+        : !wanted.isEmpty() && !stored.contains(wanted.get(0).column())) {
+      return Optional.empty();
+    }
+    List<SortKey> order =
+        aggregate.order(
+            wanted.isEmpty() && !stored.isEmpty()
+                ? List.of(aggregate.ascending(stored.get(0)))
+                : wanted);
+    return finished(
+        aggregate,
+        order,
+        range -> {
+          // With no order, the reader may take a group that some scan has stopped short of.
+          long limit = wanted.isEmpty() ? GroupRequest.NO_LIMIT : range.end();
+          return GroupScanMark.above(
+              aggregate.forScan(), new GroupRequest(order, limit, wanted.size()));
+        });
+  }
+
+  /** Over a join, or other groups, or anything else. */
+  private Optional<Ordered> overRows(MergeableAggregate aggregate, List<SortKey> wanted) {
+    List<List<SortKey>> candidates =
+        wanted.isEmpty()
+            ? IntStream.range(0, aggregate.numKeys())
+                .mapToObj(key -> List.of(aggregate.ascending(key)))
+                .toList()
+            : List.of(wanted);
+    for (List<SortKey> leading : candidates) {
+      List<SortKey> order = aggregate.order(leading);
+      for (int sortedKeys = order.size(); sortedKeys > 0; sortedKeys--) {
+        AggregateMark mark = AggregateMark.partial(aggregate.first(), order, sortedKeys);
+        Optional<Ordered> rows = plan.ordered(aggregate.rows(), mark.inputOrder());
+        if (rows.isPresent()) {
+          return finished(
+              aggregate,
+              order,
+              range -> mark.above(rows.get().build().apply(RowRange.ALL), aggregate.partials()));
+        }
+      }
+    }
+    List<SortKey> order = aggregate.order(wanted);
+    AggregateMark mark = AggregateMark.partial(aggregate.first(), order, 0);
+    return mayHash()
+        ? finished(
+            aggregate,
+            order,
+            range -> mark.above(plan.rewrite(aggregate.rows()), aggregate.partials()))
+        : Optional.empty();
+  }
+
+  /** Whether to stream groups that no stored order helps, so that none is dropped. */
+  private boolean mayHash() {
+    return mode == MergeMode.ON || joinsAbove > 0;
+  }
+
+  private Optional<Ordered> finished(
+      MergeableAggregate aggregate, List<SortKey> order, Function<RowRange, PlanNode> partials) {
+    return Optional.of(
+        new Ordered(
+            Ordered.Origin.GROUPS,
+            range ->
+                AggregateMark.finishing(aggregate.last(), order)
+                    .above(
+                        exchanged(aggregate.exchange(), partials.apply(range), order),
+                        aggregate.last().getDataSchema())));
+  }
+
+  private PlanNode exchanged(
+      @Nullable MailboxReceiveNode receive, PlanNode partials, List<SortKey> order) {
+    if (receive == null) {
+      return partials;
+    }
+    PacedSendMark mark =
+        PacedSendMark.under(receive.getSender(), column -> column, order, RowRange.ALL, false);
+    return new OrderByMark(RowRange.ALL, false).above(plan.pacedExchange(receive, partials, mark));
+  }
+}
