@@ -2,6 +2,7 @@ package io.pinotsorted.cli;
 
 import io.pinotsorted.cli.output.RowWriter;
 import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.error.ClientError;
 import io.pinotsorted.client.wire.Statistics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -57,6 +58,11 @@ final class Export {
     }
     writer.flush();
     terminal.note(summary(rows.statistics()));
+    if (rows.statistics().getOrDefault(Statistics.GROUPS_DROPPED, 0L) > 0) {
+      throw ClientError.SORTED_INCOMPLETE_RESULT.exception(
+          "Pinot's own plan ran, and dropped the groups past numGroupsLimit. Raise that, or see"
+              + " EXPLAIN PLAN FOR on why the groups did not stream");
+    }
     long blank = writer.blankLines();
     if (blank > 0) {
       terminal.note(

@@ -28,7 +28,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "query",
     sortOptions = false,
-    description = "Runs one ordered selection, or one two-table join with the sorted hint.")
+    description =
+        "Runs an ordered selection, a two-table join with the sorted hint, or with --table an aggregate.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class QueryCommand implements Callable<Integer> {
   private static final int MAX_SERVERS = 64;
@@ -80,11 +81,11 @@ final class QueryCommand implements Callable<Integer> {
     }
     Map<String, Path> folders = TableFolders.parse(spec, tables);
     // Before any archive is unpacked, so that a slip in the SQL shows at once.
-    Statement statement = Statement.parse(text);
+    Statement statement = Statement.parseAllowingAggregate(text);
     try (EmbeddedCluster local =
             EmbeddedCluster.start(folders, servers == null ? 1 : servers, terminal::note);
         Session session = new Session(local.catalog(), Credentials.NONE)) {
-      export(() -> session.query(statement));
+      export(() -> statement.isAggregate() ? local.aggregate(statement) : session.query(statement));
     }
     return 0;
   }

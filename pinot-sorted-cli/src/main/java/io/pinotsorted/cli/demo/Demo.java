@@ -4,13 +4,19 @@ import io.pinotsorted.cli.embedded.EmbeddedCluster;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.Session;
+import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.SortedExecution;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 
 /** Runs a few queries with the merge off and on, and shows what changes. */
@@ -24,6 +30,19 @@ public final class Demo {
       """
       SELECT /*+ joinOptions(join_strategy='sorted') */ e.ts, e.action, p.amount
       FROM events e LEFT JOIN payments p ON e.ts = p.ts AND p.amount > 100 ORDER BY e.ts""";
+
+  private static final String LAST_HOURS =
+      """
+      SELECT DATETRUNC('HOUR', ts) AS bucket, COUNT(*), COUNT(*) FILTER (WHERE action = 'buy') AS buys
+      FROM events GROUP BY 1 ORDER BY 1 DESC LIMIT 12""";
+  private static final String LAST_MOMENTS =
+      "SELECT ts, SUM(amount) FROM payments GROUP BY ts ORDER BY ts DESC LIMIT 1000";
+
+  /** Each mode runs for this long, or this often, before it is timed. */
+  private static final Duration WARM_UP = Duration.ofMillis(1500);
+
+  private static final int MOST_WARM_UP_RUNS = 50;
+  private static final int TIMED_RUNS = 3;
 
   private record Run(
       long rows,
@@ -58,35 +77,77 @@ public final class Demo {
       out.println(
           "Serving them from " + SERVERS + " Pinot query executors, over gRPC on loopback.");
       out.println("OFF is Pinot's own plan on each server. ON is the streaming merge.");
-      boolean agreed = compare(session, "The first 100,000 events", FIRST_PAGE);
+      Function<String, OrderedRows> engine =
+          sql -> {
+            Statement statement = Statement.parseAllowingAggregate(sql);
+            return statement.isAggregate()
+                ? cluster.aggregate(statement)
+                : session.query(statement);
+          };
+      boolean agreed = compare(engine, "The first 100,000 events", FIRST_PAGE);
       agreed &=
           compare(
-              session,
+              engine,
               "The latest purchases",
               EVENTS + "WHERE action = 'buy' ORDER BY ts DESC LIMIT 10000");
-      agreed &= compare(session, "Every event, in order", EVENTS + "ORDER BY ts");
-      agreed &= compare(session, "A merge join of events and payments", JOIN);
+      agreed &= compare(engine, "Every event, in order", EVENTS + "ORDER BY ts");
+      agreed &= compare(engine, "A merge join of events and payments", JOIN);
+      agreed &= compare(engine, "The last twelve hours", LAST_HOURS);
+      agreed &= compareWithRaisedCap(engine, "The latest of many groups", LAST_MOMENTS);
       explain(session, "The plan of the join", JOIN);
       return agreed;
     }
   }
 
-  private boolean compare(Session session, String title, String sql) {
-    out.println();
-    out.println(title);
-    out.print(sql.indent(2));
-    out.println("  mode       rows       time   first row   segments opened");
-    Run off = show(session, MergeMode.OFF, sql);
-    Run on = show(session, MergeMode.ON, sql);
+  private boolean compare(Function<String, OrderedRows> engine, String title, String sql) {
+    heading(title, sql);
+    Run off = show(engine, MergeMode.OFF, sql);
+    Run on = show(engine, MergeMode.ON, sql);
     out.println(on.agreesWith(off) ? "  The answers agree." : "  THE ANSWERS DIFFER.");
     return on.agreesWith(off);
   }
 
-  private Run show(Session session, MergeMode mode, String sql) {
-    String text = "SET " + MergeMode.OPTION.name() + "='" + mode + "'; " + sql;
-    // The first run pays for compiling the code.
-    time(session, text);
-    Run run = time(session, text);
+  /** For a query with more groups in a segment than Pinot keeps. */
+  private boolean compareWithRaisedCap(
+      Function<String, OrderedRows> engine, String title, String sql) {
+    heading(title, sql);
+    Run off = show(engine, MergeMode.OFF, sql);
+    Run on = show(engine, MergeMode.ON, sql);
+    Run uncapped = time(engine, "SET numGroupsLimit = 10000000; " + inMode(MergeMode.OFF, sql));
+    if (!off.agreesWith(uncapped)) {
+      out.println("  OFF is wrong: Pinot has dropped the groups past its numGroupsLimit.");
+    }
+    out.println(
+        on.agreesWith(uncapped)
+            ? "  ON agrees with Pinot once that cap is raised."
+            : "  THE ANSWERS DIFFER.");
+    return on.agreesWith(uncapped);
+  }
+
+  private void heading(String title, String sql) {
+    out.println();
+    out.println(title);
+    out.print(sql.indent(2));
+    out.println("  mode       rows       time   first row   segments opened");
+  }
+
+  private static String inMode(MergeMode mode, String sql) {
+    return "SET " + SortedExecution.OPTION.name() + "='" + mode + "'; " + sql;
+  }
+
+  /** The median of a few runs, once the code has been compiled. */
+  private Run show(Function<String, OrderedRows> engine, MergeMode mode, String sql) {
+    String text = inMode(mode, sql);
+    long warm = System.nanoTime() + WARM_UP.toNanos() * rowsPerSegment / ROWS_PER_SEGMENT;
+    for (int runs = 0; runs < MOST_WARM_UP_RUNS && System.nanoTime() < warm; runs++) {
+      time(engine, text);
+    }
+    Run run =
+        Stream.generate(() -> time(engine, text))
+            .limit(TIMED_RUNS)
+            .sorted(Comparator.comparingDouble(Run::millis))
+            .toList()
+            .get(TIMED_RUNS / 2);
     out.printf(
         Locale.ROOT,
         "  %-4s %,10d %,7.0f ms %,8.0f ms   %d of %d%n",
@@ -99,9 +160,9 @@ public final class Demo {
     return run;
   }
 
-  private static Run time(Session session, String sql) {
+  private static Run time(Function<String, OrderedRows> engine, String sql) {
     long start = System.nanoTime();
-    try (OrderedRows rows = session.query(sql)) {
+    try (OrderedRows rows = engine.apply(sql)) {
       boolean more = rows.hasNext();
       long first = System.nanoTime();
       long count = 0;

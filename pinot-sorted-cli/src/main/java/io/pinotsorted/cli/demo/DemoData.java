@@ -48,12 +48,14 @@ final class DemoData {
             rowsPerSegment,
             row -> event(time(day, row * PARTITIONS + partition)));
       }
-      paymentWriter.write(
-          payments,
-          "payments_day" + day,
-          rowsPerSegment * PARTITIONS / EVENTS_PER_PAYMENT,
-          row -> payment(time(day, row * EVENTS_PER_PAYMENT)));
     }
+    // One segment, so that at full size it has more groups than Pinot keeps.
+    int paymentsPerDay = rowsPerSegment * PARTITIONS / EVENTS_PER_PAYMENT;
+    paymentWriter.write(
+        payments,
+        "payments_all",
+        DAYS * paymentsPerDay,
+        row -> payment(time(row / paymentsPerDay, row % paymentsPerDay * EVENTS_PER_PAYMENT)));
     return Map.of("events", events, "payments", payments);
   }
 

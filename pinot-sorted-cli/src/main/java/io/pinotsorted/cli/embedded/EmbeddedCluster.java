@@ -1,9 +1,11 @@
 package io.pinotsorted.cli.embedded;
 
 import io.pinotsorted.cli.files.SegmentSet;
+import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
+import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.core.config.ServerKey;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,6 +57,11 @@ public final class EmbeddedCluster implements AutoCloseable {
 
   public Catalog catalog() {
     return Catalog.of(tables);
+  }
+
+  /** For a statement that {@link Statement#isAggregate}. All of its rows are held. */
+  public OrderedRows aggregate(Statement statement) {
+    return Reducer.query(statement, catalog(), servers);
   }
 
   public List<EmbeddedServer> servers() {

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -21,7 +22,10 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.commons.configuration2.ex.ConfigurationException;
 import org.apache.pinot.common.config.GrpcConfig;
+import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.common.request.InstanceRequest;
+import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.core.data.manager.InstanceDataManager;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
@@ -29,11 +33,13 @@ import org.apache.pinot.core.query.executor.ServerQueryExecutorV1Impl;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
 import org.apache.pinot.core.transport.grpc.GrpcQueryServer;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.apache.pinot.spi.query.QueryThreadContext;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
+import org.apache.pinot.sql.parsers.CalciteSqlCompiler;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,12 +69,12 @@ public final class EmbeddedServer implements AutoCloseable {
   private final ExecutorService workers =
       Executors.newFixedThreadPool(
           Math.max(2, Runtime.getRuntime().availableProcessors()), threads("worker"));
+  private final Executor executor = new Executor();
   private final GrpcQueryServer service;
   private final Server listener;
   private final int port;
 
   private EmbeddedServer(ServerSettings settings) throws IOException {
-    Executor executor = new Executor();
     try {
       executor.init(
           new PinotConfiguration(settings.executorConfig), dataManager(), ServerMetrics.get());
@@ -151,6 +157,22 @@ public final class EmbeddedServer implements AutoCloseable {
   /** Counts references to replaced and dropped segments too. Zero once all queries have ended. */
   public int segmentReferencesHeldByQueries() {
     return tables.values().stream().mapToInt(ServedTable::referencesHeldByQueries).sum();
+  }
+
+  /** Answers as a server answers a single-stage broker, on the caller's thread. */
+  public DataTable answer(PinotQuery query, List<String> segments) {
+    InstanceRequest request =
+        new InstanceRequest(0, CalciteSqlCompiler.convertToBrokerRequest(query));
+    request.setSearchSegments(segments);
+    ServerQueryRequest parsed =
+        new ServerQueryRequest(request, ServerMetrics.get(), System.currentTimeMillis());
+    try (QueryThreadContext ignored =
+        QueryThreadContext.open(
+            parsed.toExecutionContext(instanceId), ThreadAccountantUtils.getNoOpAccountant())) {
+      return executor.execute(parsed, workers, null).toDataTable();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public int runningQueries() {

@@ -18,9 +18,13 @@ public class DemoTest extends WithFolder {
   public void everyPairOfAnswersAgreesAndThePlanIsShown() throws IOException {
     StringWriter out = new StringWriter();
     assertTrue(new Demo(new PrintWriter(out), 100).run(newFolder()), out.toString());
-    assertEquals(StringUtils.countMatches(out.toString(), "The answers agree."), 4);
+    assertEquals(StringUtils.countMatches(out.toString(), "The answers agree."), 5);
     Command.assertContains(
-        out.toString(), "2,000 ", "MERGE_JOIN", "COMBINE_SELECT_ORDERBY_STREAMING");
+        out.toString(),
+        "2,000 ",
+        "ON agrees with Pinot once that cap is raised",
+        "MERGE_JOIN",
+        "COMBINE_SELECT_ORDERBY_STREAMING");
   }
 
   @Test

@@ -11,15 +11,16 @@ import org.apache.pinot.common.request.Literal;
 import org.apache.pinot.common.request.PinotQuery;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the scripts in a compiled selection, where each function's name has one spelling. */
+/** Finds the scripts in a compiled query, where each function's name has one spelling. */
 final class GroovyScripts {
   private GroovyScripts() {}
 
   static List<String> in(PinotQuery query) {
     return Stream.concat(
-            Stream.of(query.getSelectList(), query.getOrderByList())
+            Stream.of(query.getSelectList(), query.getGroupByList(), query.getOrderByList())
                 .flatMap(GroovyScripts::elements),
-            Stream.ofNullable(query.getFilterExpression()))
+            Stream.of(query.getFilterExpression(), query.getHavingExpression())
+                .filter(Objects::nonNull))
         .flatMap(GroovyScripts::in)
         .distinct()
         .toList();

@@ -22,39 +22,49 @@ final class Refusals {
   static QueryException unsupported(String what) {
     return SORTED_UNSUPPORTED_SQL.exception(
         what
-            + " is not supported here. This runs one ordered selection or one hinted two-table"
-            + " join; send anything else to Pinot's multi-stage engine");
+            + " is not supported here. This runs one ordered selection, one hinted two-table"
+            + " join, or with --table an aggregate of one table; send anything else to Pinot's multi-stage engine");
   }
 
-  static SqlSelect checkSelect(SqlNode node) {
+  static SqlSelect checkSelect(SqlNode node, boolean allowsAggregate) {
     if (!(node instanceof SqlSelect select)) {
       throw unsupported(node instanceof SqlOrderBy ? "a subquery" : nameOf(node));
     }
-    refuseIf(select.isDistinct(), "DISTINCT");
-    refuseIf(select.getGroup() != null, "GROUP BY");
-    refuseIf(select.getHaving() != null, "HAVING");
+    boolean aggregates = allowsAggregate && AggregatePlan.isAggregate(select);
+    if (aggregates) {
+      checkExpression(select.getGroup());
+      checkExpression(select.getHaving(), true);
+    } else {
+      refuseIf(select.isDistinct(), "DISTINCT");
+      refuseIf(select.getGroup() != null, "GROUP BY");
+      refuseIf(select.getHaving() != null, "HAVING");
+    }
     refuseIf(select.getQualify() != null, "QUALIFY");
     refuseIf(!select.getWindowList().isEmpty(), "WINDOW");
     refuseIf(select.getFrom() == null, "SELECT without FROM");
-    checkExpression(select.getSelectList());
+    checkExpression(select.getSelectList(), aggregates);
     checkExpression(select.getWhere());
     return select;
   }
 
   static void checkExpression(@Nullable SqlNode node) {
+    checkExpression(node, false);
+  }
+
+  static void checkExpression(@Nullable SqlNode node, boolean allowsAggregate) {
     if (node instanceof SqlNodeList list) {
-      list.forEach(Refusals::checkExpression);
+      list.forEach(item -> checkExpression(item, allowsAggregate));
     } else if (node instanceof SqlCall call) {
       String name = call.getOperator().getName();
       refuseIf(call.isA(SqlKind.QUERY), "a subquery");
       refuseIf(call.getKind() == SqlKind.OVER, "a window function (OVER)");
       refuseIf(call.getKind() == SqlKind.ROW, "a row of values, as in (a, b) > (7, 3),");
       refuseIf(
-          AggregationFunctionType.isAggregationFunction(name),
+          !allowsAggregate && AggregationFunctionType.isAggregationFunction(name),
           "the aggregate " + name.toUpperCase(Locale.ROOT));
       // These two run a query of their own, on other segments than the ones that it was meant for.
       refuseIf(name.matches("(?i)in_?(partitioned_?)?subquery"), "a subquery");
-      call.getOperandList().forEach(Refusals::checkExpression);
+      call.getOperandList().forEach(operand -> checkExpression(operand, allowsAggregate));
     } else {
       refuseIf(node instanceof SqlDynamicParam, "a ? parameter");
     }

@@ -48,7 +48,6 @@ public record Scan(
     List<ExpressionContext> columns,
     List<ExpressionContext> sent) {
 
-  /** Compiles and optimises the query as a broker would. */
   static Scan of(
       Scope scope,
       int side,
@@ -73,15 +72,29 @@ public record Scan(
             null,
             null,
             null);
-    Scan scan = compile(table, select, options);
-    List<String> scripts = GroovyScripts.in(scan.query());
+    PinotQuery query = compile(table, select, options);
+    QueryContext context = QueryContextConverterUtils.getQueryContext(query);
+    List<OrderByExpressionContext> orderBy = requireNonNull(context.getOrderByExpressions());
+    List<ExpressionContext> keys =
+        Lists.transform(orderBy, OrderByExpressionContext::getExpression);
+    List<ExpressionContext> columns = new ArrayList<>(context.getSelectExpressions());
+    keys.stream().filter(key -> !columns.contains(key)).forEachOrdered(columns::add);
+    List<ExpressionContext> sent =
+        Stream.concat(keys.stream(), columns.stream()).distinct().toList();
+    return new Scan(table, query, orderBy, columns, sent);
+  }
+
+  /** Compiles and optimises a query as a broker would, and holds it to the ban on scripts. */
+  static PinotQuery compile(Table table, SqlSelect select, Map<String, String> options) {
+    PinotQuery query = optimised(table, select, options);
+    List<String> scripts = GroovyScripts.in(query);
     if (!scripts.isEmpty()) {
       table.scriptPolicy().check(scripts);
     }
-    return scan;
+    return query;
   }
 
-  private static Scan compile(Table table, SqlSelect select, Map<String, String> options) {
+  private static PinotQuery optimised(Table table, SqlSelect select, Map<String, String> options) {
     try {
       PinotQuery query = CalciteSqlParser.compileSqlNodeToPinotQuery(select);
       query.setQueryOptions(ResourceSettings.withoutJoinNames(options));
@@ -94,15 +107,8 @@ public record Scan(
       }
       new QueryOptimizer().optimize(query, table.schema());
       // A server that fails at this step logs the whole request, token included.
-      QueryContext context = QueryContextConverterUtils.getQueryContext(query);
-      List<OrderByExpressionContext> orderBy = requireNonNull(context.getOrderByExpressions());
-      List<ExpressionContext> keys =
-          Lists.transform(orderBy, OrderByExpressionContext::getExpression);
-      List<ExpressionContext> columns = new ArrayList<>(context.getSelectExpressions());
-      keys.stream().filter(key -> !columns.contains(key)).forEachOrdered(columns::add);
-      List<ExpressionContext> sent =
-          Stream.concat(keys.stream(), columns.stream()).distinct().toList();
-      return new Scan(table, query, orderBy, columns, sent);
+      QueryContextConverterUtils.getQueryContext(query);
+      return query;
     } catch (RuntimeException e) {
       Throwable cause = Throwables.getRootCause(e);
       String what = cause instanceof NumberFormatException ? "a value is not a number. " : "";

@@ -119,7 +119,8 @@ final class Scope {
   /** The expression with each column as a server knows it: unqualified, in the schema's case. */
   SqlNode forServer(SqlNode expression) {
     return replaceNames(
-        TimestampLiterals.inUtc(expression, this), id -> identifier(column(id).name()));
+        TimestampLiterals.inUtc(expression, this),
+        id -> id.isStar() ? id : identifier(column(id).name()));
   }
 
   /** The select list, with each {@code *} spelt out. */

@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import com.google.common.math.LongMath;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.QueryOption;
+import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Syntax;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -44,6 +45,15 @@ public record Statement(
   private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(24);
 
   public static Statement parse(String sql) {
+    return parse(sql, false);
+  }
+
+  /** Also takes an aggregate of one table, for a caller that has Pinot's reducer. */
+  public static Statement parseAllowingAggregate(String sql) {
+    return parse(sql, true);
+  }
+
+  private static Statement parse(String sql, boolean allowsAggregate) {
     SqlNodeAndOptions parsed = compile(sql);
     SqlNode node = parsed.getSqlNode();
     boolean explain = node instanceof SqlExplain;
@@ -51,11 +61,14 @@ public record Statement(
       node = wrapper.getExplicandum();
     }
     Map<String, String> options = withDefaults(parsed.getOptions());
-    if (!(node instanceof SqlOrderBy ordered)) {
-      return new Statement(Refusals.checkSelect(node), List.of(), 0, NO_LIMIT, explain, options);
+    SqlOrderBy ordered = node instanceof SqlOrderBy it ? it : null;
+    SqlSelect select =
+        Refusals.checkSelect(ordered == null ? node : ordered.query, allowsAggregate);
+    if (ordered == null) {
+      return new Statement(select, List.of(), 0, NO_LIMIT, explain, options);
     }
-    SqlSelect select = Refusals.checkSelect(ordered.query);
-    Refusals.checkExpression(ordered.orderList);
+    Refusals.checkExpression(
+        ordered.orderList, allowsAggregate && AggregatePlan.isAggregate(select));
     return new Statement(
         select,
         List.copyOf(ordered.orderList),
@@ -63,6 +76,10 @@ public record Statement(
         count("LIMIT", ordered.fetch, NO_LIMIT),
         explain,
         options);
+  }
+
+  public boolean isAggregate() {
+    return AggregatePlan.isAggregate(select);
   }
 
   public SqlNode from() {
@@ -99,7 +116,9 @@ public record Statement(
   private static Map<String, String> withDefaults(Map<String, String> given) {
     Map<String, String> options = new HashMap<>(given);
     if (MergeMode.OPTION.read(options).isEmpty()) {
-      options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
+      options.put(
+          MergeMode.OPTION.name(),
+          SortedExecution.OPTION.read(options).orElse(MergeMode.ON).name());
     }
     boolean nulls =
         new QueryOption<>(QueryOptionKey.ENABLE_NULL_HANDLING, Syntax.flag())

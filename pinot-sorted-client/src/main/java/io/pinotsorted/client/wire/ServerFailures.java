@@ -21,7 +21,7 @@ import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
 
 /** Words what went wrong with a server's stream. */
-final class ServerFailures {
+public final class ServerFailures {
   private static final Set<QueryErrorCode> INVALID_CODES =
       EnumSet.of(
           QueryErrorCode.SQL_PARSING,
@@ -49,7 +49,7 @@ final class ServerFailures {
   }
 
   /** An error in the server's own report, which keeps Pinot's numeric code. */
-  static QueryException reported(
+  public static QueryException reported(
       Route route, Map<Integer, String> errors, Credentials credentials) {
     QueryErrorCode code = QueryErrorCode.fromErrorCode(Collections.min(errors.keySet()));
     String text = credentials.redact(String.join("; ", new TreeMap<>(errors).values()));

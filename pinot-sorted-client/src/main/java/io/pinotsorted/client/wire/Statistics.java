@@ -10,6 +10,7 @@ import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 /** One query's counts, added up over its streams. */
 public final class Statistics {
   public static final String ROWS_RECEIVED = "numRowsReceived";
+  public static final String GROUPS_DROPPED = "numGroupsLimitReached";
   public static final String SEEKS = "numSeeks";
   public static final String STREAMS = "numStreams";
   public static final String STREAMS_STOPPED = "numStreamsStopped";
@@ -37,7 +38,7 @@ public final class Statistics {
     counts.merge(name, amount, Long::sum);
   }
 
-  void addReport(Map<String, String> metadata) {
+  public void addReport(Map<String, String> metadata) {
     for (MetadataKey key : SUMMED) {
       add(key.getName(), Long.parseLong(metadata.getOrDefault(key.getName(), "0")));
     }
