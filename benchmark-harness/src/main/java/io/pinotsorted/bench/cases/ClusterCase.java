@@ -76,6 +76,21 @@ final class ClusterCase implements BenchCase {
     return this;
   }
 
+  /** Notes whether Pinot's plan is still right without one of its settings. */
+  ClusterCase notingStockWithout(String setting) {
+    return observing(
+        (chosen, engines) -> {
+          if (!chosen.contains(Contestant.STOCK)) {
+            return List.of();
+          }
+          AnswerCheck check = answer(engines).apply(Contestant.STOCK);
+          engines.onCluster(sql(Contestant.STOCK).replace(setting, "")).run(check);
+          return List.of(
+              "stock, under Pinot's default numGroupsLimit: "
+                  + (check.fault().isEmpty() ? "right" : "wrong"));
+        });
+  }
+
   ClusterCase untimed() {
     timed = false;
     return this;

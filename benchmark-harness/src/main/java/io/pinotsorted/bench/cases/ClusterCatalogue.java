@@ -17,6 +17,7 @@ import io.pinotsorted.it.cluster.Answer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -78,14 +79,20 @@ public final class ClusterCatalogue {
             asof(tableRows).aimingAt(6),
             interval(tenth),
             interval(tableRows).without(STOCK, DUCKDB));
-    return Stream.concat(own, new FullTableJoins(this, tableRows).all())
+    return Stream.of(
+            own, new FullTableJoins(this, tableRows).all(), new GroupCases(this, tableRows).all())
+        .flatMap(Function.identity())
         .filter(it -> Integer.parseInt(StringUtils.substringAfter(it.name(), "/")) <= tableRows)
         .toList();
   }
 
   /** {@code rows} is how many rows of each table {@code sql} covers. */
   ClusterCase query(String name, int rows, List<BenchTable> tables, String sql) {
-    return new ClusterCase(name + "/" + rows, datasets(tables), settings, sql);
+    return query(name + "/" + rows, datasets(tables), sql);
+  }
+
+  ClusterCase query(String nameWithRows, List<Dataset> tables, String sql) {
+    return new ClusterCase(nameWithRows, tables, settings, sql);
   }
 
   ClusterCase join(String name, int rows, List<BenchTable> tables, String afterSelect) {

@@ -10,9 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A query to a cluster's broker, and the probes of the servers that run it. */
 public record BrokerQuery(Broker broker, Probes servers, String sql) implements Query {
+  /** A query with this setting goes to that engine's endpoint. */
+  public static final String SINGLE_STAGE = "SET useMultistageEngine = false; ";
+
   /** The part of a run that is timed: the request, and the whole response as parsed JSON. */
   public Answer send() throws IOException {
-    return broker.query(sql);
+    return sql.contains(SINGLE_STAGE) ? broker.querySingleStage(sql) : broker.query(sql);
   }
 
   /** Hands over the answer's rows, and returns their number. Throws if the query failed. */
