@@ -83,6 +83,7 @@ final class ClusterCase implements BenchCase {
           if (!chosen.contains(Contestant.STOCK)) {
             return List.of();
           }
+          engines.use(datasets);
           AnswerCheck check = answer(engines).apply(Contestant.STOCK);
           engines.onCluster(sql(Contestant.STOCK).replace(setting, "")).run(check);
           return List.of(
