@@ -45,7 +45,9 @@ final class BrokerLane extends Lane {
 
   private long merges() throws IOException {
     Probes servers = query.servers();
-    return servers.meter("sortedJoinsMerged") + servers.meter("sortedReceivesMerged");
+    return servers.meter("sortedJoinsMerged")
+        + servers.meter("sortedReceivesMerged")
+        + servers.meter("sortedGroupsStreamed");
   }
 
   /** Work that goes on after the last answer counts towards the CPU time. */

@@ -5,14 +5,13 @@ public final class SortedExecution {
   public static final QueryOption<MergeMode> OPTION =
       new QueryOption<>("sortedExecution", Syntax.oneOf(MergeMode.values()));
 
-  private static final String KEY = "sorted.execution";
   private static final Syntax<MergeMode> DEFAULTS = Syntax.oneOf(MergeMode.OFF, MergeMode.AUTO);
 
   public static final ServerKey<MergeMode> SERVER_KEY =
-      new ServerKey<>(KEY, DEFAULTS, MergeMode.OFF);
+      new ServerKey<>("sorted.execution", DEFAULTS, MergeMode.OFF);
 
   public static final ServerKey<MergeMode> BROKER_KEY =
-      new ServerKey<>("pinot.broker.", KEY, DEFAULTS, MergeMode.OFF);
+      new ServerKey<>("pinot.broker.", "sorted.execution", DEFAULTS, MergeMode.OFF);
 
   private SortedExecution() {}
 }

@@ -17,6 +17,7 @@ import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.FunctionContext;
 import org.apache.pinot.spi.data.DateTimeFieldSpec.TimeFormat;
 import org.apache.pinot.spi.data.DateTimeFormatSpec;
+import org.apache.pinot.spi.data.DateTimeGranularitySpec;
 import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +30,14 @@ import org.jspecify.annotations.Nullable;
  *     overflow
  * @param zone the one whose clock changes might break the order
  * @param unitMillis how long the column's unit is, if there is a zone
+ * @param unsettledMillis how long after a clock change the expression may fall at any value
  */
 public record Monotone(
-    String column, DoubleUnaryOperator reach, @Nullable DateTimeZone zone, double unitMillis) {
+    String column,
+    DoubleUnaryOperator reach,
+    @Nullable DateTimeZone zone,
+    double unitMillis,
+    long unsettledMillis) {
   private static final double SAFE_LONG = 0x1p62;
 
   /** About 3,000 years, so that calendars are in range and clock changes are few enough to try. */
@@ -52,11 +58,11 @@ public record Monotone(
 
   /**
    * Values of the column, ascending from {@code min} to {@code max}. If the expression does not
-   * fall across these, it falls nowhere between them. Empty if it might overflow.
+   * fall across these, it falls nowhere between them. Empty if no such values are known.
    */
   public List<Number> valuesToTry(Number min, Number max) {
     double magnitude = Math.max(Math.abs(min.doubleValue()), Math.abs(max.doubleValue()));
-    if (!(reach.applyAsDouble(magnitude) < SAFE_LONG)) {
+    if (!(reach.applyAsDouble(magnitude) < SAFE_LONG) || isUnsettled(min, max)) {
       return List.of();
     }
     List<Number> values = new ArrayList<>(List.of(min));
@@ -68,6 +74,15 @@ public record Monotone(
     }
     values.add(max);
     return values;
+  }
+
+  private boolean isUnsettled(Number min, Number max) {
+    if (zone == null || unsettledMillis == 0) {
+      return false;
+    }
+    long from = (long) (min.doubleValue() * unitMillis) - unsettledMillis;
+    long change = zone.nextTransition(from);
+    return change > from && change <= max.doubleValue() * unitMillis + 2;
   }
 
   /** The column's values on both sides of each. */
@@ -87,7 +102,7 @@ public record Monotone(
 
   private static @Nullable Monotone parse(ExpressionContext expression) {
     if (expression.getIdentifier() != null) {
-      return new Monotone(expression.getIdentifier(), magnitude -> magnitude, null, 1);
+      return new Monotone(expression.getIdentifier(), magnitude -> magnitude, null, 1, 0);
     }
     if (expression.getFunction() == null) {
       return null;
@@ -102,12 +117,13 @@ public record Monotone(
         operand.reach.andThen(it -> it < SAFE_LONG ? step.applyAsDouble(it) : Double.NaN);
     DateTimeZone zone = call.zone();
     if (zone == null || zone.isFixed()) {
-      return new Monotone(operand.column, reach, operand.zone, operand.unitMillis);
+      return new Monotone(
+          operand.column, reach, operand.zone, operand.unitMillis, operand.unsettledMillis);
     }
     // Only of the column itself is it known which values are at a clock change.
     return call.operand().getIdentifier() == null
         ? null
-        : new Monotone(operand.column, reach, zone, call.inputMillis());
+        : new Monotone(operand.column, reach, zone, call.inputMillis(), call.unsettledMillis());
   }
 
   /** A function, all but one of whose arguments are constants. */
@@ -174,6 +190,18 @@ public record Monotone(
       return name.equals("datetimeconvert") && arguments.size() > 4
           ? DateTimeZone.forID(text(4))
           : null;
+    }
+
+    /**
+     * For a bucket of several units Pinot sets the local clock back to the bucket's start, which
+     * may then be read under the offset of either side of a change.
+     */
+    long unsettledMillis() {
+      if (!name.equals("datetimeconvert")) {
+        return 0;
+      }
+      DateTimeGranularitySpec bucket = new DateTimeGranularitySpec(text(3));
+      return bucket.getSize() == 1 ? 0 : bucket.granularityToMillis() + TimeUnit.DAYS.toMillis(2);
     }
 
     double inputMillis() {

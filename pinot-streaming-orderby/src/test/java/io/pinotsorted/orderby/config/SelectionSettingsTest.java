@@ -43,9 +43,32 @@ public class SelectionSettingsTest {
         new SelectionSettings(MergeMode.ON, 1, 9, 9, false));
   }
 
+  @Test
+  public void theSwitchSetsWhatIsNotSetByName() {
+    SelectionSettings auto = server(Map.of("sorted.execution", "auto"));
+    assertEquals(auto, new SelectionSettings(MergeMode.AUTO, 0.8, 10_000, 100_000, true));
+    assertEquals(DEFAULTS.withQueryOptions(Map.of("sortedExecution", "auto")), auto);
+    assertEquals(auto.withQueryOptions(Map.of("sortedExecution", "off")).mode(), MergeMode.OFF);
+    assertEquals(
+        DEFAULTS.withQueryOptions(
+            Map.of(
+                "sortedExecution", "on",
+                "sortedSelectionMergeMode", "off",
+                "sortedSelectionMergeSingleStage", "false")),
+        DEFAULTS);
+    assertEquals(
+        server(
+            Map.of(
+                "sorted.execution", "auto",
+                "sorted.selection.merge.mode", "off",
+                "sorted.selection.merge.single.stage", "false")),
+        DEFAULTS);
+  }
+
   @DataProvider
   public Object[][] badOptions() {
     return new Object[][] {
+      {"sortedExecution", "true", "'true', but it must be one of [OFF, ON, AUTO]"},
       {"sortedSelectionMergeMode", "yes", "'yes', but it must be one of [OFF, ON, AUTO]"},
       {"sortedSelectionMergeAutoMinSortedRatio", "80", "'80', but it must be a number from 0 to 1"},
       {"sortedSelectionMergeAutoMinSortedRatio", "NaN", "'NaN', but it must be a number"},
