@@ -33,7 +33,7 @@ public final class Demo {
 
   private static final String LAST_HOURS =
       """
-      SELECT DATETRUNC('HOUR', ts) AS bucket, COUNT(*), COUNT(*) FILTER (WHERE action = 'buy') AS buys
+      SELECT DATETRUNC('HOUR', ts) AS bucket, COUNT(*)
       FROM events GROUP BY 1 ORDER BY 1 DESC LIMIT 12""";
   private static final String LAST_MOMENTS =
       "SELECT ts, SUM(amount) FROM payments GROUP BY ts ORDER BY ts DESC LIMIT 1000";

@@ -26,4 +26,16 @@ public interface Arguments {
     }
     return picked;
   }
+
+  /** The run of each row, from the position at which each run ends. */
+  static int[] spread(int[] ends) {
+    int[] runs = new int[ends[ends.length - 1]];
+    for (int run = 0; run < ends.length - 1; run++) {
+      runs[ends[run]] = 1;
+    }
+    for (int row = 1; row < runs.length; row++) {
+      runs[row] += runs[row - 1];
+    }
+    return runs;
+  }
 }

@@ -6,13 +6,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects a {@link Fold}. */
 final class FoldCollector implements Collector {
+  private final Fold fold;
   private final @Nullable ExpressionContext argument;
   private final FoldedNumbers numbers;
 
   /** With no argument it counts rows, and reads nothing. */
   FoldCollector(Fold fold, @Nullable ExpressionContext argument, boolean startsNull) {
+    this.fold = fold;
     this.argument = argument;
     this.numbers = new FoldedNumbers(fold, startsNull);
+  }
+
+  Fold fold() {
+    return fold;
+  }
+
+  @Nullable ExpressionContext argument() {
+    return argument;
   }
 
   @Override

@@ -4,9 +4,8 @@ import io.pinotsorted.core.group.Arguments;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
-import java.util.stream.IntStream;
-import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Reads a numeric key that never falls from one document to the next. Where two documents have the
@@ -19,7 +18,7 @@ import org.apache.commons.lang3.ArrayUtils;
  * </pre>
  */
 public final class RunReader {
-  private static final int PROBES_PER_GAP = 16;
+  private static final int PROBES_PER_GAP = 8;
 
   /** Among shorter runs, nearly every document would be probed. */
   private static final int SHORTEST_RUN = 16;
@@ -27,74 +26,84 @@ public final class RunReader {
   private final ValueReader reader;
   private boolean runsAreLong = true;
 
+  /**
+   * Documents with one key each.
+   *
+   * @param ends for each, the position after its last document
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Runs(Vector keys, int[] ends) {}
+
   public RunReader(ValueReader reader) {
     this.reader = reader;
   }
 
-  /**
-   * The keys of ascending documents, of which all are null or none. The last comes first if {@code
-   * backwards}.
-   */
-  public Vector read(int[] docs, boolean backwards) {
-    NumberVector keys =
-        runsAreLong && docs.length > SHORTEST_RUN ? search(docs) : (NumberVector) reader.read(docs);
-    long[] values = keys.values();
-    int sampled = Math.min(docs.length, PROBES_PER_GAP * SHORTEST_RUN);
-    int runs = 1;
-    for (int row = 1; row < sampled; row++) {
-      runs += values[row] == values[row - 1] ? 0 : 1;
-    }
-    runsAreLong = (runs - 1) * SHORTEST_RUN <= sampled;
-    if (backwards) {
-      ArrayUtils.reverse(values, 0, docs.length);
-    }
-    return keys;
+  /** The runs of ascending documents, whose keys are all null or none. */
+  public Runs runs(int[] docs) {
+    boolean searches = runsAreLong && docs.length > SHORTEST_RUN;
+    Runs runs =
+        searches
+            ? search(docs)
+            : between(Places.forwards(docs.length), docs.length, (NumberVector) reader.read(docs));
+    runsAreLong = (runs.ends().length - 1L) * SHORTEST_RUN <= docs.length;
+    return runs;
   }
 
-  private NumberVector search(int[] docs) {
-    NumberVector keys = new NumberVector(reader.type().getStoredType(), docs.length);
-    long[] values = keys.values();
-    IntArrayList gaps = IntArrayList.of(0, docs.length - 1);
-    probe(docs, gaps.toIntArray(), keys);
-    if (keys.isNull(0)) {
-      IntStream.range(0, docs.length).forEach(keys::setNull);
-      return keys;
+  /** The key of each of those documents. The last comes first if {@code backwards}. */
+  public Vector read(int[] docs, boolean backwards) {
+    Runs runs = runs(docs);
+    int[] runOfRow = Arguments.spread(runs.ends());
+    if (backwards) {
+      IntArrays.reverse(runOfRow);
     }
-    while (!gaps.isEmpty()) {
-      IntArrayList probes = new IntArrayList();
-      IntArrayList narrower = new IntArrayList();
-      for (int i = 0; i < gaps.size(); i += 2) {
-        int low = gaps.getInt(i);
-        int high = gaps.getInt(i + 1);
-        if (values[low] == values[high]) {
-          Arrays.fill(values, low, high, values[low]);
-        } else {
-          split(low, high, probes, narrower);
+    return runs.keys().pick(runOfRow);
+  }
+
+  private Runs search(int[] docs) {
+    for (int[] probes = {0, docs.length - 1}; ; ) {
+      NumberVector keys = (NumberVector) reader.read(Arguments.pick(docs, probes));
+      long[] values = keys.values();
+      IntArrayList closer = IntArrayList.of(0);
+      boolean found = true;
+      for (int i = 1; i < probes.length && !keys.isNull(0); i++) {
+        if (values[i] != values[i - 1]) {
+          found &= probes[i] - probes[i - 1] == 1;
+          split(probes[i - 1], probes[i], closer);
         }
       }
-      probe(docs, probes.toIntArray(), keys);
-      gaps = narrower;
+      if (found) {
+        return between(probes, probes.length, keys);
+      }
+      split(docs.length - 1, docs.length - 1, closer);
+      probes = closer.toIntArray();
     }
-    return keys;
   }
 
-  private static void split(int low, int high, IntArrayList probes, IntArrayList gaps) {
-    int step = (high - low + PROBES_PER_GAP - 1) / PROBES_PER_GAP;
-    for (int from = low; from < high; from += step) {
-      int to = Math.min(from + step, high);
-      if (to < high) {
-        probes.add(to);
-      }
-      if (to - from > 1) {
-        gaps.add(from);
-        gaps.add(to);
+  /** Adds both ends of a gap and some rows between them, to probes that ascend. */
+  private static void split(int low, int high, IntArrayList probes) {
+    int step = Math.max(1, (high - low + PROBES_PER_GAP - 1) / PROBES_PER_GAP);
+    for (int row = low; row < high + step; row += step) {
+      if (Math.min(row, high) > probes.getInt(probes.size() - 1)) {
+        probes.add(Math.min(row, high));
       }
     }
   }
 
-  private void probe(int[] docs, int[] rows, Vector keys) {
-    if (rows.length > 0) {
-      reader.read(Arguments.pick(docs, rows), keys, rows, Long.MAX_VALUE);
+  /** The first {@code count} probes have the last row, and the first row of every run. */
+  private static Runs between(int[] probes, int count, NumberVector keys) {
+    long[] values = keys.values();
+    int[] firsts = new int[count];
+    int numRuns = 1;
+    // With no branch, as short runs would be mispredicted.
+    for (int i = keys.isNull(0) ? count : 1; i < count; i++) {
+      firsts[numRuns] = i;
+      numRuns += values[i] == values[i - 1] ? 0 : 1;
     }
+    int[] ends = new int[numRuns];
+    for (int run = 1; run < numRuns; run++) {
+      ends[run - 1] = probes[firsts[run]];
+    }
+    ends[numRuns - 1] = probes[count - 1] + 1;
+    return new Runs(numRuns == count ? keys : keys.pick(Arrays.copyOf(firsts, numRuns)), ends);
   }
 }

@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.group.Grouping;
 import io.pinotsorted.core.group.PartialGroups;
+import io.pinotsorted.core.group.RunFolds;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.sort.Demand;
@@ -15,6 +16,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
+import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.RunReader;
 import io.pinotsorted.orderby.read.ValueReader;
@@ -55,6 +57,10 @@ public final class SegmentGroups implements SegmentReader {
   private final int storedKey;
   private final SegmentRows rows;
   private final StoredOrder stored;
+
+  /** Set if runs of the stored key are folded as they are read. */
+  private final @Nullable RunFolds folds;
+
   private final RowsThatFit fit = new RowsThatFit();
   private @Nullable OrderedStream partials;
   private @Nullable SegmentSeek seek;
@@ -101,6 +107,12 @@ public final class SegmentGroups implements SegmentReader {
     storedKey = layout.isSorted() ? order.key(0).column() : -1;
     boolean backwards = layout.isSorted() && !order.key(0).ascending();
     rows = new SegmentRows(segment, shared, readers, storedKey, backwards, filters);
+    boolean foldsRuns =
+        layout.isSorted()
+            && order.size() == 1
+            && KeyPrefix.isExact(order.key(0).storedType())
+            && byClause.isEmpty();
+    folds = foldsRuns ? RunFolds.of(groups.aggregates(), rows.argumentsOf(new int[0])) : null;
     stored = storedOrder(backwards);
   }
 
@@ -189,6 +201,13 @@ public final class SegmentGroups implements SegmentReader {
     return new StoredOrder(
         layout.mayHoldNulls() ? filter.splitAtNulls(column, leading.nullsLast(), backwards) : whole,
         (docs, places, maxBytes) -> {
+          if (folds != null && runs != null) {
+            RunReader.Runs found = runs.runs(docs);
+            Batch partials =
+                new Batch(new Vector[] {found.keys()}, found.ends().length)
+                    .withColumns(folds.fold(found.ends(), rows.argumentsOf(docs)));
+            return backwards ? partials.pick(Places.backwards(partials.size())) : partials;
+          }
           Vector keys =
               runs == null ? reader.read(docs, places, maxBytes) : runs.read(docs, backwards);
           return keys == null
@@ -213,6 +232,9 @@ public final class SegmentGroups implements SegmentReader {
             return nextDocuments();
           }
         };
+    if (folds != null) {
+      return documents;
+    }
     Demand demand =
         new Demand() {
           @Override

@@ -11,17 +11,18 @@ import io.pinotsorted.orderby.read.BlockReader;
 import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.common.BlockValSet;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
@@ -85,12 +86,17 @@ final class SegmentRows implements GroupSource {
     }
     ImmutableRoaringBitmap matching = matches.computeIfAbsent(filter, this::readMatches);
     int[] all = docsOf(batch);
-    int[] kept = IntStream.range(0, all.length).filter(i -> matching.contains(all[i])).toArray();
+    int[] kept = positionsIn(matching, all);
     int[] docs = Arguments.pick(all, kept);
     return new DocArguments(
         () -> docs,
         backwards ? Arguments.pick(Places.backwards(all.length), kept) : kept,
         new HashMap<>());
+  }
+
+  /** Of ascending documents, for aggregates with no {@code FILTER}. */
+  Arguments argumentsOf(int[] docs) {
+    return new DocArguments(() -> docs, null, new HashMap<>());
   }
 
   long entriesScanned() {
@@ -140,6 +146,21 @@ final class SegmentRows implements GroupSource {
       }
     }
     return lastDocs;
+  }
+
+  private static int[] positionsIn(ImmutableRoaringBitmap matching, int[] docs) {
+    IntArrayList positions = new IntArrayList();
+    PeekableIntIterator matches = matching.getIntIterator();
+    for (int i = 0, next = -1; i < docs.length; i++) {
+      if (next < docs[i]) {
+        matches.advanceIfNeeded(docs[i]);
+        next = matches.hasNext() ? matches.next() : Integer.MAX_VALUE;
+      }
+      if (next == docs[i]) {
+        positions.add(i);
+      }
+    }
+    return positions.toIntArray();
   }
 
   private ImmutableRoaringBitmap readMatches(SegmentFilter filter) {

@@ -33,12 +33,13 @@ final class StoredOrder implements OrderedStream {
   private UnaryOperator<int[]> sieve = UnaryOperator.identity();
   private int batchRows = 1;
   private long objectBytes;
+  private int docsInBatch;
   private long docsRead;
   private long scannedInClosedParts;
 
   /**
    * Gives the keys of ascending documents and then the documents, each row at its place; or null if
-   * they are too large.
+   * they are too large. It may instead give their partial groups, in order.
    */
   @FunctionalInterface
   interface KeyReader {
@@ -97,13 +98,14 @@ final class StoredOrder implements OrderedStream {
         fit.read(
             Math.min(docs.length, batchRows),
             objectBytes,
-            (rows, maxBytes) -> keys.read(inTurn(docs, 0, rows), places(rows), maxBytes));
+            (rows, maxBytes) -> {
+              docsInBatch = rows;
+              return keys.read(inTurn(docs, 0, rows), places(rows), maxBytes);
+            });
     leftOver =
-        batch.size() == docs.length
-            ? IntArrays.EMPTY_ARRAY
-            : inTurn(docs, batch.size(), docs.length);
+        docsInBatch == docs.length ? IntArrays.EMPTY_ARRAY : inTurn(docs, docsInBatch, docs.length);
     batchRows = Math.min(4 * batchRows, ValueReader.MAX_DOCS);
-    docsRead += batch.size();
+    docsRead += docsInBatch;
     return batch;
   }
 
