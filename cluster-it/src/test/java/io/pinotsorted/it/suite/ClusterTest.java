@@ -30,6 +30,8 @@ public abstract class ClusterTest {
   static final String NULLS = "SET enableNullHandling = true; ";
   static final String STREAMING =
       "SET sortedSelectionMergeMode = 'ON'; SET streamingSortedMailboxReceive = true; ";
+  static final String AUTO = "SET sortedExecution = 'AUTO'; ";
+  static final String ON = "SET sortedExecution = 'ON'; ";
   static final String JOINS_MERGED = "sortedJoinsMerged";
   static final String RECEIVES_MERGED = "sortedReceivesMerged";
 
@@ -98,6 +100,11 @@ public abstract class ClusterTest {
   /** The rows of a query whose receive must have been merged. */
   List<List<Object>> mergedReceive(String sql) throws IOException {
     return rowsShowing(sql, RECEIVES_MERGED, "SORTED_MERGE_RECEIVE");
+  }
+
+  /** The rows of a multi-stage query whose groups must have streamed. */
+  List<List<Object>> streamedGroups(String sql) throws IOException {
+    return rowsShowing(sql, "sortedAggregatesMerged", "SORTED_AGGREGATE");
   }
 
   String implementationPlan(String sql) throws IOException {

@@ -37,13 +37,14 @@ import org.testng.annotations.Test;
 
 /**
  * Queries that would hold gigabytes if memory were counted in rows: eight at once on servers with
- * 512 MB, and through the command in 256 MB. {@code -Dlarge.dir=DIR} turns it on, and keeps its
- * segments there.
+ * 512 MB, and through the command in 256 MB. Also ten million groups. {@code -Dlarge.dir=DIR} turns
+ * it on, and keeps its segments there.
  */
 @Listeners(Progress.class)
 public class SmallServersIT {
   private static final int AT_ONCE = 8;
   private static final long KEYS = 40_000_000;
+  private static final long GROUPS = 10_000_000;
   private static final int MANY_COLUMNS = 1000;
   private static final String TEXT = "x".repeat(100_000);
   private static final String JOIN =
@@ -71,7 +72,7 @@ public class SmallServersIT {
     cluster =
         LocalCluster.start(
             Jvm.withFlags("-Xmx512m", "-XX:+ExitOnOutOfMemoryError"), NodeSetup.PLUGIN);
-    for (Table table : List.of(unsorted(), few(), longText(), manyColumns())) {
+    for (Table table : List.of(unsorted(), few(), longText(), manyColumns(), visits())) {
       new TableLoader(cluster, data.resolve(table.name())).load(table);
     }
   }
@@ -126,6 +127,31 @@ public class SmallServersIT {
         assertFalse(Files.readString(log).contains("OutOfMemoryError"), log.toString());
       }
     }
+  }
+
+  @DataProvider
+  public Object[][] groups() {
+    String sums = "SELECT %s, COUNT(*) n, SUM(v) total FROM visits GROUP BY %<s";
+    String totals = "SELECT COUNT(*), MIN(n), MAX(n), SUM(total) FROM (" + sums + ")";
+    List<Long> whole = List.of(GROUPS, 2L, 2L, GROUPS * (2 * GROUPS - 1));
+    String top = sums.formatted("k") + " ORDER BY total DESC LIMIT 1";
+    return new Object[][] {
+      {true, ClusterTest.AUTO + totals.formatted("k"), whole},
+      {true, ClusterTest.ON + totals.formatted("scattered"), whole},
+      {true, ClusterTest.AUTO + top, List.of(GROUPS - 1, 2L, 4 * GROUPS - 3)},
+      {false, ClusterTest.AUTO + top, List.of(GROUPS - 1, 2L, 4.0 * GROUPS - 3)},
+    };
+  }
+
+  @Test(dataProvider = "groups")
+  public void tenMillionGroups(boolean multiStage, String query, List<Number> row)
+      throws IOException {
+    String sql = "SET timeoutMs = 300000; " + query;
+    long start = System.nanoTime();
+    Answer answer =
+        multiStage ? cluster.broker().query(sql) : cluster.broker().querySingleStage(sql);
+    System.out.printf("Took %,d ms: %s%n", (System.nanoTime() - start) / 1_000_000, query);
+    assertEquals(answer.rows(), List.of(row));
   }
 
   @Test(dataProvider = "cases")
@@ -188,6 +214,23 @@ public class SmallServersIT {
         .column("k", DataType.LONG)
         .sortedOn("k")
         .segment(0, (int) KEYS / 80, row -> new Object[] {80L * row});
+  }
+
+  /** Each key is in two segments of one server, which are sorted on {@code k} alone. */
+  private static Table visits() {
+    Table table = new Table("visits").sortedOn("k");
+    Stream.of("k", "scattered", "v").forEach(name -> table.column(name, DataType.LONG).raw(name));
+    for (int i = 0; i < 20; i++) {
+      long first = i;
+      table.segment(
+          i / 10,
+          (int) GROUPS / 10,
+          row -> {
+            long v = 20L * row + first;
+            return new Object[] {v / 2, keyOf(v / 2), v};
+          });
+    }
+    return table;
   }
 
   private static Table longText() {
