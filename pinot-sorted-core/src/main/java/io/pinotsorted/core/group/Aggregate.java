@@ -12,6 +12,7 @@ import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunction.SerializedIntermediateResult;
 import org.apache.pinot.segment.spi.AggregationFunctionType;
 import org.apache.pinot.spi.utils.ByteArray;
+import org.apache.pinot.segment.local.customobject.ThetaSketchAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,12 +93,26 @@ public final class Aggregate {
     if (!serialised || intermediate == null) {
       return intermediate;
     }
-    SerializedIntermediateResult written = function.serializeIntermediateResult(intermediate);
+    SerializedIntermediateResult written = function.serializeIntermediateResult(compacted(intermediate));
     return new ByteArray(
         ByteBuffer.allocate(written.getBytes().length + Integer.BYTES)
             .put(written.getBytes())
             .putInt(written.getType())
             .array());
+  }
+
+  /** A theta sketch in its updatable form is large, and once read back it cannot be written. */
+  private static Object compacted(Object intermediate) {
+    if (intermediate instanceof ThetaSketchAccumulator sketches) {
+      ThetaSketchAccumulator compact = new ThetaSketchAccumulator();
+      compact.apply(sketches.getResult().compact());
+      return compact;
+    }
+    return intermediate instanceof List<?> list
+            && !list.isEmpty()
+            && list.get(0) instanceof ThetaSketchAccumulator
+        ? list.stream().map(Aggregate::compacted).toList()
+        : intermediate;
   }
 
   /** {@code sample} tells the types of the arguments. */

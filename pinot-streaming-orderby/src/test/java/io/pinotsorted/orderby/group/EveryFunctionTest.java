@@ -84,6 +84,8 @@ public class EveryFunctionTest {
       table.sealed(
           600, i -> randomRow(random, sorted ? i / 100 : random.nextInt(7), 4L * i + first));
     }
+    // Groups that are never merged, so that a partial result is read back and written again.
+    table.sealed(4, i -> randomRow(random, i == 0 ? 7 : 8, 3000L + i));
   }
 
   @AfterClass
@@ -120,7 +122,7 @@ public class EveryFunctionTest {
             function.matches(LEFT_TO_PINOT),
             sql);
         assertEquals(ours, answer(sql, function), sql);
-        assertTrue(ours.size() >= 7, sql);
+        assertTrue(ours.size() >= 9, sql);
       }
     }
   }
