@@ -4,9 +4,9 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.function.FailableConsumer;
 
 /** The seeds of every random suite, and the flags that lengthen and replay them. */
 public final class Seeds {
@@ -18,12 +18,12 @@ public final class Seeds {
   private Seeds() {}
 
   /** Checks a property on one seed after another. {@code -Dsoak.scale} multiplies the cases. */
-  public static void forEach(int cases, Consumer<Random> property) {
+  public static void forEach(int cases, FailableConsumer<Random, Exception> property) {
     long end = FIRST + (long) cases * Integer.getInteger("soak.scale", 1);
     for (long seed = FIRST; seed < end; seed++) {
       try {
         property.accept(random(seed));
-      } catch (AssertionError | RuntimeException e) {
+      } catch (AssertionError | Exception e) {
         throw failure(seed, e.getMessage(), e);
       }
     }

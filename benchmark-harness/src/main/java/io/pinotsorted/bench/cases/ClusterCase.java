@@ -4,6 +4,7 @@ import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
 import io.pinotsorted.bench.engine.Query;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -85,10 +86,16 @@ final class ClusterCase implements BenchCase {
           }
           engines.use(datasets);
           AnswerCheck check = answer(engines).apply(Contestant.STOCK);
-          engines.onCluster(sql(Contestant.STOCK).replace(setting, "")).run(check);
-          return List.of(
-              "stock, under Pinot's default numGroupsLimit: "
-                  + (check.fault().isEmpty() ? "right" : "wrong"));
+          String note =
+              "stock, under Pinot's default "
+                  + StringUtils.substringBetween(setting, "SET ", " ")
+                  + ": ";
+          try {
+            engines.onCluster(sql(Contestant.STOCK).replace(setting, "")).run(check);
+          } catch (IOException e) {
+            return List.of(note + "fails");
+          }
+          return List.of(note + (check.fault().isEmpty() ? "right" : "wrong"));
         });
   }
 

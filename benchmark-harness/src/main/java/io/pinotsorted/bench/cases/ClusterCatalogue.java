@@ -28,6 +28,8 @@ public final class ClusterCatalogue {
   /** The cases of a quick run. A small table fits in any buffer, so no receiver is slow for it. */
   public static final String QUICK = "^(?!" + SlowReceiver.NAME + "/)";
 
+  static final String AUTO = "SET sortedExecution = 'AUTO'; ";
+
   private static final String HINTED = "SELECT /*+ joinOptions(join_strategy='sorted') */";
   private static final String RAISED_CAP = "SET maxRowsInJoin = 2000000000; ";
   private static final String MERGING_RECEIVE =
@@ -80,7 +82,10 @@ public final class ClusterCatalogue {
             interval(tenth),
             interval(tableRows).without(STOCK, DUCKDB));
     return Stream.of(
-            own, new FullTableJoins(this, tableRows).all(), new GroupCases(this, tableRows).all())
+            own,
+            new FullTableJoins(this, tableRows).all(),
+            new GroupCases(this, tableRows).all(),
+            new WindowCases(this, tableRows).all())
         .flatMap(Function.identity())
         .filter(it -> Integer.parseInt(StringUtils.substringAfter(it.name(), "/")) <= tableRows)
         .toList();

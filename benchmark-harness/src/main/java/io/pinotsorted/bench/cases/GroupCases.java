@@ -69,7 +69,7 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
     return catalogue
         .query(name + "/" + rows, List.of(table.of(rows)), sql)
         .rewriting(Contestant.STOCK, RAISED_CAP::concat)
-        .rewriting(Contestant.ON, "SET sortedExecution = 'AUTO'; "::concat)
+        .rewriting(Contestant.ON, ClusterCatalogue.AUTO::concat)
         .notingStockWithout(RAISED_CAP);
   }
 }

@@ -158,8 +158,7 @@ public abstract class ClusterTest {
   }
 
   /** The servers' meters are the proof where they can be read, and otherwise the plan is. */
-  private List<List<Object>> rowsShowing(String sql, String meter, String planNode)
-      throws IOException {
+  List<List<Object>> rowsShowing(String sql, String meter, String planNode) throws IOException {
     if (!hasProbes()) {
       assertContains(implementationPlan(sql), planNode);
       return rows(sql);

@@ -52,7 +52,12 @@ public class GroupsIT extends ClusterTest {
     SplittableRandom random = Seeds.clusterRandom("single-stage groups", number);
     Groups groups = groups(random, number, 0);
     // Pinot's broker loses the nulls in final results, which it asks for if there is one server.
-    String sql = "SET serverReturnFinalResult = false; " + options(random) + groups.select() + " LIMIT " + groups.page().limit();
+    String sql =
+        "SET serverReturnFinalResult = false; "
+            + options(random)
+            + groups.select()
+            + " LIMIT "
+            + groups.page().limit();
     Answer answer = broker.querySingleStage(sql);
     check(answer.rows(), groups, Seeds.clusterReplay(number) + sql);
     assertFalse(answer.json().path("numGroupsLimitReached").asBoolean(), sql);

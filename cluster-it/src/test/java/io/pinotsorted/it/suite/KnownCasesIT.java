@@ -154,10 +154,11 @@ public class KnownCasesIT extends ClusterTest {
 
   @Test(dataProvider = "layouts")
   public void aSkipDoesNotPassAWindow(Layout layout) throws Exception {
-    assertJoin(
-        layout,
-        "l.n FROM (SELECT k, ROW_NUMBER() OVER (ORDER BY k) AS n FROM {t} s) l JOIN {t} r ON l.k = r.k AND r.v = 7",
-        "5");
+    String join =
+        "l.n FROM (SELECT k, ROW_NUMBER() OVER (ORDER BY k) AS n FROM {t} s) l JOIN {t} r ON l.k = r.k AND r.v = 7";
+    assertJoin(layout, join, "5");
+    assertEquals(
+        mergedJoin(ON + layout.options() + "SELECT " + SORTED + layout.expand(join)), parse("5"));
   }
 
   @Test(dataProvider = "layouts")
@@ -237,6 +238,53 @@ public class KnownCasesIT extends ClusterTest {
   @Test(dataProvider = "layouts")
   public void aTieOnTheLeadingKeyHidesNoSmallerRow(Layout layout) throws Exception {
     assertOrder(layout, "k, v FROM {tie} t ORDER BY k, v LIMIT 2", "1,0 2,1");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void theDefaultFrameTakesPeers(Layout layout) throws Exception {
+    assertWindow(layout, "SUM(v) OVER (ORDER BY k NULLS LAST) FROM {t} t", "7 7 12 12 19 22 22");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void lagStaysInItsPartition(Layout layout) throws Exception {
+    String lag = "LAG(v) OVER (PARTITION BY COALESCE(MOD(v, 2), 0) ORDER BY k NULLS LAST)";
+    assertWindow(layout, "v, " + lag + " FROM {t} t", "3,null 5,3 7,5 1,7 4,null null,4 2,null");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void nullsMatchInSetOperations(Layout layout) throws Exception {
+    assertSet(layout, "INTERSECT", "null 10");
+    assertSet(layout, "EXCEPT", "20 70");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void setOperationsWithAllCountDuplicates(Layout layout) throws Exception {
+    assertSet(layout, "INTERSECT ALL", "null 10");
+    assertSet(layout, "EXCEPT ALL", "null 10 20 20 70");
+  }
+
+  @Test(dataProvider = "layouts")
+  public void aLimitDoesNotPassDistinct(Layout layout) throws IOException {
+    String sql =
+        "SELECT DISTINCT k FROM (SELECT k FROM {t} a UNION ALL SELECT k FROM {t} b)"
+            + " WHERE k IS NOT NULL ORDER BY k LIMIT 3";
+    assertEquals(streamedGroups(ON + layout.options() + layout.expand(sql)), parse("10 20 70"));
+  }
+
+  private void assertWindow(Layout layout, String afterSelect, String answer) throws Exception {
+    String sql = "SELECT " + layout.expand(afterSelect);
+    Answers.assertSameInAnyOrder(
+        rowsShowing(ON + layout.options() + sql, "sortedWindowsStreamed", "SORTED_WINDOW"),
+        parse(answer),
+        sql);
+  }
+
+  private void assertSet(Layout layout, String operator, String answer) throws Exception {
+    String sql = layout.expand("SELECT k FROM {t} t " + operator + " SELECT k FROM {u} u");
+    Answers.assertSameInAnyOrder(
+        rowsShowing(ON + layout.options() + sql, "sortedSetOperationsMerged", "INPUTS"),
+        parse(answer),
+        sql);
   }
 
   private void assertJoin(Layout layout, String afterSelect, String answer) throws Exception {

@@ -130,12 +130,23 @@ public class SmallServersIT {
   }
 
   @DataProvider
-  public Object[][] groups() {
+  public Object[][] tenMillion() {
     String sums = "SELECT %s, COUNT(*) n, SUM(v) total FROM visits GROUP BY %<s";
     String totals = "SELECT COUNT(*), MIN(n), MAX(n), SUM(total) FROM (" + sums + ")";
     List<Long> whole = List.of(GROUPS, 2L, 2L, GROUPS * (2 * GROUPS - 1));
     String top = sums.formatted("k") + " ORDER BY total DESC LIMIT 1";
+    String windows =
+        "SELECT COUNT(*), SUM(tile), MIN(rest), MAX(rest) FROM (SELECT NTILE(2) OVER w tile,"
+            + " COUNT(v) OVER (w ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) rest"
+            + " FROM visits WHERE v < %d WINDOW w AS (%s))";
+    List<Long> ofPartition = List.of(GROUPS, GROUPS * 3 / 2, 1L, GROUPS);
     return new Object[][] {
+      {true, ClusterTest.AUTO + windows.formatted(GROUPS, "ORDER BY k, v"), ofPartition},
+      {
+        true,
+        ClusterTest.ON + windows.formatted(GROUPS, "PARTITION BY v < 0 ORDER BY scattered, v"),
+        ofPartition
+      },
       {true, ClusterTest.AUTO + totals.formatted("k"), whole},
       {true, ClusterTest.ON + totals.formatted("scattered"), whole},
       {true, ClusterTest.AUTO + top, List.of(GROUPS - 1, 2L, 4 * GROUPS - 3)},
@@ -143,9 +154,9 @@ public class SmallServersIT {
     };
   }
 
-  @Test(dataProvider = "groups")
-  public void tenMillionGroups(boolean multiStage, String query, List<Number> row)
-      throws IOException {
+  @Test(dataProvider = "tenMillion")
+  public void tenMillionGroupsOrRowsOfOnePartition(
+      boolean multiStage, String query, List<Number> row) throws IOException {
     String sql = "SET timeoutMs = 300000; " + query;
     long start = System.nanoTime();
     Answer answer =

@@ -15,6 +15,8 @@ public enum SortedError implements ErrorCode {
   SORTED_INPUT_OUT_OF_ORDER(QueryErrorCode.QUERY_EXECUTION),
   /** Spilling is off, and a key group or window has more rows than {@code maxRowsInJoin}. */
   SORTED_JOIN_ROW_LIMIT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
+  /** Spilling is off, and a window must hold more rows than {@code maxRowsInWindow}. */
+  SORTED_WINDOW_ROW_LIMIT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
   /** Spilling is off, and the query's or the server's memory budget is used up. */
   SORTED_MEMORY_LIMIT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
   /** The query's or the server's disk budget is used up. */

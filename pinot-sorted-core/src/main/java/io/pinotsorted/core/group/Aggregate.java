@@ -10,9 +10,9 @@ import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunction.SerializedIntermediateResult;
+import org.apache.pinot.segment.local.customobject.ThetaSketchAccumulator;
 import org.apache.pinot.segment.spi.AggregationFunctionType;
 import org.apache.pinot.spi.utils.ByteArray;
-import org.apache.pinot.segment.local.customobject.ThetaSketchAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +93,8 @@ public final class Aggregate {
     if (!serialised || intermediate == null) {
       return intermediate;
     }
-    SerializedIntermediateResult written = function.serializeIntermediateResult(compacted(intermediate));
+    SerializedIntermediateResult written =
+        function.serializeIntermediateResult(compacted(intermediate));
     return new ByteArray(
         ByteBuffer.allocate(written.getBytes().length + Integer.BYTES)
             .put(written.getBytes())

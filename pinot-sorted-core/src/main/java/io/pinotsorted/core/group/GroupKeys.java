@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the distinct keys from 0, as they first appear. As in Pinot, 1.0 and 1.00 are two. */
-abstract class GroupKeys {
+public abstract class GroupKeys {
   private final int numKeys;
   private final IntArrayList newRows = new IntArrayList();
   private @Nullable BatchBuilder keys;
@@ -22,7 +22,7 @@ abstract class GroupKeys {
   }
 
   /** The group of each row. The keys are the first columns. */
-  final int[] assign(Batch batch) {
+  public final int[] assign(Batch batch) {
     int[] groups = number(batch);
     newRows.size(batch.size());
     int[] rows = newRows.elements();
@@ -43,16 +43,16 @@ abstract class GroupKeys {
   /** A key that is new gets the next number from {@link #size} on. */
   abstract int[] number(Batch batch);
 
-  final int size() {
+  public final int size() {
     return size;
   }
 
-  long bytes() {
+  public long bytes() {
     return keys == null ? 0 : keys.bytes();
   }
 
   /** Gives the first keys. The rest are numbered from 0 again. */
-  Batch take(int count) {
+  public Batch take(int count) {
     BatchBuilder held = requireNonNull(keys);
     Vector[] columns = held.take();
     int[] rest = IntStream.range(count, size).toArray();

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * Keys in any order. A row's number so far and its next key make one long, which is looked up to
  * give its next number. So no object is made for a row, and the loops run a column at a time.
  */
-final class HashedGroupKeys extends GroupKeys {
+public final class HashedGroupKeys extends GroupKeys {
   /** A long and an int, in a table that is at least three eighths full. */
   private static final int ENTRY_BYTES = 32;
 
   private final Column[] columns;
 
-  HashedGroupKeys(int numKeys) {
+  public HashedGroupKeys(int numKeys) {
     super(numKeys);
     columns = new Column[numKeys];
     Arrays.setAll(columns, column -> new Column());
@@ -36,13 +36,13 @@ final class HashedGroupKeys extends GroupKeys {
   }
 
   @Override
-  long bytes() {
+  public long bytes() {
     return super.bytes() + (long) ENTRY_BYTES * Stream.of(columns).mapToInt(Column::size).sum();
   }
 
   /** Only all of them can be taken. */
   @Override
-  Batch take(int count) {
+  public Batch take(int count) {
     Arrays.setAll(columns, column -> new Column());
     return super.take(count);
   }

@@ -1,11 +1,9 @@
 package io.pinotsorted.core.group;
 
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
-import io.pinotsorted.core.vector.NumberVector;
-import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.core.stream.RunStarts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,23 +19,24 @@ final class SortedGroupKeys extends GroupKeys {
   /** Among the keys that tie with the last, the place of each. Only decimals need it. */
   private final Map<List<@Nullable Object>, Integer> tied = new HashMap<>();
 
-  private Key last = Key.START;
+  private final RunStarts runs;
 
   SortedGroupKeys(KeyOrder order) {
     super(order.size());
     this.order = order;
+    this.runs = new RunStarts(order, order.size());
     this.tiesMayDiffer =
         order.keys().stream().anyMatch(key -> key.storedType() == DataType.BIG_DECIMAL);
   }
 
   /** The key of the latest row. */
   Key last() {
-    return last;
+    return runs.last();
   }
 
   /** How many groups no later row can belong to, given that none precedes {@code bound}. */
   int numFinished(Key bound) {
-    if (size() == 0 || order.compare(last, bound) < 0) {
+    if (size() == 0 || runs.endsBefore(bound)) {
       return size();
     }
     return size() - (tiesMayDiffer ? tied.size() : 1);
@@ -46,10 +45,8 @@ final class SortedGroupKeys extends GroupKeys {
   @Override
   int[] number(Batch batch) {
     // At first a 1 where a row differs from the one before.
-    int[] groups = new int[batch.size()];
-    groups[0] = size() == 0 || order.compare(last, order.keyAt(batch, 0)) != 0 ? 1 : 0;
-    order.keys().forEach(key -> markChanges(batch.column(key.column()), key, groups));
-    last = order.keyAt(batch, batch.size() - 1);
+    int[] groups = runs.in(batch);
+    groups[0] |= size() == 0 ? 1 : 0;
     if (tiesMayDiffer) {
       numberAmongTies(batch, groups);
     } else {
@@ -59,20 +56,6 @@ final class SortedGroupKeys extends GroupKeys {
       }
     }
     return groups;
-  }
-
-  private static void markChanges(Vector values, SortKey key, int[] changes) {
-    if (values instanceof NumberVector numbers && !numbers.mayHoldNulls()) {
-      long[] longs = numbers.values();
-      for (int row = 1; row < changes.length; row++) {
-        long difference = longs[row] ^ longs[row - 1];
-        changes[row] |= (int) ((difference | -difference) >>> 63);
-      }
-    } else {
-      for (int row = 1; row < changes.length; row++) {
-        changes[row] |= values.compare(key, row, values, row - 1) == 0 ? 0 : 1;
-      }
-    }
   }
 
   private void numberAmongTies(Batch batch, int[] groups) {

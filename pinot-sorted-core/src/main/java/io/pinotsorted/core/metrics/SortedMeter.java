@@ -18,6 +18,8 @@ public enum SortedMeter {
   SORTED_JOINS_MERGED("joins"),
   SORTED_AGGREGATES_MERGED("aggregates"),
   SORTED_GROUPS_STREAMED("groups"),
+  SORTED_WINDOWS_STREAMED("windows"),
+  SORTED_SET_OPERATIONS_MERGED("operations"),
   SORTED_BYTES_SPILLED("bytes");
 
   private final String unit;

@@ -25,6 +25,11 @@ public record SortKey(int column, DataType storedType, boolean ascending, boolea
     return new SortKey(otherColumn, type, ascending, nullsLast);
   }
 
+  /** The order in which these rows are read backwards. */
+  public SortKey reversed() {
+    return new SortKey(column, storedType, !ascending, !nullsLast);
+  }
+
   /** An order, once its columns have moved. */
   public static List<SortKey> moved(List<SortKey> order, IntUnaryOperator newColumn) {
     return order.stream()

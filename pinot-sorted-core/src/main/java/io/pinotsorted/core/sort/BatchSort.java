@@ -27,19 +27,24 @@ final class BatchSort {
     Arrays.setAll(rows, row -> row);
   }
 
-  /** The numbers of the first {@code limit} rows, in order. */
-  static int[] top(Batch batch, KeyOrder order, int sortedKeys, long limit) {
+  /** The numbers of the first {@code limit} rows in order, with only {@code perRun} of each run. */
+  static int[] top(Batch batch, KeyOrder order, int sortedKeys, long limit, long perRun) {
     BatchSort sort = new BatchSort(batch, order);
     int size = (int) Math.min(limit, batch.size());
-    int start = 0;
-    while (start < size && sortedKeys < order.size()) {
-      int end = sortedKeys == 0 ? batch.size() : sort.endOfTie(start, sortedKeys);
+    int dropped = 0;
+    for (int start = 0, end; start < size && sortedKeys < order.size(); start = end) {
+      end = sortedKeys == 0 ? batch.size() : sort.endOfTie(start, sortedKeys);
+      int run = Math.min(end, size) - start;
+      int kept = (int) Math.min(run, perRun);
       if (end - start > 1) {
-        sort.sort(start, end, sortedKeys, size);
+        sort.sort(start, end, sortedKeys, start + kept);
       }
-      start = end;
+      for (int i = start; dropped > 0 && i < start + kept; i++) {
+        sort.rows[i - dropped] = sort.rows[i];
+      }
+      dropped += run - kept;
     }
-    return size == batch.size() ? sort.rows : Arrays.copyOf(sort.rows, size);
+    return size - dropped == batch.size() ? sort.rows : Arrays.copyOf(sort.rows, size - dropped);
   }
 
   private int compare(int fromKey, int toKey, int row, int otherRow) {

@@ -7,7 +7,9 @@ import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,7 @@ public final class SortStream extends ForwardingStream {
   private @Nullable Sorter openRun;
   private Batch firstOfOpenRun = Batch.EMPTY;
   private @Nullable OrderedStream sorted;
+  private Key progress = Key.START;
   private boolean inputEnded;
 
   public SortStream(OrderedStream input, KeyOrder order, Workspace workspace) {
@@ -44,6 +47,18 @@ public final class SortStream extends ForwardingStream {
     this.workspace = workspace;
   }
 
+  /** The rows in {@code order}. If they come in it already, none is held or left out. */
+  public static OrderedStream ensure(
+      OrderedStream input, KeyOrder order, Demand demand, Workspace workspace) {
+    return order.commonKeys(input.order()) == order.size()
+        ? new MappedStream(input, order, UnaryOperator.identity())
+        : new SortStream(input, order, demand, workspace);
+  }
+
+  public static OrderedStream ensure(OrderedStream input, KeyOrder order, Workspace workspace) {
+    return ensure(input, order, Demand.allRows(workspace.settings().blockSize()), workspace);
+  }
+
   @Override
   public KeyOrder order() {
     return order;
@@ -52,6 +67,11 @@ public final class SortStream extends ForwardingStream {
   @Override
   public @Nullable Batch next() {
     while (sorted != null || !inputEnded) {
+      if (sorted == null && progress.size() > 0) {
+        Batch watermark = Batch.watermark(progress);
+        progress = Key.START;
+        return watermark;
+      }
       if (sorted == null) {
         sorted = sortCompleteRuns();
         continue;
@@ -117,7 +137,12 @@ public final class SortStream extends ForwardingStream {
       return finishOpenRun();
     }
     if (batch.isEmpty()) {
-      return null;
+      Key bound = batch.bound().first(sortedKeys);
+      if (openRun != null && !order.isBefore(firstOfOpenRun, 0, bound)) {
+        return null;
+      }
+      progress = bound;
+      return finishOpenRun();
     }
     int last = batch.size() - 1;
     if (openRun != null && ties(batch, last, firstOfOpenRun, 0)) {

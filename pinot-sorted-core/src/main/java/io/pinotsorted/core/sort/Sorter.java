@@ -65,7 +65,7 @@ final class Sorter {
   /** Takes rows that tie on the sorted keys with all so far. */
   void add(Batch batch) {
     keep(cutoff == null || sortedKeys == order.size() ? batch : before(cutoff, batch));
-    if (numRows / 2 >= demand.rowsLeft() && numRows > 0) {
+    if (numRows / 2 >= Math.min(demand.rowsLeft(), demand.rowsPerRun()) && numRows > 0) {
       Batch top = sortParts().all();
       memory.releaseAll();
       cutoff = top.slice(top.size() - 1, top.size());
@@ -135,7 +135,7 @@ final class Sorter {
     Batch all = Batch.concat(parts);
     parts.clear();
     numRows = 0;
-    int[] sequence = BatchSort.top(all, order, sortedKeys, demand.rowsLeft());
+    int[] sequence = BatchSort.top(all, order, sortedKeys, demand.rowsLeft(), demand.rowsPerRun());
     return new SortedRows(all, sequence, order, demand, workspace, memory);
   }
 

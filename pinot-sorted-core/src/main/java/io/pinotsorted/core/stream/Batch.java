@@ -5,6 +5,7 @@ import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.apache.commons.lang3.ArrayUtils;
@@ -207,6 +208,11 @@ public final class Batch {
       kept[i] = columns[positions[i]];
     }
     return new Batch(kept, size);
+  }
+
+  /** The first columns, with no bound. */
+  public Batch firstColumns(int count) {
+    return new Batch(Arrays.copyOf(columns, count), size);
   }
 
   /** These columns and then those of a batch of as many rows, with no bound. */

@@ -93,10 +93,23 @@ public final class NumberVector extends Vector {
       setNull(index);
       return;
     }
-    values[index] =
-        isWhole()
-            ? ((Number) value).longValue()
-            : KeyPrefix.ofDouble(((Number) value).doubleValue());
+    Number number = (Number) value;
+    put(index, isWhole() ? number.longValue() : KeyPrefix.ofDouble(number.doubleValue()));
+  }
+
+  @Override
+  public void put(int index, Vector source, int sourceIndex) {
+    NumberVector that = (NumberVector) source;
+    if (that.isNull(sourceIndex)) {
+      setNull(index);
+    } else {
+      put(index, that.values[sourceIndex]);
+    }
+  }
+
+  /** A value in the form of {@link #values}. */
+  public void put(int index, long value) {
+    values[index] = value;
     if (nulls != null) {
       nulls[index] = false;
     }

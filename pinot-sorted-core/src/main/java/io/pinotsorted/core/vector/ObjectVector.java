@@ -35,6 +35,11 @@ public final class ObjectVector extends Vector {
   }
 
   @Override
+  public void put(int index, Vector source, int sourceIndex) {
+    values[index] = ((ObjectVector) source).values[sourceIndex];
+  }
+
+  @Override
   public boolean isNull(int index) {
     return values[index] == null;
   }

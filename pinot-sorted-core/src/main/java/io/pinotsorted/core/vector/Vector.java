@@ -47,6 +47,9 @@ public abstract sealed class Vector permits NumberVector, ObjectVector {
 
   public abstract void set(int index, @Nullable Object value);
 
+  /** Overwrites one value. */
+  public abstract void put(int index, Vector source, int sourceIndex);
+
   public abstract boolean isNull(int index);
 
   public abstract void setNull(int index);

@@ -20,6 +20,19 @@ abstract class EngineTestBase {
   static final String TINY_BLOCKS =
       "SET sortedSelectionMergeBlockSize=2; SET streamingSortedMailboxReceiveBlockSize=3; ";
 
+  static final String ON = "SET sortedExecution = 'ON'; ";
+  static final String AUTO = "SET sortedExecution = 'AUTO'; ";
+
+  /** Pinot's own plan would drop all but two groups. */
+  private static final String FEW_GROUPS = "SET numGroupsLimit = 2; ";
+
+  /** None of them may change an answer. */
+  static final List<String> CONDITIONS =
+      List.of(
+          FEW_GROUPS,
+          FEW_GROUPS + TINY_BLOCKS,
+          FEW_GROUPS + TINY_BLOCKS + "SET sortedMemoryBytes = 0; ");
+
   TestEngine engine;
 
   @BeforeClass
@@ -47,6 +60,18 @@ abstract class EngineTestBase {
     List<List<Object>> expected = engine.oracle.query(oracleSql);
     assertFalse(expected.isEmpty(), "An empty answer would prove little: " + oracleSql);
     Answers.assertSameInAnyOrder(merged(sql), expected, sql);
+  }
+
+  /** Asserts that a meter rose, and that the rows were the oracle's, under each condition. */
+  void assertStreamed(SortedMeter meter, String mode, String sql) throws Exception {
+    List<List<Object>> expected = engine.oracle.query(sql);
+    assertFalse(expected.isEmpty(), "An empty answer would prove little: " + sql);
+    for (String options : CONDITIONS) {
+      long before = meter.count();
+      Answers.assertSameInAnyOrder(
+          engine.query(mode + options + sql).rows(), expected, options + sql);
+      assertTrue(meter.count() > before, sql);
+    }
   }
 
   List<List<Object>> merged(String sql) throws Exception {

@@ -18,17 +18,6 @@ import org.testng.annotations.Test;
 
 /** Groups through the exchange, against H2. */
 public class GroupsTest extends EngineTestBase {
-  private static final String ON = "SET sortedExecution = 'ON'; ";
-  private static final String AUTO = "SET sortedExecution = 'AUTO'; ";
-
-  /** Pinot's own plan would drop all but two groups. */
-  private static final String FEW_GROUPS = "SET numGroupsLimit = 2; ";
-
-  private static final List<String> CONDITIONS =
-      List.of(
-          FEW_GROUPS,
-          FEW_GROUPS + TINY_BLOCKS,
-          FEW_GROUPS + TINY_BLOCKS + "SET sortedMemoryBytes = 0; ");
 
   @DataProvider
   static Object[] onStoredOrder() {
@@ -106,13 +95,13 @@ public class GroupsTest extends EngineTestBase {
   @Test(dataProvider = "onStoredOrder")
   public void autoStreamsEveryGroup(String sql) throws Exception {
     assertPlan(AUTO + sql, "SORTED_AGGREGATE(FINAL)", "!SORTED_AGGREGATE(HASH)");
-    assertStreamed(AUTO, sql);
+    assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, AUTO, sql);
   }
 
   @Test(dataProvider = "onNoStoredOrder")
   public void onlyOnStreamsWithoutAStoredOrder(String sql) throws Exception {
     assertPlan(AUTO + sql, "!SORTED_AGGREGATE");
-    assertStreamed(ON, sql);
+    assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, ON, sql);
   }
 
   @Test(dataProvider = "pages")
@@ -225,16 +214,5 @@ public class GroupsTest extends EngineTestBase {
   @Test(dataProvider = "onStoredOrder")
   public void theScansStatisticsArrive(String sql) throws Exception {
     assertTrue(engine.query(AUTO + sql).stageStats().toString().contains("numDocsScanned"));
-  }
-
-  private void assertStreamed(String mode, String sql) throws Exception {
-    List<List<Object>> expected = engine.oracle.query(sql);
-    assertFalse(expected.isEmpty());
-    for (String options : CONDITIONS) {
-      long before = SortedMeter.SORTED_AGGREGATES_MERGED.count();
-      Answers.assertSameInAnyOrder(
-          engine.query(mode + options + sql).rows(), expected, options + sql);
-      assertTrue(SortedMeter.SORTED_AGGREGATES_MERGED.count() > before, sql);
-    }
   }
 }

@@ -1,17 +1,16 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.JoinSpec;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a step reads from the rest of its stage.
@@ -40,7 +39,7 @@ record StageInput(OrderedStream rows, OperatorStream source) {
         boundsApply(own.outputOrder(), order)
             ? OperatorStream.withBounds(own, lowest.getDataSchema())
             : new OperatorStream(built, lowest.getDataSchema(), KeyOrder.NONE);
-    return new StageInput(new Stepped(source, List.copyOf(steps), order), source);
+    return new StageInput(new MappedStream(source, order, batch -> apply(steps, batch)), source);
   }
 
   /** The plan pairs the two orders key by key. A cast between them may change a bound's kind. */
@@ -53,32 +52,11 @@ record StageInput(OrderedStream rows, OperatorStream source) {
                     JoinSpec.canCompare(below.key(key).storedType(), above.key(key).storedType()));
   }
 
-  private static final class Stepped extends ForwardingStream {
-    private final List<BatchStep> steps;
-    private final KeyOrder order;
-
-    Stepped(OrderedStream input, List<BatchStep> steps, KeyOrder order) {
-      super(input);
-      this.steps = steps;
-      this.order = order;
+  private static Batch apply(Collection<BatchStep> steps, Batch batch) {
+    Batch result = batch;
+    for (BatchStep step : steps) {
+      result = result.isEmpty() ? Batch.EMPTY : step.apply(result);
     }
-
-    @Override
-    public KeyOrder order() {
-      return order;
-    }
-
-    @Override
-    public @Nullable Batch next() {
-      Batch batch = input.next();
-      if (batch == null) {
-        return null;
-      }
-      Batch result = batch;
-      for (BatchStep step : steps) {
-        result = result.isEmpty() ? Batch.EMPTY : step.apply(result);
-      }
-      return result.withBound(batch.bound().first(order.size()));
-    }
+    return result;
   }
 }

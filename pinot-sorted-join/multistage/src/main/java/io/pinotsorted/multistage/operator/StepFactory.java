@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.AggregateMark;
@@ -12,6 +13,8 @@ import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OutputMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.Protocol;
+import io.pinotsorted.multistage.protocol.SetMark;
+import io.pinotsorted.multistage.protocol.WindowMark;
 import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
@@ -68,6 +71,14 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     Optional<AggregateMark> aggregate = AggregateMark.of(node);
     if (aggregate.isPresent()) {
       return new SortedAggregateOperator(context, resources, node, aggregate.get(), input);
+    }
+    Optional<WindowMark> window = WindowMark.of(node);
+    if (window.isPresent()) {
+      return new SortedWindowOperator(context, resources, node, window.get(), input);
+    }
+    Optional<SetOperation> set = SetMark.of(node);
+    if (set.isPresent()) {
+      return new SortedSetOperator(context, resources, inputNode, set.get());
     }
     if (OrderMark.SPILLING_SORT.isOn(node)) {
       return new SpillingSortOperator(context, resources, node, input);

@@ -7,7 +7,6 @@ import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.multistage.protocol.AggregateMark;
 import io.pinotsorted.multistage.protocol.GroupScanMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
-import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +100,9 @@ final class GroupRewrite {
       List<SortKey> order = aggregate.order(leading);
       for (int sortedKeys = order.size(); sortedKeys > 0; sortedKeys--) {
         AggregateMark mark = AggregateMark.partial(aggregate.first(), order, sortedKeys);
-        Optional<Ordered> rows = plan.ordered(aggregate.rows(), mark.inputOrder());
+        Optional<Ordered> rows =
+            plan.ordered(aggregate.rows(), mark.inputOrder())
+                .filter(it -> it.origin() != Ordered.Origin.SORTED_INPUT);
         if (rows.isPresent()) {
           return finished(
               aggregate,
@@ -139,11 +140,9 @@ final class GroupRewrite {
 
   private PlanNode exchanged(
       @Nullable MailboxReceiveNode receive, PlanNode partials, List<SortKey> order) {
-    if (receive == null) {
-      return partials;
-    }
-    PacedSendMark mark =
-        PacedSendMark.under(receive.getSender(), column -> column, order, RowRange.ALL, false);
-    return new OrderByMark(RowRange.ALL, false).above(plan.pacedExchange(receive, partials, mark));
+    return receive == null
+        ? partials
+        : new OrderByMark(RowRange.ALL, false)
+            .above(plan.pacedExchange(receive, partials, order, RowRange.ALL));
   }
 }

@@ -14,11 +14,14 @@ record Ordered(Origin origin, Function<RowRange, PlanNode> build) {
   enum Origin {
     SCAN_OR_SORT,
     MERGE_JOIN,
-    GROUPS
+    GROUPS,
+    WINDOW_OR_SET,
+    /** A window or set operation that can give the order, but only by sorting all of its input. */
+    SORTED_INPUT
   }
 
   /** Whether the rows will stream whatever their reader does, so that it may as well merge them. */
   boolean streamsAnyway() {
-    return origin != Origin.SCAN_OR_SORT;
+    return origin != Origin.SCAN_OR_SORT && origin != Origin.SORTED_INPUT;
   }
 }

@@ -29,13 +29,15 @@ import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
+import org.apache.pinot.query.planner.plannode.SetOpNode;
 import org.apache.pinot.query.planner.plannode.SortNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 
 /**
  * Walks a plan from the root, and hands each order that a join or an {@code ORDER BY} wants down to
- * the lowest node that can give it: a table scan, a merge join, an aggregate, or an earlier sort.
- * Only where there is none are rows sorted.
+ * the lowest node that can give it: a table scan, a merge join, an aggregate, a window, a set
+ * operation, or an earlier sort. Only where there is none are rows sorted.
  */
 public final class PlanRewrite {
   /** Pinot's default of 100 lets a scan run a million rows past a reader that has had enough. */
@@ -46,6 +48,8 @@ public final class PlanRewrite {
   private final JoinRequests joins;
   private final ReadColumns read;
   private final GroupRewrite groups;
+  private final WindowRewrite windows;
+  private final SetRewrite sets;
   private final MergeMode orderByMode;
   private final Set<Integer> visitedStages = new HashSet<>();
   private boolean paced;
@@ -59,6 +63,8 @@ public final class PlanRewrite {
     this.groups =
         new GroupRewrite(
             this, tables, context.getPlannerContext().getOptions(), settings.execution());
+    this.windows = new WindowRewrite(this, stages, context, settings.execution());
+    this.sets = new SetRewrite(this, stages, settings.execution());
     this.orderByMode = settings.orderBy();
   }
 
@@ -126,9 +132,8 @@ public final class PlanRewrite {
     if (node instanceof SortNode sort && inputOf(sort) instanceof MailboxReceiveNode receive) {
       return finalSort(sort, receive);
     }
-    if (node instanceof AggregateNode aggregate) {
-      return groups
-          .ordered(aggregate, List.of())
+    if (node instanceof AggregateNode || node instanceof WindowNode || node instanceof SetOpNode) {
+      return ordered(node, List.of())
           .map(it -> it.build().apply(RowRange.ALL))
           .orElseGet(() -> rewriteInputs(node));
     }
@@ -164,7 +169,9 @@ public final class PlanRewrite {
     PlanNode input;
     if (source.filter(it -> merges || it.streamsAnyway()).isPresent()) {
       input = source.orElseThrow().build().apply(range.fromFirstRow());
-    } else if (unordered.filter(it -> it.origin() == Origin.GROUPS).isPresent()) {
+    } else if (unordered
+        .filter(it -> it.origin() == Origin.GROUPS || it.origin() == Origin.WINDOW_OR_SET)
+        .isPresent()) {
       input =
           OrderMark.topAbove(
               unordered.orElseThrow().build().apply(RowRange.ALL), order, range.fromFirstRow());
@@ -173,10 +180,9 @@ public final class PlanRewrite {
     } else {
       return rewriteInputs(sort);
     }
-    PacedSendMark mark =
-        PacedSendMark.under(send, column -> column, order, range.fromFirstRow(), false);
+
     return new OrderByMark(range, stages.isLeaf(send) && !stages.receives(rows))
-        .above(pacedExchange(receive, input, mark));
+        .above(pacedExchange(receive, input, order, range.fromFirstRow()));
   }
 
   /** With no order wanted, it asks whether the node streams its rows. */
@@ -198,6 +204,12 @@ public final class PlanRewrite {
     }
     if (node instanceof AggregateNode aggregate) {
       return groups.ordered(aggregate, order);
+    }
+    if (node instanceof WindowNode window) {
+      return windows.ordered(window, order);
+    }
+    if (node instanceof SetOpNode set) {
+      return sets.ordered(set, order);
     }
     if (node instanceof SortNode sort) {
       List<SortKey> kept = Collations.toKeys(sort.getCollations(), sort.getDataSchema());
@@ -222,6 +234,29 @@ public final class PlanRewrite {
                                     .apply(node instanceof ProjectNode ? range : RowRange.ALL)))));
   }
 
+  /** Whether a node's rows can be had in order of a key with little or no sorting. */
+  boolean comesInOrder(PlanNode rows, SortKey key) {
+    return ordered(rows, List.of(key))
+        .filter(
+            it ->
+                it.streamsAnyway()
+                    || (it.origin() == Origin.SCAN_OR_SORT
+                        && tables.isSortedOrCutBy(rows, key.column())))
+        .isPresent();
+  }
+
+  /**
+   * Rewrites a node to give a range of its rows in an order, by a sort if there is no other way.
+   */
+  PlanNode inOrder(PlanNode rows, List<SortKey> order, RowRange range) {
+    if (order.isEmpty()) {
+      return rewrite(rows);
+    }
+    return ordered(rows, order)
+        .map(it -> it.build().apply(range))
+        .orElseGet(() -> OrderMark.topAbove(rewrite(rows), order, range));
+  }
+
   private PlanNode mergeJoin(MergeableJoin plan, Reading reading) {
     joins.onMerged();
     if (plan.needsOneWorker) {
@@ -232,12 +267,7 @@ public final class PlanRewrite {
 
   private PlanNode joinInput(JoinSide side, int[] kept, List<SortKey> order, boolean awaitsKeys) {
     PlanNode rows = side.columns().toNode(kept);
-    PlanNode sorted =
-        groups.belowMergeJoin(
-            () ->
-                ordered(rows, order)
-                    .map(it -> it.build().apply(RowRange.ALL))
-                    .orElseGet(() -> OrderMark.SPILLING_SORT.above(rewrite(rows), order)));
+    PlanNode sorted = groups.belowMergeJoin(() -> inOrder(rows, order, RowRange.ALL));
     // A spool's other readers want other orders, so its rows are sorted after they arrive.
     return side.send().isMultiSend()
         ? sorted
@@ -252,7 +282,16 @@ public final class PlanRewrite {
                 awaitsKeys));
   }
 
-  OrderedReceiveNode pacedExchange(MailboxReceiveNode receive, PlanNode input, PacedSendMark mark) {
+  OrderedReceiveNode pacedExchange(
+      MailboxReceiveNode receive, PlanNode input, List<SortKey> order, RowRange range) {
+    return pacedExchange(
+        receive,
+        input,
+        PacedSendMark.under(receive.getSender(), column -> column, order, range, false));
+  }
+
+  private OrderedReceiveNode pacedExchange(
+      MailboxReceiveNode receive, PlanNode input, PacedSendMark mark) {
     paced = true;
     stages.setInput(receive.getSender(), mark.above(input));
     return new OrderedReceiveNode(receive, mark);

@@ -5,8 +5,10 @@ import io.pinotsorted.multistage.protocol.PrivateField;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlExplainFormat;
+import org.apache.pinot.calcite.rel.logical.PinotRelExchangeType;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.physical.DispatchablePlanMetadata;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -50,6 +52,20 @@ final class Stages {
   /** Whether a node reads from another stage, as the leaf of a lookup join does. */
   boolean receives(PlanNode node) {
     return node instanceof MailboxReceiveNode || node.getInputs().stream().anyMatch(this::receives);
+  }
+
+  /** The node, if it is a receive whose sender can be paced and serves no other. */
+  static Optional<MailboxReceiveNode> asOwnExchange(PlanNode node) {
+    return node instanceof MailboxReceiveNode receive
+            && receive.getExchangeType() == PinotRelExchangeType.STREAMING
+            && !receive.getSender().isMultiSend()
+        ? Optional.of(receive)
+        : Optional.empty();
+  }
+
+  /** What the other stage sends. */
+  static PlanNode sentTo(MailboxReceiveNode receive) {
+    return receive.getSender().getInputs().get(0);
   }
 
   /** Runs the stage of these receives on one worker, which all their senders feed. */

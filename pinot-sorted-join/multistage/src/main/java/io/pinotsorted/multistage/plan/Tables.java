@@ -1,10 +1,12 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.multistage.protocol.OperatorNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.apache.pinot.calcite.rel.hint.PinotHintOptions.TableHintOptions;
 import org.apache.pinot.common.config.provider.TableCache;
@@ -15,7 +17,9 @@ import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.SetOpNode;
 import org.apache.pinot.query.planner.plannode.TableScanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.LogicalTableConfig;
@@ -48,25 +52,38 @@ final class Tables {
    * declares no sorted column is taken to be in order of time.
    */
   boolean isSortedColumn(PlanNode node, int column) {
+    return isStored(node, column, this::isSortedOn);
+  }
+
+  /** The same, or else the one that its segments are cut by, so that each is sorted by itself. */
+  boolean isSortedOrCutBy(PlanNode node, int column) {
+    return isStored(node, column, (stage, name) -> isSortedOn(stage, name) || isCutBy(stage, name));
+  }
+
+  private boolean isStored(PlanNode node, int column, BiPredicate<Integer, String> holds) {
     if (node instanceof TableScanNode scan) {
-      return isSortedOn(node.getStageId(), scan.getColumns().get(column));
+      return holds.test(node.getStageId(), scan.getColumns().get(column));
     }
     if (node instanceof AggregateNode aggregate) {
       return column < aggregate.getGroupKeys().size()
-          && isSortedColumn(node.getInputs().get(0), aggregate.getGroupKeys().get(column));
+          && isStored(node.getInputs().get(0), aggregate.getGroupKeys().get(column), holds);
     }
     if (node instanceof MailboxReceiveNode receive) {
-      PlanNode sent = receive.getSender().getInputs().get(0);
-      return !receive.getSender().isMultiSend() && isSortedColumn(sent, column);
+      return !receive.getSender().isMultiSend() && isStored(Stages.sentTo(receive), column, holds);
     }
-    if (node instanceof JoinNode && !(node instanceof EnrichedJoinNode)) {
-      int leftWidth = node.getInputs().get(0).getDataSchema().size();
-      return column < leftWidth
-          ? isSortedColumn(node.getInputs().get(0), column)
-          : isSortedColumn(node.getInputs().get(1), column - leftWidth);
+    if (node instanceof SetOpNode) {
+      return node.getInputs().stream().allMatch(input -> isStored(input, column, holds));
+    }
+    if ((node instanceof JoinNode && !(node instanceof EnrichedJoinNode))
+        || (node instanceof WindowNode && !(node instanceof OperatorNode))) {
+      List<PlanNode> inputs = node.getInputs();
+      int firstWidth = inputs.get(0).getDataSchema().size();
+      return column < firstWidth
+          ? isStored(inputs.get(0), column, holds)
+          : inputs.size() > 1 && isStored(inputs.get(1), column - firstWidth, holds);
     }
     int source = Orders.sourceColumn(node, column);
-    return source >= 0 && isSortedColumn(node.getInputs().get(0), source);
+    return source >= 0 && isStored(node.getInputs().get(0), source, holds);
   }
 
   boolean isSortedOn(int stage, String column) {

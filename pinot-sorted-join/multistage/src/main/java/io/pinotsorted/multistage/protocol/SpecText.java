@@ -69,7 +69,11 @@ final class SpecText {
     return columns;
   }
 
-  private static String encode(List<SortKey> keys) {
+  static List<SortKey> decodeKeys(Map<String, String> text, String name) {
+    return keys(read(text, name));
+  }
+
+  static String encode(List<SortKey> keys) {
     return keys.stream()
         .map(key -> words(key.column(), key.storedType(), key.ascending(), key.nullsLast()))
         .collect(Collectors.joining(" "));

@@ -1,0 +1,49 @@
+package io.pinotsorted.core.window;
+
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.memory.Workspace;
+
+/** What the partitions of one window hold outside of spillable pages. */
+final class Holdings {
+  static final String HOLDER = "a window";
+  private static final long MIN_PAGE_BYTES = 16 << 10;
+
+  final Workspace workspace;
+
+  /** A buffer's newest values become a page at this size. */
+  final long pageBytes;
+
+  private final MemoryLease memory;
+  private long bytes;
+  private long reported;
+  private boolean granted = true;
+
+  Holdings(Workspace workspace, int numFunctions) {
+    this.workspace = workspace;
+    this.pageBytes = Math.max(MIN_PAGE_BYTES, workspace.batchBytes() / Math.max(1, numFunctions));
+    this.memory = new MemoryLease(workspace);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void add(long change) {
+    bytes += change;
+  }
+
+  /** Tells the budget, once a batch. Returns false if it would rather have refused. */
+  boolean report() {
+    if (bytes != reported) {
+      reported = bytes;
+      memory.releaseAll();
+      granted = memory.tryHold(bytes);
+      memory.pin(granted ? 0 : bytes);
+    }
+    return granted;
+  }
+
+  void releaseAll() {
+    memory.releaseAll();
+  }
+}

@@ -1,0 +1,105 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.core.exchange.Inbox;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.join.set.SetOperation;
+import io.pinotsorted.multistage.exchange.MailboxSender;
+import io.pinotsorted.multistage.protocol.OrderByMark;
+import java.util.List;
+import java.util.Objects;
+import org.apache.pinot.common.datatable.StatMap;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.operator.set.SetOperator.StatKey;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+import org.jspecify.annotations.Nullable;
+
+/** Wires a set operation to its receives, which share one inbox. */
+final class SortedSetOperator extends StreamOperator {
+  private final SetOperation operation;
+  private final List<ReceiveOperator> receives;
+  private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
+  private @Nullable Inbox inbox;
+
+  SortedSetOperator(
+      OpChainExecutionContext context,
+      Resources resources,
+      PlanNode inputs,
+      SetOperation operation) {
+    super(context, resources, inputs.getDataSchema());
+    this.operation = operation;
+    this.receives =
+        inputs.getInputs().stream()
+            .map(
+                input ->
+                    new ReceiveOperator(
+                        context,
+                        resources,
+                        (MailboxReceiveNode) input,
+                        new OrderByMark(RowRange.ALL, false),
+                        new MailboxSender.Terms(true, false)))
+            .toList();
+  }
+
+  @Override
+  KeyOrder outputOrder() {
+    return new KeyOrder(operation.order());
+  }
+
+  @Override
+  OrderedStream open(Workspace workspace) {
+    SortedMeter.SORTED_SET_OPERATIONS_MERGED.add(1);
+    Inbox shared = new Inbox(workspace);
+    inbox = shared;
+    return operation.apply(receives.stream().map(it -> it.attach(shared)).toList(), workspace);
+  }
+
+  @Override
+  void finishInputs() {
+    Objects.requireNonNull(inbox).stopAndAwait();
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    inbox = null;
+  }
+
+  @Override
+  public List<MultiStageOperator> getChildOperators() {
+    return List.copyOf(receives);
+  }
+
+  @Override
+  public Type getOperatorType() {
+    return switch (operation.kind()) {
+      case UNION -> Type.UNION;
+      case INTERSECT -> Type.INTERSECT;
+      case EXCEPT -> Type.MINUS;
+    };
+  }
+
+  @Override
+  public void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {
+    stats.merge(StatKey.EXECUTION_TIME_MS, time);
+    stats.merge(StatKey.EMITTED_ROWS, rows);
+    stats.merge(StatKey.ALLOCATED_MEMORY_BYTES, allocatedBytes);
+    stats.merge(StatKey.GC_TIME_MS, gcTimeMs);
+  }
+
+  @Override
+  public StatMap<StatKey> copyStatMaps() {
+    return new StatMap<>(stats);
+  }
+
+  @Override
+  public String toExplainString() {
+    return "SORTED_" + operation.kind();
+  }
+}

@@ -1,0 +1,46 @@
+package io.pinotsorted.multistage.operator;
+
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.window.Windows;
+import io.pinotsorted.multistage.protocol.WindowMark;
+import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
+
+/** Wires a window, or the part of one that drops rows before the exchange, to its input. */
+final class SortedWindowOperator extends StepOperator {
+  private final WindowMark mark;
+
+  SortedWindowOperator(
+      OpChainExecutionContext context,
+      Resources resources,
+      WindowNode node,
+      WindowMark mark,
+      MultiStageOperator child) {
+    super(context, resources, node, child, new KeyOrder(mark.inputOrder()));
+    this.mark = mark;
+  }
+
+  @Override
+  KeyOrder outputOrder() {
+    return new KeyOrder(mark.spec().outputOrder());
+  }
+
+  @Override
+  OrderedStream open(Workspace workspace) {
+    if (mark.lastRank().isPresent()) {
+      return Windows.upToRank(input(), mark.spec(), mark.lastRank().getAsLong(), workspace);
+    }
+    SortedMeter.SORTED_WINDOWS_STREAMED.add(1);
+    return Windows.over(input(), mark.spec(), workspace);
+  }
+
+  @Override
+  public String toExplainString() {
+    return "SORTED_WINDOW";
+  }
+}
