@@ -17,6 +17,17 @@ server:
       pinot.query.runner.port=7732
       pinot.server.query.executor.plan.maker.class=io.pinotsorted.orderby.SortedSelectionPlanMaker
       pinot.server.query.executor.pruner.class=ColumnValueSegmentPruner,BloomFilterSegmentPruner
+      pinot.server.query.executor.sorted.spill.dir=/var/pinot/spill
+      pinot.server.query.executor.sorted.server.spill.bytes=18G
+  persistence:
+    # Kubernetes evicts a pod whose volume passes its limit, so the budget above is smaller.
+    extraVolumes:
+      - name: sorted-spill
+        emptyDir:
+          sizeLimit: 20Gi
+    extraVolumeMounts:
+      - name: sorted-spill
+        mountPath: /var/pinot/spill
 
 broker:
   automaticReload:

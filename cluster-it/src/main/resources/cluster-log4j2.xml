@@ -6,6 +6,7 @@
     </Console>
   </Appenders>
   <Loggers>
+    <Logger name="io.pinotsorted.core.control" level="info"/>
     <Root level="${sys:cluster.logLevel:-error}">
       <AppenderRef ref="console"/>
     </Root>

@@ -1,5 +1,6 @@
 package io.pinotsorted.bench;
 
+import io.pinotsorted.bench.cases.AutoSweep;
 import io.pinotsorted.bench.cases.BenchCase;
 import io.pinotsorted.bench.cases.Catalogue;
 import io.pinotsorted.bench.cases.ClusterCatalogue;
@@ -223,10 +224,12 @@ final class BenchOptions {
     boolean thorough = !quick && caseName.matches("(layout|scale)/.*");
     // gRPC and the SQL parser give the compiler much more to do.
     double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
+    Pace onCluster =
+        caseName.startsWith(AutoSweep.PREFIX)
+            ? new Pace(20, 60, 2.5, 0.5, true)
+            : new Pace(3, 500, Double.POSITIVE_INFINITY, 10, false);
     Pace usual =
-        cluster
-            ? new Pace(3, 500, Double.POSITIVE_INFINITY, 10, false)
-            : new Pace(thorough ? 7 : 3, 100, thorough ? 3 : 1, warmUp, true);
+        cluster ? onCluster : new Pace(thorough ? 7 : 3, 100, thorough ? 3 : 1, warmUp, true);
     return new Pace(
         rounds != null ? rounds : usual.rounds(),
         turnMillis != null ? turnMillis : usual.turnMillis(),

@@ -3,7 +3,10 @@ package io.pinotsorted.cli;
 import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
+import io.pinotsorted.cli.inspect.ClusterInspection;
 import io.pinotsorted.client.OrderedReader;
+import io.pinotsorted.client.catalog.Credentials;
+import io.pinotsorted.client.catalog.RestClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -72,6 +75,14 @@ final class ClusterOptions {
       reader.serverTls(serverTls);
     }
     return reader.build();
+  }
+
+  ClusterInspection inspection(Map<String, String> environment) throws IOException {
+    Credentials credentials =
+        new Credentials(
+            environment.get(TOKEN_VARIABLE), trusted == null ? null : trusting(trusted), false);
+    return new ClusterInspection(
+        RestClient.checked(url(requireNonNull(controller))), new RestClient(credentials));
   }
 
   /** Neither this nor picocli quotes a bad URL, which may hold a password. */

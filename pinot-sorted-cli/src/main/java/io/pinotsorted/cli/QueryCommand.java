@@ -73,6 +73,7 @@ final class QueryCommand implements Callable<Integer> {
     checkArguments();
     Terminal terminal = main.terminal;
     String text = sql.equals("-") ? SqlInput.read(terminal.in()) : sql;
+    Statement.nearMisses(text).forEach(note -> terminal.note("pinot-sorted: " + note));
     if (tables.isEmpty()) {
       try (OrderedReader reader = cluster.connect(terminal.environment())) {
         export(() -> reader.query(text));

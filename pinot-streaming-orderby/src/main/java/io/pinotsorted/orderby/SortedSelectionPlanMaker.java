@@ -2,6 +2,7 @@ package io.pinotsorted.orderby;
 
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
+import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.orderby.config.SelectionSettings;
@@ -135,11 +136,13 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 ? own.seeks()
                 : readerSeeks.listen(query.getQueryOptions()),
             () -> decision.explain(survey, settings));
-    count(query, decision.merge());
-    if (!decision.merge()) {
-      return declined(spec, streamer);
-    }
-    applyPinotsOptions(query, pool);
+    Plan plan = decision.merge() ? merged(spec, survey, streamer) : declined(spec, streamer);
+    return noted(plan, spec, decision.merge(), "ORDER BY", decision.reason(), streamer);
+  }
+
+  private Plan merged(MergeSpec spec, Survey survey, @Nullable ResultsBlockStreamer streamer) {
+    QueryContext query = spec.query();
+    applyPinotsOptions(query, spec.pool());
     FilterHints.apply(query, survey.segments());
     if (streamer == null) {
       return Plans.singleBlock(spec);
@@ -181,9 +184,8 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             resources(),
             own == null ? SeekSource.NONE : own.seeks(),
             decision::explain);
-    count(query, request != null);
     if (request == null) {
-      return declined(spec, streamer);
+      return noted(declined(spec, streamer), spec, false, "groups", decision.reason(), streamer);
     }
     FilterHints.apply(query, stored);
     Delivery delivery =
@@ -192,7 +194,8 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             : streamer == null || streamer instanceof GrpcResultsBlockStreamer
                 ? Delivery.ONE_BLOCK
                 : Delivery.BLOCKS;
-    return Plans.groups(spec, GroupQuery.of(query, request), delivery, streamer);
+    Plan plan = Plans.groups(spec, GroupQuery.of(query, request), delivery, streamer);
+    return noted(plan, spec, true, "groups", decision.reason(), streamer);
   }
 
   private Plan declined(MergeSpec spec, @Nullable ResultsBlockStreamer streamer) {
@@ -200,10 +203,23 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     return spec.query().isExplain() ? Plans.declined(spec, stock) : stock;
   }
 
-  private static void count(QueryContext query, boolean merged) {
-    if (!query.isExplain()) {
-      (merged ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED).add(1);
+  /**
+   * Counts a decision, and tells a single-stage broker of it. The multi-stage leaf would refuse the
+   * note.
+   */
+  private static Plan noted(
+      Plan plan,
+      MergeSpec spec,
+      boolean merged,
+      String operator,
+      String reason,
+      @Nullable ResultsBlockStreamer streamer) {
+    if (spec.query().isExplain()) {
+      return plan;
     }
+    (merged ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
+        .add(spec.tables(), 1);
+    return streamer == null ? Plans.noting(plan, QueryReport.line(merged, operator, reason)) : plan;
   }
 
   /** Planning no segments is the only way to have Pinot apply its own query options. */

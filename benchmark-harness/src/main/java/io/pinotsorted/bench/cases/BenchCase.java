@@ -43,4 +43,9 @@ public interface BenchCase {
 
   /** Works out the right answer from the generated rows, and gives a fresh check on each call. */
   Function<Contestant, AnswerCheck> answer(Engines engines) throws Exception;
+
+  /** On a cluster: whether the case fails if no server merges anything. */
+  default boolean mustMerge() {
+    return true;
+  }
 }

@@ -4,7 +4,6 @@ import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
 import io.pinotsorted.bench.engine.Query;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -39,6 +38,8 @@ final class ClusterCase implements BenchCase {
   private @Nullable Supplier<RightRows> oracle;
   private Observer observer = (chosen, engines) -> List.of();
   private boolean timed = true;
+  private boolean sweeps;
+  private int clients = 1;
   private double speedUpTarget;
 
   /** {@code settings} are {@code SET} statements for both of the cluster's plans. */
@@ -92,11 +93,34 @@ final class ClusterCase implements BenchCase {
                   + ": ";
           try {
             engines.onCluster(sql(Contestant.STOCK).replace(setting, "")).run(check);
-          } catch (IOException e) {
+          } catch (IllegalStateException e) {
             return List.of(note + "fails");
           }
           return List.of(note + (check.fault().isEmpty() ? "right" : "wrong"));
         });
+  }
+
+  /**
+   * For the sweep, where DuckDB gives the answer but does not race, and the plugin need not merge.
+   */
+  ClusterCase onlyCheckedByDuckDb() {
+    sweeps = true;
+    return this;
+  }
+
+  ClusterCase withClients(int count) {
+    clients = count;
+    return this;
+  }
+
+  @Override
+  public int clients() {
+    return clients;
+  }
+
+  @Override
+  public boolean mustMerge() {
+    return !sweeps;
   }
 
   ClusterCase untimed() {
@@ -116,7 +140,7 @@ final class ClusterCase implements BenchCase {
 
   @Override
   public Set<Contestant> contestants() {
-    return EnumSet.copyOf(sql.keySet());
+    return sweeps ? EnumSet.of(Contestant.STOCK, Contestant.ON) : EnumSet.copyOf(sql.keySet());
   }
 
   @Override

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Every case of {@code --cluster}, with its answer worked out by plain loops or by DuckDB. */
 public final class ClusterCatalogue {
   /** The cases of a quick run. A small table fits in any buffer, so no receiver is slow for it. */
-  public static final String QUICK = "^(?!" + SlowReceiver.NAME + "/)";
+  public static final String QUICK = "^(?!" + SlowReceiver.NAME + "/|" + AutoSweep.PREFIX + ")";
 
   static final String AUTO = "SET sortedExecution = 'AUTO'; ";
 
@@ -85,7 +85,9 @@ public final class ClusterCatalogue {
             own,
             new FullTableJoins(this, tableRows).all(),
             new GroupCases(this, tableRows).all(),
-            new WindowCases(this, tableRows).all())
+            new WindowCases(this, tableRows).all(),
+            new AutoSweep(this, Math.max(BenchTable.SEGMENTS, tenth - tenth % BenchTable.SEGMENTS))
+                .all())
         .flatMap(Function.identity())
         .filter(it -> Integer.parseInt(StringUtils.substringAfter(it.name(), "/")) <= tableRows)
         .toList();
@@ -108,7 +110,11 @@ public final class ClusterCatalogue {
   private static ClusterCase asJoin(ClusterCase join) {
     return join.rewriting(ON, sql -> sql.replaceFirst("SELECT", HINTED))
         .rewriting(STOCK, RAISED_CAP::concat)
-        .rewriting(DUCKDB, sql -> sql.replaceFirst("MATCH_CONDITION(.*) ON", "ON $1 AND"));
+        .rewriting(DUCKDB, ClusterCatalogue::forDuckDb);
+  }
+
+  static String forDuckDb(String sql) {
+    return sql.replaceFirst("MATCH_CONDITION(.*) ON", "ON $1 AND");
   }
 
   private List<Dataset> datasets(List<BenchTable> tables) {

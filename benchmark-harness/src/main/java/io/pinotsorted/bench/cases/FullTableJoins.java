@@ -71,6 +71,8 @@ record FullTableJoins(ClusterCatalogue catalogue, int rows) {
                     + JOINED
                     + " JOIN orders c ON b.id = c.id ORDER BY a.id LIMIT 5")
             .aimingAt(30),
+        unhinted("unhinted-whole", TOTALS + JOINED).aimingAt(6),
+        unhinted("unhinted-one-key", TOTALS + JOINED + " WHERE b.id = " + rows / 2).aimingAt(20),
         manyKeys("many-keys-asof", false),
         manyKeys("many-keys-asof", true),
         manyKeys("many-keys-interval", false),
@@ -79,6 +81,11 @@ record FullTableJoins(ClusterCatalogue catalogue, int rows) {
 
   private ClusterCase byId(String name, String afterSelect) {
     return catalogue.join(name, rows, List.of(ORDERS, PAYMENTS), afterSelect);
+  }
+
+  private ClusterCase unhinted(String name, String afterSelect) {
+    return byId(name, afterSelect)
+        .rewriting(Contestant.ON, hinted -> ClusterCatalogue.AUTO + "SELECT " + afterSelect);
   }
 
   private static String only(String table, String condition) {

@@ -1,5 +1,6 @@
 package io.pinotsorted.bench.data;
 
+import io.pinotsorted.it.table.Table;
 import java.util.List;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ public interface Dataset {
 
   /** One segment's rows in stored order, the same on every call. */
   List<@Nullable Object[]> rows(int segment);
+
+  /** Adds what else the table's config has on a cluster. */
+  default void configure(Table table) {}
 
   default List<String> columnNames() {
     return columns().stream().map(Column::name).toList();

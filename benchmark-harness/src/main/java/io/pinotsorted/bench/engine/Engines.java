@@ -130,6 +130,7 @@ public final class Engines implements AutoCloseable {
       Table table = new Table(dataset.tableName()).sortedOn(dataset.columnNames().get(0));
       dataset.columns().forEach(column -> table.column(column.name(), column.type()));
       dataset.columns().stream().filter(Dataset.Column::raw).forEach(it -> table.raw(it.name()));
+      dataset.configure(table);
       for (int segment = 0; segment < dataset.segments(); segment++) {
         table.segment(segment % started.servers().size(), dataset.rows(segment));
       }

@@ -8,7 +8,14 @@ import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Probes;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs on a cluster: the time is the HTTP client's, and the CPU that of the servers. */
 final class BrokerLane extends Lane {
@@ -18,6 +25,8 @@ final class BrokerLane extends Lane {
   private final BrokerQuery query;
   private final boolean mustMerge;
   private final Supplier<AnswerCheck> checks;
+  private int clients = 1;
+  private @Nullable ExecutorService threads;
   private long cpuMillis;
   private long rows;
 
@@ -25,6 +34,13 @@ final class BrokerLane extends Lane {
     this.query = query;
     this.mustMerge = mustMerge;
     this.checks = checks;
+  }
+
+  /** A run is then one query from each client, all at once, until the last answer. */
+  BrokerLane withClients(int count, ExecutorService pool) {
+    clients = count;
+    threads = count > 1 ? pool : null;
+    return this;
   }
 
   /** Needs no run of its own, since every answer is checked. */
@@ -61,13 +77,27 @@ final class BrokerLane extends Lane {
   }
 
   @Override
-  double timeOneRun() throws IOException {
+  double timeOneRun() throws Exception {
     long start = System.nanoTime();
-    Answer answer = query.send();
+    List<Answer> answers = new ArrayList<>();
+    if (threads == null) {
+      answers.add(query.send());
+    } else {
+      for (Future<Answer> answer :
+          threads.invokeAll(Collections.<Callable<Answer>>nCopies(clients, query::send))) {
+        answers.add(answer.get());
+      }
+    }
     double millis = millisSince(start);
-    AnswerCheck check = checks.get();
-    rows = BrokerQuery.deliver(answer, check);
-    judge(check);
+    for (Answer answer : answers) {
+      AnswerCheck check = checks.get();
+      rows = BrokerQuery.deliver(answer, check);
+      judge(check);
+      // Under AUTO, Pinot's own plan would hide a failure of the plugin's.
+      if (answer.report().contains("run again")) {
+        throw new IllegalStateException(answer.report());
+      }
+    }
     return millis;
   }
 

@@ -55,7 +55,8 @@ public final class Race {
         race.lanes.put(
             contestant,
             clients.get(0) instanceof BrokerQuery query
-                ? new BrokerLane(query, contestant.usesPlugin(), checks)
+                ? new BrokerLane(query, contestant.usesPlugin() && benchCase.mustMerge(), checks)
+                    .withClients(clients.size(), clientThreads)
                 : new LocalLane(clients, clientThreads, checks));
       }
       return race.run(pace);

@@ -7,6 +7,7 @@ import static io.pinotsorted.bench.engine.Contestant.FLOOR;
 import static io.pinotsorted.bench.engine.Contestant.ON;
 import static io.pinotsorted.bench.engine.Contestant.STOCK;
 
+import io.pinotsorted.bench.cases.AutoSweep;
 import io.pinotsorted.bench.data.Layout;
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ final class Targets {
   private static final String ALL_INTERLEAVED = "layout/interleaved-asc/all";
   private static final double AUTO_SLACK_SHARE = 0.1;
   private static final double AUTO_SLACK_MILLIS = 0.5;
+  private static final double SWEEP_SLACK_MILLIS = 1;
   private static final double BASELINE_RATIO = 1.1;
   private static final String SPILLED = "-spilled/";
   private static final int SPILL_RATIO = 5;
@@ -40,6 +42,11 @@ final class Targets {
       results.cases().stream()
           .filter(it -> it.name().contains(SPILLED))
           .forEach(targets::nearItsTimeInMemory);
+      List<CaseResult> swept =
+          results.cases().stream().filter(it -> it.name().startsWith(AutoSweep.PREFIX)).toList();
+      if (!swept.isEmpty()) {
+        targets.autoIsNeverSlower(swept, ON, SWEEP_SLACK_MILLIS);
+      }
     } else {
       targets.judgeSelections();
     }
@@ -69,7 +76,7 @@ final class Targets {
     near("segments/10000-disjoint/10", STOCK, 1.1);
     near("segments/10000/all", DUCKDB, 2);
     heap(48);
-    autoIsNeverSlower();
+    autoIsNeverSlower(results.cases(), AUTO, AUTO_SLACK_MILLIS);
     keepsUpWithTheBaseline();
     growth("scale/tenth-of-rows/all", "Ten times the rows");
     growth("scale/tenth-of-segments/all", "Ten times the segments");
@@ -139,18 +146,18 @@ final class Targets {
     }
   }
 
-  private void autoIsNeverSlower() {
+  private void autoIsNeverSlower(List<CaseResult> cases, Contestant underAuto, double slackMillis) {
     int compared = 0;
     List<String> losses = new ArrayList<>();
-    for (CaseResult result : results.cases()) {
+    for (CaseResult result : cases) {
       Optional<Double> stock = result.millis(STOCK);
-      Optional<Double> auto = result.millis(AUTO);
-      if (result.faulty(AUTO)) {
+      Optional<Double> auto = result.millis(underAuto);
+      if (result.faulty(underAuto)) {
         compared++;
         losses.add(result.name() + " (no right answer)");
       } else if (stock.isPresent() && auto.isPresent()) {
         compared++;
-        double slack = Math.max(stock.get() * AUTO_SLACK_SHARE, AUTO_SLACK_MILLIS);
+        double slack = Math.max(stock.get() * AUTO_SLACK_SHARE, slackMillis);
         if (auto.get() > stock.get() + slack) {
           losses.add(
               "%s (%s against %s)"
@@ -158,7 +165,8 @@ final class Targets {
         }
       }
     }
-    String target = "Any case: AUTO at most 10% or 0.5 ms slower than stock";
+    String target =
+        "Any case: AUTO at most 10% or " + Units.number(slackMillis) + " ms slower than stock";
     verdicts.add(
         compared == 0 ? Verdict.notRun(target) : Verdict.ofCases(target, compared, "", losses));
   }

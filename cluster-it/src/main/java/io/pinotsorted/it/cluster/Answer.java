@@ -42,6 +42,11 @@ public record Answer(String sql, JsonNode json) {
     return rows;
   }
 
+  /** What the plugin says that it did. */
+  public String report() {
+    return json.at("/traceInfo/sortedExecution").asText();
+  }
+
   /** The plan that an {@code EXPLAIN} returned. */
   public String plan() {
     return rows().stream().map(row -> String.valueOf(row.get(1))).collect(Collectors.joining("\n"));

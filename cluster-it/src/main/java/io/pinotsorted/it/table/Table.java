@@ -7,6 +7,7 @@ import java.util.function.IntFunction;
 import org.apache.pinot.spi.config.table.ColumnPartitionConfig;
 import org.apache.pinot.spi.config.table.FieldConfig;
 import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
+import org.apache.pinot.spi.config.table.StarTreeIndexConfig;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
@@ -30,7 +31,9 @@ public final class Table {
   private final List<String> filterOnlyColumns = new ArrayList<>();
   private final List<Segment> segments = new ArrayList<>();
   private final List<List<@Nullable Object[]>> streamPartitions = new ArrayList<>();
+  private final List<StarTreeIndexConfig> starTrees = new ArrayList<>();
   private int replicas = 1;
+  private @Nullable String primaryKey;
   private @Nullable String sortedColumn;
   private @Nullable String timeColumn;
   private @Nullable SegmentPartitionConfig partitioning;
@@ -77,6 +80,18 @@ public final class Table {
   public Table partitionedByModulo(String column, int partitions) {
     partitioning =
         new SegmentPartitionConfig(Map.of(column, new ColumnPartitionConfig("Modulo", partitions)));
+    return this;
+  }
+
+  /** A star-tree that counts the rows of each value of {@code column}. */
+  public Table withStarTree(String column) {
+    starTrees.add(new StarTreeIndexConfig(List.of(column), null, List.of("COUNT__*"), null, 1));
+    return this;
+  }
+
+  /** A table for lookup joins, which every server holds. */
+  public Table asDimension(String key) {
+    primaryKey = key;
     return this;
   }
 
@@ -133,6 +148,9 @@ public final class Table {
     schema.setSchemaName(name);
     schema.setEnableColumnBasedNullHandling(true);
     columns.forEach(schema::addField);
+    if (primaryKey != null) {
+      schema.setPrimaryKeyColumns(List.of(primaryKey));
+    }
     return schema;
   }
 
@@ -141,6 +159,7 @@ public final class Table {
         new TableConfigBuilder(type)
             .setTableName(name)
             .setNumReplicas(replicas)
+            .setIsDimTable(primaryKey != null)
             .setNoDictionaryColumns(rawColumns)
             .setNullHandlingEnabled(true);
     if (!filterOnlyColumns.isEmpty()) {
@@ -151,6 +170,9 @@ public final class Table {
               filterOnlyColumns.stream()
                   .map(column -> new FieldConfig.Builder(column).withProperties(disabled).build())
                   .toList());
+    }
+    if (!starTrees.isEmpty()) {
+      config.setStarTreeIndexConfigs(starTrees);
     }
     if (timeColumn != null) {
       config.setTimeColumnName(timeColumn);

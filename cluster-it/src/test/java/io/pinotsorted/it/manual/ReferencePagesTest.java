@@ -5,6 +5,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.config.ServerKey;
+import io.pinotsorted.core.config.Spelling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -38,6 +39,13 @@ public class ReferencePagesTest {
     assertTrue(inCode.contains("sortedJoinFallback") && inCode.contains("sorted.join.spill.dir"));
     assertEquals(
         matches("`(?:pinot\\.broker\\.)?((?:sorted|streaming|merge_)[\\w.]+)`", OPTIONS), inCode);
+  }
+
+  /** A switch that is {@code DISABLED} takes these out of a query, so none may be missing. */
+  @Test
+  public void spellingKnowsEveryOption() {
+    assertEquals(
+        new TreeSet<>(Spelling.OPTIONS), matches("`((?:sorted|streaming)[A-Z]\\w+)`", OPTIONS));
   }
 
   @Test

@@ -13,17 +13,24 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.spi.utils.JsonUtils;
 
-/** One run of {@code pinot-sorted query}, in this process. */
+/** One run of {@code pinot-sorted}, in this process. */
 record CommandRun(int status, String out, String err) {
   /** {@code token} may be null. */
   static CommandRun query(String token, String sql, List<String> flags) {
+    return of(token, ListUtils.union(List.of("query", "--format", "jsonl", sql), flags));
+  }
+
+  static CommandRun inspect(List<String> flags) {
+    return of(null, ListUtils.union(List.of("inspect"), flags));
+  }
+
+  private static CommandRun of(String token, List<String> arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     StringWriter err = new StringWriter();
     Map<String, String> environment = token == null ? Map.of() : Map.of("PINOT_AUTH_TOKEN", token);
-    List<String> arguments = new ArrayList<>(List.of("query", "--format", "jsonl", sql));
-    arguments.addAll(flags);
     int status =
         Main.run(
             new Terminal(
@@ -43,6 +50,11 @@ record CommandRun(int status, String out, String err) {
       rows.add(row);
     }
     return rows;
+  }
+
+  String output() {
+    assertEquals(status, 0, out + err);
+    return out;
   }
 
   void assertFailsWithNoRows(String code) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.apache.commons.lang3.StringUtils;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -87,8 +88,19 @@ public class RollingUpgradeIT extends ClusterTest {
         assertEquals(answer.rows(), PAGE_ROWS);
       }
     }
+    // Under AUTO the refusal is not seen, and the next queries do not meet it again.
+    String onKey =
+        "SELECT COUNT(*) FROM (SELECT k, RANK() OVER (PARTITION BY k ORDER BY v) n FROM spread) WHERE n > 0";
+    Answer rerun = broker.query(AUTO + onKey);
+    assertEquals(rerun.rows(), COUNT);
+    assertContains(rerun.report(), "run again as Pinot's");
+    assertEquals(rows(AUTO + onKey), COUNT);
+    assertEquals(
+        broker.querySingleStage(AUTO + "SELECT k, COUNT(*) FROM spread GROUP BY k").rows(),
+        List.of(row(1, 2 * ROWS_A_SERVER)));
+    String firstTry = StringUtils.substringAfterLast(rerun.report(), "request ") + "|";
     // A query that one server refuses may be cancelled before the others have started their stages.
-    assertNothingLeft(mailboxesOf(refused));
+    assertNothingLeft(mailboxesOf(refused).or(mailbox -> mailbox.startsWith(firstTry)));
   }
 
   private void onceEveryServerHasThePluginTheJoinMerges() throws IOException {

@@ -93,6 +93,29 @@ public class ControllerTest extends WithFolder {
   }
 
   @Test
+  public void aDisabledSwitchIsNamedWithItsPlace() {
+    controller.answer(
+        "/tables/events",
+        "{'OFFLINE':{'metadata':{'customConfigs':{'sorted.execution':'disabled'}}},'REALTIME':{}}");
+    query(TOKEN, SQL).assertFails("SORTED_EXECUTION_DISABLED: events cannot", "events_OFFLINE");
+    String otherHalf = SQL.replace("events", "events_REALTIME");
+    controller.answers.put("/tables/events_REALTIME", controller.answers.get("/tables/events"));
+    controller.answer("/tables/events_REALTIME/livebrokers", "['Broker_1']");
+    controller.answers.put("/cluster/configs", new FakeController.Answer(403, "{}"));
+    assertEquals(query(TOKEN, otherHalf).rows(), "2,rt 3,rt 4,rt");
+    controller.answer("/cluster/configs", "{'pinot.sorted.execution':'DISABLED'}");
+    query(TOKEN, otherHalf).assertFails("SORTED_EXECUTION_DISABLED", "the cluster config");
+  }
+
+  @Test
+  public void aNearMissIsNamedOnStandardError() {
+    Command run = query(TOKEN, "SET sortedMemoryByte = 5; " + SQL);
+    assertEquals(run.rows(), "1,off 2,off 3,rt 4,rt");
+    Command.assertContains(
+        run.err(), "the option sortedMemoryByte is ignored: did you mean sortedMemoryBytes?");
+  }
+
+  @Test
   public void whatTheClusterLacksIsNamed() {
     query(TOKEN, "SELECT ts FROM other ORDER BY ts").assertFails("no table 'other'", "are events");
     controller.answer(

@@ -52,6 +52,7 @@ public final class ClusterCatalog implements Catalog {
         throw table.unknown(names);
       }
     }
+    LiveModes.checkNotDisabled(rest, controller, table, found.get());
     Set<String> sortedColumns = new HashSet<>();
     for (JsonNode config : found.get()) {
       sortedColumns.addAll(texts(config.path("tableIndexConfig").path("sortedColumn")));

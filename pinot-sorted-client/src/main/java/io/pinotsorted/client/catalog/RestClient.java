@@ -24,7 +24,7 @@ import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.JsonUtils;
 
 /** JSON over HTTP. It follows no redirect, so the token goes only where it was meant to. */
-final class RestClient {
+public final class RestClient {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
   private static final int MAX_QUOTED_CHARS = 300;
@@ -32,7 +32,7 @@ final class RestClient {
   private final Credentials credentials;
   private final HttpClient http;
 
-  RestClient(Credentials credentials) {
+  public RestClient(Credentials credentials) {
     this.credentials = credentials;
     this.http =
         HttpClient.newBuilder()
@@ -43,7 +43,7 @@ final class RestClient {
   }
 
   /** Checks a URL that a user gave, without quoting any password in it. */
-  static URI checked(URI url) {
+  public static URI checked(URI url) {
     if (url.toString().contains("@")) {
       throw SORTED_ACCESS_DENIED.exception("a URL cannot hold a password; give a token instead");
     }
@@ -54,26 +54,26 @@ final class RestClient {
     return url;
   }
 
-  static String encode(String pathPart) {
+  public static String encode(String pathPart) {
     return URLEncoder.encode(pathPart, UTF_8).replace("+", "%20");
   }
 
-  static List<String> texts(JsonNode elements) {
+  public static List<String> texts(JsonNode elements) {
     List<String> texts = new ArrayList<>();
     elements.forEach(element -> texts.add(element.asText()));
     return texts;
   }
 
   /** Gives nothing for a 404. */
-  Optional<JsonNode> find(URI base, String path) {
+  public Optional<JsonNode> find(URI base, String path) {
     return send(base, path, HttpRequest.newBuilder().GET(), SORTED_CLUSTER_UNAVAILABLE);
   }
 
-  JsonNode get(URI base, String path) {
+  public JsonNode get(URI base, String path) {
     return find(base, path).orElseThrow(() -> notPinot(base, path));
   }
 
-  JsonNode getInDatabase(URI base, String path, String database) {
+  public JsonNode getInDatabase(URI base, String path, String database) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder().header(CommonConstants.DATABASE, database);
     return send(base, path, request, SORTED_CLUSTER_UNAVAILABLE)

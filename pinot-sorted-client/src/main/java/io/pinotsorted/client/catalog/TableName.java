@@ -9,8 +9,8 @@ import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A table's name as a user wrote it, which may pick one half of a hybrid table. */
-record TableName(String raw, @Nullable TableType type) {
-  static TableName parse(String name) {
+public record TableName(String raw, @Nullable TableType type) {
+  public static TableName parse(String name) {
     for (TableType type : TableType.values()) {
       int start = name.length() - type.name().length() - 1;
       if (start > 0 && name.substring(start).equalsIgnoreCase("_" + type.name())) {
@@ -29,7 +29,7 @@ record TableName(String raw, @Nullable TableType type) {
     return '"' + toString().replace("\"", "\"\"") + '"';
   }
 
-  String among(Collection<String> rawNames) {
+  public String among(Collection<String> rawNames) {
     return Names.find(raw, rawNames).orElseThrow(() -> unknown(rawNames));
   }
 

@@ -15,6 +15,8 @@ public enum ClientError implements ErrorCode {
   SORTED_GROOVY_REFUSED(QueryErrorCode.QUERY_VALIDATION),
   /** The table, or one half of it, is disabled. */
   SORTED_TABLE_DISABLED(QueryErrorCode.TABLE_IS_DISABLED),
+  /** The table's config, or the cluster's, has the plugin {@code DISABLED}. */
+  SORTED_EXECUTION_DISABLED(QueryErrorCode.TABLE_IS_DISABLED),
   /** The broker's query quota is spent. */
   SORTED_QUOTA_EXCEEDED(QueryErrorCode.TOO_MANY_REQUESTS),
   /** No table has that name. */

@@ -8,7 +8,9 @@ import com.google.common.math.LongMath;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.SortedExecution;
+import io.pinotsorted.core.config.Spelling;
 import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.core.control.SortedHints;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
@@ -51,6 +54,14 @@ public record Statement(
   /** Also takes an aggregate of one table, for a caller that has Pinot's reducer. */
   public static Statement parseAllowingAggregate(String sql) {
     return parse(sql, true);
+  }
+
+  /** A sentence for each option or hint that is nearly one of the plugin's. */
+  public static List<String> nearMisses(String sql) {
+    SqlNodeAndOptions parsed = compile(sql);
+    return ListUtils.union(
+        Spelling.ofOptions(parsed.getOptions().keySet()),
+        SortedHints.nearMisses(parsed.getSqlNode()));
   }
 
   private static Statement parse(String sql, boolean allowsAggregate) {

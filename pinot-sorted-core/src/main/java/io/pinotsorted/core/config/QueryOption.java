@@ -55,9 +55,6 @@ public record QueryOption<T>(String name, Syntax<T> syntax, @Nullable String ali
     return syntax
         .parser()
         .apply(text.strip())
-        .orElseThrow(
-            () ->
-                SortedError.SORTED_BAD_OPTION.exception(
-                    "%s is '%s', but it must be %s".formatted(spelt, text, syntax.allowed())));
+        .orElseThrow(() -> SortedError.SORTED_BAD_OPTION.exception(syntax.complaint(spelt, text)));
   }
 }

@@ -68,7 +68,6 @@ public record ServerKey<T>(
                     .orElseThrow(
                         () ->
                             SortedError.SORTED_BAD_CONFIG.exception(
-                                "%s is '%s', but it must be %s"
-                                    .formatted(prefix + spelt, text, syntax.allowed()))));
+                                syntax.complaint(prefix + spelt, text))));
   }
 }

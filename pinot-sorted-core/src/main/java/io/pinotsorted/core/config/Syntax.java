@@ -13,9 +13,24 @@ import java.util.regex.Pattern;
  *
  * @param allowed completes the sentence "it must be ..."
  * @param parser gives nothing for a bad value
+ * @param words the values, if they can be listed
  */
-public record Syntax<T>(String allowed, Function<String, Optional<T>> parser) {
+public record Syntax<T>(String allowed, Function<String, Optional<T>> parser, List<String> words) {
   private static final Pattern SIZE = Pattern.compile("(\\d+) *(?:([KMGT])I?)?B?");
+
+  private Syntax(String allowed, Function<String, Optional<T>> parser) {
+    this(allowed, parser, List.of());
+  }
+
+  /** What is wrong with a setting's bad value. */
+  public String complaint(String name, String text) {
+    return "%s is '%s', but it must be %s%s"
+        .formatted(
+            name,
+            text,
+            allowed,
+            Spelling.nearMiss(text, words).map(". Did you mean %s?"::formatted).orElse(""));
+  }
 
   public static Syntax<Boolean> flag() {
     return oneOf(true, false);
@@ -27,7 +42,8 @@ public record Syntax<T>(String allowed, Function<String, Optional<T>> parser) {
     List<T> list = Arrays.asList(choices);
     return new Syntax<>(
         "one of " + list,
-        text -> list.stream().filter(choice -> choice.toString().equalsIgnoreCase(text)).findAny());
+        text -> list.stream().filter(choice -> choice.toString().equalsIgnoreCase(text)).findAny(),
+        list.stream().map(String::valueOf).toList());
   }
 
   public static Syntax<Integer> integer(int min, int max) {

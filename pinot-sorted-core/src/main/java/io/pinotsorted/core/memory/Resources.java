@@ -116,12 +116,18 @@ public final class Resources {
    *     or been cancelled
    */
   public Workspace open(Object queryId, Map<String, String> queryOptions, Runnable checkpoint) {
+    return open(queryId, queryOptions, List.of(), checkpoint);
+  }
+
+  /** The same, for an operator whose spills count in the meters of {@code tables}. */
+  public Workspace open(
+      Object queryId, Map<String, String> queryOptions, List<String> tables, Runnable checkpoint) {
     ResourceSettings settings = defaults.withQueryOptions(queryOptions);
     synchronized (running) {
       QueryShare share =
           running.computeIfAbsent(queryId, id -> new QueryShare(id, settings, queryOptions));
       share.workspaces++;
-      return new Workspace(settings, share, folder, checkpoint);
+      return new Workspace(settings, share, folder, tables, checkpoint);
     }
   }
 

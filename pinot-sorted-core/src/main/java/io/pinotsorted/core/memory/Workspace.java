@@ -3,6 +3,7 @@ package io.pinotsorted.core.memory;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.metrics.SortedMeter;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -20,6 +21,7 @@ public final class Workspace implements AutoCloseable {
   private final ResourceSettings settings;
   private final Resources.QueryShare share;
   private final SpillFolder folder;
+  private final List<String> tables;
   private final Runnable checkpoint;
   private final Set<SpillFile> files = new HashSet<>();
   private final long batchBytes;
@@ -34,7 +36,9 @@ public final class Workspace implements AutoCloseable {
       ResourceSettings settings,
       Resources.QueryShare share,
       SpillFolder folder,
+      List<String> tables,
       Runnable checkpoint) {
+    this.tables = tables;
     this.settings = settings;
     this.share = share;
     this.folder = folder;
@@ -162,7 +166,7 @@ public final class Workspace implements AutoCloseable {
 
   private void meterSpill() {
     if (bytesSpilled > bytesMetered) {
-      SortedMeter.SORTED_BYTES_SPILLED.add(bytesSpilled - bytesMetered);
+      SortedMeter.SORTED_BYTES_SPILLED.add(tables, bytesSpilled - bytesMetered);
       bytesMetered = bytesSpilled;
     }
   }

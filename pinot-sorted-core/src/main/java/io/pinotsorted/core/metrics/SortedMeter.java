@@ -1,16 +1,30 @@
 package io.pinotsorted.core.metrics;
 
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.CaseUtils;
+import org.apache.pinot.common.metrics.AbstractMetrics;
+import org.apache.pinot.common.metrics.BrokerMetrics;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.spi.metrics.PinotMeter;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.apache.pinot.spi.utils.CommonConstants;
+import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
-/** Meters in the server's own registry, named like {@code pinot.server.sortedSegmentsOpened}. */
+/**
+ * Meters in a node's own registry. Each counts for the node and for each table, named as Pinot's
+ * are: {@code pinot.server.sortedSegmentsOpened} and {@code
+ * pinot.server.events.sortedSegmentsOpened}.
+ */
 public enum SortedMeter {
   SORTED_QUERIES_MERGED("queries"),
   SORTED_QUERIES_DECLINED("queries"),
+  SORTED_QUERIES_DISABLED("queries"),
+  SORTED_QUERIES_RERUN("queries"),
   SORTED_SEGMENTS_OPENED("segments"),
   SORTED_SEGMENTS_SKIPPED("segments"),
   SORTED_ROWS_SKIPPED("rows"),
@@ -22,32 +36,67 @@ public enum SortedMeter {
   SORTED_SET_OPERATIONS_MERGED("operations"),
   SORTED_BYTES_SPILLED("bytes");
 
+  /**
+   * The option in which a broker tells the workers of a merged plan its tables. It is not for
+   * users.
+   */
+  public static final String TABLES_OPTION = "sortedMeterTables";
+
+  private static final String SERVER = CommonConstants.Server.DEFAULT_METRICS_PREFIX;
+
   private final String unit;
-  private final String metricName;
+  private final String shortName;
 
   SortedMeter(String unit) {
     this.unit = unit;
-    this.metricName =
-        CommonConstants.Server.DEFAULT_METRICS_PREFIX + CaseUtils.toCamelCase(name(), false, '_');
+    this.shortName = CaseUtils.toCamelCase(name(), false, '_');
+  }
+
+  public static List<String> tablesIn(Map<String, String> options) {
+    return List.of(StringUtils.split(options.getOrDefault(TABLES_OPTION, ""), ','));
   }
 
   public String metricName() {
-    return metricName;
+    return SERVER + shortName;
   }
 
-  public void add(long amount) {
-    meter().mark(amount);
+  /** On a server. A table's name may have its type. */
+  public void add(Collection<String> tables, long amount) {
+    scopes(tables).forEach(scope -> onServer(scope).mark(amount));
+  }
+
+  public void countOnBroker(Collection<String> tables) {
+    for (String scope : scopes(tables)) {
+      meter(BrokerMetrics.get(), CommonConstants.Broker.DEFAULT_METRICS_NAME_PREFIX + scope).mark();
+    }
   }
 
   public long count() {
-    return meter().count();
+    return onServer("").count();
   }
 
-  /** Looked up each time, because the server may register its metrics after the plugin loads. */
-  private PinotMeter meter() {
+  public long count(String table) {
+    return onServer(table + ".").count();
+  }
+
+  private static List<String> scopes(Collection<String> tables) {
+    return Stream.concat(
+            Stream.of(""),
+            tables.stream()
+                .map(table -> TableNameBuilder.extractRawTableName(table) + ".")
+                .distinct())
+        .toList();
+  }
+
+  private PinotMeter onServer(String scope) {
+    return meter(ServerMetrics.get(), SERVER + scope);
+  }
+
+  /** Looked up each time, because a node may register its metrics after the plugin loads. */
+  private PinotMeter meter(AbstractMetrics<?, ?, ?, ?> metrics, String prefix) {
     return PinotMetricUtils.makePinotMeter(
-        ServerMetrics.get().getMetricsRegistry(),
-        PinotMetricUtils.makePinotMetricName(ServerMetrics.class, metricName),
+        metrics.getMetricsRegistry(),
+        PinotMetricUtils.makePinotMetricName(metrics.getClass(), prefix + shortName),
         unit,
         TimeUnit.SECONDS);
   }

@@ -1,8 +1,8 @@
 package io.pinotsorted.multistage;
 
 import io.pinotsorted.core.exchange.MailboxKeeper;
-import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
+import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.plan.PlanRewrite;
 import java.util.function.Supplier;
 import org.apache.pinot.core.routing.RoutingManager;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one hook that sees every stage of a plan before it is dispatched. */
 final class SortedWorkerManager extends WorkerManager {
-  private final MultiStageSettings defaults;
+  private final PlanInputs inputs;
   private final MailboxKeeper keeper;
   private final Supplier<@Nullable MailboxService> mailboxes;
 
@@ -24,18 +24,18 @@ final class SortedWorkerManager extends WorkerManager {
       String hostname,
       int port,
       RoutingManager routingManager,
-      MultiStageSettings defaults,
+      PlanInputs inputs,
       MailboxKeeper keeper,
       Supplier<@Nullable MailboxService> mailboxes) {
     super(brokerId, hostname, port, routingManager);
-    this.defaults = defaults;
+    this.inputs = inputs;
     this.keeper = keeper;
     this.mailboxes = mailboxes;
   }
 
   @Override
   public void assignWorkers(PlanFragment root, DispatchablePlanContext context) {
-    if (PlanRewrite.apply(root.getFragmentRoot(), context, defaults) && mayOutliveItsMailboxes()) {
+    if (PlanRewrite.apply(root.getFragmentRoot(), context, inputs) && mayOutliveItsMailboxes()) {
       PlanRewrite.keepMailboxes(context);
       MailboxService own = mailboxes.get();
       if (own != null) {

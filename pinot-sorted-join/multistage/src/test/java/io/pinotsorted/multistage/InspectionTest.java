@@ -41,7 +41,11 @@ public class InspectionTest extends EngineTestBase {
       },
       {
         hinted("SELECT * FROM (SELECT k FROM l) a JOIN (SELECT DISTINCT k FROM r) b ON a.k = b.k"),
-        "HASH_JOIN(%s, MAILBOX_RECEIVE(MAILBOX_SEND(AGGREGATE(%s))))".formatted(LEAF, LEAF)
+        "HASH_JOIN(%s, MAILBOX_RECEIVE(MAILBOX_SEND(%s)))".formatted(LEAF, LEAF)
+      },
+      {
+        hinted("SELECT COUNT(*) FROM l a JOIN r b ON a.k = b.k"),
+        "AGGREGATE(MAILBOX_RECEIVE(MAILBOX_SEND(AGGREGATE(" + join + "))))"
       },
       {OrderByTest.MERGE + "SELECT k FROM hybrid ORDER BY k", LEAF}
     };

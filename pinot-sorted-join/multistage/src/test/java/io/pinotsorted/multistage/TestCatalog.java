@@ -1,11 +1,13 @@
 package io.pinotsorted.multistage;
 
+import io.pinotsorted.testkit.Fake;
 import io.pinotsorted.testkit.table.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -68,6 +70,10 @@ final class TestCatalog {
 
   void addLogical(String name, List<TestTable> offlineTables) {
     logicalTables.put(name, offlineTables);
+  }
+
+  OptionalLong rows(String table) {
+    return OptionalLong.of(tables.get(table).rows().size());
   }
 
   int acquiredSegments() {

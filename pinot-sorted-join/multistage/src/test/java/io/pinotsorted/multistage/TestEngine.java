@@ -2,10 +2,12 @@ package io.pinotsorted.multistage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
+import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.operator.Factories;
+import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import io.pinotsorted.testkit.oracle.Answers;
@@ -85,6 +87,9 @@ final class TestEngine {
   /** They draw on budgets that the tests can see. */
   final Factories pluginOperators =
       Factories.forServer(DefaultQueryOperatorFactoryProvider.INSTANCE, resources, keeper);
+
+  /** That of the latest plan. */
+  volatile QueryReport report;
 
   private final List<WatchedMailboxes> serverMailboxes = new ArrayList<>();
   private final AtomicLong requestIds = new AtomicLong();
@@ -166,9 +171,17 @@ final class TestEngine {
         HOST,
         brokerPort,
         routing,
-        MultiStageSettings.ofBroker(new PinotConfiguration(keys)),
+        new PlanInputs(
+            MultiStageSettings.ofBroker(new PinotConfiguration(keys)),
+            catalog::rows,
+            options -> newReport()),
         brokerKeeper,
         dispatcher::getMailboxService);
+  }
+
+  private QueryReport newReport() {
+    report = new QueryReport();
+    return report;
   }
 
   WorkerManager stockBroker() {

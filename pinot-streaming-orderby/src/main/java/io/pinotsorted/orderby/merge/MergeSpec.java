@@ -23,4 +23,9 @@ public record MergeSpec(
     ExecutorService pool,
     Resources resources,
     SeekSource seeks,
-    Supplier<Explanation> explanation) {}
+    Supplier<Explanation> explanation) {
+  /** For the meters. */
+  public List<String> tables() {
+    return List.of(query.getTableName());
+  }
+}

@@ -160,12 +160,14 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
     shared.stop();
     _totalWorkerThreadCpuTimeNs.addAndGet(workers.cpuNanos());
     _totalWorkerThreadMemAllocatedBytes.addAndGet(workers.allocatedBytes());
+    spec.seeks()
+        .onCounted(() -> attachExecutionStats(new MetadataResultsBlock()).getResultsMetadata());
     long opened = leaves.stream().filter(SegmentOperator::wasOpened).count();
-    SortedMeter.SORTED_SEGMENTS_OPENED.add(opened);
-    SortedMeter.SORTED_SEGMENTS_SKIPPED.add(leaves.size() - opened);
+    SortedMeter.SORTED_SEGMENTS_OPENED.add(spec.tables(), opened);
+    SortedMeter.SORTED_SEGMENTS_SKIPPED.add(spec.tables(), leaves.size() - opened);
     if (!wanted.isAll()) {
       SortedMeter.SORTED_ROWS_SKIPPED.add(
-          leaves.stream().mapToLong(SegmentOperator::docsSkipped).sum());
+          spec.tables(), leaves.stream().mapToLong(SegmentOperator::docsSkipped).sum());
     }
   }
 

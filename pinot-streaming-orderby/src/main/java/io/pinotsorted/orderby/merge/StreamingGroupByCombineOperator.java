@@ -94,7 +94,7 @@ public final class StreamingGroupByCombineOperator
   void forget() {
     blocks = null;
     limit = null;
-    SortedMeter.SORTED_GROUPS_STREAMED.add(groupsMerged);
+    SortedMeter.SORTED_GROUPS_STREAMED.add(spec.tables(), groupsMerged);
   }
 
   @Override

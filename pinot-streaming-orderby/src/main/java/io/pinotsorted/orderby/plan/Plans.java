@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.plan;
 
+import io.pinotsorted.core.control.NotingReducer;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator;
@@ -7,13 +8,16 @@ import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.merge.StreamingSelectionOrderByCombineOperator;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.pinot.core.operator.InstanceResponseOperator;
+import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
 import org.apache.pinot.core.operator.combine.BaseCombineOperator;
 import org.apache.pinot.core.operator.streaming.StreamingInstanceResponseOperator;
 import org.apache.pinot.core.plan.GlobalPlanImplV0;
 import org.apache.pinot.core.plan.InstanceResponsePlanNode;
 import org.apache.pinot.core.plan.Plan;
+import org.apache.pinot.core.plan.PlanNode;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +70,23 @@ public final class Plans {
               List.of(),
               spec.query());
         });
+  }
+
+  /** The same plan, whose response carries a line for the broker's report. */
+  public static Plan noting(Plan plan, String line) {
+    return new Plan() {
+      @Override
+      public PlanNode getPlanNode() {
+        return plan.getPlanNode();
+      }
+
+      @Override
+      public InstanceResponseBlock execute() throws TimeoutException {
+        InstanceResponseBlock response = plan.execute();
+        response.addMetadata(NotingReducer.NOTE, line);
+        return response;
+      }
+    };
   }
 
   /** Explain runs a plan node twice, so each run builds new operators. */

@@ -91,6 +91,11 @@ public record Survey(
       }
     }
     Comparator<Object> order = new SortKey(0, type, orderBy().get(0).isAsc(), true)::compare;
+    return deepestOverlap(starts, ends, order) + layouts.size() - starts.size();
+  }
+
+  /** The most ranges that share a value. It sorts both lists. */
+  public static <T> int deepestOverlap(List<T> starts, List<T> ends, Comparator<T> order) {
     starts.sort(order);
     ends.sort(order);
     int deepest = 0;
@@ -101,6 +106,6 @@ public record Survey(
       }
       deepest = Math.max(deepest, started + 1 - ended);
     }
-    return deepest + layouts.size() - starts.size();
+    return deepest;
   }
 }

@@ -61,6 +61,7 @@ public final class SharedState {
         resources.open(
             id,
             query.getQueryOptions(),
+            List.of(query.getTableName()),
             () ->
                 QueryThreadContext.checkTerminationAndSampleUsage(
                     "Merging sorted segments", query.getEndTimeMs()));

@@ -87,7 +87,7 @@ final class MergeJoinOperator extends StreamOperator {
 
   @Override
   OrderedStream open(Workspace workspace) {
-    SortedMeter.SORTED_JOINS_MERGED.add(1);
+    SortedMeter.SORTED_JOINS_MERGED.add(tables(), 1);
     inbox = new Inbox(workspace);
     JoinInput right = input(1, inbox);
     JoinInput left = input(0, inbox);

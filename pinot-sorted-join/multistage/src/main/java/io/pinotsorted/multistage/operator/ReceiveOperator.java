@@ -170,7 +170,7 @@ final class ReceiveOperator extends StreamOperator {
 
   private OrderedStream read(Inbox reader) {
     inbox = reader;
-    SortedMeter.SORTED_RECEIVES_MERGED.add(order.isNone() ? 0 : 1);
+    SortedMeter.SORTED_RECEIVES_MERGED.add(tables(), order.isNone() ? 0 : 1);
     return reader.merge(senders, order);
   }
 

@@ -72,7 +72,7 @@ final class SortedAggregateOperator extends StepOperator {
   }
 
   private OrderedStream finish(List<Aggregate> aggregates, Workspace workspace) {
-    SortedMeter.SORTED_AGGREGATES_MERGED.add(1);
+    SortedMeter.SORTED_AGGREGATES_MERGED.add(tables(), 1);
     return new ForwardingStream(new WholeGroups(input(), aggregates, true, workspace)) {
       @Override
       public @Nullable Batch next() {

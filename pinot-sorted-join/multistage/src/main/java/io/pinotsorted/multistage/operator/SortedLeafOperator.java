@@ -91,6 +91,7 @@ final class SortedLeafOperator extends StreamOperator {
   void finishInputs() {
     finishChildren(streams);
     for (int i = 0; i < scans.size(); i++) {
+      scans.get(i).awaitEnd();
       if (streams.get(i).hasGivenRows()) {
         scans.get(i).checkNothingWasMissing();
       }
@@ -110,7 +111,11 @@ final class SortedLeafOperator extends StreamOperator {
   @Override
   public StatMap<LeafOperator.StatKey> copyStatMaps() {
     StatMap<LeafOperator.StatKey> stats = new StatMap<>(LeafOperator.StatKey.class);
-    leaves.forEach(leaf -> stats.merge(leaf.copyStatMaps()));
+    for (int i = 0; i < leaves.size(); i++) {
+      StatMap<LeafOperator.StatKey> ofLeaf = leaves.get(i).copyStatMaps();
+      scans.get(i).complete(ofLeaf);
+      stats.merge(ofLeaf);
+    }
     return stats;
   }
 

@@ -54,7 +54,7 @@ final class SortedSetOperator extends StreamOperator {
 
   @Override
   OrderedStream open(Workspace workspace) {
-    SortedMeter.SORTED_SET_OPERATIONS_MERGED.add(1);
+    SortedMeter.SORTED_SET_OPERATIONS_MERGED.add(tables(), 1);
     Inbox shared = new Inbox(workspace);
     inbox = shared;
     return operation.apply(receives.stream().map(it -> it.attach(shared)).toList(), workspace);

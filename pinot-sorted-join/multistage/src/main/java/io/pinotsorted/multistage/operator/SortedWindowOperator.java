@@ -35,7 +35,7 @@ final class SortedWindowOperator extends StepOperator {
     if (mark.lastRank().isPresent()) {
       return Windows.upToRank(input(), mark.spec(), mark.lastRank().getAsLong(), workspace);
     }
-    SortedMeter.SORTED_WINDOWS_STREAMED.add(1);
+    SortedMeter.SORTED_WINDOWS_STREAMED.add(tables(), 1);
     return Windows.over(input(), mark.spec(), workspace);
   }
 

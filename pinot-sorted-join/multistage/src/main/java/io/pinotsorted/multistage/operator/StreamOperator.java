@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -151,7 +152,7 @@ abstract class StreamOperator extends MultiStageOperator {
   private MseBlock.@Nullable Data nextWantedData() {
     if (stream == null) {
       Object query = Resources.queryId(_context.getBrokerId(), _context.getRequestId());
-      workspace = resources.open(query, _context.getOpChainMetadata(), this::checkpoint);
+      workspace = resources.open(query, _context.getOpChainMetadata(), tables(), this::checkpoint);
       stream = StreamMonitor.watch(open(workspace));
     }
     if (!wanted.isAll() && wanted.suits(stream.order())) {
@@ -163,6 +164,11 @@ abstract class StreamOperator extends MultiStageOperator {
     } catch (Unwanted e) {
       return null;
     }
+  }
+
+  /** Those of the whole query, for the meters. */
+  final List<String> tables() {
+    return SortedMeter.tablesIn(_context.getOpChainMetadata());
   }
 
   private void checkpoint() {

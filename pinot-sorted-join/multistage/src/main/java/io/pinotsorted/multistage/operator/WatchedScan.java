@@ -1,10 +1,18 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.GroupRequest;
 import io.pinotsorted.orderby.spi.SeekSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.pinot.common.datatable.DataTable.MetadataKey;
+import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.common.metrics.ServerMetrics;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.core.data.manager.InstanceDataManager;
@@ -13,6 +21,7 @@ import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.apache.pinot.core.query.executor.QueryExecutor;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
+import org.apache.pinot.query.runtime.operator.LeafOperator;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +32,23 @@ import org.jspecify.annotations.Nullable;
  * first rows for the first of the whole table, so that report must still fail the query.
  */
 final class WatchedScan implements QueryExecutor {
+  private static final Map<MetadataKey, LeafOperator.StatKey> COUNTS =
+      Stream.of(
+              LeafOperator.StatKey.NUM_DOCS_SCANNED,
+              LeafOperator.StatKey.TOTAL_DOCS,
+              LeafOperator.StatKey.NUM_ENTRIES_SCANNED_IN_FILTER,
+              LeafOperator.StatKey.NUM_ENTRIES_SCANNED_POST_FILTER,
+              LeafOperator.StatKey.NUM_SEGMENTS_QUERIED,
+              LeafOperator.StatKey.NUM_SEGMENTS_PROCESSED,
+              LeafOperator.StatKey.NUM_SEGMENTS_MATCHED)
+          .collect(Collectors.toMap(key -> MetadataKey.valueOf(key.name()), key -> key));
+
   private final QueryExecutor server;
   private final DataSchema planned;
   private final SeekSource seeks;
   private final @Nullable GroupRequest groups;
   private final Signal ended;
+  private final Map<String, String> counts = new ConcurrentHashMap<>();
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
 
@@ -44,11 +65,28 @@ final class WatchedScan implements QueryExecutor {
     this.ended = new Signal("waiting for a stopped scan to end", deadlineMs);
   }
 
-  /** Waits for a stopped scan that has given rows, and throws if it lacked a segment. */
-  void checkNothingWasMissing() {
+  /** For a scan that has been stopped. */
+  void awaitEnd() {
     while (running) {
       ended.await();
     }
+  }
+
+  /** Raises a leaf's counts to the scan's own, which the leaf may have missed or not yet taken. */
+  void complete(StatMap<LeafOperator.StatKey> stats) {
+    COUNTS.forEach(
+        (name, key) -> {
+          long count = Long.parseLong(counts.getOrDefault(name.getName(), "0"));
+          if (key.getType() == StatMap.Type.INT) {
+            stats.merge(key, (int) Math.max(0, count - stats.getInt(key)));
+          } else {
+            stats.merge(key, Math.max(0, count - stats.getLong(key)));
+          }
+        });
+  }
+
+  /** Throws if a scan that has ended lacked a segment. */
+  void checkNothingWasMissing() {
     String report = missingSegments;
     if (report != null) {
       throw QueryErrorCode.SERVER_SEGMENT_MISSING.asException(report);
@@ -62,6 +100,7 @@ final class WatchedScan implements QueryExecutor {
     try {
       InstanceResponseBlock response =
           server.execute(request, pool, streamer == null ? null : inColumns(streamer));
+      response.getResponseMetadata().forEach(counts::putIfAbsent);
       missingSegments = response.getExceptions().get(QueryErrorCode.SERVER_SEGMENT_MISSING.getId());
       return response;
     } finally {
@@ -79,7 +118,17 @@ final class WatchedScan implements QueryExecutor {
 
       @Override
       public SeekSource seeks() {
-        return seeks;
+        return new SeekSource() {
+          @Override
+          public KeyRanges wanted() {
+            return seeks.wanted();
+          }
+
+          @Override
+          public void onCounted(Supplier<Map<String, String>> statistics) {
+            counts.putAll(statistics.get());
+          }
+        };
       }
 
       @Override

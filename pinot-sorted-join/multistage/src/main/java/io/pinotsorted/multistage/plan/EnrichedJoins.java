@@ -16,19 +16,22 @@ import org.apache.pinot.query.planner.plannode.SortNode;
 final class EnrichedJoins {
   private EnrichedJoins() {}
 
+  static JoinNode joinOf(EnrichedJoinNode fused) {
+    return new JoinNode(
+        fused.getStageId(),
+        fused.getJoinResultSchema(),
+        fused.getNodeHint(),
+        fused.getInputs(),
+        fused.getJoinType(),
+        fused.getLeftKeys(),
+        fused.getRightKeys(),
+        fused.getNonEquiConditions(),
+        fused.getJoinStrategy());
+  }
+
   static PlanNode takeApart(EnrichedJoinNode fused) {
     int stage = fused.getStageId();
-    PlanNode node =
-        new JoinNode(
-            stage,
-            fused.getJoinResultSchema(),
-            fused.getNodeHint(),
-            fused.getInputs(),
-            fused.getJoinType(),
-            fused.getLeftKeys(),
-            fused.getRightKeys(),
-            fused.getNonEquiConditions(),
-            fused.getJoinStrategy());
+    PlanNode node = joinOf(fused);
     for (FilterProjectRex step : fused.getFilterProjectRexes()) {
       ProjectAndResultSchema project = step.getProjectAndResultSchema();
       node =

@@ -16,12 +16,15 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
+import org.apache.pinot.query.planner.plannode.AggregateNode.AggType;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.jspecify.annotations.Nullable;
 
 /** The part of {@link PlanRewrite} that streams aggregates. */
 final class GroupRewrite {
+  private static final String UNORDERED = "no key is stored in order";
+
   private final PlanRewrite plan;
   private final Tables tables;
   private final Map<String, String> options;
@@ -53,24 +56,30 @@ final class GroupRewrite {
       return Optional.empty();
     }
     List<SortKey> leading = KeyOrder.withoutRepeats(wanted);
+    if (node.getGroupKeys().isEmpty() || node.getAggType() == AggType.LEAF) {
+      return Optional.empty();
+    }
     return MergeableAggregate.of(node, options)
+        .or(() -> plan.declined(node, "it has a function, an option or a spool that cannot stream"))
         .flatMap(
             it -> LeafSort.isSelection(it.rows()) ? overScan(it, leading) : overRows(it, leading));
   }
 
   private Optional<Ordered> overScan(MergeableAggregate aggregate, List<SortKey> wanted) {
     ScanKeys keys = new ScanKeys(aggregate.first(), tables);
-    if (keys.isMultiValued()
-        || (mode != MergeMode.ON
-            && !QueryOptionsUtils.isSkipStarTree(options)
-            && keys.areInAStarTree())) {
-      return Optional.empty();
+    if (keys.isMultiValued()) {
+      return plan.declined(aggregate.last(), "a key has several values a row");
+    }
+    if (mode != MergeMode.ON
+        && !QueryOptionsUtils.isSkipStarTree(options)
+        && keys.areInAStarTree()) {
+      return plan.declined(aggregate.last(), "a star-tree answers it");
     }
     List<Integer> stored = keys.inStoredOrder();
     if (stored.isEmpty()
         ? !mayHash()
         : !wanted.isEmpty() && !stored.contains(wanted.get(0).column())) {
-      return Optional.empty();
+      return plan.declined(aggregate.last(), UNORDERED);
     }
     List<SortKey> order =
         aggregate.order(
@@ -118,7 +127,7 @@ final class GroupRewrite {
             aggregate,
             order,
             range -> mark.above(plan.rewrite(aggregate.rows()), aggregate.partials()))
-        : Optional.empty();
+        : plan.declined(aggregate.last(), UNORDERED);
   }
 
   /** Whether to stream groups that no stored order helps, so that none is dropped. */
@@ -131,11 +140,13 @@ final class GroupRewrite {
     return Optional.of(
         new Ordered(
             Ordered.Origin.GROUPS,
-            range ->
-                AggregateMark.finishing(aggregate.last(), order)
-                    .above(
-                        exchanged(aggregate.exchange(), partials.apply(range), order),
-                        aggregate.last().getDataSchema())));
+            range -> {
+              plan.onMerged(aggregate.last());
+              return AggregateMark.finishing(aggregate.last(), order)
+                  .above(
+                      exchanged(aggregate.exchange(), partials.apply(range), order),
+                      aggregate.last().getDataSchema());
+            }));
   }
 
   private PlanNode exchanged(

@@ -2,6 +2,9 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
+import io.pinotsorted.core.control.QueryReport;
+import io.pinotsorted.core.control.TableSizes;
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
@@ -50,20 +53,29 @@ public final class PlanRewrite {
   private final GroupRewrite groups;
   private final WindowRewrite windows;
   private final SetRewrite sets;
+  private final JoinChoice choice;
+  private final Decisions decisions;
   private final MergeMode orderByMode;
+  private final boolean scansMerge;
   private final Set<Integer> visitedStages = new HashSet<>();
   private boolean paced;
 
   private PlanRewrite(
-      DispatchablePlanContext context, JoinRequests joins, MultiStageSettings settings) {
+      DispatchablePlanContext context,
+      JoinRequests joins,
+      MultiStageSettings settings,
+      TableSizes sizes,
+      QueryReport report) {
+    Map<String, String> options = context.getPlannerContext().getOptions();
     this.stages = new Stages(context);
-    this.tables = new Tables(context);
+    this.tables = new Tables(context, sizes);
+    this.decisions = new Decisions(report);
+    this.choice = new JoinChoice(this, tables, joins, options, settings.execution());
+    this.scansMerge = !MergeMode.OPTION.read(options).equals(Optional.of(MergeMode.OFF));
     this.joins = joins;
     this.read = new ReadColumns(context.getDispatchablePlanStageRootMap().values());
-    this.groups =
-        new GroupRewrite(
-            this, tables, context.getPlannerContext().getOptions(), settings.execution());
-    this.windows = new WindowRewrite(this, stages, context, settings.execution());
+    this.groups = new GroupRewrite(this, tables, options, settings.execution());
+    this.windows = new WindowRewrite(this, stages, tables, context, settings.execution());
     this.sets = new SetRewrite(this, stages, settings.execution());
     this.orderByMode = settings.orderBy();
   }
@@ -72,10 +84,11 @@ public final class PlanRewrite {
    * Edits the stages below {@code root}, and the query's options, in place. Returns whether any
    * stage now merges.
    */
-  public static boolean apply(
-      PlanNode root, DispatchablePlanContext context, MultiStageSettings defaults) {
+  public static boolean apply(PlanNode root, DispatchablePlanContext context, PlanInputs inputs) {
     Map<String, String> options = context.getPlannerContext().getOptions();
-    MultiStageSettings settings = defaults.withQueryOptions(options);
+    QueryReport report = inputs.reports().apply(options);
+    report.onPlanned();
+    MultiStageSettings settings = inputs.defaults().withQueryOptions(options);
     if (settings.execution() != MergeMode.OFF && SortedExecution.OPTION.read(options).isEmpty()) {
       options.put(SortedExecution.OPTION.name(), settings.execution().name());
     }
@@ -85,8 +98,14 @@ public final class PlanRewrite {
       settings = MultiStageSettings.OFF;
     }
     if (!settings.equals(MultiStageSettings.OFF) || joins.anyAsks()) {
-      PlanRewrite rewrite = new PlanRewrite(context, joins, settings);
-      rewrite.rewrite(root);
+      PlanRewrite rewrite = new PlanRewrite(context, joins, settings, inputs.sizes(), report);
+      try {
+        rewrite.rewrite(root);
+      } catch (RuntimeException e) {
+        report.onRewriteFailed();
+        throw e;
+      }
+      options.put(SortedMeter.TABLES_OPTION, String.join(",", context.getTableNames()));
       paced = rewrite.paced;
     }
     if (paced) {
@@ -120,14 +139,14 @@ public final class PlanRewrite {
       }
       return node;
     }
-    if (node instanceof JoinNode join && joins.asksToMerge(join)) {
-      try {
-        MergeableJoin plan = new MergeableJoin(join, joins.hintOf(join), tables);
-        return mergeJoin(plan, plan.natural());
-      } catch (Refusal refusal) {
-        joins.onRefused(refusal);
-        return rewriteInputs(joins.hintOf(join).decline(join));
+    if (node instanceof JoinNode join) {
+      Optional<MergeableJoin> plan = choice.planOf(join);
+      if (plan.isPresent()) {
+        return mergeJoin(plan.get(), plan.get().natural());
       }
+      decisions.leftToPinot(join);
+      choice.refusalOf(join).ifPresent(joins::onRefused);
+      return rewriteInputs(joins.asksToMerge(join) ? joins.hintOf(join).decline(join) : join);
     }
     if (node instanceof SortNode sort && inputOf(sort) instanceof MailboxReceiveNode receive) {
       return finalSort(sort, receive);
@@ -135,9 +154,27 @@ public final class PlanRewrite {
     if (node instanceof AggregateNode || node instanceof WindowNode || node instanceof SetOpNode) {
       return ordered(node, List.of())
           .map(it -> it.build().apply(RowRange.ALL))
-          .orElseGet(() -> rewriteInputs(node));
+          .orElseGet(() -> leftToPinot(node));
     }
     return rewriteInputs(node);
+  }
+
+  private PlanNode leftToPinot(PlanNode node) {
+    decisions.leftToPinot(node);
+    return rewriteInputs(node);
+  }
+
+  /**
+   * For a part of the rewrite that cannot give an order. The reason is reported if no other way is
+   * found.
+   */
+  <T> Optional<T> declined(PlanNode node, String reason) {
+    decisions.note(node, reason);
+    return Optional.empty();
+  }
+
+  void onMerged(PlanNode node) {
+    decisions.merged(node);
   }
 
   private PlanNode rewriteInputs(PlanNode node) {
@@ -178,9 +215,14 @@ public final class PlanRewrite {
     } else if (merges && copied && !stages.isLeaf(send)) {
       input = rewrite(sent);
     } else {
-      return rewriteInputs(sort);
+      if (!order.isEmpty() && orderByMode != MergeMode.OFF) {
+        decisions.note(sort, "its first key is not stored in order");
+      }
+      return leftToPinot(sort);
     }
-
+    if (!order.isEmpty()) {
+      onMerged(sort);
+    }
     return new OrderByMark(range, stages.isLeaf(send) && !stages.receives(rows))
         .above(pacedExchange(receive, input, order, range.fromFirstRow()));
   }
@@ -194,10 +236,12 @@ public final class PlanRewrite {
               Origin.SCAN_OR_SORT, range -> LeafSort.apply(rewrite(node), order, range, tables)));
     }
     if (node instanceof JoinNode join) {
-      return planOf(join)
+      return choice
+          .planOf(join)
           .flatMap(
               plan ->
                   plan.yielding(order)
+                      .filter(reading -> choice.allows(plan, reading))
                       .map(
                           reading ->
                               new Ordered(Origin.MERGE_JOIN, range -> mergeJoin(plan, reading))));
@@ -241,6 +285,7 @@ public final class PlanRewrite {
             it ->
                 it.streamsAnyway()
                     || (it.origin() == Origin.SCAN_OR_SORT
+                        && scansMerge
                         && tables.isSortedOrCutBy(rows, key.column())))
         .isPresent();
   }
@@ -259,6 +304,7 @@ public final class PlanRewrite {
 
   private PlanNode mergeJoin(MergeableJoin plan, Reading reading) {
     joins.onMerged();
+    onMerged(plan.join);
     if (plan.needsOneWorker) {
       stages.gatherOnOneWorker(List.of(plan.left.receive(), plan.right.receive()));
     }
@@ -297,19 +343,9 @@ public final class PlanRewrite {
     return new OrderedReceiveNode(receive, mark);
   }
 
-  private Optional<MergeableJoin> planOf(JoinNode join) {
-    try {
-      return joins.asksToMerge(join)
-          ? Optional.of(new MergeableJoin(join, joins.hintOf(join), tables))
-          : Optional.empty();
-    } catch (Refusal refusal) {
-      // The refusal is recorded when the walk reaches the join.
-      return Optional.empty();
-    }
-  }
-
   private PlanNode unfused(PlanNode node) {
-    return node instanceof EnrichedJoinNode fused && joins.asksToMerge(fused)
+    return node instanceof EnrichedJoinNode fused
+            && (joins.asksToMerge(fused) || choice.planOf(EnrichedJoins.joinOf(fused)).isPresent())
         ? EnrichedJoins.takeApart(fused)
         : node;
   }

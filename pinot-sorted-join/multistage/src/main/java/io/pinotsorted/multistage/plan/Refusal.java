@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.multistage.config.PlanError;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.exception.QueryException;
 
 /** Why one join cannot be merged. It fails the query only if no other join is. */
@@ -16,5 +17,11 @@ final class Refusal extends Exception {
 
   QueryException toFailure() {
     return code.withWayOut(String.valueOf(getMessage()));
+  }
+
+  /** The cause without the advice, to stand inside a sentence. */
+  String reason() {
+    String cause = StringUtils.substringBefore(getMessage(), ". ");
+    return cause.startsWith("Pinot") ? cause : StringUtils.uncapitalize(cause);
   }
 }

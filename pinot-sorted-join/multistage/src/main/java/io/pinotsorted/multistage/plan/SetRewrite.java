@@ -46,8 +46,11 @@ final class SetRewrite {
                         schema.getStoredColumnDataTypes()))
             .flatMap(it -> Stages.asOwnExchange(it).stream())
             .toList();
-    if (mode == MergeMode.OFF || receives.size() < node.getInputs().size()) {
+    if (mode == MergeMode.OFF || (isUnionAll(node) && wanted.isEmpty())) {
       return Optional.empty();
+    }
+    if (receives.size() < node.getInputs().size()) {
+      return plan.declined(node, "a branch is a spool, or has other types");
     }
     List<List<SortKey>> orders = orders(node, KeyOrder.withoutRepeats(wanted));
     for (List<SortKey> order : orders) {
@@ -57,7 +60,7 @@ final class SetRewrite {
       }
     }
     return mode != MergeMode.ON || orders.isEmpty()
-        ? Optional.empty()
+        ? plan.declined(node, "its branches are not stored in one order")
         : Optional.of(
             new Ordered(
                 wanted.isEmpty() ? Origin.WINDOW_OR_SET : Origin.SORTED_INPUT,
@@ -66,7 +69,7 @@ final class SetRewrite {
 
   private static List<List<SortKey>> orders(SetOpNode node, List<SortKey> wanted) {
     if (isUnionAll(node)) {
-      return wanted.isEmpty() ? List.of() : List.of(wanted);
+      return List.of(wanted);
     }
     DataSchema schema = node.getDataSchema();
     List<SortKey> columns =
@@ -82,6 +85,7 @@ final class SetRewrite {
 
   private PlanNode build(
       SetOpNode node, List<MailboxReceiveNode> receives, List<SortKey> order, RowRange wanted) {
+    plan.onMerged(node);
     // Any other operation may drop rows, so that a limit says nothing of its inputs.
     RowRange range = isUnionAll(node) ? wanted : RowRange.ALL;
     boolean limited = !range.equals(RowRange.ALL);

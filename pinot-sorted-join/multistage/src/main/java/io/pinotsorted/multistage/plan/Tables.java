@@ -1,10 +1,12 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.control.TableSizes;
 import io.pinotsorted.multistage.protocol.OperatorNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -17,8 +19,12 @@ import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.SetOpNode;
+import org.apache.pinot.query.planner.plannode.SortNode;
 import org.apache.pinot.query.planner.plannode.TableScanNode;
+import org.apache.pinot.query.planner.plannode.UnnestNode;
+import org.apache.pinot.query.planner.plannode.ValueNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
@@ -30,8 +36,10 @@ import org.jspecify.annotations.Nullable;
 final class Tables {
   private final Map<Integer, DispatchablePlanMetadata> stages;
   private final TableCache cache;
+  private final TableSizes sizes;
 
-  Tables(DispatchablePlanContext context) {
+  Tables(DispatchablePlanContext context, TableSizes sizes) {
+    this.sizes = sizes;
     stages = context.getDispatchablePlanMetadataMap();
     cache = Objects.requireNonNull(context.getPlannerContext().getEnvConfig().getTableCache());
   }
@@ -103,6 +111,52 @@ final class Tables {
         .flatMap(config -> Stream.ofNullable(config.getIndexingConfig().getStarTreeIndexConfigs()))
         .flatMap(List::stream)
         .anyMatch(tree -> tree.getDimensionsSplitOrder().containsAll(columns));
+  }
+
+  /** About how many rows a node gives at least: those of a table that it passes on whole. */
+  long leastRows(PlanNode node) {
+    if (node instanceof TableScanNode) {
+      return rows(node.getStageId()).orElse(0);
+    }
+    if (node instanceof MailboxReceiveNode receive) {
+      return leastRows(Stages.sentTo(receive));
+    }
+    return node instanceof ProjectNode || node instanceof WindowNode
+        ? leastRows(node.getInputs().get(0))
+        : 0;
+  }
+
+  /** About how many it gives at most. */
+  long mostRows(PlanNode node) {
+    if (node instanceof TableScanNode) {
+      return rows(node.getStageId()).orElse(Long.MAX_VALUE);
+    }
+    if (node instanceof MailboxReceiveNode receive) {
+      return mostRows(Stages.sentTo(receive));
+    }
+    if (node instanceof ValueNode values) {
+      return values.getLiteralRows().size();
+    }
+    if (node instanceof AggregateNode aggregate && aggregate.getGroupKeys().isEmpty()) {
+      return 1;
+    }
+    long below =
+        node.getInputs().size() == 1 && !(node instanceof UnnestNode)
+            ? mostRows(node.getInputs().get(0))
+            : Long.MAX_VALUE;
+    return node instanceof SortNode sort && sort.getFetch() >= 0
+        ? Math.min(below, sort.getFetch())
+        : below;
+  }
+
+  /** A logical table has more parts than those whose configs stand for it. */
+  private OptionalLong rows(int stage) {
+    List<OptionalLong> parts =
+        configs(stage).stream().map(config -> sizes.rows(config.getTableName())).toList();
+    return metadata(stage).getLogicalTableRouteInfo() == null
+            && parts.stream().allMatch(OptionalLong::isPresent)
+        ? OptionalLong.of(parts.stream().mapToLong(OptionalLong::getAsLong).sum())
+        : OptionalLong.empty();
   }
 
   private static @Nullable String sortedColumn(TableConfig config) {

@@ -31,11 +31,18 @@ final class WindowRewrite {
 
   private final PlanRewrite plan;
   private final Stages stages;
+  private final Tables tables;
   private final RankBounds ranks;
   private final Map<String, String> options;
   private final MergeMode mode;
 
-  WindowRewrite(PlanRewrite plan, Stages stages, DispatchablePlanContext context, MergeMode mode) {
+  WindowRewrite(
+      PlanRewrite plan,
+      Stages stages,
+      Tables tables,
+      DispatchablePlanContext context,
+      MergeMode mode) {
+    this.tables = tables;
     this.plan = plan;
     this.stages = stages;
     this.ranks = new RankBounds(context.getDispatchablePlanStageRootMap().values());
@@ -46,8 +53,11 @@ final class WindowRewrite {
   /** With no order wanted, it picks the one that costs least. */
   Optional<Ordered> ordered(WindowNode node, List<SortKey> wanted) {
     MailboxReceiveNode receive = Stages.asOwnExchange(node.getInputs().get(0)).orElse(null);
-    if (mode == MergeMode.OFF || receive == null) {
+    if (mode == MergeMode.OFF) {
       return Optional.empty();
+    }
+    if (receive == null) {
+      return plan.declined(node, "it reads a spool");
     }
     List<WindowSpec> readings =
         specOf(node).map(it -> it.readings(KeyOrder.withoutRepeats(wanted))).orElse(List.of());
@@ -58,8 +68,13 @@ final class WindowRewrite {
             new Ordered(Origin.WINDOW_OR_SET, range -> build(node, receive, reading, range)));
       }
     }
-    return mode != MergeMode.ON || readings.isEmpty()
-        ? Optional.empty()
+    if (readings.isEmpty()) {
+      return plan.declined(node, "it has a function or a key that cannot stream");
+    }
+    boolean pinotWouldFail = tables.leastRows(receive) > readings.get(0).maxRowsHeld();
+    return mode != MergeMode.ON && !pinotWouldFail
+        ? plan.declined(
+            node, "neither a partition key nor its first ORDER BY key is stored in order")
         : Optional.of(
             new Ordered(
                 wanted.isEmpty() ? Origin.WINDOW_OR_SET : Origin.SORTED_INPUT,
@@ -68,6 +83,7 @@ final class WindowRewrite {
 
   private PlanNode build(
       WindowNode node, MailboxReceiveNode receive, WindowSpec spec, RowRange wanted) {
+    plan.onMerged(node);
     if (spec.partition().isEmpty()) {
       // Pinot may plan more, of which all but one would get no row and so hold up a merge.
       stages.gatherOnOneWorker(List.of(receive));

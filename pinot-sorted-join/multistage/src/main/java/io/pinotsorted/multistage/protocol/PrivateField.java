@@ -5,7 +5,8 @@ import java.util.List;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.pinot.broker.requesthandler.BrokerRequestHandlerDelegate;
-import org.apache.pinot.broker.requesthandler.MultiStageBrokerRequestHandler;
+import org.apache.pinot.broker.requesthandler.SingleConnectionBrokerRequestHandler;
+import org.apache.pinot.core.query.reduce.BrokerReduceService;
 import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.planner.plannode.BasePlanNode;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +25,15 @@ public enum PrivateField {
   /** A node's receiving mailboxes. Asking the service for one that has gone would make it anew. */
   MAILBOX_CACHE(MailboxService.class, "_receivingMailboxCache", Object.class),
 
-  /** The way to the broker's own mailboxes. */
-  MULTI_STAGE_HANDLER(
-      BrokerRequestHandlerDelegate.class,
-      "_multiStageBrokerRequestHandler",
-      MultiStageBrokerRequestHandler.class);
+  /** The way to the reducer. */
+  SINGLE_STAGE_HANDLER(
+      BrokerRequestHandlerDelegate.class, "_singleStageBrokerRequestHandler", Object.class),
+
+  /** The only reader of what servers say of a single-stage query. */
+  REDUCER(
+      SingleConnectionBrokerRequestHandler.class,
+      "_brokerReduceService",
+      BrokerReduceService.class);
 
   @SuppressWarnings("ImmutableEnumChecker") // Made accessible once, here.
   private final @Nullable Field field;
@@ -72,7 +77,7 @@ public enum PrivateField {
     } catch (NoSuchFieldException | RuntimeException e) {
       LoggerFactory.getLogger(PrivateField.class)
           .warn(
-              "Cannot reach {}.{}: some queries will not be merged, or not for over five minutes",
+              "Cannot reach {}.{}: some queries will not be merged, or not for over five minutes, or not be reported",
               owner.getName(),
               name,
               e);

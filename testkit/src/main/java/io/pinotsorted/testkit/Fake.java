@@ -1,4 +1,4 @@
-package io.pinotsorted.multistage;
+package io.pinotsorted.testkit;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -7,20 +7,20 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Implements the few methods of a wide Pinot interface that a query calls; the rest throw. */
-final class Fake<T> {
+public final class Fake<T> {
   private final Class<T> type;
   private final Map<String, Function<Object[], Object>> methods = new HashMap<>();
 
-  Fake(Class<T> type) {
+  public Fake(Class<T> type) {
     this.type = type;
   }
 
-  Fake<T> on(String method, Function<Object[], Object> body) {
+  public Fake<T> on(String method, Function<Object[], Object> body) {
     methods.put(method, body);
     return this;
   }
 
-  T build() {
+  public T build() {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
           Function<Object[], Object> body = methods.get(method.getName());

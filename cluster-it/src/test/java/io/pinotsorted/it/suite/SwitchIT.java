@@ -1,0 +1,250 @@
+package io.pinotsorted.it.suite;
+
+import static io.pinotsorted.testkit.oracle.Answers.parse;
+import static io.pinotsorted.testkit.oracle.Answers.row;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.Await;
+import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.table.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.spi.utils.JsonUtils;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.Test;
+
+/**
+ * The live switch, the report and {@code inspect --controller}, with SQL that names nothing of the
+ * plugin's.
+ */
+public class SwitchIT extends ClusterTest {
+  private static final int ROWS = 30_000;
+  private static final int CLIENTS = 6;
+  private static final Duration SECONDS = Duration.ofSeconds(20);
+  private static final String JOIN =
+      "SELECT COUNT(*), MAX(b.v) FROM live a JOIN live b ON a.k = b.k";
+  private static final String HINTED = JOIN.replace("SELECT", "SELECT " + SORTED);
+  private static final String GROUPS =
+      "SELECT k, COUNT(*) FROM live GROUP BY k ORDER BY k DESC LIMIT 2";
+  private static final List<List<Object>> JOINED = List.of(row(ROWS, 6));
+  private static final List<List<Object>> GROUPED = List.of(row(ROWS - 1, 1), row(ROWS - 2, 1));
+
+  private LiveSwitch live;
+
+  @BeforeClass
+  public void loadTables() throws IOException {
+    live = new LiveSwitch(cluster);
+    Table undeclared = new Table("undeclared").column("k", DataType.INT).column("v", DataType.INT);
+    Table table = LargeTables.keyAndValue("live");
+    for (int i = 0; i < 2; i++) {
+      int server = i;
+      table.segment(server, ROWS / 2, n -> new Object[] {2 * n + server, n % 7});
+      undeclared.segment(server, 100, n -> new Object[] {100 * server + n, n % 7});
+    }
+    Table names =
+        new Table("names")
+            .column("v", DataType.INT)
+            .column("name", DataType.STRING)
+            .asDimension("v");
+    load(table, undeclared, names.segment(0, 7, n -> new Object[] {n, "n" + n}));
+  }
+
+  @AfterMethod(alwaysRun = true)
+  public void unset() throws IOException {
+    live.onCluster(null);
+    live.onTable("live", null);
+    awaitReport("");
+  }
+
+  @Test
+  public void everyAnswerIsRightWhileEachSettingIsFlipped() throws Exception {
+    AtomicBoolean stop = new AtomicBoolean();
+    ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
+    List<Future<Integer>> rounds =
+        IntStream.range(0, CLIENTS).mapToObj(i -> clients.submit(() -> askUntil(stop))).toList();
+    try {
+      live.onTable("live", "auto");
+      assertMerges("AUTO by table live_OFFLINE", true, true);
+      live.onCluster("DISABLED");
+      assertMerges("DISABLED by the cluster config", false, false);
+      live.onCluster("AUTO");
+      live.onTable("live", "OFF");
+      assertMerges("OFF by table live_OFFLINE", false, true);
+      live.onTable("live", "DISABLED");
+      assertMerges("DISABLED by table live_OFFLINE", false, false);
+      live.onTable("live", "sometimes");
+      assertMerges("AUTO by the cluster config", true, true);
+      assertContains(broker.query(JOIN).report(), "sorted.execution is 'sometimes'");
+      live.onTable("live", null);
+      live.onCluster("OFF");
+      assertMerges("OFF by the cluster config", false, true);
+    } finally {
+      stop.set(true);
+      clients.shutdown();
+    }
+    for (Future<Integer> client : rounds) {
+      assertTrue(client.get() > 0);
+    }
+    assertNothingLeft();
+  }
+
+  @Test
+  public void disabledRunsNoneOfThePluginAndRefusesTheReaderByName() throws IOException {
+    live.onTable("live", "DISABLED");
+    awaitReport("DISABLED");
+    long before = meter("sortedQueriesMerged") + meter(JOINS_MERGED);
+    assertEquals(rows(ON + STREAMING + HINTED), JOINED);
+    assertEquals(rows("SET usePhysicalOptimizer = true; " + HINTED), JOINED);
+    assertEquals(broker.querySingleStage(ON + GROUPS).rows(), GROUPED);
+    assertEquals(meter("sortedQueriesMerged") + meter(JOINS_MERGED), before);
+    CommandRun.query(null, "SELECT k FROM live ORDER BY k", controllerFlags())
+        .assertFailsWithNoRows("SORTED_EXECUTION_DISABLED: live cannot be read");
+  }
+
+  @Test
+  public void disabledStopsNothingThatIsRunning() throws Exception {
+    long before = meter(JOINS_MERGED);
+    Future<Answer> running =
+        broker.inBackground(
+            "SET clientQueryId = 'outlives'; "
+                + HINTED.replace("a.k = b.k", "a.v = b.v JOIN live c ON a.v = c.v"));
+    Await.until("the join runs", () -> meter(JOINS_MERGED) > before);
+    live.onTable("live", "DISABLED");
+    awaitReport("DISABLED");
+    assertFalse(running.isDone());
+    broker.cancel("outlives");
+    assertContains(running.get().report(), "merged join");
+    assertNothingLeft();
+  }
+
+  @Test
+  public void whatFailsUnderAutoRunsAgainAsPinots() throws IOException {
+    String starved = "SET sortedSpill = false; SET sortedMemoryBytes = 0; ";
+    String window = "SELECT MAX(n) FROM (SELECT NTILE(3) OVER (ORDER BY k) n FROM live)";
+    assertFails(broker.query(ON + starved + window), "SORTED_MEMORY_LIMIT");
+    Answer answer = broker.query(AUTO + starved + window);
+    assertEquals(answer.rows(), parse("3"));
+    assertContains(answer.report(), "run again as Pinot's, after SORTED_MEMORY_LIMIT");
+  }
+
+  @Test
+  public void aLookupJoinAndThePhysicalOptimizerAreLeftAlone() throws IOException {
+    Answer lookup =
+        broker.query(
+            AUTO
+                + "SELECT /*+ joinOptions(join_strategy='lookup') */ a.k, MAX(b.v) FROM live a JOIN names b ON a.v = b.v"
+                + " GROUP BY a.k ORDER BY a.k LIMIT 3");
+    assertEquals(lookup.rows(), parse("0,0 1,0 2,1"));
+    assertContains(lookup.report(), "its hint asks for 'lookup'");
+    assertFalse(lookup.report().contains("run again"));
+    Answer physical = broker.query(AUTO + "SET usePhysicalOptimizer = true; " + JOIN);
+    assertEquals(physical.rows(), JOINED);
+    assertContains(physical.report(), "the physical optimizer planned it");
+  }
+
+  @Test
+  public void namesMatchInAnyCaseAndANearMissShowsInExplainAndTheLog() throws IOException {
+    assertEquals(
+        mergedJoin(JOIN.replace("SELECT", "SELECT /*+ JOINOPTIONS(JOIN_STRATEGY='SORTED') */")),
+        JOINED);
+    String slip = HINTED.replace("'sorted'", "'sort_merge'");
+    assertContains(broker.query("EXPLAIN PLAN FOR " + slip).plan(), "did you mean 'sorted'?");
+    assertContains(
+        implementationPlan(AUTO + JOIN.replace("a.k = b.k", "a.v = b.v")),
+        "SORTED_NOTE(left to Pinot: join");
+    assertContains(
+        broker
+            .querySingleStage(
+                "SET streamingSortedMailboxRecieve = true; EXPLAIN PLAN FOR " + GROUPS)
+            .rows()
+            .toString(),
+        "did you mean streamingSortedMailboxReceive?");
+    Answer answer = broker.query(slip);
+    assertEquals(answer.rows(), JOINED);
+    if (cluster instanceof LocalCluster local) {
+      String line =
+          "requestId=" + answer.json().path("requestId").asText() + " tables=[live_OFFLINE";
+      Await.until(
+          "the broker logs " + line,
+          SECONDS,
+          () -> Files.readString(local.logs().resolve("broker-0.log")).contains(line));
+    }
+  }
+
+  @Test
+  public void theConfigThatInspectGivesMakesAJoinMerge() throws IOException {
+    String sql = "SELECT COUNT(*) FROM undeclared a JOIN undeclared b ON a.k = b.k";
+    assertContains(broker.query(AUTO + sql).report(), "neither side is stored in order");
+    String advice = inspect("--table", "UNDECLARED");
+    assertTrue(advice.matches("(?s).*\\nk +2 of 2 +1 *\\n.*"), advice);
+    ObjectNode config = (ObjectNode) cluster.controller().get("/tables/undeclared").get("OFFLINE");
+    JsonUtils.stringToJsonNode(advice.substring(advice.indexOf('{')))
+        .properties()
+        .forEach(
+            part -> config.withObjectProperty(part.getKey()).setAll((ObjectNode) part.getValue()));
+    cluster.controller().put("/tables/undeclared", config.toString());
+    Await.until(
+        "the join merges", SECONDS, () -> broker.query(sql).report().contains("merged join"));
+    assertEquals(rows(sql), parse("200"));
+    assertContains(inspect("--table", "undeclared"), "The config needs nothing more.");
+  }
+
+  private String inspect(String... flags) throws IOException {
+    return CommandRun.inspect(ListUtils.union(controllerFlags(), List.of(flags))).output();
+  }
+
+  private List<String> controllerFlags() {
+    return List.of("--controller", cluster.controller().url().toString());
+  }
+
+  private int askUntil(AtomicBoolean stop) throws IOException {
+    int rounds = 0;
+    for (; !stop.get(); rounds++) {
+      for (String sql : List.of(JOIN, HINTED, GROUPS)) {
+        Answer answer = broker.query(sql);
+        assertEquals(answer.rows(), sql.equals(GROUPS) ? GROUPED : JOINED, answer.report());
+        assertFalse(answer.report().contains("run again"), answer.report());
+      }
+      assertEquals(broker.querySingleStage(GROUPS).rows(), GROUPED);
+    }
+    return rounds;
+  }
+
+  private void assertMerges(String setting, boolean plain, boolean hinted) throws IOException {
+    awaitReport(setting);
+    assertEquals(broker.query(JOIN).report().contains("merged join"), plain, setting);
+    assertEquals(broker.query(HINTED).report().contains("merged join"), hinted, setting);
+    assertEquals(
+        broker
+            .querySingleStage(GROUPS)
+            .report()
+            .contains("merged groups (enough segments are sorted) on 2 of 2 servers"),
+        plain,
+        setting);
+  }
+
+  /** An empty start stands for no report at all. */
+  private void awaitReport(String start) throws IOException {
+    Await.until(
+        "the report starts with '" + start + "'",
+        SECONDS,
+        () -> {
+          String report = broker.querySingleStage(GROUPS).report();
+          return start.isEmpty() ? report.isEmpty() : report.startsWith(start);
+        });
+  }
+}

@@ -1,0 +1,87 @@
+package io.pinotsorted.multistage;
+
+import io.pinotsorted.core.control.Switchboard;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Objects;
+import javax.ws.rs.core.HttpHeaders;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.pinot.broker.requesthandler.BrokerRequestHandler;
+import org.apache.pinot.common.response.BrokerResponse;
+import org.apache.pinot.spi.trace.RequestContext;
+import org.apache.pinot.spi.trace.RequestScope;
+import org.apache.pinot.spi.trace.Tracing;
+import org.apache.pinot.spi.utils.CommonConstants;
+import org.apache.pinot.sql.parsers.SqlNodeAndOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends each query through the switchboard. It is a proxy because the interface names Jackson's
+ * types, which Pinot's distribution relocates.
+ */
+record SwitchedHandler(BrokerRequestHandler pinot, Switchboard switchboard)
+    implements InvocationHandler {
+  // The parameters of handleRequest.
+  private static final int STATEMENT = 1;
+  private static final int CONTEXT = 3;
+  private static final int HEADERS = 4;
+
+  static BrokerRequestHandler around(BrokerRequestHandler pinot, Switchboard switchboard) {
+    return (BrokerRequestHandler)
+        Proxy.newProxyInstance(
+            BrokerRequestHandler.class.getClassLoader(),
+            new Class<?>[] {BrokerRequestHandler.class},
+            new SwitchedHandler(pinot, switchboard));
+  }
+
+  @Override
+  public Object invoke(Object proxy, Method method, Object[] arguments) throws Exception {
+    if (!method.getName().equals("handleRequest")
+        || arguments.length <= HEADERS
+        || !(arguments[STATEMENT] instanceof SqlNodeAndOptions parsed)) {
+      return call(method, arguments);
+    }
+    RequestContext context = (RequestContext) arguments[CONTEXT];
+    return switchboard.handle(
+        parsed,
+        new Switchboard.Request() {
+          @Override
+          public BrokerResponse run(SqlNodeAndOptions statement) throws Exception {
+            if (statement.equals(parsed)) {
+              return (BrokerResponse) call(method, arguments);
+            }
+            // A context keeps its error. The time of arrival sets the deadline.
+            try (RequestScope again = Tracing.getTracer().createRequestScope()) {
+              again.setRequestArrivalTimeMillis(context.getRequestArrivalTimeMillis());
+              arguments[STATEMENT] = statement;
+              arguments[CONTEXT] = again;
+              return (BrokerResponse) call(method, arguments);
+            }
+          }
+
+          @Override
+          public String sql() {
+            return context.getQuery();
+          }
+
+          @Override
+          public @Nullable String database() {
+            String header =
+                arguments[HEADERS] instanceof HttpHeaders headers
+                    ? headers.getHeaderString(CommonConstants.DATABASE)
+                    : null;
+            return header != null ? header : parsed.getOptions().get(CommonConstants.DATABASE);
+          }
+        });
+  }
+
+  private Object call(Method method, Object[] arguments) throws IllegalAccessException {
+    try {
+      return method.invoke(pinot, arguments);
+    } catch (InvocationTargetException e) {
+      throw ExceptionUtils.<RuntimeException>rethrow(Objects.requireNonNull(e.getCause()));
+    }
+  }
+}
