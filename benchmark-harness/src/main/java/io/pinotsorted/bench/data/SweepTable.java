@@ -1,7 +1,6 @@
 package io.pinotsorted.bench.data;
 
 import io.pinotsorted.it.table.Table;
-import io.pinotsorted.testkit.table.Column;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
