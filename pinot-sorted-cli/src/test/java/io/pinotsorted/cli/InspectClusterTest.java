@@ -27,9 +27,9 @@ public class InspectClusterTest {
     controller = new FakeController(null);
     controller.answer("/tables", "{'tables':['clicks']}");
     controller.answer("/segments/clicks_REALTIME", "[{'REALTIME':['a','b','consuming']}]");
-    controller.answer(
-        "/segments/clicks_REALTIME/metadata",
-        "{'a':" + segment(0) + ",'b':" + segment(10) + ",'consuming':{}}");
+    controller.answer("/segments/clicks_REALTIME/a/metadata", segment(0));
+    controller.answer("/segments/clicks_REALTIME/b/metadata", segment(10));
+    controller.answer("/segments/clicks_REALTIME/consuming/metadata", "{}");
     configure("[]", "");
   }
 

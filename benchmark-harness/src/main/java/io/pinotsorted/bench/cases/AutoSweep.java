@@ -21,7 +21,8 @@ public record AutoSweep(ClusterCatalogue catalogue, int rows) {
   public static final String PREFIX = "sweep";
 
   private static final int MANY_CLIENTS = 32;
-  private static final Duration WARM_UP = Duration.ofSeconds(90);
+  private static final int WARM_UP_PASSES = 3;
+  private static final Duration WARM_UP_TURN = Duration.ofMillis(600);
   private static final String OFF =
       "SET sortedExecution = 'OFF'; SET numGroupsLimit = 2000000000; ";
 
@@ -60,15 +61,15 @@ public record AutoSweep(ClusterCatalogue catalogue, int rows) {
 
   /** Each case is too short for the compilers, so all take turns first. */
   private static List<String> warmUp(List<ClusterCase> cases, Engines engines) throws IOException {
-    long start = System.nanoTime();
-    int passes = 0;
-    for (; System.nanoTime() - start < WARM_UP.toNanos(); passes++) {
+    for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
       for (ClusterCase each : cases) {
-        engines.onCluster(each.sql(Contestant.STOCK)).send();
-        engines.onCluster(each.sql(Contestant.ON)).send();
+        for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_TURN.toNanos(); ) {
+          engines.onCluster(each.sql(Contestant.STOCK)).send();
+          engines.onCluster(each.sql(Contestant.ON)).send();
+        }
       }
     }
-    return List.of("every query ran " + passes + " times under each mode");
+    return List.of();
   }
 
   private static Stream<String> lines() {

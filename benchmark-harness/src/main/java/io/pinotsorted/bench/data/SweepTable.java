@@ -32,6 +32,7 @@ public record SweepTable(
         copy("sales", BenchTable.ORDERS.first(rows), table -> {}),
         copy("refunds", BenchTable.PAYMENTS.first(rows), table -> {}),
         copy("cubes", BenchTable.ORDERS.first(rows), table -> table.withStarTree("lot")),
+        copy("lots", BenchTable.ORDERS.first(rows), table -> table.sortedOn("lot")),
         copy("asks", BenchTable.TRADES.first(rows), table -> {}),
         copy("bids", BenchTable.QUOTES.first(rows), table -> {}),
         copy("visits", GroupTable.CLICKS.of(rows), table -> {}),

@@ -26,6 +26,7 @@ final class BrokerLane extends Lane {
   private final boolean mustMerge;
   private final Supplier<AnswerCheck> checks;
   private int clients = 1;
+  private boolean readsCpu = true;
   private @Nullable ExecutorService threads;
   private long cpuMillis;
   private long rows;
@@ -40,6 +41,12 @@ final class BrokerLane extends Lane {
   BrokerLane withClients(int count, ExecutorService pool) {
     clients = count;
     threads = count > 1 ? pool : null;
+    return this;
+  }
+
+  /** For turns of one query, which the probes between them would disturb. */
+  BrokerLane withoutCpu() {
+    readsCpu = false;
     return this;
   }
 
@@ -69,6 +76,9 @@ final class BrokerLane extends Lane {
   /** Work that goes on after the last answer counts towards the CPU time. */
   @Override
   Meter startMeter() throws IOException {
+    if (!readsCpu) {
+      return runs -> {};
+    }
     long before = query.servers().cpuMillis();
     return runs -> {
       query.servers().awaitIdle(PATIENCE);

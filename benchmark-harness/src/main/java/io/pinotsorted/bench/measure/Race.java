@@ -52,12 +52,14 @@ public final class Race {
           prepared.add(clients.get(i));
         }
         Supplier<AnswerCheck> checks = () -> answer.apply(contestant);
-        race.lanes.put(
-            contestant,
-            clients.get(0) instanceof BrokerQuery query
-                ? new BrokerLane(query, contestant.usesPlugin() && benchCase.mustMerge(), checks)
-                    .withClients(clients.size(), clientThreads)
-                : new LocalLane(clients, clientThreads, checks));
+        if (clients.get(0) instanceof BrokerQuery query) {
+          BrokerLane lane =
+              new BrokerLane(query, contestant.usesPlugin() && benchCase.mustMerge(), checks)
+                  .withClients(clients.size(), clientThreads);
+          race.lanes.put(contestant, pace.turnMillis() == 0 ? lane.withoutCpu() : lane);
+        } else {
+          race.lanes.put(contestant, new LocalLane(clients, clientThreads, checks));
+        }
       }
       return race.run(pace);
     } finally {

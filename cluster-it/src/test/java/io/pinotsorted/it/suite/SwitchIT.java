@@ -186,7 +186,7 @@ public class SwitchIT extends ClusterTest {
   }
 
   @Test
-  public void theConfigThatInspectGivesMakesAJoinMerge() throws IOException {
+  public void theConfigThatInspectGivesMakesAJoinMerge() throws Exception {
     String sql = "SELECT COUNT(*) FROM undeclared a JOIN undeclared b ON a.k = b.k";
     assertContains(broker.query(AUTO + sql).report(), "neither side is stored in order");
     String advice = inspect("--table", "UNDECLARED");
@@ -201,6 +201,8 @@ public class SwitchIT extends ClusterTest {
         "the join merges", SECONDS, () -> broker.query(sql).report().contains("merged join"));
     assertEquals(rows(sql), parse("200"));
     assertContains(inspect("--table", "undeclared"), "The config needs nothing more.");
+    KeyTables.load();
+    assertContains(inspect(), "_REALTIME: ");
   }
 
   private String inspect(String... flags) throws IOException {

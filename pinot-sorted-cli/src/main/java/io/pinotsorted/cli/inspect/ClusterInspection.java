@@ -24,9 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.exception.QueryException;
@@ -38,10 +36,7 @@ import org.jspecify.annotations.Nullable;
  * no rows.
  */
 public record ClusterInspection(URI controller, RestClient rest) {
-  private static final int MOST_SEGMENTS = 500;
-
-  /** Their names must fit in a URL. */
-  private static final int SEGMENTS_A_REQUEST = 25;
+  private static final int MOST_SEGMENTS = 200;
 
   private static final DataSchema HEADER =
       new DataSchema(
@@ -145,25 +140,23 @@ public record ClusterInspection(URI controller, RestClient rest) {
     }
   }
 
-  /** Evenly spaced. A consuming segment has no metadata of its columns. */
+  /**
+   * Evenly spaced. A consuming segment has no metadata of its columns. Each is asked for by itself,
+   * because the controller's answer for a whole table has one server's segments only.
+   */
   private List<JsonNode> sealedSample(String table, List<String> names) {
     int size = Math.min(MOST_SEGMENTS, names.size());
-    List<String> sample =
-        IntStream.range(0, size)
-            .mapToObj(i -> names.get((int) ((long) i * names.size() / size)))
-            .toList();
-    List<JsonNode> sealed = new ArrayList<>();
-    for (List<String> some : ListUtils.partition(sample, SEGMENTS_A_REQUEST)) {
-      String filter =
-          some.stream().map(name -> "&segments=" + encode(name)).collect(Collectors.joining());
-      JsonNode found =
-          rest.get(controller, "/segments/" + encode(table) + "/metadata?columns=*" + filter);
-      some.stream()
-          .map(found::path)
-          .filter(segment -> !segment.path("columns").isEmpty())
-          .forEach(sealed::add);
-    }
-    return sealed;
+    return IntStream.range(0, size)
+        .mapToObj(i -> names.get((int) ((long) i * names.size() / size)))
+        .flatMap(
+            name ->
+                rest
+                    .find(
+                        controller,
+                        "/segments/%s/%s/metadata?columns=*".formatted(encode(table), encode(name)))
+                    .stream())
+        .filter(segment -> !segment.path("columns").isEmpty())
+        .toList();
   }
 
   private List<String> tables(List<String> wanted) {

@@ -59,6 +59,11 @@ public final class Aggregate {
     return !LEFT_TO_PINOT.contains(type);
   }
 
+  /** Whether the plugin works it out over columns. */
+  public static boolean isFolded(AggregationFunctionType type) {
+    return Fold.of(type) != null;
+  }
+
   public AggregationFunction<Object, ?> function() {
     return function;
   }

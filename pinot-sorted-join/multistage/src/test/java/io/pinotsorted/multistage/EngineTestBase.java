@@ -44,6 +44,7 @@ abstract class EngineTestBase {
   public void nothingIsLeftRunning() throws InterruptedException {
     engine.setOperators(engine.pluginOperators);
     engine.catalog.lostSegment = null;
+    engine.catalog.leastRowsClaimed = TestCatalog.ROWS_CLAIMED;
     Eventually.holds("segments are released", () -> engine.catalog.acquiredSegments() == 0);
     Eventually.holds("workspaces are closed", () -> engine.resources.runningQueries() == 0);
     assertEquals(engine.resources.memoryInUse() + engine.resources.diskInUse(), 0);

@@ -68,6 +68,8 @@ public class SwitchTest extends EngineTestBase {
         "SET sortedAsofJoin = false; SELECT COUNT(*) FROM lt a ASOF JOIN rt b MATCH_CONDITION(a.t >= b.t) ON true",
         "(sortedAsofJoin is false)"
       },
+      {"SELECT k, COUNT(*) FROM l WHERE k IN (3, 9) GROUP BY k", "(its filter leaves few groups)"},
+      {"SELECT k FROM l ORDER BY k LIMIT 3", "(under so small a limit, only the servers merge)"},
       {"SELECT v, COUNT(*) FROM l GROUP BY v", "groups in stage 1 (no key is stored in order)"},
       {
         "SELECT id, RANK() OVER (ORDER BY v) FROM l",
@@ -91,6 +93,22 @@ public class SwitchTest extends EngineTestBase {
             && !report.contains("merged "),
         report);
     Answers.assertSameInAnyOrder(rows, engine.query(sql).rows());
+  }
+
+  @Test
+  public void autoLeavesATinyTableToPinotUnlessItsCapIsTinier() throws Exception {
+    engine.catalog.leastRowsClaimed = 0;
+    String groups = "SELECT k, COUNT(*) FROM l GROUP BY k";
+    for (String sql :
+        List.of(
+            groups,
+            "SELECT k FROM l ORDER BY k",
+            "SELECT RANK() OVER (ORDER BY k) FROM l",
+            "SELECT k FROM l EXCEPT SELECT k FROM r")) {
+      assertPlan(AUTO + sql, "!SORTED_");
+      assertTrue(engine.report.lines().toString().contains("too few rows"), sql);
+    }
+    assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, AUTO, groups);
   }
 
   @Test

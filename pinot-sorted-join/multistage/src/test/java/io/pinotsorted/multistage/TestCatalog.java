@@ -44,6 +44,8 @@ final class TestCatalog {
   /** A hybrid table's offline half serves {@code t <= TIME_BOUNDARY}. */
   static final int TIME_BOUNDARY = 50;
 
+  static final int ROWS_CLAIMED = 20_000;
+
   private final Path folder;
   private final Map<String, TestTable> tables = new ConcurrentHashMap<>();
   private final Map<String, List<TestTable>> logicalTables = new ConcurrentHashMap<>();
@@ -52,6 +54,9 @@ final class TestCatalog {
 
   /** A segment that the broker routes to, but that its server lacks; or null. */
   volatile String lostSegment;
+
+  /** So that {@code AUTO} does not find the tables too small to be worth merging. */
+  volatile int leastRowsClaimed = ROWS_CLAIMED;
 
   TestCatalog(Path folder) {
     this.folder = folder;
@@ -73,7 +78,7 @@ final class TestCatalog {
   }
 
   OptionalLong rows(String table) {
-    return OptionalLong.of(tables.get(table).rows().size());
+    return OptionalLong.of(Math.max(leastRowsClaimed, tables.get(table).rows().size()));
   }
 
   int acquiredSegments() {

@@ -63,6 +63,11 @@ public record GroupDecision(
     List<SortKey> wanted = wantedKeys(query);
     SortKey leading = wanted.isEmpty() ? ascending(0) : wanted.get(0);
     Survey first = survey(leading, segments, query);
+    if (mode == MergeMode.AUTO
+        && GroupObstacles.pinotsArraysAreFaster(segments, query)
+        && (wanted.isEmpty() || !stopsEarly(first))) {
+      return new GroupDecision(null, first, "Pinot holds so few groups in arrays");
+    }
     if (first.hasSortedShare(minSortedRatio) && first.numSorted() > 0) {
       return streamed(leading, wanted, first, "enough segments are sorted");
     }
@@ -122,6 +127,20 @@ public record GroupDecision(
             order, limit == Integer.MAX_VALUE ? GroupRequest.NO_LIMIT : limit, tiedKeys),
         survey,
         reason);
+  }
+
+  /** Whether the limit is likely to leave half of the documents unread. */
+  private static boolean stopsEarly(Survey survey) {
+    ExpressionContext key = survey.orderBy().get(0).getExpression();
+    double values =
+        survey.segments().stream()
+                .mapToDouble(it -> GroupObstacles.numValues(key, it, survey.query()))
+                .sum()
+            / survey.deepestOverlap();
+    boolean inOrder =
+        2 * survey.numSorted() >= survey.segments().size()
+            || 2 * survey.deepestOverlap() <= survey.segments().size();
+    return inOrder && 2.0 * GroupBlocks.groupsToKeep(survey.query(), true) <= values;
   }
 
   /** The first terms of the {@code ORDER BY}, as far as they are keys. */

@@ -17,11 +17,14 @@ import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.startree.StarTreeUtils;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.startree.AggregationFunctionColumnPair;
 import org.apache.pinot.segment.spi.index.startree.StarTreeV2;
 
 /** What metadata says for or against streaming a query's groups, whatever their order. */
 final class GroupObstacles {
+  private static final int FEW_DOCS = 10_000;
+
   private GroupObstacles() {}
 
   /** Why it cannot be done. */
@@ -59,6 +62,42 @@ final class GroupObstacles {
     return !query.isSkipStarTree() && segments.stream().anyMatch(it -> starTreeAnswers(it, query))
         ? Optional.of("a star-tree answers it")
         : Optional.empty();
+  }
+
+  /**
+   * Whether Pinot keeps a segment's groups in an array, by dictionary ids, where the stream would
+   * hash them, serialise their results or filter them apart. On very few documents the two take the
+   * same time.
+   */
+  static boolean pinotsArraysAreFaster(List<IndexSegment> segments, QueryContext query) {
+    List<ExpressionContext> keys = GroupQuery.keysOf(query);
+    boolean foldsRuns =
+        keys.size() == 1
+            && !query.hasFilteredAggregations()
+            && query.getFilter() == null
+            && Stream.ofNullable(query.getAggregationFunctions())
+                .flatMap(Stream::of)
+                .allMatch(it -> Aggregate.isFolded(it.getType()));
+    int mostGroups = Math.min(query.getMaxInitialResultHolderCapacity(), query.getNumGroupsLimit());
+    return !query.isDistinct()
+        && !foldsRuns
+        && segments.stream().mapToLong(it -> it.getSegmentMetadata().getTotalDocs()).sum()
+            > FEW_DOCS
+        && segments.stream()
+            .allMatch(
+                it ->
+                    keys.stream()
+                            .mapToDouble(key -> numValues(key, it, query))
+                            .reduce(1, (a, b) -> a * b)
+                        < mostGroups);
+  }
+
+  /** In a segment's dictionary; infinite for a key that has none. */
+  static double numValues(ExpressionContext key, IndexSegment segment, QueryContext query) {
+    String column = key.getIdentifier();
+    Dictionary values =
+        column == null ? null : segment.getDataSource(column, query.getSchema()).getDictionary();
+    return values == null ? Double.POSITIVE_INFINITY : values.length();
   }
 
   /** Whether some key alone has more values in a segment than Pinot would keep groups. */

@@ -84,6 +84,22 @@ public class GroupPlanTest {
   }
 
   @Test
+  public void fewGroupsThatWouldBeHashedStayPinotsUnlessALimitStopsTheScan() {
+    try (TestTable lots =
+        TestTable.ofInts("lot", "kind").sealed(20_000, i -> TestTable.row(i / 200, i % 3))) {
+      String auto = "SET sortedExecution = 'AUTO'; ";
+      String sql = "SELECT lot, kind, COUNT(*) FROM t GROUP BY lot, kind ORDER BY ";
+      assertTrue(
+          explain(server, lots, auto, sql + "kind LIMIT 5").contains("so few groups in arrays"));
+      assertTrue(
+          explain(server, lots, auto, sql + "lot, kind LIMIT 5").contains("GROUP_BY_STREAMING"));
+      assertTrue(
+          explain(server, lots, auto + "SET numGroupsLimit = 300; ", sql + "kind")
+              .contains("GROUP_BY_STREAMING"));
+    }
+  }
+
+  @Test
   public void whatAStarTreeAnswersStaysPinotsUnderAuto() {
     try (TestTable t = TestTable.ofInts("who", "page").sealed(100, n -> row(n / 2, n))) {
       t.config()

@@ -10,6 +10,7 @@ import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** The part of {@link PlanRewrite} that streams aggregates. */
 final class GroupRewrite {
   private static final String UNORDERED = "no key is stored in order";
+
+  private static final int FEW_GROUPS = 1_000;
 
   private final PlanRewrite plan;
   private final Tables tables;
@@ -49,6 +52,10 @@ final class GroupRewrite {
     return input;
   }
 
+  boolean isBelowMergeJoin() {
+    return joinsAbove > 0;
+  }
+
   /** With no order wanted, it picks the one that costs least. */
   Optional<Ordered> ordered(AggregateNode node, List<SortKey> wanted) {
     if ((mode == MergeMode.OFF && joinsAbove == 0)
@@ -58,6 +65,9 @@ final class GroupRewrite {
     List<SortKey> leading = KeyOrder.withoutRepeats(wanted);
     if (node.getGroupKeys().isEmpty() || node.getAggType() == AggType.LEAF) {
       return Optional.empty();
+    }
+    if (mode == MergeMode.AUTO && plan.hasFewRows(node, groupsLimit() - 1)) {
+      return plan.declined(node, PlanRewrite.TOO_FEW_ROWS);
     }
     return MergeableAggregate.of(node, options)
         .or(() -> plan.declined(node, "it has a function, an option or a spool that cannot stream"))
@@ -74,6 +84,11 @@ final class GroupRewrite {
         && !QueryOptionsUtils.isSkipStarTree(options)
         && keys.areInAStarTree()) {
       return plan.declined(aggregate.last(), "a star-tree answers it");
+    }
+    if (mode == MergeMode.AUTO
+        && !isBelowMergeJoin()
+        && keys.mostGroups() < Math.min(FEW_GROUPS, groupsLimit())) {
+      return plan.declined(aggregate.last(), "its filter leaves few groups");
     }
     List<Integer> stored = keys.inStoredOrder();
     if (stored.isEmpty()
@@ -128,6 +143,11 @@ final class GroupRewrite {
             order,
             range -> mark.above(plan.rewrite(aggregate.rows()), aggregate.partials()))
         : plan.declined(aggregate.last(), UNORDERED);
+  }
+
+  private int groupsLimit() {
+    return Objects.requireNonNullElse(
+        QueryOptionsUtils.getNumGroupsLimit(options), Integer.MAX_VALUE);
   }
 
   /** Whether to stream groups that no stored order helps, so that none is dropped. */

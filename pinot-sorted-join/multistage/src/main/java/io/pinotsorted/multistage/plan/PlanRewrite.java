@@ -46,6 +46,16 @@ public final class PlanRewrite {
   /** Pinot's default of 100 lets a scan run a million rows past a reader that has had enough. */
   private static final String PENDING_LEAF_BLOCKS = "2";
 
+  /**
+   * Up to this many rows, pacing an exchange costs more than Pinot's sorting or hashing of them.
+   */
+  private static final int FEW_ROWS = 10_000;
+
+  /** The same, for the rows that each server sends once it has applied a limit. */
+  private static final int SMALL_LIMIT = 1_000;
+
+  static final String TOO_FEW_ROWS = "it has too few rows to gain";
+
   private final Stages stages;
   private final Tables tables;
   private final JoinRequests joins;
@@ -196,12 +206,18 @@ public final class PlanRewrite {
         RowRange.of(
             Math.max(sort.getOffset(), 0), sort.getFetch() < 0 ? Long.MAX_VALUE : sort.getFetch());
     Optional<Ordered> source = ordered(rows, order);
+    String objection =
+        source.isEmpty() || order.isEmpty() || !tables.isSortedColumn(rows, order.get(0).column())
+            ? "its first key is not stored in order"
+            : hasFewRows(rows, FEW_ROWS)
+                ? TOO_FEW_ROWS
+                : copied && range.end() <= SMALL_LIMIT && LeafSort.isSelection(rows)
+                    ? "under so small a limit, only the servers merge"
+                    : null;
     boolean merges =
         !order.isEmpty()
             && (orderByMode == MergeMode.ON
-                || (orderByMode == MergeMode.AUTO
-                    && source.isPresent()
-                    && tables.isSortedColumn(rows, order.get(0).column())));
+                || (orderByMode == MergeMode.AUTO && objection == null));
     Optional<Ordered> unordered = source.isPresent() ? Optional.empty() : ordered(rows, List.of());
     PlanNode input;
     if (source.filter(it -> merges || it.streamsAnyway()).isPresent()) {
@@ -215,8 +231,8 @@ public final class PlanRewrite {
     } else if (merges && copied && !stages.isLeaf(send)) {
       input = rewrite(sent);
     } else {
-      if (!order.isEmpty() && orderByMode != MergeMode.OFF) {
-        decisions.note(sort, "its first key is not stored in order");
+      if (!order.isEmpty() && orderByMode != MergeMode.OFF && objection != null) {
+        decisions.note(sort, objection);
       }
       return leftToPinot(sort);
     }
@@ -276,6 +292,14 @@ public final class PlanRewrite {
                                 input
                                     .build()
                                     .apply(node instanceof ProjectNode ? range : RowRange.ALL)))));
+  }
+
+  /**
+   * Whether {@code AUTO} should leave a node's rows to an operator of Pinot's that takes at most
+   * {@code cap}.
+   */
+  boolean hasFewRows(PlanNode rows, int cap) {
+    return tables.mostRows(rows) <= Math.min(FEW_ROWS, cap) && !groups.isBelowMergeJoin();
   }
 
   /** Whether a node's rows can be had in order of a key with little or no sorting. */

@@ -2,8 +2,10 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.orderby.segment.Monotone;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
@@ -17,6 +19,7 @@ import org.apache.pinot.query.planner.logical.RexExpression;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
+import org.apache.pinot.query.planner.plannode.FilterNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.TableScanNode;
@@ -24,6 +27,7 @@ import org.apache.pinot.query.planner.plannode.TableScanNode;
 /** The keys of an aggregate that a leaf computes, as expressions over its table's columns. */
 final class ScanKeys {
   private final List<ExpressionContext> keys = new ArrayList<>();
+  private final Map<ExpressionContext, Integer> listedValues = new HashMap<>();
   private final Tables tables;
   private final int stage;
   private boolean multiValued;
@@ -32,6 +36,12 @@ final class ScanKeys {
   ScanKeys(AggregateNode aggregate, Tables tables) {
     this.tables = tables;
     this.stage = aggregate.getStageId();
+    for (PlanNode node = aggregate; !node.getInputs().isEmpty(); node = node.getInputs().get(0)) {
+      if (node instanceof FilterNode filter) {
+        Comparisons.conjuncts(List.of(filter.getCondition()))
+            .forEach(term -> noteValueList(term, filter));
+      }
+    }
     for (int column : aggregate.getGroupKeys()) {
       keys.add(resolve(new InputRef(column), aggregate.getInputs().get(0)));
     }
@@ -56,6 +66,25 @@ final class ScanKeys {
                     .boxed())
         .distinct()
         .toList();
+  }
+
+  /** Finite only if the filter lists the values of every key. */
+  double mostGroups() {
+    return keys.stream()
+        .mapToDouble(
+            key -> listedValues.containsKey(key) ? listedValues.get(key) : Double.POSITIVE_INFINITY)
+        .reduce(1, (a, b) -> a * b);
+  }
+
+  private void noteValueList(RexExpression term, FilterNode filter) {
+    if (term instanceof FunctionCall call
+        && Set.of("EQUALS", "IN").contains(call.getFunctionName())) {
+      List<RexExpression> operands = call.getFunctionOperands();
+      if (operands.get(0) instanceof InputRef
+          && operands.stream().skip(1).allMatch(RexExpression.Literal.class::isInstance)) {
+        listedValues.put(resolve(operands.get(0), filter), operands.size() - 1);
+      }
+    }
   }
 
   boolean areInAStarTree() {

@@ -52,6 +52,9 @@ final class SetRewrite {
     if (receives.size() < node.getInputs().size()) {
       return plan.declined(node, "a branch is a spool, or has other types");
     }
+    if (mode == MergeMode.AUTO && plan.hasFewRows(node, Integer.MAX_VALUE)) {
+      return plan.declined(node, PlanRewrite.TOO_FEW_ROWS);
+    }
     List<List<SortKey>> orders = orders(node, KeyOrder.withoutRepeats(wanted));
     for (List<SortKey> order : orders) {
       if (receives.stream().allMatch(it -> plan.comesInOrder(Stages.sentTo(it), order.get(0)))) {

@@ -140,6 +140,9 @@ final class Tables {
     if (node instanceof AggregateNode aggregate && aggregate.getGroupKeys().isEmpty()) {
       return 1;
     }
+    if (node instanceof SetOpNode) {
+      return (long) node.getInputs().stream().mapToDouble(this::mostRows).sum();
+    }
     long below =
         node.getInputs().size() == 1 && !(node instanceof UnnestNode)
             ? mostRows(node.getInputs().get(0))

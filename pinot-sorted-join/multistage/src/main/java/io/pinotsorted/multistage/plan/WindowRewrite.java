@@ -59,6 +59,9 @@ final class WindowRewrite {
     if (receive == null) {
       return plan.declined(node, "it reads a spool");
     }
+    if (mode == MergeMode.AUTO && plan.hasFewRows(receive, maxRows(node))) {
+      return plan.declined(node, PlanRewrite.TOO_FEW_ROWS);
+    }
     List<WindowSpec> readings =
         specOf(node).map(it -> it.readings(KeyOrder.withoutRepeats(wanted))).orElse(List.of());
     for (WindowSpec reading : readings) {
