@@ -226,10 +226,18 @@ final class BenchOptions {
     double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
     Pace onCluster =
         caseName.startsWith(AutoSweep.PREFIX)
-            ? new Pace(20, 60, 2.5, 0.5, true)
+            ? new Pace(300, 0, 2.5, 0.5, true)
             : new Pace(3, 500, Double.POSITIVE_INFINITY, 10, false);
+    if (!quick && caseName.startsWith("export/")) {
+      // One run takes seconds.
+      return withFlags(new Pace(5, 100, Double.POSITIVE_INFINITY, 10, true));
+    }
     Pace usual =
         cluster ? onCluster : new Pace(thorough ? 7 : 3, 100, thorough ? 3 : 1, warmUp, true);
+    return withFlags(usual);
+  }
+
+  private Pace withFlags(Pace usual) {
     return new Pace(
         rounds != null ? rounds : usual.rounds(),
         turnMillis != null ? turnMillis : usual.turnMillis(),

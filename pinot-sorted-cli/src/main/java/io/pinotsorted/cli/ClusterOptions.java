@@ -4,9 +4,10 @@ import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.cli.inspect.ClusterInspection;
-import io.pinotsorted.client.OrderedReader;
+import io.pinotsorted.client.catalog.ClusterCatalog;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.RestClient;
+import io.pinotsorted.client.run.Session;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -60,29 +61,28 @@ final class ClusterOptions {
     return controller != null || broker != null || trusted != null || serverTls != null;
   }
 
-  OrderedReader connect(Map<String, String> environment) throws IOException {
-    OrderedReader.Builder reader =
-        OrderedReader.builder()
-            .controller(url(requireNonNull(controller)))
-            .authorization(environment.getOrDefault(TOKEN_VARIABLE, ""));
-    if (broker != null) {
-      reader.broker(url(broker));
-    }
-    if (trusted != null) {
-      reader.sslContext(trusting(trusted));
-    }
-    if (serverTls != null) {
-      reader.serverTls(serverTls);
-    }
-    return reader.build();
+  Session connect(Map<String, String> environment) throws IOException {
+    Credentials credentials = credentials(environment);
+    return new Session(
+        new ClusterCatalog(controllerUrl(), broker == null ? null : url(broker), credentials),
+        credentials);
   }
 
   ClusterInspection inspection(Map<String, String> environment) throws IOException {
-    Credentials credentials =
-        new Credentials(
-            environment.get(TOKEN_VARIABLE), trusted == null ? null : trusting(trusted), false);
     return new ClusterInspection(
-        RestClient.checked(url(requireNonNull(controller))), new RestClient(credentials));
+        RestClient.checked(controllerUrl()), new RestClient(credentials(environment)));
+  }
+
+  private Credentials credentials(Map<String, String> environment) throws IOException {
+    return Credentials.of(
+        environment.get(TOKEN_VARIABLE),
+        trusted == null ? null : trusting(trusted),
+        serverTls,
+        controllerUrl());
+  }
+
+  private URI controllerUrl() {
+    return url(requireNonNull(controller));
   }
 
   /** Neither this nor picocli quotes a bad URL, which may hold a password. */

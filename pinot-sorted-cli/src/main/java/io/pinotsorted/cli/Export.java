@@ -1,9 +1,10 @@
 package io.pinotsorted.cli;
 
-import io.pinotsorted.cli.output.RowWriter;
-import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.client.error.ClientError;
+import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.wire.Statistics;
+import io.pinotsorted.core.stream.Batch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -37,7 +38,7 @@ final class Export {
     this.terminal = terminal;
   }
 
-  void run(OrderedRows rows, RowWriter writer) throws IOException {
+  void run(BatchedRows rows, BatchWriter writer) throws IOException {
     Timer timer = new Timer("export-progress", true);
     timer.schedule(
         new TimerTask() {
@@ -49,16 +50,21 @@ final class Export {
         TICK_MILLIS,
         TICK_MILLIS);
     try {
-      while (rows.hasNext()) {
-        write(writer, rows.next());
+      for (Batch batch = rows.nextBatch(); batch != null; batch = rows.nextBatch()) {
+        write(writer, batch);
       }
     } finally {
       timer.cancel();
       end();
     }
-    writer.flush();
+    boolean partial = rows.statistics().getOrDefault(Statistics.GROUPS_DROPPED, 0L) > 0;
+    if (partial) {
+      writer.flush();
+    } else {
+      writer.finish();
+    }
     terminal.note(summary(rows.statistics()));
-    if (rows.statistics().getOrDefault(Statistics.GROUPS_DROPPED, 0L) > 0) {
+    if (partial) {
       throw ClientError.SORTED_INCOMPLETE_RESULT.exception(
           "Pinot's own plan ran, and dropped the groups past numGroupsLimit. Raise that, or see"
               + " EXPLAIN PLAN FOR on why the groups did not stream");
@@ -89,12 +95,12 @@ final class Export {
     }
   }
 
-  private synchronized void write(RowWriter writer, @Nullable Object[] row) throws IOException {
-    writer.write(row);
-    rowsWritten++;
+  private synchronized void write(BatchWriter writer, Batch batch) throws IOException {
+    writer.write(batch);
+    rowsWritten += batch.size();
   }
 
-  private synchronized void tick(RowWriter writer) {
+  private synchronized void tick(BatchWriter writer) {
     if (ended || lateFailure != null) {
       return;
     }

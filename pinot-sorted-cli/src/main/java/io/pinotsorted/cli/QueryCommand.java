@@ -1,20 +1,22 @@
 package io.pinotsorted.cli;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
-import io.pinotsorted.cli.output.CsvStyle;
-import io.pinotsorted.cli.output.Format;
-import io.pinotsorted.client.OrderedReader;
-import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.cli.output.BatchWriter;
+import io.pinotsorted.cli.parts.PartFolder;
 import io.pinotsorted.client.catalog.Credentials;
+import io.pinotsorted.client.error.MissingSegments;
+import io.pinotsorted.client.run.BatchedRows;
+import io.pinotsorted.client.run.Resume;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.client.sql.Statement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -51,19 +53,7 @@ final class QueryCommand implements Callable<Integer> {
 
   @CommandLine.Mixin ClusterOptions cluster = new ClusterOptions();
 
-  @Option(names = "--format", paramLabel = "table|csv|jsonl", description = "Default: table.")
-  Format format = Format.TABLE;
-
-  @Option(
-      names = "--escape-formulas",
-      description = "In CSV, puts ' before text that a spreadsheet would run as a formula.")
-  boolean escapeFormulas;
-
-  @Option(
-      names = "--null-text",
-      paramLabel = "TEXT",
-      description = "In CSV, writes a null as TEXT, and quotes equal values. Default: nothing.")
-  @Nullable String nullText;
+  @CommandLine.Mixin OutputOptions output = new OutputOptions();
 
   @Parameters(paramLabel = "SQL", description = "The query, or - to read it from standard input.")
   String sql;
@@ -74,28 +64,81 @@ final class QueryCommand implements Callable<Integer> {
     Terminal terminal = main.terminal;
     String text = sql.equals("-") ? SqlInput.read(terminal.in()) : sql;
     Statement.nearMisses(text).forEach(note -> terminal.note("pinot-sorted: " + note));
-    if (tables.isEmpty()) {
-      try (OrderedReader reader = cluster.connect(terminal.environment())) {
-        export(() -> reader.query(text));
-      }
+    Map<String, Path> folders = tables.isEmpty() ? Map.of() : TableFolders.parse(spec, tables);
+    // Before any archive is unpacked or any file written, so that a slip in the SQL shows at once.
+    Statement statement =
+        tables.isEmpty() ? Statement.parse(text) : Statement.parseAllowingAggregate(text);
+    if (output.folder == null) {
+      run(
+          statement,
+          folders,
+          null,
+          rows -> output.encoding().open(rows.schema(), rows.order(), terminal.out()));
       return 0;
     }
-    Map<String, Path> folders = TableFolders.parse(spec, tables);
-    // Before any archive is unpacked, so that a slip in the SQL shows at once.
-    Statement statement = Statement.parseAllowingAggregate(text);
-    try (EmbeddedCluster local =
-            EmbeddedCluster.start(folders, servers == null ? 1 : servers, terminal::note);
-        Session session = new Session(local.catalog(), Credentials.NONE)) {
-      export(() -> statement.isAggregate() ? local.aggregate(statement) : session.query(statement));
+    try (PartFolder parts =
+        PartFolder.open(output.folder, text, output.encoding(), output.resume)) {
+      if (!parts.isComplete()) {
+        writeParts(statement, folders, parts);
+      }
+      terminal.note(
+          "The export in %s is complete: %d %s"
+              .formatted(
+                  output.folder, parts.numParts(), parts.numParts() == 1 ? "part" : "parts"));
     }
     return 0;
   }
 
-  private void export(Supplier<OrderedRows> query) throws IOException {
-    CsvStyle style = new CsvStyle(escapeFormulas, nullText == null ? "" : nullText);
-    Export export = new Export(main.terminal);
-    try (OrderedRows rows = query.get()) {
-      export.run(rows, format.open(rows.schema(), main.terminal.out(), style));
+  private void writeParts(Statement statement, Map<String, Path> folders, PartFolder parts)
+      throws IOException {
+    Resume place = parts.place();
+    try {
+      run(
+          statement,
+          folders,
+          place,
+          rows -> {
+            BatchWriter writer = parts.writer(rows.schema(), rows.order(), output.rowsPerFile);
+            if (place.rowsDone() > 0) {
+              main.terminal.note(
+                  String.format(Locale.ROOT, "Going on after %,d rows", place.rowsDone()));
+            }
+            return writer;
+          });
+    } catch (MissingSegments e) {
+      parts.dropNewParts();
+      throw e;
+    }
+  }
+
+  private void run(
+      Statement statement,
+      Map<String, Path> folders,
+      @Nullable Resume resume,
+      IOFunction<BatchedRows, BatchWriter> writers)
+      throws IOException {
+    Terminal terminal = main.terminal;
+    try (EmbeddedCluster local =
+            folders.isEmpty()
+                ? null
+                : EmbeddedCluster.start(folders, servers == null ? 1 : servers, terminal::note);
+        Session session =
+            local == null
+                ? cluster.connect(terminal.environment())
+                : new Session(local.catalog(), Credentials.NONE)) {
+      Export export = new Export(terminal);
+      try (BatchedRows rows =
+              local != null && statement.isAggregate()
+                  ? local.aggregate(statement)
+                  : session.query(statement, resume);
+          BatchWriter writer = writers.apply(rows)) {
+        export.run(rows, writer);
+      } catch (IOException e) {
+        if (output.folder != null) {
+          throw PartFolder.failure(output.folder, e);
+        }
+        throw e;
+      }
     }
   }
 
@@ -109,11 +152,7 @@ final class QueryCommand implements Callable<Integer> {
     require(
         servers == null || (servers >= 1 && servers <= MAX_SERVERS),
         "--servers must be from 1 to " + MAX_SERVERS);
-    require(!escapeFormulas || format == Format.CSV, "--escape-formulas needs --format csv");
-    require(nullText == null || format == Format.CSV, "--null-text needs --format csv");
-    require(
-        nullText == null || CsvStyle.isPlain(nullText),
-        "--null-text cannot hold a comma, a semicolon, a double quote, a tab or a line break");
+    output.check(this::require);
   }
 
   private void require(boolean condition, String message) {

@@ -5,11 +5,14 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
-import io.pinotsorted.cli.output.CsvStyle;
+import io.pinotsorted.cli.output.Encoding;
 import io.pinotsorted.cli.output.Format;
 import io.pinotsorted.cli.testing.Command;
 import io.pinotsorted.cli.testing.WithFolder;
-import io.pinotsorted.client.OrderedRows;
+import io.pinotsorted.client.run.BatchedRows;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,13 +64,13 @@ public class ExportTest extends WithFolder {
 
   @Test(timeOut = 60_000)
   public void whileTheQueryWaitsProgressIsDrawnAndAClosedPipeIsNoticed() throws IOException {
-    OrderedRows rows = new OneRowThenSilence();
+    BatchedRows rows = new OneRowThenSilence();
     OutputStream out = closedPipe();
     Export export = new Export(terminal(out, true));
     IOException failure =
         expectThrows(
             IOException.class,
-            () -> export.run(rows, Format.CSV.open(rows.schema(), out, CsvStyle.DEFAULT)));
+            () -> export.run(rows, Encoding.of(Format.CSV).open(rows.schema(), rows.order(), out)));
     assertTrue(Export.isClosedPipe(failure));
     assertFalse(Thread.interrupted());
     Command.assertContains(err.toString(), "\r\033[K1 rows, ");
@@ -90,24 +93,34 @@ public class ExportTest extends WithFolder {
     return Channels.newOutputStream(pipe.sink());
   }
 
-  private static final class OneRowThenSilence implements OrderedRows {
+  private static final class OneRowThenSilence implements BatchedRows {
     private boolean taken;
 
     @Override
-    public boolean hasNext() {
+    public Batch nextBatch() {
       try {
         Thread.sleep(taken ? Long.MAX_VALUE : 0);
-        return true;
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new IllegalStateException(e);
       }
+      taken = true;
+      return Rows.ofInts(Rows.parse("1"));
+    }
+
+    @Override
+    public KeyOrder order() {
+      return KeyOrder.NONE;
+    }
+
+    @Override
+    public boolean hasNext() {
+      throw new UnsupportedOperationException();
     }
 
     @Override
     public Object[] next() {
-      taken = true;
-      return new Object[] {1};
+      throw new UnsupportedOperationException();
     }
 
     @Override

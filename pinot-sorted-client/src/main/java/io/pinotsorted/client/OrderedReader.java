@@ -124,9 +124,7 @@ public final class OrderedReader implements AutoCloseable {
       if ((controller == null) == tables.isEmpty()) {
         throw new IllegalStateException("Give either a controller or segments");
       }
-      boolean https = controller != null && "https".equalsIgnoreCase(controller.getScheme());
-      boolean tls = serverTls == null ? https || sslContext != null : serverTls;
-      Credentials credentials = new Credentials(authorization, sslContext, tls);
+      Credentials credentials = Credentials.of(authorization, sslContext, serverTls, controller);
       Catalog catalog =
           controller == null
               ? Catalog.of(List.copyOf(tables.values()))

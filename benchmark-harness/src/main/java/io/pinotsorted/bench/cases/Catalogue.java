@@ -71,6 +71,7 @@ public final class Catalogue {
   public static List<BenchCase> all(Scale scale, List<String> pluginOptions) {
     Catalogue catalogue = new Catalogue(scale, pluginOptions);
     catalogue.addLayouts();
+    catalogue.addExports();
     catalogue.addGrowth();
     catalogue.addQueryVariants();
     catalogue.addDisjointVariants();
@@ -94,6 +95,19 @@ public final class Catalogue {
         add(name + "-unpruned", ascending.via(Route.UNPRUNED), MILLION);
       }
     }
+  }
+
+  private void addExports() {
+    Selection all = interleaved(100, 50_000).via(Route.READER).with(pluginOptions);
+    SelectionCase rows =
+        new SelectionCase(
+            "export/reader/all",
+            all,
+            all.table().totalRows(),
+            EnumSet.of(Contestant.ON, Contestant.DUCKDB),
+            1);
+    cases.add(rows);
+    cases.add(new ExportCase("export/parquet/all", rows));
   }
 
   private void addGrowth() {

@@ -3,6 +3,7 @@ package io.pinotsorted.bench.engine;
 import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -33,11 +34,21 @@ public final class DuckDb implements AutoCloseable {
     database = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:", settings);
     try (Statement statement = database.createStatement()) {
       for (Dataset dataset : datasets) {
-        String file = cache.duckDb(dataset).toString().replace("'", "''");
+        String file = quoted(cache.duckDb(dataset));
         String table = dataset.tableName();
-        statement.execute("ATTACH '%s' AS %s_file (READ_ONLY)".formatted(file, table));
+        statement.execute("ATTACH %s AS %s_file (READ_ONLY)".formatted(file, table));
         statement.execute("CREATE VIEW %s AS FROM %s_file.%s".formatted(table, table, table));
       }
+    }
+  }
+
+  public static String quoted(Path file) {
+    return "'" + file.toString().replace("'", "''") + "'";
+  }
+
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = database.createStatement()) {
+      statement.execute(sql);
     }
   }
 

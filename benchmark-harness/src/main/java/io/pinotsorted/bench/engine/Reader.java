@@ -3,10 +3,17 @@ package io.pinotsorted.bench.engine;
 import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.output.BatchWriter;
+import io.pinotsorted.cli.output.Encoding;
+import io.pinotsorted.cli.output.Format;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Credentials;
+import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.run.Session;
+import io.pinotsorted.core.stream.Batch;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,6 +63,17 @@ public final class Reader implements AutoCloseable {
         }
       }
     };
+  }
+
+  public void writeParquet(String sql, Path file) throws IOException {
+    try (BatchedRows rows = session.query(sql);
+        OutputStream out = Files.newOutputStream(file);
+        BatchWriter writer = Encoding.of(Format.PARQUET).open(rows.schema(), rows.order(), out)) {
+      for (Batch batch = rows.nextBatch(); batch != null; batch = rows.nextBatch()) {
+        writer.write(batch);
+      }
+      writer.finish();
+    }
   }
 
   @Override

@@ -73,6 +73,8 @@ final class Targets {
       String target = name + ": first row 200x sooner than stock";
       ratio(target, name, STOCK, ON, Figures::firstRowMs, measured -> measured >= 200);
     }
+    faster("export/reader/all", DUCKDB, 2);
+    near("export/parquet/all", DUCKDB, 1.5);
     near("segments/10000-disjoint/10", STOCK, 1.1);
     near("segments/10000/all", DUCKDB, 2);
     heap(48);

@@ -10,8 +10,10 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.cli.files.ScratchFolder;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
 import org.testng.annotations.AfterClass;
@@ -70,6 +72,30 @@ public class InstalledCommandIT {
     assertFalse(PathUtils.isEmptyDirectory(installation.temporaryFolder()));
     command.toHandle().destroy();
     assertNotEquals(command.waitFor(), 0);
+  }
+
+  /**
+   * The tests' class path has more than the command's, so only this shows that nothing is missing
+   * from it.
+   */
+  public void typedFormatsNeedOnlyThePackagedJars() throws Exception {
+    for (Map.Entry<String, String> magic :
+        Map.of("arrow", "ARROW1", "parquet", "PAR1").entrySet()) {
+      Process command =
+          installation.start(
+              QUICK,
+              "query",
+              "--table",
+              table,
+              "--format",
+              magic.getKey(),
+              "SELECT * FROM t ORDER BY k");
+      String file =
+          new String(command.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
+      assertEquals(command.waitFor(), 0, installation.errors());
+      assertTrue(file.startsWith(magic.getValue()) && file.endsWith(magic.getValue()));
+      assertTrue(installation.errors().matches("100,000 rows in .*\n"), installation.errors());
+    }
   }
 
   public void theBenchmarkSaysThatItNeedsACheckout() throws Exception {

@@ -3,6 +3,7 @@ package io.pinotsorted.it.reader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
@@ -18,13 +19,17 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.apache.pinot.spi.exception.QueryException;
+import org.testng.SkipException;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeClass;
@@ -34,6 +39,7 @@ import org.testng.annotations.Test;
 @Test(timeOut = 300_000)
 public class SeparateServersIT {
   private static final int HALF = 300_000;
+  private static final int PART_ROWS = 4_000;
 
   /** About 75 MB from each server. */
   private static final String ALL = "SELECT k, concat(s, k, '') AS wide FROM t ORDER BY k";
@@ -143,6 +149,80 @@ public class SeparateServersIT {
     } finally {
       servers[1] = new ServerProcess(folder(1));
     }
+  }
+
+  /** Each try is killed, or loses a server, some time after it has added a part. */
+  public void anExportSurvivesKillsAtRandomPoints() throws Exception {
+    Random random = new Random(Long.getLong("soak.seed", 1));
+    Path folder = scratch.newFolder();
+    for (int attempt = 0; attempt < 4; attempt++) {
+      int before = parts(folder).size();
+      Process command = exportTo(folder);
+      Await.until("a part is added", () -> parts(folder).size() > before || !command.isAlive());
+      Thread.sleep(random.nextInt(100));
+      if (attempt % 2 == 0) {
+        command.destroyForcibly();
+      } else {
+        int victim = random.nextInt(servers.length);
+        servers[victim].close();
+        servers[victim] = new ServerProcess(folder(victim));
+      }
+      assertNotEquals(command.waitFor(), 0, installation.errors());
+      assertTrue(readParts(folder) > 0);
+      assertFalse(Files.exists(folder.resolve("_SUCCESS")));
+    }
+    assertEquals(exportTo(folder).waitFor(), 0, installation.errors());
+    assertEquals(readParts(folder), 2 * HALF);
+    assertEquals(parts(folder).size(), 2 * HALF / PART_ROWS);
+  }
+
+  /** A limit on a file's size fails a write as a full disk does. */
+  public void aFullDiskLeavesWholePartsOnly() throws Exception {
+    Path folder = scratch.newFolder();
+    Process command = exportTo(folder);
+    Await.until("a part is added", () -> !parts(folder).isEmpty());
+    if (new ProcessBuilder("sh", "-c", "prlimit --fsize=100000 --pid " + command.pid())
+            .start()
+            .waitFor()
+        != 0) {
+      command.destroyForcibly();
+      throw new SkipException("Needs Linux's prlimit");
+    }
+    assertEquals(command.waitFor(), 1);
+    assertTrue(installation.errors().contains("SORTED_OUTPUT_FAILED"), installation.errors());
+    assertEquals(readParts(folder), (long) PART_ROWS * parts(folder).size());
+    assertEquals(folder.toFile().list().length, parts(folder).size() + 1);
+  }
+
+  private Process exportTo(Path folder) throws IOException {
+    return installation.start(
+        "-Xmx128m -XX:TieredStopAtLevel=1",
+        "query",
+        "--controller",
+        controllerUrl(),
+        "--format=csv",
+        "--output=" + folder,
+        "--rows-per-file=" + PART_ROWS,
+        "--resume",
+        ALL);
+  }
+
+  private static List<Path> parts(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(file -> file.toString().endsWith(".csv")).sorted().toList();
+    }
+  }
+
+  /** Checks that the parts hold the first rows, and returns how many. */
+  private static long readParts(Path folder) throws IOException {
+    long next = 0;
+    for (Path part : parts(folder)) {
+      List<String> lines = Files.readAllLines(part);
+      for (String line : lines.subList(1, lines.size())) {
+        assertEquals(line, next + "," + "x".repeat(230) + next++);
+      }
+    }
+    return next;
   }
 
   public void aKilledReaderFreesTheServers() throws IOException {

@@ -15,9 +15,11 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.testng.SkipException;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
@@ -63,6 +65,30 @@ public class SmallHeapIT {
         50_000_000,
         i -> i + "," + i % SYMBOLS + ",s" + i % 7,
         table);
+  }
+
+  /** The files' rows are checked at a smaller size, by DuckDB. */
+  @Test
+  public void typedExports() throws Exception {
+    String table = table("events", 50_000_000, 50, 1);
+    for (String format : List.of("parquet", "arrow")) {
+      Path folder = scratch.newFolder();
+      Process command =
+          installation.start(
+              "-Xmx256m",
+              "query",
+              "--servers=2",
+              "--format=" + format,
+              "--output=" + folder,
+              "SELECT k, v, s FROM events ORDER BY k",
+              table);
+      assertEquals(command.waitFor(), 0, installation.errors());
+      assertTrue(
+          installation.errors().matches("50,000,000 rows in .*\n.* 50 parts\n"),
+          installation.errors());
+      System.out.print(format + ": " + installation.errors());
+      FileUtils.deleteDirectory(folder.toFile());
+    }
   }
 
   @Test

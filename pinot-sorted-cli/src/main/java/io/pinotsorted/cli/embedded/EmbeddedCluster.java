@@ -1,10 +1,10 @@
 package io.pinotsorted.cli.embedded;
 
 import io.pinotsorted.cli.files.SegmentSet;
-import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
+import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.core.config.ServerKey;
 import java.io.IOException;
@@ -60,7 +60,7 @@ public final class EmbeddedCluster implements AutoCloseable {
   }
 
   /** For a statement that {@link Statement#isAggregate}. All of its rows are held. */
-  public OrderedRows aggregate(Statement statement) {
+  public BatchedRows aggregate(Statement statement) {
     return Reducer.query(statement, catalog(), servers);
   }
 

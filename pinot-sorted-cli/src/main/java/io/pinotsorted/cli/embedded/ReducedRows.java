@@ -1,7 +1,12 @@
 package io.pinotsorted.cli.embedded;
 
-import io.pinotsorted.client.OrderedRows;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.sql.OutputColumns;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -10,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pinot.common.response.broker.ResultTable;
@@ -19,7 +25,9 @@ import org.apache.pinot.spi.utils.BytesUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's result, with each value that it has formatted as text back in its own type. */
-final class ReducedRows implements OrderedRows {
+final class ReducedRows implements BatchedRows {
+  private static final int BATCH_ROWS = 10_000;
+
   private final DataSchema schema;
   private final Iterator<@Nullable Object[]> rows;
   private final Map<String, Long> statistics;
@@ -63,6 +71,25 @@ final class ReducedRows implements OrderedRows {
   @Override
   public @Nullable Object[] next() {
     return rows.next();
+  }
+
+  @Override
+  public @Nullable Batch nextBatch() {
+    List<@Nullable Object[]> some = Lists.newArrayList(Iterators.limit(rows, BATCH_ROWS));
+    for (@Nullable Object[] row : some) {
+      Arrays.setAll(
+          row,
+          i ->
+              Optional.ofNullable(row[i])
+                  .map(schema.getColumnDataType(i)::toInternal)
+                  .orElse(null));
+    }
+    return some.isEmpty() ? null : BatchRows.toBatch(some, schema.getStoredColumnDataTypes());
+  }
+
+  @Override
+  public KeyOrder order() {
+    return KeyOrder.NONE;
   }
 
   @Override

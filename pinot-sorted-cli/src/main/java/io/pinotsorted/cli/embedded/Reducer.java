@@ -2,11 +2,11 @@ package io.pinotsorted.cli.embedded;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.error.ClientError;
+import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.sql.AggregatePlan;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.ServerFailures;
@@ -45,7 +45,7 @@ import org.apache.pinot.sql.parsers.CalciteSqlCompiler;
 final class Reducer {
   private Reducer() {}
 
-  static OrderedRows query(Statement statement, Catalog catalog, List<EmbeddedServer> servers) {
+  static BatchedRows query(Statement statement, Catalog catalog, List<EmbeddedServer> servers) {
     AggregatePlan plan = AggregatePlan.of(statement, catalog);
     List<Route> routes = plan.table().routes();
     PinotQuery query = forServers(plan, statement, routes.size());
@@ -97,7 +97,7 @@ final class Reducer {
   }
 
   /** The reducer writes a time as text in the JVM's zone, where an hour can come twice. */
-  private static synchronized OrderedRows reduce(
+  private static synchronized BatchedRows reduce(
       Statement statement,
       AggregatePlan plan,
       PinotQuery query,

@@ -9,14 +9,21 @@ import org.apache.pinot.common.utils.DataSchema;
 public enum Format {
   TABLE,
   CSV,
-  JSONL;
+  JSONL,
+  ARROW,
+  PARQUET;
 
-  /** {@code style} applies to CSV alone. */
+  public boolean isText() {
+    return this != ARROW && this != PARQUET;
+  }
+
+  /** For a format that {@link #isText}. {@code style} applies to CSV alone. */
   public RowWriter open(DataSchema schema, OutputStream out, CsvStyle style) throws IOException {
     return switch (this) {
       case TABLE -> new TableWriter(schema, out);
       case CSV -> new CsvWriter(schema, out, style);
       case JSONL -> new JsonLinesWriter(schema, out);
+      case ARROW, PARQUET -> throw new IllegalStateException(this + " is written in batches");
     };
   }
 

@@ -116,6 +116,17 @@ public class ControllerTest extends WithFolder {
   }
 
   @Test
+  public void aSegmentThatIsMissingFromTheStartLeavesNoPart() throws IOException {
+    controller.answer(
+        FakeController.routingPath("events_REALTIME"),
+        "{'Server_" + server.port() + "':{'segments':['events_1','gone']}}");
+    Path folder = newFolder();
+    query(TOKEN, SQL, "--output=" + folder, "--rows-per-file=1")
+        .assertFails("SORTED_INCOMPLETE_RESULT", "gone");
+    assertEquals(folder.toFile().list(), new String[] {"_checkpoint"});
+  }
+
+  @Test
   public void whatTheClusterLacksIsNamed() {
     query(TOKEN, "SELECT ts FROM other ORDER BY ts").assertFails("no table 'other'", "are events");
     controller.answer(

@@ -4,6 +4,7 @@ import static io.pinotsorted.client.error.ClientError.SORTED_ACCESS_DENIED;
 import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
 
 import com.google.common.base.Throwables;
+import java.net.URI;
 import java.security.NoSuchAlgorithmException;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -34,6 +35,20 @@ public final class Credentials {
       throw SORTED_ACCESS_DENIED.exception(
           "the token holds a line break or a character outside ASCII, so it cannot be sent");
     }
+  }
+
+  /**
+   * Unless {@code serverTls} says, servers use TLS if there is a context for it, or if the
+   * controller does.
+   */
+  public static Credentials of(
+      @Nullable String authorization,
+      @Nullable SSLContext tls,
+      @Nullable Boolean serverTls,
+      @Nullable URI controller) {
+    boolean https = controller != null && "https".equalsIgnoreCase(controller.getScheme());
+    return new Credentials(
+        authorization, tls, serverTls == null ? https || tls != null : serverTls);
   }
 
   public Optional<String> authorization() {

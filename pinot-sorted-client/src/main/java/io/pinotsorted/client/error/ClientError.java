@@ -34,6 +34,14 @@ public enum ClientError implements ErrorCode {
   SORTED_ACCESS_DENIED(QueryErrorCode.ACCESS_DENIED),
   /** A server reported an error, stopped, died, timed out or could not be reached. */
   SORTED_SERVER_FAILED(QueryErrorCode.SERVER_NOT_RESPONDING),
+  /** The output folder holds something else, or another export is writing to it. */
+  SORTED_OUTPUT_IN_USE(QueryErrorCode.QUERY_VALIDATION),
+  /** The output folder cannot be written to, or its disk is full. */
+  SORTED_OUTPUT_FAILED(QueryErrorCode.QUERY_EXECUTION),
+  /** The query has no place to go on from, or is not the one that the folder was begun with. */
+  SORTED_CANNOT_RESUME(QueryErrorCode.QUERY_VALIDATION),
+  /** A decimal has more digits than the file's type. */
+  SORTED_DECIMAL_OVERFLOW(QueryErrorCode.QUERY_EXECUTION),
   /** Rows would be missing: a segment is unavailable, or a server hit its cap on rows. */
   SORTED_INCOMPLETE_RESULT(QueryErrorCode.SERVER_SEGMENT_MISSING);
 

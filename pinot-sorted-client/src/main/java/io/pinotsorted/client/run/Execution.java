@@ -1,6 +1,5 @@
 package io.pinotsorted.client.run;
 
-import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.sql.JoinPlan;
 import io.pinotsorted.client.sql.OutputColumns;
 import io.pinotsorted.client.sql.Scan;
@@ -13,18 +12,21 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.FilterStream;
 import io.pinotsorted.core.stream.KeyOrder;
-import io.pinotsorted.core.stream.LimitStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.join.algorithm.Changelog;
 import io.pinotsorted.join.algorithm.JoinInput;
 import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.pinot.common.utils.DataSchema;
+import org.jspecify.annotations.Nullable;
 
 /** One running query: wires its plan's streams together, and owns what they hold. */
 final class Execution implements AutoCloseable {
@@ -33,27 +35,39 @@ final class Execution implements AutoCloseable {
   private final Statement statement;
   private final CallGroup calls;
   private final Workspace workspace;
+  private final @Nullable Resume resume;
 
-  Execution(Statement statement, CallGroup calls, Workspace workspace) {
+  /**
+   * {@code resume} is given for an export, whose first rows are kept even if the query then fails.
+   */
+  Execution(Statement statement, @Nullable Resume resume, CallGroup calls, Workspace workspace) {
+    this.resume = resume;
     this.statement = statement;
     this.calls = calls;
     this.workspace = workspace;
   }
 
-  OrderedRows select(SelectionPlan plan) {
+  BatchedRows select(SelectionPlan plan) {
     if (statement.explain()) {
       Explain explain = new Explain(calls, statement);
       explain.addScan(1, plan.scan(), statement.rowsNeeded());
       return explained(explain);
     }
-    ScanStreams streams = new ScanStreams(calls, plan.scan(), statement.rowsNeeded());
+    if (resume != null) {
+      calls.expectEarlyStop();
+    }
+    // Rows that have been added before the last key must not use up a server's limit.
+    boolean fromStart = resume == null || resume.isStart();
+    ScanStreams streams =
+        new ScanStreams(
+            calls, plan.scan(), fromStart ? statement.rowsNeeded() : Statement.NO_LIMIT);
     DataSchema schema = streams.awaitSchema();
     OutputColumns projection = OutputColumns.leading(plan.names(), schema);
-    return page(
-        streams.merge(schema, plan.scan().order(schema), workspace), projection, calls::drain);
+    KeyOrder order = plan.scan().order(schema);
+    return page(streams.merge(schema, order, workspace), order, projection);
   }
 
-  OrderedRows join(JoinPlan plan) {
+  BatchedRows join(JoinPlan plan) {
     if (statement.explain()) {
       Explain explain = new Explain(calls, statement);
       int depth = 1;
@@ -65,22 +79,38 @@ final class Execution implements AutoCloseable {
       return explained(explain);
     }
     calls.expectEarlyStop();
+    JoinInput left = input(plan.left(), plan.leftOrder());
+    JoinInput right = input(plan.right(), plan.spec().rightOrder());
+    BigDecimal earlyFire = plan.earlyFire();
     OrderedStream rows =
-        new MergeJoin(
-            plan.spec(),
-            input(plan.left(), plan.leftOrder()),
-            input(plan.right(), plan.spec().rightOrder()),
-            plan.residual(),
-            RowLimit.NONE,
-            KeyOrder.NONE,
-            workspace);
+        earlyFire == null
+            ? new MergeJoin(
+                plan.spec(), left, right, plan.residual(), RowLimit.NONE, KeyOrder.NONE, workspace)
+            : new Changelog(plan.spec(), left, right, plan.residual(), earlyFire, workspace);
     if (plan.filter() != Residual.NONE) {
-      rows = new FilterStream(rows, batch -> batch.where(plan.filter().over(batch)));
+      Residual filter =
+          earlyFire == null ? plan.filter() : row -> plan.filter().test(row.subList(1, row.size()));
+      rows = new FilterStream(rows, batch -> batch.where(filter.over(batch)));
     }
-    if (plan.sort() != null) {
-      rows = new SortStream(rows, plan.sort(), workspace);
+    return page(
+        plan.sorts() ? new SortStream(rows, plan.order(), workspace) : rows,
+        plan.order(),
+        plan.projection());
+  }
+
+  /**
+   * Before the first row of an export: throws if a server lacks a segment, which its scan would
+   * tell only at its end.
+   */
+  void confirmStart() {
+    if (resume != null) {
+      calls.verify();
     }
-    return page(rows, plan.projection(), calls::stopAndVerify);
+  }
+
+  /** Before the end is reported: throws if rows may have been missed. */
+  void confirmEnd() {
+    calls.finish();
   }
 
   Map<String, Long> statistics() {
@@ -104,16 +134,17 @@ final class Execution implements AutoCloseable {
         streams.merge(scan.declaredSchema(), new KeyOrder(order), workspace));
   }
 
-  private OrderedRows page(OrderedStream rows, OutputColumns projection, Runnable confirm) {
+  private BatchedRows page(OrderedStream rows, KeyOrder order, OutputColumns projection) {
+    RowRange range = RowRange.of(statement.offset(), statement.limit());
     return new Rows(
-        new LimitStream(rows, RowRange.of(statement.offset(), statement.limit())),
-        confirm,
+        Objects.requireNonNullElse(resume, Resume.START).rest(rows, order, range),
+        order,
         projection,
         this);
   }
 
-  private OrderedRows explained(Explain explain) {
+  private BatchedRows explained(Explain explain) {
     return new Rows(
-        explain, () -> {}, OutputColumns.leading(List.of("plan"), Explain.SCHEMA), this);
+        explain, KeyOrder.NONE, OutputColumns.leading(List.of("plan"), Explain.SCHEMA), this);
   }
 }

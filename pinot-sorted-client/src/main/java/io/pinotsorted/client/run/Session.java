@@ -1,6 +1,5 @@
 package io.pinotsorted.client.run;
 
-import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Databases;
@@ -18,6 +17,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.pinot.spi.env.PinotConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** Runs statements against one catalog, over one set of connections. Thread-safe. */
 public final class Session implements AutoCloseable {
@@ -42,20 +42,25 @@ public final class Session implements AutoCloseable {
     this.channels = new Channels(credentials);
   }
 
-  public OrderedRows query(String sql) {
+  public BatchedRows query(String sql) {
     return query(Statement.parse(sql));
   }
 
-  public OrderedRows query(Statement statement) {
+  public BatchedRows query(Statement statement) {
+    return query(statement, null);
+  }
+
+  /** With a {@code resume}, no row is given until every server is known to have its segments. */
+  public BatchedRows query(Statement statement, @Nullable Resume resume) {
     Catalog tables = name -> catalog.table(Databases.fullName(name, statement.options()));
     if (statement.from() instanceof SqlJoin join) {
       JoinPlan plan = JoinPlanner.plan(statement, join, tables);
       ReadAhead readAhead =
           statement.rowsNeeded() <= SHORT_JOIN_ROWS ? ReadAhead.SHORT : ReadAhead.FULL;
-      return start(statement, readAhead, execution -> execution.join(plan));
+      return start(statement, resume, readAhead, execution -> execution.join(plan));
     }
     SelectionPlan plan = SelectionPlan.of(statement, tables);
-    return start(statement, ReadAhead.FULL, execution -> execution.select(plan));
+    return start(statement, resume, ReadAhead.FULL, execution -> execution.select(plan));
   }
 
   @Override
@@ -63,12 +68,15 @@ public final class Session implements AutoCloseable {
     channels.close();
   }
 
-  private OrderedRows start(
-      Statement statement, ReadAhead readAhead, Function<Execution, OrderedRows> open) {
+  private BatchedRows start(
+      Statement statement,
+      @Nullable Resume resume,
+      ReadAhead readAhead,
+      Function<Execution, BatchedRows> open) {
     CallGroup calls = new CallGroup(channels, readAhead, statement.options());
     Workspace workspace =
         resources.open(UUID.randomUUID().toString(), statement.options(), calls::checkpoint);
-    Execution execution = new Execution(statement, calls, workspace);
+    Execution execution = new Execution(statement, resume, calls, workspace);
     try {
       return open.apply(execution);
     } catch (RuntimeException | Error e) {

@@ -1,8 +1,10 @@
 package io.pinotsorted.client.sql;
 
+import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
+import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -20,9 +22,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param match the match condition of an ASOF join
  * @param mergeOn the hint's choice of order for a join on time
+ * @param earlyFire the delay of a changelog, if one is asked for
  */
 record JoinClause(
-    JoinType type, SqlNode condition, @Nullable SqlNode match, @Nullable MergeOn mergeOn) {
+    JoinType type,
+    SqlNode condition,
+    @Nullable SqlNode match,
+    @Nullable MergeOn mergeOn,
+    @Nullable BigDecimal earlyFire) {
 
   static JoinClause of(Statement statement, SqlJoin join) {
     Refusals.refuseIf(join.isNatural(), "NATURAL JOIN");
@@ -53,7 +60,23 @@ record JoinClause(
         strategy.isEmpty(),
         "a join without /*+ joinOptions(join_strategy='sorted') */ after SELECT");
     Refusals.refuseIf(!strategy.equalsIgnoreCase("sorted"), "join_strategy='" + strategy + "'");
-    return new JoinClause(type, condition, match, JoinOptions.MERGE_ORDER.read(hint).orElse(null));
+    MergeOn mergeOn = JoinOptions.MERGE_ORDER.read(hint).orElse(null);
+    BigDecimal earlyFire = JoinOptions.EARLY_FIRE.read(hint).orElse(null);
+    if (earlyFire == null) {
+      return new JoinClause(type, condition, match, mergeOn, null);
+    }
+    requireOfChangelog(type != JoinType.INNER && match == null, "needs a LEFT, RIGHT or FULL join");
+    requireOfChangelog(
+        statement.orderBy().isEmpty(),
+        "gives rows in order of event time, so it takes no ORDER BY");
+    requireOfChangelog(mergeOn != MergeOn.KEY, "reads by time, so it takes no merge_order='key'");
+    return new JoinClause(type, condition, null, MergeOn.TIME, earlyFire);
+  }
+
+  static void requireOfChangelog(boolean condition, String need) {
+    if (!condition) {
+      throw SortedError.SORTED_EARLY_FIRE_UNSUPPORTED.exception("early_fire " + need);
+    }
   }
 
   private static Map<String, String> joinOptions(SqlSelect select) {

@@ -8,6 +8,7 @@ import io.pinotsorted.join.plan.JoinOrders;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.Side;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -57,6 +58,11 @@ public final class JoinPlanner {
     selected.forEach(layout::position);
     statement.orderBy().forEach(this::addWanted);
 
+    BigDecimal earlyFire = clause.earlyFire();
+    JoinClause.requireOfChangelog(
+        earlyFire == null || condition.interval() != null,
+        "needs an interval: a lower and an upper bound on time");
+
     JoinOrders orders =
         new JoinOrders(
             terms.type(),
@@ -70,7 +76,11 @@ public final class JoinPlanner {
     Optional<JoinOrders.Reading> inOrder = orders.yielding(order, leftWidth);
     JoinOrders.Reading reading = inOrder.orElseGet(orders::natural);
     JoinSpec spec = reading.spec();
-    KeyOrder sort = inOrder.isPresent() ? null : new KeyOrder(order);
+    OutputColumns projection =
+        new OutputColumns(
+            names(selected),
+            selected.stream().map(Column::type).toList(),
+            selected.stream().mapToInt(layout::joinedPosition).toArray());
     return new JoinPlan(
         scan(0, reading.leftOrder()),
         scan(1, spec.rightOrder()),
@@ -78,12 +88,11 @@ public final class JoinPlanner {
         reading.leftOrder(),
         asResidual(condition.residual(), leftWidth),
         asResidual(filter, leftWidth),
-        sort,
-        new OutputColumns(
-            names(selected),
-            selected.stream().map(Column::type).toList(),
-            selected.stream().mapToInt(layout::joinedPosition).toArray()),
-        steps(spec, sort != null));
+        new KeyOrder(order),
+        inOrder.isEmpty(),
+        earlyFire,
+        earlyFire == null ? projection : projection.afterText("op"),
+        steps(spec, inOrder.isEmpty()));
   }
 
   private Column column(SqlNode expression, String where) {
@@ -177,6 +186,9 @@ public final class JoinPlanner {
     }
     if (!terms.after().isEmpty()) {
       steps.add("FILTER(" + text(terms.after(), " AND ") + ")");
+    }
+    if (clause.earlyFire() != null) {
+      steps.add("CHANGELOG(earlyFire:" + clause.earlyFire() + ")");
     }
     String kind = spec.interval() != null ? "INTERVAL" : clause.match() != null ? "ASOF" : "EQUI";
     String match = clause.match() == null ? "" : ",match:" + Refusals.text(clause.match());

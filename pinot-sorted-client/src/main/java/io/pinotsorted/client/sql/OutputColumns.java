@@ -1,10 +1,14 @@
 package io.pinotsorted.client.sql;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyOrder;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +46,36 @@ public final class OutputColumns {
     return new DataSchema(names.clone(), types.clone());
   }
 
-  public @Nullable Object[] rowAt(Batch batch, int index) {
-    @Nullable Object[] row = new Object[positions.length];
-    for (int i = 0; i < row.length; i++) {
-      Object value = batch.column(positions[i]).get(index);
-      row[i] = value == null ? null : types[i].toExternal(value);
+  /** For rows that have gained a first column, which is output too. */
+  OutputColumns afterText(String name) {
+    return new OutputColumns(
+        List.of(ArrayUtils.addFirst(names, name)),
+        List.of(ArrayUtils.addFirst(types, ColumnDataType.STRING)),
+        IntStream.concat(IntStream.of(0), IntStream.of(positions).map(position -> position + 1))
+            .toArray());
+  }
+
+  /** The positions of the output columns, and then those of the keys that are not among them. */
+  public int[] positionsWith(KeyOrder order) {
+    IntStream keys =
+        order.keys().stream()
+            .mapToInt(SortKey::column)
+            .filter(it -> !ArrayUtils.contains(positions, it));
+    return IntStream.concat(IntStream.of(positions), keys).toArray();
+  }
+
+  /** New rows, from the first columns of a batch, with the types that a caller expects. */
+  public static @Nullable Object[][] toExternal(Batch batch, DataSchema schema) {
+    @Nullable Object[][] rows = BatchRows.toRows(batch.firstColumns(schema.size()));
+    for (int column = 0; column < schema.size(); column++) {
+      ColumnDataType type = schema.getColumnDataType(column);
+      if (!type.isNumber() && type != ColumnDataType.STRING) {
+        for (@Nullable Object[] row : rows) {
+          Object value = row[column];
+          row[column] = value == null ? null : type.toExternal(value);
+        }
+      }
     }
-    return row;
+    return rows;
   }
 }

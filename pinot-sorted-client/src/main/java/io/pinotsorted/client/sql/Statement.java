@@ -11,11 +11,18 @@ import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.control.SortedHints;
+import io.pinotsorted.core.control.SqlTree;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlExplain;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -23,6 +30,7 @@ import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.common.function.FunctionRegistry;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
 import org.apache.pinot.sql.parsers.SqlCompilationException;
@@ -46,6 +54,8 @@ public record Statement(
 
   /** Pinot's own 15 s would cut an export short. */
   private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(24);
+
+  private static final Set<String> CHANGING = Set.of("now", "ago", "agomv", "rand");
 
   public static Statement parse(String sql) {
     return parse(sql, false);
@@ -91,6 +101,43 @@ public record Statement(
 
   public boolean isAggregate() {
     return AggregatePlan.isAggregate(select);
+  }
+
+  /**
+   * Whether both ask for the same rows, however they are laid out, and whatever time and memory
+   * they allow.
+   */
+  public boolean asksTheSameAs(Statement other) {
+    return essence().equals(other.essence());
+  }
+
+  private List<Object> essence() {
+    Map<String, String> meaningful = new TreeMap<>();
+    options.forEach(
+        (name, value) -> {
+          if (!Spelling.isOption(name)
+              && !name.equals(QueryOptionKey.TIMEOUT_MS)
+              && !name.equals(QueryOptionKey.MAX_EXECUTION_THREADS)) {
+            meaningful.put(name.toLowerCase(Locale.ROOT), value);
+          }
+        });
+    return List.of(select.toString(), orderBy.toString(), offset, limit, explain, meaningful);
+  }
+
+  /** What keeps a second run from finding the place where a first one stopped, if anything does. */
+  public Optional<String> obstacleToResuming() {
+    if (explain || isAggregate()) {
+      return Optional.of(explain ? "an explain" : "an aggregate");
+    }
+    if (orderBy.isEmpty()) {
+      return Optional.of("a query without ORDER BY");
+    }
+    return Stream.concat(Stream.of(select), orderBy.stream())
+        .flatMap(part -> SqlTree.findAll(part, SqlCall.class).stream())
+        .map(call -> call.getOperator().getName())
+        .filter(name -> CHANGING.contains(FunctionRegistry.canonicalize(name)))
+        .findAny()
+        .map(name -> "a query with " + name + "(), whose value changes from run to run,");
   }
 
   public SqlNode from() {

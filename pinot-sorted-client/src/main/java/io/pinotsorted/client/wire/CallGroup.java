@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.pinot.common.proto.PinotQueryServerGrpc;
 import org.apache.pinot.common.proto.Server.ServerRequest;
 import org.apache.pinot.common.proto.Server.ServerResponse;
@@ -72,28 +73,34 @@ public final class CallGroup implements AutoCloseable {
     return call;
   }
 
-  /** Call it before reading, if {@link #stopAndVerify} will be used. */
+  /** Call it before reading, if the servers may have many rows left at the end. */
   public void expectEarlyStop() {
     mayStopEarly = true;
   }
 
   /**
-   * Stops the calls that are still open, and fails if the rows they sent cannot be trusted. A
-   * server reports a missing segment only after its last row, so a check stands in for its report.
+   * Fails if the rows so far cannot be trusted. A server reports a missing segment only after its
+   * last row, so a check stands in for its report.
    */
-  public void stopAndVerify() {
-    mayStopEarly = false;
-    calls.stream().filter(call -> !checks.containsValue(call)).forEach(ServerCall::stop);
-    calls.stream()
-        .filter(ServerCall::wasStopped)
+  public void verify() {
+    scans()
+        .filter(call -> call.isOpen() || call.wasStopped())
         .map(this::check)
         .toList()
         .forEach(ServerCall::drain);
   }
 
-  /** Reads every call to its report. That is cheap when each has a limit. */
-  public void drain() {
-    calls.forEach(ServerCall::drain);
+  /**
+   * Ends every call, and fails if any had a fault. Reading one to its report is cheap if it has a
+   * limit.
+   */
+  public void finish() {
+    scans().forEach(mayStopEarly ? ServerCall::stop : ServerCall::drain);
+    verify();
+  }
+
+  private Stream<ServerCall> scans() {
+    return calls.stream().filter(call -> !checks.containsValue(call));
   }
 
   /** Throws if the query must end. For work that may go on for long without reading a stream. */
@@ -119,7 +126,7 @@ public final class CallGroup implements AutoCloseable {
 
   /** The server holds its segments by now. Later, a check would also see those dropped since. */
   void onBlock(ServerCall call) {
-    if (mayStopEarly) {
+    if (mayStopEarly && !checks.containsValue(call)) {
       check(call);
     }
   }

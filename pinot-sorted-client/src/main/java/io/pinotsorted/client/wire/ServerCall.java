@@ -111,6 +111,10 @@ public final class ServerCall {
     }
   }
 
+  boolean isOpen() {
+    return !ended;
+  }
+
   boolean wasStopped() {
     return stopped;
   }

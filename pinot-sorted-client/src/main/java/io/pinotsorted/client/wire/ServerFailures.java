@@ -1,6 +1,5 @@
 package io.pinotsorted.client.wire;
 
-import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 import static io.pinotsorted.client.error.ClientError.SORTED_INVALID_QUERY;
 import static io.pinotsorted.client.error.ClientError.SORTED_SERVER_FAILED;
 
@@ -8,7 +7,7 @@ import com.google.common.base.Throwables;
 import io.grpc.Status;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
-import io.pinotsorted.client.error.ClientError;
+import io.pinotsorted.client.error.MissingSegments;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
@@ -69,11 +68,9 @@ public final class ServerFailures {
     if (INVALID_CODES.contains(code) || INVALID_TEXT.matcher(text).find()) {
       return new QueryException(code, SORTED_INVALID_QUERY.message(report));
     }
-    ClientError kind =
-        code == QueryErrorCode.SERVER_SEGMENT_MISSING
-            ? SORTED_INCOMPLETE_RESULT
-            : SORTED_SERVER_FAILED;
-    return new QueryException(code, kind.message(report));
+    return code == QueryErrorCode.SERVER_SEGMENT_MISSING
+        ? new MissingSegments(report)
+        : new QueryException(code, SORTED_SERVER_FAILED.message(report));
   }
 
   static QueryException closed(Route route, Status status, Credentials credentials) {

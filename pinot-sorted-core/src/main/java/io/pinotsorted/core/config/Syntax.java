@@ -1,5 +1,6 @@
 package io.pinotsorted.core.config;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +57,12 @@ public record Syntax<T>(String allowed, Function<String, Optional<T>> parser, Li
     return new Syntax<>(
         "a number from 0 to 1",
         text -> number(text, Double::valueOf).filter(n -> n >= 0 && n <= 1));
+  }
+
+  public static Syntax<BigDecimal> amount() {
+    return new Syntax<>(
+        "a plain number that is not negative",
+        text -> Optional.of(text).filter(it -> it.matches("\\d*\\.?\\d+")).map(BigDecimal::new));
   }
 
   public static Syntax<Long> bytes() {

@@ -19,10 +19,12 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads and edits a statement's {@code joinOptions} hints, before Pinot's planner sees them. */
 public final class SortedHints {
+  public static final String EARLY_FIRE = "early_fire";
+
   private static final String HINT = "joinOptions";
   private static final String STRATEGY = "join_strategy";
   private static final String SORTED = "sorted";
-  private static final List<String> KEYS = List.of(STRATEGY, "merge_order");
+  private static final List<String> KEYS = List.of(STRATEGY, "merge_order", EARLY_FIRE);
 
   /** What other engines call the strategy. */
   private static final Pattern SYNONYM = Pattern.compile("(?i).*(sort|merge|smj).*");
@@ -32,6 +34,14 @@ public final class SortedHints {
   /** Spells each sorted hint as Pinot's planner needs it. Returns whether there is one. */
   static boolean normalise(SqlNode statement) {
     return edit(statement, options -> {});
+  }
+
+  /** For a statement whose hints have been normalised. */
+  static boolean asksForChangelog(SqlNode statement) {
+    return SqlTree.findAll(statement, SqlHint.class).stream()
+        .map(SqlHint::getOptionKVPairs)
+        .anyMatch(
+            options -> SORTED.equals(options.get(STRATEGY)) && options.containsKey(EARLY_FIRE));
   }
 
   /** Leaves what Pinot itself understands of each sorted hint. */

@@ -10,10 +10,10 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a statement with no recursion, since a generated one may be very deep. */
-final class SqlTree {
+public final class SqlTree {
   private SqlTree() {}
 
-  static <T extends SqlCall> List<T> findAll(SqlNode statement, Class<T> type) {
+  public static <T extends SqlCall> List<T> findAll(SqlNode statement, Class<T> type) {
     List<T> found = new ArrayList<>();
     Deque<SqlNode> pending = new ArrayDeque<>(List.of(statement));
     while (!pending.isEmpty()) {

@@ -3,6 +3,7 @@ package io.pinotsorted.core.control;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
+import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.metrics.SortedMeter;
 import java.util.Collections;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.response.BrokerResponse;
+import org.apache.pinot.common.response.broker.BrokerResponseNative;
 import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
@@ -80,6 +82,13 @@ public final class Switchboard {
       return finish(run(statement, request, report), sql, report, tables);
     }
     boolean hinted = SortedHints.normalise(sql);
+    if (hinted && SortedHints.asksForChangelog(sql)) {
+      SortedError refusal = SortedError.SORTED_EARLY_FIRE_UNSUPPORTED;
+      return new BrokerResponseNative(
+          refusal.pinotCode(),
+          refusal.message(
+              "a broker's results cannot retract a row. Use the reader or the command, or drop early_fire"));
+    }
     String mode = applyMode(options, setting, report);
     boolean mayRerun = mode.equals(MergeMode.AUTO.name()) && !hinted;
     boolean multiStage = QueryOptionsUtils.isUseMultistageEngine(options);

@@ -7,6 +7,8 @@ public enum SortedError implements ErrorCode {
   SORTED_BAD_OPTION(QueryErrorCode.QUERY_VALIDATION),
   SORTED_BAD_CONFIG(QueryErrorCode.INTERNAL),
   SORTED_BAD_KEY(QueryErrorCode.QUERY_VALIDATION),
+  /** A changelog was asked of a broker, or of a join that cannot give one. */
+  SORTED_EARLY_FIRE_UNSUPPORTED(QueryErrorCode.QUERY_VALIDATION),
   SORTED_UNKNOWN_COLUMN(QueryErrorCode.UNKNOWN_COLUMN),
   SORTED_UNSUPPORTED_PINOT(QueryErrorCode.INTERNAL),
   SORTED_SCHEMA_MISMATCH(QueryErrorCode.MERGE_RESPONSE),

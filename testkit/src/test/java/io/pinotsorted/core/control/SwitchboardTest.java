@@ -123,6 +123,15 @@ public class SwitchboardTest {
   }
 
   @Test
+  public void aChangelogIsRefusedByName() throws Exception {
+    BrokerResponse response =
+        handle(JOIN.replace("SELECT", SORTED.replace("')", "', EARLY_FIRE='5')")));
+    assertTrue(
+        response.getExceptions().get(0).getMessage().contains("SORTED_EARLY_FIRE_UNSUPPORTED: "));
+    assertEquals(given, List.of());
+  }
+
+  @Test
   public void onlyOurHintIsRespelt() throws Exception {
     handle(
         "SELECT /*+ JOINOPTIONS(JOIN_STRATEGY='SORTED'), JOINOPTIONS(JOIN_STRATEGY='lookup') */ k FROM a");

@@ -2,7 +2,9 @@ package io.pinotsorted.join.plan;
 
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.core.control.SortedHints;
 import io.pinotsorted.join.spec.MergeOn;
+import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,12 @@ public final class JoinOptions {
   /** In the hint. */
   public static final QueryOption<MergeOn> MERGE_ORDER =
       new QueryOption<>("merge_order", Syntax.oneOf(MergeOn.values()));
+
+  /**
+   * In the hint: asks for a changelog, in which a row that is unmatched for this long is padded.
+   */
+  public static final QueryOption<BigDecimal> EARLY_FIRE =
+      new QueryOption<>(SortedHints.EARLY_FIRE, Syntax.amount());
 
   /** Pinot adds these in UTC, where they never vary. Months and years have no fixed length. */
   private static final Map<String, Long> MILLIS_PER_UNIT =

@@ -1,9 +1,11 @@
 package io.pinotsorted.join.algorithm;
 
+import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Comparison.Operator;
 import io.pinotsorted.join.spec.Interval;
@@ -19,12 +21,16 @@ import io.pinotsorted.testkit.stream.Feed;
 import io.pinotsorted.testkit.stream.RandomColumn;
 import io.pinotsorted.testkit.stream.Rows;
 import io.pinotsorted.testkit.stream.ServerFixture;
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.BeforeMethod;
@@ -37,6 +43,7 @@ public class RandomJoinTest extends ServerFixture {
 
   private int spilledJoins;
   private int seekingJoins;
+  private int retractions;
 
   @BeforeMethod
   public void resetCount() {
@@ -60,6 +67,82 @@ public class RandomJoinTest extends ServerFixture {
   public void asofJoins() {
     Seeds.forEach(CASES, this::asofJoin);
     assertManySpilledAndSought();
+  }
+
+  @Test
+  public void applyingAChangelogGivesThePlainJoin() {
+    Seeds.forEach(CASES, this::changelog);
+    assertTrue(
+        spilledJoins > CASES / 20 && retractions > CASES / 20,
+        spilledJoins + " spilled, " + retractions + " retractions");
+  }
+
+  private void changelog(Random random) {
+    RandomColumn time = RandomColumn.of(random, Seeds.oneOf(random, RandomColumn.NUMBERS));
+    List<RandomSide> sides = RandomSide.pair(random, random.nextInt(2), time, time.partner(random));
+    RandomSide left = sides.get(0);
+    RandomSide right = sides.get(1);
+    List<Comparison> bounds =
+        List.of(
+            bound(
+                random,
+                sides,
+                -1,
+                Seeds.oneOf(random, Operator.GREATER, Operator.GREATER_OR_EQUAL)),
+            bound(random, sides, 1, Seeds.oneOf(random, Operator.LESS, Operator.LESS_OR_EQUAL)));
+    JoinType type = Seeds.oneOf(random, JoinType.LEFT, JoinType.RIGHT, JoinType.FULL);
+    JoinSpec spec =
+        JoinSpec.interval(
+            type, left.keys(), right.keys(), Interval.find(bounds).orElseThrow(), MergeOn.TIME);
+    BiPredicate<Object[], Object[]> residual = residual(random);
+    int blockSize = Seeds.oneOf(random, 1, 7, 10_000);
+    List<Object[]> changes;
+    try (Workspace workspace =
+        server.query(
+            "streamingSortedMailboxReceiveBlockSize",
+            blockSize,
+            "sortedMemoryBytes",
+            Seeds.oneOf(random, "0", "64M", "64M"))) {
+      changes =
+          Rows.drain(
+              new Changelog(
+                  spec,
+                  inOrder(left, spec.leftOrder(), random),
+                  inOrder(right, spec.rightOrder(), random),
+                  Joins.residual(left.width(), residual),
+                  new BigDecimal(Seeds.oneOf(random, "0", "0.5", "2", "50", "1e30")),
+                  workspace),
+              blockSize);
+      spilledJoins += workspace.bytesSpilled() > 0 ? 1 : 0;
+    }
+    Map<List<Object>, Object[]> table = new HashMap<>();
+    Set<List<Object>> everInserted = new HashSet<>();
+    for (int i = 0; i < changes.size(); i++) {
+      Object[] row = Arrays.copyOfRange(changes.get(i), 1, changes.get(i).length);
+      List<Object> ids = Arrays.asList(row[0], row[left.width()]);
+      boolean afterRetraction = i > 0 && changes.get(i - 1)[0].equals("-U");
+      assertEquals(changes.get(i)[0].equals("+U"), afterRetraction);
+      if (changes.get(i)[0].equals("-U")) {
+        assertEquals(table.remove(ids), row);
+        retractions++;
+      } else {
+        assertTrue(everInserted.add(ids), "twice: " + ids);
+        table.put(ids, row);
+      }
+    }
+    Rows.assertSameRows(
+        List.copyOf(table.values()),
+        NestedLoops.join(
+            type,
+            left,
+            right,
+            keysMatch(left, right).and(residual).and((l, r) -> allHold(bounds, l, r))));
+  }
+
+  private static JoinInput inOrder(RandomSide side, List<SortKey> order, Random random) {
+    return new JoinInput(
+        side.schema(),
+        Feed.of(Rows.sorted(side.rows(), order), random).typed(side.schema()).in(order));
   }
 
   private void assertManySpilledAndSought() {
