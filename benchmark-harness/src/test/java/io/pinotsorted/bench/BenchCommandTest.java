@@ -63,8 +63,9 @@ public class BenchCommandTest {
             "segments/10000-disjoint/10: within 1.1x of stock",
             "segments/10000/all: within 2x of DuckDB",
             ONE_CASE + ": completes in 48 MB of heap"));
+    String everything = Files.readString(folder.resolve("whole/report.md"));
     for (CaseResult result : results("whole").cases()) {
-      assertTrue(text.contains("`" + result.name() + "`"), result.name() + " is on no table");
+      assertTrue(everything.contains("`" + result.name() + "`"), result.name() + " is on no table");
     }
     List<String> charts = matches("]\\((benchmarks/[a-z-]+\\.svg)\\)", text);
     assertFalse(charts.isEmpty());

@@ -11,6 +11,7 @@ import io.pinotsorted.orderby.flow.ReaderSeeks;
 import io.pinotsorted.orderby.flow.StreamPacing;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
+import io.pinotsorted.orderby.merge.OrderingStreamer;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.plan.FilterHints;
 import io.pinotsorted.orderby.plan.GroupDecision;
@@ -170,7 +171,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     List<IndexSegment> stored = segments.stream().map(SegmentContext::getIndexSegment).toList();
     GroupDecision decision =
         asked != null
-            ? GroupDecision.asRequested(asked, stored, query)
+            ? GroupDecision.asRequested(asked, mode, stored, query)
             : GroupDecision.of(mode, settings.minSortedRatio(), stored, query);
     GroupRequest request = decision.request();
     Survey survey = decision.survey();
@@ -185,7 +186,11 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             own == null ? SeekSource.NONE : own.seeks(),
             decision::explain);
     if (request == null) {
-      return noted(declined(spec, streamer), spec, false, "groups", decision.reason(), streamer);
+      ResultsBlockStreamer reader =
+          own == null || asked == null
+              ? streamer
+              : new OrderingStreamer(GroupQuery.of(query, asked), spec, own);
+      return noted(declined(spec, reader), spec, false, "groups", decision.reason(), streamer);
     }
     FilterHints.apply(query, stored);
     Delivery delivery =

@@ -15,6 +15,11 @@ public final class Report {
   private static final Pattern SLOT =
       Pattern.compile("(<!-- bench: ([a-z-]+) -->\\R).*?(<!-- /bench -->)", Pattern.DOTALL);
 
+  /** The cases that a user decides by. */
+  private static final String CHOSEN =
+      "layout/(interleaved-.*|disjoint-asc/all|disjoint-desc/10)|(filter/10%|type/string|width/20-columns|sorted/0%|segments/1000)/all"
+          + "|route/single-stage/10k|concurrent/8/all|export/.*|join/.*";
+
   private final Results results;
 
   /** The folder, beside the page, that holds its charts. */
@@ -39,6 +44,7 @@ public final class Report {
   }
 
   private void addLocalSections() {
+    addTimes("chosen", "Chosen cases", CHOSEN);
     addTimes("layouts", "Layouts, directions and limits", "layout/.*");
     addCosts();
     addTimes("queries", "Filters, expressions and keys", "(base|filter|expression|keys)/.*");
@@ -59,7 +65,7 @@ public final class Report {
   public Path writeTo(Path folder) throws IOException {
     StringBuilder page = new StringBuilder("# Benchmark results\n");
     sections.forEach((name, text) -> page.append("\n## " + name + "\n\n" + text));
-    writeCharts(folder);
+    writeCharts(folder, page.toString());
     return Files.writeString(folder.resolve("report.md"), page);
   }
 
@@ -78,15 +84,18 @@ public final class Report {
                   return Matcher.quoteReplacement(
                       slot.group(1) + "\n" + text + "\n" + slot.group(3));
                 });
-    Path folder = writeCharts(page.toAbsolutePath().resolveSibling(""));
+    Path folder = writeCharts(page.toAbsolutePath().resolveSibling(""), filled);
     results.write(folder.resolve(Results.FILE_NAME));
     Files.writeString(page, filled);
   }
 
-  private Path writeCharts(Path parent) throws IOException {
+  /** Those that {@code page} shows. */
+  private Path writeCharts(Path parent, String page) throws IOException {
     Path folder = Files.createDirectories(parent.resolve(chartFolder));
     for (Map.Entry<String, String> chart : charts.entrySet()) {
-      Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
+      if (page.contains("/" + chart.getKey() + ")")) {
+        Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
+      }
     }
     return folder;
   }

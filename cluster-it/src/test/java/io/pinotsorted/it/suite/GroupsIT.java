@@ -7,6 +7,8 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
 
 import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.table.Table;
+import io.pinotsorted.it.table.TableLoader;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.oracle.Answers;
 import io.pinotsorted.testkit.oracle.Oracle;
@@ -71,6 +73,18 @@ public class GroupsIT extends ClusterTest {
     String ours = AUTO + FEW_GROUPS + blockSize(2) + sql;
     assertEquals(streamedGroups(ours), rows(sql));
     assertEquals(broker.querySingleStage(ours).rows(), broker.querySingleStage(sql).rows());
+  }
+
+  @Test
+  public void serversLeaveFewGroupsToPinotAndStillSendThemInOrder() throws IOException {
+    Table lots = LargeTables.keyAndValue("few_lots");
+    for (int server = 0; server < 2; server++) {
+      lots.segment(server, 12_000, n -> new Object[] {n / 4000, n % 5});
+    }
+    new TableLoader(SharedCluster.get()).load(lots);
+    String sql = "SELECT k, COUNT(DISTINCT v), COUNT(*) FROM few_lots GROUP BY k ORDER BY k DESC";
+    assertEquals(rows(AUTO + sql), Answers.parse("2,5,8000 1,5,8000 0,5,8000"));
+    assertContains(broker.query(AUTO + sql).json().path("traceInfo").toString(), "merged groups");
   }
 
   @Test

@@ -94,7 +94,7 @@ public final class Aggregate {
             ByteBuffer.wrap(bytes).getInt(length), ByteBuffer.wrap(Arrays.copyOf(bytes, length))));
   }
 
-  @Nullable Object toPartial(@Nullable Object intermediate) {
+  public @Nullable Object toPartial(@Nullable Object intermediate) {
     if (!serialised || intermediate == null) {
       return intermediate;
     }

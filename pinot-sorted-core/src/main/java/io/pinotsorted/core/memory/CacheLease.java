@@ -1,5 +1,7 @@
 package io.pinotsorted.core.memory;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +13,12 @@ public final class CacheLease {
   public static final CacheLease NONE = new CacheLease(null);
 
   private static final long STEP = 32 << 10;
+  private static final int MOST_TEXTS = 4096;
+  private static final int LONGEST_TEXT = 64;
+  private static final int TEXT_ENTRY_BYTES = 96 + 2 * LONGEST_TEXT;
 
   private final @Nullable Workspace workspace;
+  private final Map<String, String> texts = new ConcurrentHashMap<>();
   private long spare;
 
   public CacheLease(@Nullable Workspace workspace) {
@@ -37,5 +43,20 @@ public final class CacheLease {
       workspace.pinMemory(STEP - spare);
       spare = STEP;
     }
+  }
+
+  /**
+   * The copy of a text for every cache to keep. Segments mostly have the same few texts, and one
+   * copy stays in the processor's cache where a copy for each segment would not.
+   */
+  public String shared(String text) {
+    if (text.length() > LONGEST_TEXT) {
+      return text;
+    }
+    String known = texts.get(text);
+    if (known == null && texts.size() < MOST_TEXTS && tryTake(TEXT_ENTRY_BYTES)) {
+      known = texts.putIfAbsent(text, text);
+    }
+    return known == null ? text : known;
   }
 }

@@ -8,7 +8,7 @@ import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 
 /** Sorts a batch that is already in order on its first {@code sortedKeys} keys. */
-final class BatchSort {
+public final class BatchSort {
   private static final int SHORT_RANGE = 24;
 
   private final Batch batch;
@@ -25,6 +25,11 @@ final class BatchSort {
     this.rows = new int[batch.size()];
     this.prefixes = new long[order.size()][];
     Arrays.setAll(rows, row -> row);
+  }
+
+  /** The numbers of all rows in order, for a batch that is in none. */
+  public static int[] all(Batch batch, KeyOrder order) {
+    return top(batch, order, 0, Long.MAX_VALUE, Long.MAX_VALUE);
   }
 
   /** The numbers of the first {@code limit} rows in order, with only {@code perRun} of each run. */

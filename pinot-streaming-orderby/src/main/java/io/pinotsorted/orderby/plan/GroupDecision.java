@@ -30,10 +30,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record GroupDecision(
     @Nullable GroupRequest request, @Nullable Survey survey, String reason) {
+  private static final String FEW_GROUPS = "Pinot holds so few groups in arrays";
 
-  /** The order and the limit are those that a rewritten plan depends on. */
+  /**
+   * The order and the limit are those that a rewritten plan depends on. So if this declines, the
+   * groups of Pinot's plan must still be put in that order.
+   */
   public static GroupDecision asRequested(
-      GroupRequest request, List<IndexSegment> segments, QueryContext query) {
+      GroupRequest request, MergeMode mode, List<IndexSegment> segments, QueryContext query) {
     Survey.checkColumns(segments, query);
     Optional<String> obstacle = GroupObstacles.toStreaming(segments.get(0), query);
     if (obstacle.isPresent()) {
@@ -41,8 +45,14 @@ public record GroupDecision(
           "cannot stream the groups of table %s: %s. SET %s='OFF'"
               .formatted(query.getTableName(), obstacle.get(), SortedExecution.OPTION.name()));
     }
-    return new GroupDecision(
-        request, survey(request.order().get(0), segments, query), "the plan asks for it");
+    Survey survey = survey(request.order().get(0), segments, query);
+    // The broker cannot know how many values a key has.
+    return mode == MergeMode.AUTO
+            && GroupObstacles.pinotsArraysAreFaster(segments, query)
+            && GroupObstacles.pinotKeepsEveryGroup(survey)
+            && !stopsEarly(survey, request.limit())
+        ? new GroupDecision(null, survey, FEW_GROUPS)
+        : new GroupDecision(request, survey, "the plan asks for it");
   }
 
   /** {@code mode} is not OFF. */
@@ -65,8 +75,8 @@ public record GroupDecision(
     Survey first = survey(leading, segments, query);
     if (mode == MergeMode.AUTO
         && GroupObstacles.pinotsArraysAreFaster(segments, query)
-        && (wanted.isEmpty() || !stopsEarly(first))) {
-      return new GroupDecision(null, first, "Pinot holds so few groups in arrays");
+        && (wanted.isEmpty() || !stopsEarly(first, GroupBlocks.groupsToKeep(query, true)))) {
+      return new GroupDecision(null, first, FEW_GROUPS);
     }
     if (first.hasSortedShare(minSortedRatio) && first.numSorted() > 0) {
       return streamed(leading, wanted, first, "enough segments are sorted");
@@ -130,7 +140,7 @@ public record GroupDecision(
   }
 
   /** Whether the limit is likely to leave half of the documents unread. */
-  private static boolean stopsEarly(Survey survey) {
+  private static boolean stopsEarly(Survey survey, long limit) {
     ExpressionContext key = survey.orderBy().get(0).getExpression();
     double values =
         survey.segments().stream()
@@ -140,7 +150,7 @@ public record GroupDecision(
     boolean inOrder =
         2 * survey.numSorted() >= survey.segments().size()
             || 2 * survey.deepestOverlap() <= survey.segments().size();
-    return inOrder && 2.0 * GroupBlocks.groupsToKeep(survey.query(), true) <= values;
+    return inOrder && 2.0 * limit <= values;
   }
 
   /** The first terms of the {@code ORDER BY}, as far as they are keys. */

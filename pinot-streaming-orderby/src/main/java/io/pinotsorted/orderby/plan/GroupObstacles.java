@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.plan;
 import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import io.pinotsorted.orderby.segment.KeyFunction;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -83,13 +84,25 @@ final class GroupObstacles {
         && !foldsRuns
         && segments.stream().mapToLong(it -> it.getSegmentMetadata().getTotalDocs()).sum()
             > FEW_DOCS
-        && segments.stream()
-            .allMatch(
-                it ->
-                    keys.stream()
-                            .mapToDouble(key -> numValues(key, it, query))
-                            .reduce(1, (a, b) -> a * b)
-                        < mostGroups);
+        && segments.stream().allMatch(it -> mostGroups(it, query, 0) < mostGroups);
+  }
+
+  /** Whether Pinot's plan would neither drop nor trim a group, and is likely to hold few in all. */
+  static boolean pinotKeepsEveryGroup(Survey survey) {
+    QueryContext query = survey.query();
+    // A null is one more value of each key, and a consuming segment may yet gain some.
+    DoubleSummaryStatistics groups =
+        survey.segments().stream().mapToDouble(it -> mostGroups(it, query, 1)).summaryStatistics();
+    return query.getOrderByExpressions() == null
+        && 2 * groups.getMax() < query.getNumGroupsLimit()
+        && 2 * groups.getSum() < query.getLimit()
+        && groups.getSum() / survey.deepestOverlap() < query.getMaxInitialResultHolderCapacity();
+  }
+
+  private static double mostGroups(IndexSegment segment, QueryContext query, int furtherValues) {
+    return GroupQuery.keysOf(query).stream()
+        .mapToDouble(key -> numValues(key, segment, query) + furtherValues)
+        .reduce(1, (a, b) -> a * b);
   }
 
   /** In a segment's dictionary; infinite for a key that has none. */

@@ -133,6 +133,7 @@ final class DictionaryDecoder {
     long bytes = ValueSize.of(value);
     widest = Math.max(widest, bytes);
     if (cache != null && reserve(bytes)) {
+      value = value instanceof String text ? budget.shared(text) : value;
       cache[id] = value;
     }
     return value;

@@ -2,13 +2,16 @@ package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.jspecify.annotations.Nullable;
 
@@ -50,5 +53,16 @@ public record GroupQuery(
   public OrderByExpressionContext leading() {
     SortKey key = request.order().get(0);
     return new OrderByExpressionContext(keys.get(key.column()), key.ascending(), key.nullsLast());
+  }
+
+  /** The order asked for, over keys of these types. */
+  public KeyOrder order(IntFunction<ColumnDataType> typeOfKey) {
+    return new KeyOrder(
+        request.order().stream()
+            .map(
+                key ->
+                    key.at(
+                        key.column(), typeOfKey.apply(key.column()).getStoredType().toDataType()))
+            .toList());
   }
 }

@@ -95,15 +95,7 @@ public final class SegmentGroups implements SegmentReader {
         new DataSchema(
             groups.keys().stream().map(Object::toString).toArray(String[]::new),
             Stream.of(readers).map(ValueReader::type).toArray(ColumnDataType[]::new));
-    order =
-        new KeyOrder(
-            groups.request().order().stream()
-                .map(
-                    key ->
-                        key.at(
-                            key.column(),
-                            readers[key.column()].type().getStoredType().toDataType()))
-                .toList());
+    order = groups.order(schema::getColumnDataType);
     storedKey = layout.isSorted() ? order.key(0).column() : -1;
     boolean backwards = layout.isSorted() && !order.key(0).ascending();
     rows = new SegmentRows(segment, shared, readers, storedKey, backwards, filters);

@@ -6,22 +6,29 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import com.clearspring.analytics.stream.cardinality.HyperLogLog;
+import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.testing.TestBroker;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.table.TestTable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.datasketches.tuple.aninteger.IntegerSketch;
 import org.apache.datasketches.tuple.aninteger.IntegerSummary;
 import org.apache.pinot.core.common.ObjectSerDeUtils;
+import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.apache.pinot.segment.local.utils.GeometrySerializer;
 import org.apache.pinot.segment.local.utils.GeometryUtils;
 import org.apache.pinot.segment.spi.AggregationFunctionType;
+import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.locationtech.jts.geom.Coordinate;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
@@ -103,17 +110,11 @@ public class EveryFunctionTest {
 
   @Test(dataProvider = "functions")
   public void givesWhatPinotsPlanGives(String function) {
-    String arguments =
-        ARGUMENTS.entrySet().stream()
-            .filter(entry -> function.matches(entry.getKey()))
-            .map(Map.Entry::getValue)
-            .findAny()
-            .orElse(function.endsWith("MV") ? "many" : "v");
     for (String nulls : List.of("", TestServer.NULLS)) {
       for (String direction : List.of("ASC", "DESC")) {
         String sql =
             "%sSELECT k, %s(%s) FROM t GROUP BY k ORDER BY k %s LIMIT 100"
-                .formatted(nulls, function, arguments, direction);
+                .formatted(nulls, function, argumentsOf(function), direction);
         long before = SortedMeter.SORTED_QUERIES_MERGED.count();
         // With such short reads, each group comes in many parts.
         List<String> ours = answer(TestServer.SORTED + TestServer.blockSize(2) + sql, function);
@@ -124,6 +125,25 @@ public class EveryFunctionTest {
         assertEquals(ours, answer(sql, function), sql);
         assertTrue(ours.size() >= 9, sql);
       }
+    }
+  }
+
+  @DataProvider
+  static Object[] streamedFunctions() {
+    return Stream.of(functions()).filter(name -> !name.toString().matches(LEFT_TO_PINOT)).toArray();
+  }
+
+  @Test(dataProvider = "streamedFunctions")
+  public void pinotsOwnGroupsReachARewrittenPlanAsMergedOnesDo(String function) {
+    for (String nulls : List.of("", TestServer.NULLS)) {
+      String sql =
+          "%sSELECT k, %s(%s) FROM t WHERE id >= 0 AND v <> 7 GROUP BY k LIMIT 1000000"
+              .formatted(nulls, function, argumentsOf(function));
+      long before = SortedMeter.SORTED_QUERIES_DECLINED.count();
+      List<String> pinots = finished("SET sortedExecution = 'AUTO'; " + sql, function);
+      assertEquals(SortedMeter.SORTED_QUERIES_DECLINED.count(), before + 1, sql);
+      assertEquals(pinots, finished(TestServer.SORTED + sql, function), sql);
+      assertEquals(pinots.size(), 9, sql);
     }
   }
 
@@ -144,6 +164,36 @@ public class EveryFunctionTest {
                 assertTrue(failure.contains(words), failure);
               }
             });
+  }
+
+  private static String argumentsOf(String function) {
+    return ARGUMENTS.entrySet().stream()
+        .filter(entry -> function.matches(entry.getKey()))
+        .map(Map.Entry::getValue)
+        .findAny()
+        .orElse(function.endsWith("MV") ? "many" : "v");
+  }
+
+  /** Reads each segment five times, since AUTO streams the groups of a very small table. */
+  private List<String> finished(String sql, String function) {
+    List<SegmentContext> segments =
+        IntStream.range(0, 5).boxed().flatMap(copy -> table.segments().stream()).toList();
+    TestServer.Request request =
+        new TestServer()
+            .request(table.schema(), segments, sql)
+            .askingForGroups(new SortKey(0, DataType.INT, false, false));
+    Aggregate aggregate = new Aggregate(request.query().getAggregationFunctions()[0]);
+    List<String> results = new ArrayList<>();
+    for (BaseResultsBlock block : request.stream().blocks()) {
+      for (Object[] row : block.getRows()) {
+        Object result = aggregate.function().extractFinalResult(aggregate.toIntermediate(row[1]));
+        results.add(
+            row[0]
+                + ":"
+                + comparable(result instanceof Double ? result : String.valueOf(result), function));
+      }
+    }
+    return results;
   }
 
   private List<String> answer(String sql, String function) {

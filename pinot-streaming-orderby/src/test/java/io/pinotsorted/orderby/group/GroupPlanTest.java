@@ -7,15 +7,18 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.SegmentWatch;
 import io.pinotsorted.orderby.testing.TestServer;
+import io.pinotsorted.testkit.oracle.Answers;
 import io.pinotsorted.testkit.table.TestTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 import org.apache.pinot.spi.config.table.StarTreeIndexConfig;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
@@ -96,6 +99,33 @@ public class GroupPlanTest {
       assertTrue(
           explain(server, lots, auto + "SET numGroupsLimit = 300; ", sql + "kind")
               .contains("GROUP_BY_STREAMING"));
+    }
+  }
+
+  @Test
+  public void aRewrittenPlanGetsPinotsFewGroupsInOrderUnlessOneCouldBeDropped() {
+    try (TestTable lots =
+        TestTable.ofInts("lot", "kind")
+            .sealed(12_000, i -> row(i / 6000, i % 3 == 0 ? null : i % 3))) {
+      String sql = "SELECT lot, kind, COUNT(*) FROM t GROUP BY lot, kind LIMIT ";
+      Map<String, Integer> declines =
+          Map.of(sql + 1000, 1, sql + 5, 0, "SET numGroupsLimit = 7; " + sql + 1000, 0);
+      declines.forEach(
+          (query, count) -> {
+            long before = SortedMeter.SORTED_QUERIES_DECLINED.count();
+            Answer answer =
+                server
+                    .request(lots, AUTO + TestServer.NULLS + TestServer.blockSize(4) + query)
+                    .askingForGroups(
+                        new SortKey(0, DataType.INT, false, true),
+                        new SortKey(1, DataType.INT, true, true))
+                    .stream();
+            assertEquals(
+                Answers.of(answer.rows()),
+                Answers.parse("1,1,2000 1,2,2000 1,null,2000 0,1,2000 0,2,2000 0,null,2000"),
+                query);
+            assertEquals(SortedMeter.SORTED_QUERIES_DECLINED.count() - before, (long) count, query);
+          });
     }
   }
 

@@ -1,6 +1,9 @@
 package io.pinotsorted.orderby.testing;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.GroupRequest;
 import io.pinotsorted.testkit.table.TestTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +32,7 @@ import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.metrics.PinotMetricUtils;
 import org.apache.pinot.spi.query.QueryThreadContext;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
+import org.jspecify.annotations.Nullable;
 
 /** The plan maker, called as Pinot's executor calls it once it has a query's segments. */
 public final class TestServer {
@@ -87,6 +91,7 @@ public final class TestServer {
     private Supplier<QueryThreadContext> context = QueryThreadContext::openForSseTest;
     private Consumer<Plan> afterPlanning = plan -> {};
     private ResultsBlockStreamer afterBlock = block -> {};
+    private @Nullable GroupRequest groups;
 
     private Request(Schema schema, List<SegmentContext> segments, String sql) {
       this.segments = segments;
@@ -102,6 +107,12 @@ public final class TestServer {
     public Request asMultiStageLeaf() {
       context = QueryThreadContext::openForMseTest;
       return this;
+    }
+
+    /** Asks for every group in this order, as a rewritten multi-stage plan does. */
+    public Request askingForGroups(SortKey... order) {
+      groups = new GroupRequest(List.of(order), GroupRequest.NO_LIMIT, order.length);
+      return asMultiStageLeaf();
     }
 
     public Request afterPlanning(Consumer<Plan> action) {
@@ -144,15 +155,22 @@ public final class TestServer {
     }
 
     private Plan streamingPlan(List<BaseResultsBlock> blocks) {
+      BatchStreamer reader =
+          new BatchStreamer() {
+            @Override
+            public void send(BaseResultsBlock block) throws Exception {
+              blocks.add(block);
+              afterBlock.send(block);
+            }
+
+            @Override
+            public @Nullable GroupRequest groups() {
+              return groups;
+            }
+          };
       Plan plan =
           planMaker.makeStreamingInstancePlan(
-              segments,
-              query,
-              workers(),
-              block -> {
-                blocks.add(block);
-                afterBlock.send(block);
-              });
+              segments, query, workers(), groups == null ? reader::send : reader);
       afterPlanning.accept(plan);
       return plan;
     }

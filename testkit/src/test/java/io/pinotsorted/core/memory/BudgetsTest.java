@@ -2,6 +2,7 @@ package io.pinotsorted.core.memory;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertNotSame;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
 
@@ -148,6 +149,17 @@ public class BudgetsTest extends ServerFixture {
       assertFalse(caches.tryTake(200 << 10));
       caches.giveBack(400 << 10);
       assertTrue(caches.tryTake(200 << 10));
+    }
+  }
+
+  @Test
+  public void cachesShareOneCopyOfAShortTextWhileMemoryLasts() {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
+      CacheLease caches = new CacheLease(workspace);
+      assertSame(caches.shared("ab".repeat(2)), caches.shared("ab".repeat(2)));
+      assertNotSame(caches.shared("ab".repeat(99)), caches.shared("ab".repeat(99)));
+      IntStream.range(0, 10_000).forEach(n -> caches.shared("text " + n));
+      assertNotSame(caches.shared("cd".repeat(2)), caches.shared("cd".repeat(2)));
     }
   }
 
