@@ -44,6 +44,12 @@ public class SwitchTest extends EngineTestBase {
     assertEquals(merged(AUTO + sql), engine.oracle.query("SELECT COUNT(v) FROM l"));
   }
 
+  @Test
+  public void aSmallRightSideIsMergedIfTheOrderIsWanted() throws Exception {
+    String sql = "SELECT a.k FROM big a LEFT JOIN l b ON a.k = b.v ORDER BY a.k DESC LIMIT 5";
+    assertEquals(merged(AUTO + sql), engine.query(sql).rows());
+  }
+
   @DataProvider
   static Object[][] declined() {
     return new Object[][] {
@@ -54,6 +60,10 @@ public class SwitchTest extends EngineTestBase {
       {
         "SELECT COUNT(*) FROM big a JOIN l b ON a.v = b.k",
         "(its left side is not stored in order of a key)"
+      },
+      {
+        "SELECT COUNT(b.id) FROM big a LEFT JOIN l b ON a.k = b.v",
+        "(its right side is small, and every left row is read)"
       },
       {PAIRS + "l a JOIN r b ON a.k < b.k - 30", "(the join has no equality"},
       {
@@ -135,6 +145,9 @@ public class SwitchTest extends EngineTestBase {
   /** No broker stands by to run a query again here, so a failure shows. */
   @Test(dataProvider = "planners")
   public void noPlannerOptionBreaksTheSwitch(String option) throws Exception {
+    String hashed =
+        "SELECT COUNT(*), SUM(a.k + b.id) FROM big a LEFT JOIN l b ON a.k = b.v WHERE b.id IS NULL OR a.v < b.id";
+    assertEquals(engine.query(AUTO + option + hashed).rows(), engine.query(hashed).rows());
     String twice =
         "WITH w AS (%s) SELECT a.k, b.n FROM w a JOIN w b ON a.k = b.k WHERE a.n + b.n > 1";
     for (String sql :

@@ -1,5 +1,7 @@
 package io.pinotsorted.join.plan;
 
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.Side;
 import java.util.Optional;
 
 /** Whether {@code AUTO} merges a join that has no hint. */
@@ -47,5 +49,19 @@ public final class JoinRule {
         : Optional.of(
             "its %s side is not stored in order of a key"
                 .formatted(left.inOrder ? "right" : "left"));
+  }
+
+  /**
+   * Whether a merge gains only where its order is wanted. Pinot streams the left rows past a small
+   * hash table, and a join that keeps them all can skip none.
+   */
+  public static boolean gainsOnlyByOrder(
+      JoinSpec join, Input left, Input right, long maxRowsInJoin) {
+    return join.interval() == null
+        && join.asofMatch() == null
+        && !join.seeks(Side.LEFT)
+        && !left.isSmall()
+        && right.isSmall()
+        && right.mostRows <= maxRowsInJoin;
   }
 }

@@ -1,9 +1,15 @@
 package io.pinotsorted.join.plan;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.plan.JoinRule.Input;
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.JoinType;
+import java.util.List;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -33,6 +39,17 @@ public class JoinRuleTest {
   @Test(dataProvider = "sides")
   public void aJoinMergesWhereItsLargeSidesAreInOrder(Input left, Input right, boolean merges) {
     assertEquals(JoinRule.objection(left, right, true, false, CAP).isEmpty(), merges);
+  }
+
+  @Test
+  public void keepingEveryLeftRowAgainstASmallSideGainsOnlyByOrder() {
+    List<SortKey> key = List.of(new SortKey(0, DataType.INT, true, true));
+    JoinSpec outer = JoinSpec.equi(JoinType.LEFT, key, key);
+    assertTrue(JoinRule.gainsOnlyByOrder(outer, SORTED, SMALL, CAP));
+    assertFalse(JoinRule.gainsOnlyByOrder(outer, SORTED, SMALL, 5));
+    assertFalse(JoinRule.gainsOnlyByOrder(outer, SORTED, SORTED, CAP));
+    assertFalse(
+        JoinRule.gainsOnlyByOrder(JoinSpec.equi(JoinType.INNER, key, key), SORTED, SMALL, CAP));
   }
 
   @Test

@@ -5,6 +5,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.plan.JoinOrders.Reading;
 import io.pinotsorted.join.plan.JoinRule;
+import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.multistage.protocol.JoinHint;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -76,6 +77,24 @@ final class JoinChoice {
       }
       return rewrite.declined(join, refusal.reason());
     }
+  }
+
+  /** For a join whose reader wants no order. */
+  Optional<MergeableJoin> planInAnyOrder(JoinNode join) {
+    return planOf(join)
+        .flatMap(
+            plan -> {
+              JoinSpec spec = plan.natural().spec();
+              return mode == MergeMode.AUTO
+                      && !requests.asksToMerge(join)
+                      && JoinRule.gainsOnlyByOrder(
+                          spec,
+                          input(plan.left, spec.leftOrder().get(0)),
+                          input(plan.right, spec.rightOrder().get(0)),
+                          JoinHint.of(join).rowLimit(options).maxRows())
+                  ? rewrite.declined(join, "its right side is small, and every left row is read")
+                  : Optional.of(plan);
+            });
   }
 
   /** Why a join that asked to merge cannot. */

@@ -150,7 +150,7 @@ public final class PlanRewrite {
       return node;
     }
     if (node instanceof JoinNode join) {
-      Optional<MergeableJoin> plan = choice.planOf(join);
+      Optional<MergeableJoin> plan = choice.planInAnyOrder(join);
       if (plan.isPresent()) {
         return mergeJoin(plan.get(), plan.get().natural());
       }
