@@ -157,6 +157,26 @@ public class SwitchIT extends ClusterTest {
   }
 
   @Test
+  public void aSpoolThatFeedsBothSidesOfAJoinDoesNotHang() throws IOException {
+    for (String shared :
+        List.of(
+            "COUNT(*) n FROM live GROUP BY k",
+            "RANK() OVER (PARTITION BY k ORDER BY v) n FROM live")) {
+      String sql =
+          "SET useSpools = true; WITH t AS (SELECT k, "
+              + shared
+              + ") SELECT %s COUNT(*), SUM(a.n + b.n)"
+              + " FROM t a JOIN live r ON a.k = r.k JOIN t b ON r.k = b.k";
+      for (String mode : List.of(AUTO, AUTO.replace("AUTO", "ON"))) {
+        Answer answer = broker.query(mode + sql.formatted(""));
+        assertEquals(answer.rows(), List.of(row(ROWS, 2 * ROWS)));
+        assertContains(answer.report(), "left to Pinot: the query (it has a spool)");
+      }
+      assertEquals(mergedJoin(sql.formatted(SORTED)), List.of(row(ROWS, 2 * ROWS)));
+    }
+  }
+
+  @Test
   public void namesMatchInAnyCaseAndANearMissShowsInExplainAndTheLog() throws IOException {
     assertEquals(
         mergedJoin(JOIN.replace("SELECT", "SELECT /*+ JOINOPTIONS(JOIN_STRATEGY='SORTED') */")),

@@ -32,6 +32,13 @@ final class Reruns {
           QueryErrorCode.QUERY_EXECUTION.getId(), QueryErrorCode.QUERY_PLANNING.getId(),
           QueryErrorCode.INTERNAL.getId(), QueryErrorCode.UNKNOWN.getId());
 
+  /** Their messages name the operator that was at work, which reads like an error of ours. */
+  private static final Set<Integer> STOPPED =
+      Set.of(
+          QueryErrorCode.EXECUTION_TIMEOUT.getId(),
+          QueryErrorCode.BROKER_TIMEOUT.getId(),
+          QueryErrorCode.QUERY_CANCELLATION.getId());
+
   private final Map<String, Long> pausedAtNanos = new ConcurrentHashMap<>();
   private final LongSupplier nanoClock;
 
@@ -42,6 +49,9 @@ final class Reruns {
   /** The failure to put down to the plugin, if there is one. */
   Optional<String> causeIn(BrokerResponse response, QueryReport report, List<String> tables) {
     for (QueryProcessingException failure : response.getExceptions()) {
+      if (STOPPED.contains(failure.getErrorCode())) {
+        continue;
+      }
       String message = String.valueOf(failure.getMessage());
       Matcher name = OURS.matcher(message);
       if (name.find()) {

@@ -187,7 +187,8 @@ public class SwitchboardTest {
       {"AUTO", JOIN, QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED, "SORTED_SPILL_LIMIT: full", 2},
       {"AUTO", JOIN, QueryErrorCode.INTERNAL, "anything", 2},
       {"AUTO", JOIN, QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED, "killed for its heap", 1},
-      {"AUTO", JOIN, QueryErrorCode.EXECUTION_TIMEOUT, "late", 1},
+      {"AUTO", JOIN, QueryErrorCode.EXECUTION_TIMEOUT, "Timing out on: SORTED_MERGE_JOIN", 1},
+      {"AUTO", JOIN, QueryErrorCode.QUERY_CANCELLATION, "Cancelled on: SORTED_SCAN", 1},
       {"AUTO", JOIN, QueryErrorCode.QUERY_CANCELLATION, "SORTED_CANCELLED: stop", 1},
       {"AUTO", JOIN, QueryErrorCode.QUERY_VALIDATION, "SORTED_BAD_OPTION: x", 1},
       {

@@ -52,6 +52,15 @@ final class GroupRewrite {
     return input;
   }
 
+  /** Pinot's groups come in one block, which a {@link Stages#hasSpool spool} may depend on. */
+  PlanNode belowSpool(Supplier<PlanNode> rewrite) {
+    int outside = joinsAbove;
+    joinsAbove = 0;
+    PlanNode input = rewrite.get();
+    joinsAbove = outside;
+    return input;
+  }
+
   boolean isBelowMergeJoin() {
     return joinsAbove > 0;
   }

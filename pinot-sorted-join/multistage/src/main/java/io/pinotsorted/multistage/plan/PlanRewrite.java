@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
@@ -99,6 +100,12 @@ public final class PlanRewrite {
     QueryReport report = inputs.reports().apply(options);
     report.onPlanned();
     MultiStageSettings settings = inputs.defaults().withQueryOptions(options);
+    if (settings.execution() != MergeMode.OFF && Stages.hasSpool(context)) {
+      report.declined("the query", "it has a spool");
+      options.keySet().removeIf(SortedExecution.OPTION.name()::equalsIgnoreCase);
+      options.put(SortedExecution.OPTION.name(), MergeMode.OFF.name());
+      settings = inputs.defaults().withQueryOptions(options);
+    }
     if (settings.execution() != MergeMode.OFF && SortedExecution.OPTION.read(options).isEmpty()) {
       options.put(SortedExecution.OPTION.name(), settings.execution().name());
     }
@@ -145,7 +152,9 @@ public final class PlanRewrite {
     if (node instanceof MailboxReceiveNode receive) {
       MailboxSendNode send = receive.getSender();
       if (visitedStages.add(send.getStageId())) {
-        stages.setInput(send, Outputs.to(send, rewrite(inputOf(send))));
+        Supplier<PlanNode> sent = () -> rewrite(inputOf(send));
+        stages.setInput(
+            send, Outputs.to(send, send.isMultiSend() ? groups.belowSpool(sent) : sent.get()));
       }
       return node;
     }

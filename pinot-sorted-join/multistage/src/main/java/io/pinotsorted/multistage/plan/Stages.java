@@ -63,6 +63,16 @@ final class Stages {
         : Optional.empty();
   }
 
+  /**
+   * Whether some stage sends to several. It waits for each of them, so it hangs if one is read only
+   * after another has ended, and the rows outgrow a mailbox's few blocks. A merge sends more and
+   * smaller blocks than Pinot does, and reads its sides in another order.
+   */
+  static boolean hasSpool(DispatchablePlanContext context) {
+    return context.getDispatchablePlanStageRootMap().values().stream()
+        .anyMatch(root -> root instanceof MailboxSendNode send && send.isMultiSend());
+  }
+
   /** What the other stage sends. */
   static PlanNode sentTo(MailboxReceiveNode receive) {
     return receive.getSender().getInputs().get(0);
