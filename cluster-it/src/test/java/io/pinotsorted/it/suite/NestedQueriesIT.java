@@ -1,0 +1,102 @@
+package io.pinotsorted.it.suite;
+
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+
+import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.table.Table;
+import io.pinotsorted.testkit.Seeds;
+import java.io.IOException;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/**
+ * Operators nested at random, some merged and some Pinot's, against Pinot's own plan. The tables
+ * fill more blocks than a mailbox holds, so that a plan that can hang does.
+ */
+public class NestedQueriesIT extends ClusterTest {
+  private static final int ROWS_A_SERVER = 10_000;
+
+  /** Each gives the columns {@code k} and {@code v}, from one or two inputs that do. */
+  private static final String[] OPERATORS = {
+    "SELECT a.k, a.v + b.v v FROM (%s) a JOIN (%s) b ON a.k = b.k",
+    "SELECT a.k, a.v + COALESCE(b.v, 0) v FROM (%s) a LEFT JOIN (%s) b ON a.k = b.k",
+    "SELECT b.k, COALESCE(a.v, 0) v FROM (%s) a RIGHT JOIN (%s) b ON a.k = b.k",
+    "SELECT COALESCE(a.k, b.k) k, COALESCE(a.v, b.v) v FROM (%s) a FULL JOIN (%s) b ON a.k = b.k",
+    "SELECT k, v FROM (%s) a WHERE k IN (SELECT k FROM (%s) b WHERE MOD(v, 7) = 1)",
+    "SELECT k, v FROM (%s) a WHERE NOT EXISTS (SELECT 1 FROM (%s) b WHERE a.k = b.k AND b.v < 9)",
+    "SELECT k, v FROM (%s) WHERE v > (SELECT MIN(v) FROM (%s))",
+    "SELECT k, COUNT(*) v FROM (%s) GROUP BY k",
+    "SELECT k, COUNT(DISTINCT v) v FROM (%s) GROUP BY k",
+    "SELECT k, RANK() OVER (PARTITION BY k ORDER BY v) v FROM (%s)",
+    "SELECT k, COUNT(*) OVER (ORDER BY k) v FROM (%s)",
+    "SELECT k, v FROM (SELECT k, v, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v) n FROM (%s)) WHERE n = 1",
+    "SELECT k, v FROM ((%s) UNION ALL (%s))",
+    "SELECT k, v FROM ((%s) UNION (%s))",
+    "SELECT k, v FROM ((%s) EXCEPT (%s))",
+    "SELECT k, v FROM ((%s) INTERSECT (%s))",
+    "SELECT k, v FROM (SELECT k, v FROM (%s) ORDER BY k DESC, v LIMIT 15000)",
+  };
+
+  @BeforeClass
+  public void loadTables() throws IOException {
+    Table dense = LargeTables.keyAndValue("dense");
+    Table sparse = LargeTables.keyAndValue("sparse");
+    for (int i = 0; i < 2; i++) {
+      int server = i;
+      dense.segment(server, ROWS_A_SERVER, n -> new Object[] {2 * n + server, n % 100});
+      sparse.segment(server, ROWS_A_SERVER, n -> new Object[] {3 * n + server, n % 30});
+    }
+    load(dense, sparse);
+  }
+
+  @DataProvider
+  public Object[][] cases() {
+    return Seeds.clusterCases(60);
+  }
+
+  @Test(dataProvider = "cases")
+  public void theSwitchChangesNoAnswerThatPinotGives(int number) throws IOException {
+    SplittableRandom random = Seeds.clusterRandom("nested", number);
+    String sql =
+        NULLS
+            + oneOf(
+                random,
+                "",
+                "",
+                "SET useSpools = true; ",
+                "SET stageParallelism = 2; ",
+                "SET usePlannerRules = 'JoinToEnrichedJoin'; ",
+                "SET usePhysicalOptimizer = true; ")
+            + oneOf(
+                    random,
+                    "SELECT COUNT(*), SUM(k), SUM(v) FROM (%s)",
+                    "SELECT k, v FROM (%s) ORDER BY k DESC, v LIMIT 7")
+                .formatted(relation(random, oneOf(random, 2, 2, 3)));
+    Answer pinots = broker.query(sql);
+    if (pinots.failed()) {
+      throw Skips.because("Pinot's own plan fails: " + pinots.errors());
+    }
+    for (String mode : List.of(AUTO, ON)) {
+      Answer ours = broker.query(mode + sql);
+      String replay = Seeds.clusterReplay(number) + mode + sql;
+      assertEquals(ours.rows(), pinots.rows(), replay);
+      assertFalse(ours.report().contains("run again"), ours.report() + "\n" + replay);
+    }
+  }
+
+  private static String relation(SplittableRandom random, int depth) {
+    if (depth == 0) {
+      return "SELECT k, CAST(v AS BIGINT) v FROM "
+          + oneOf(random, "dense", "sparse")
+          + oneOf(random, "", "", " WHERE v < 1", " WHERE v < 20", " WHERE k > 15000");
+    }
+    String first = relation(random, depth - 1);
+    return oneOf(random, OPERATORS)
+        .formatted(first, random.nextInt(4) == 0 ? first : relation(random, random.nextInt(depth)));
+  }
+}
