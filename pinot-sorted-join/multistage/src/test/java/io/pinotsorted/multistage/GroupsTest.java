@@ -190,7 +190,7 @@ public class GroupsTest extends EngineTestBase {
     Map<String, String> merges =
         Map.of(
             "SELECT k, COUNT(*) FROM l GROUP BY k", "SORTED_AGGREGATE",
-            "SELECT k, v FROM l ORDER BY k LIMIT 5", "SORTED_SCAN");
+            "SELECT k, v FROM l ORDER BY k LIMIT 5000", "SORTED_SCAN");
     for (Map.Entry<String, String> merge : merges.entrySet()) {
       assertTrue(engine.explain(broker, merge.getKey()).contains(merge.getValue()));
       assertFalse(
@@ -198,7 +198,8 @@ public class GroupsTest extends EngineTestBase {
               .explain(broker, "SET sortedExecution = 'off'; " + merge.getKey())
               .contains("SORTED"));
     }
-    assertFalse(engine.explain(broker, "SELECT k, v FROM l ORDER BY v LIMIT 5").contains("SORTED"));
+    assertFalse(
+        engine.explain(broker, "SELECT k, v FROM l ORDER BY v LIMIT 5000").contains("SORTED"));
     assertPlan(ON + "SELECT k, v FROM l ORDER BY v LIMIT 5", "SORTED_SCAN");
     assertPlan(
         ON + "SET streamingSortedMailboxReceive = false; SELECT k FROM l ORDER BY k LIMIT 5",
