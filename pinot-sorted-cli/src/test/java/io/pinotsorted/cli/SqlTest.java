@@ -151,6 +151,7 @@ public class SqlTest extends WithFolder {
       {"SELECT k FROM a ORDER k", "SORTED_BAD_SQL", "line 1, column"},
       {"SELECT k FROM a ORDER BY k; SELECT k FROM b", "SORTED_BAD_SQL", "more than one statement"},
       {"SELECT k FROM b WHERE s = \u2018x\u2019 ORDER BY k", "SORTED_BAD_SQL", "QUOTATION MARK"},
+      {"SELECT\u00A0k FROM a ORDER BY k", "SORTED_BAD_SQL", "NO-BREAK SPACE"},
       {"SET timeoutMs=soon; SELECT k FROM a ORDER BY k", "SORTED_BAD_SQL", "single quotes"},
       {"SELECT k FROM a ORDER BY 2", "SORTED_BAD_SQL", "from 1 to 1"},
       {"SELECT k FROM a ORDER BY k LIMIT 1.5", "SORTED_BAD_SQL", "LIMIT must be a whole number"},

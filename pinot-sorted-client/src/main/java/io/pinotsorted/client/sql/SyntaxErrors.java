@@ -1,5 +1,6 @@
 package io.pinotsorted.client.sql;
 
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -31,20 +32,28 @@ final class SyntaxErrors {
     }
     Matcher position = POSITION.matcher(message);
     if (!position.find()) {
-      return message;
+      return message + lookalikeIn("The SQL", sql).map(". "::concat).orElse("");
     }
     String line =
         sql.lines().skip(Math.max(0, Long.parseLong(position.group(1)) - 1)).findFirst().orElse("");
     String rest = StringUtils.substring(line, Integer.parseInt(position.group(2)) - 1);
-    Matcher lookalike = LOOKALIKE.matcher(line);
     String advice =
-        lookalike.find()
-            ? "That line holds a %s; use plain spaces, ' for text and \" for names"
-                .formatted(Character.getName(line.charAt(lookalike.start())))
-            : "If a name there is a reserved word, put it in double quotes";
+        lookalikeIn("That line", line)
+            .orElse("If a name there is a reserved word, put it in double quotes");
     return message.contains("<EOF>") || rest.isBlank()
         ? "the SQL ends too soon, " + position.group()
         : "cannot read the SQL %s: %s. %s"
             .formatted(position.group(), StringUtils.abbreviate(rest, MAX_QUOTED_CHARS), advice);
+  }
+
+  private static Optional<String> lookalikeIn(String where, String text) {
+    return LOOKALIKE
+        .matcher(text)
+        .results()
+        .findFirst()
+        .map(
+            found ->
+                "%s holds a %s; use plain spaces, ' for text and \" for names"
+                    .formatted(where, Character.getName(text.charAt(found.start()))));
   }
 }
