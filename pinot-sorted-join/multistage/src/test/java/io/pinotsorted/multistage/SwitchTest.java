@@ -50,6 +50,16 @@ public class SwitchTest extends EngineTestBase {
     assertEquals(merged(AUTO + sql), engine.query(sql).rows());
   }
 
+  @Test
+  public void aSubqueryThatPinotPlansAsAnUnnestStaysPinots() throws Exception {
+    String top = "(SELECT k, v FROM big ORDER BY k DESC, v LIMIT 15000)";
+    String sql =
+        "SELECT COUNT(*), SUM(k) FROM %s a WHERE NOT EXISTS (SELECT 1 FROM %s b WHERE a.k = b.k AND b.v < 9)"
+            .formatted(top, top);
+    assertPlan(ON + sql, "UNNEST", "SORTED_MERGE_RECEIVE");
+    assertEquals(engine.query(ON + sql).rows(), engine.query(sql).rows());
+  }
+
   @DataProvider
   static Object[][] declined() {
     return new Object[][] {

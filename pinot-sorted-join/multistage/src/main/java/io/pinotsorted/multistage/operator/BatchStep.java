@@ -45,7 +45,9 @@ final class BatchStep {
    * An operator that could not be built is an error, and one that is part of a leaf is not there.
    */
   static boolean fits(PlanNode node, MultiStageOperator built) {
-    return (node instanceof ProjectNode || node instanceof FilterNode || node instanceof UnnestNode)
+    return (node instanceof ProjectNode
+            || node instanceof FilterNode
+            || Expressions.unnestsArrays(node))
         && built.getChildOperators().size() == 1
         && !(built instanceof ErrorOperator);
   }

@@ -10,6 +10,8 @@ import org.apache.pinot.query.planner.logical.RexExpression;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
 import org.apache.pinot.query.planner.logical.RexExpression.Literal;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.spi.utils.BooleanUtils;
 
 /** What the rewrite needs to know of, and do to, Pinot's expressions. */
@@ -25,6 +27,16 @@ public final class Expressions {
     return expression instanceof Literal literal
         ? literal.getDataType()
         : ((FunctionCall) expression).getDataType();
+  }
+
+  /**
+   * Pinot also plans an unnest, of a single value, for a correlated subquery that it cannot turn
+   * into a join.
+   */
+  public static boolean unnestsArrays(PlanNode node) {
+    return node instanceof UnnestNode unnest
+        && unnest.getArrayExprs().stream()
+            .allMatch(it -> typeOf(it, node.getInputs().get(0).getDataSchema()).isArray());
   }
 
   static boolean isNeverTrue(RexExpression condition) {

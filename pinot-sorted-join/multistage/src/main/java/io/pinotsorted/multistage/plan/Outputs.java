@@ -13,7 +13,6 @@ import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.FilterNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
-import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.segment.spi.AggregationFunctionType;
 
 /** Marks where columns end: between a node that gives batches, and an operator of Pinot's. */
@@ -34,7 +33,9 @@ final class Outputs {
 
   /** Whether the plugin can apply it to batches, in the sequence of their rows. */
   static boolean isStep(PlanNode node) {
-    return node instanceof ProjectNode || node instanceof FilterNode || node instanceof UnnestNode;
+    return node instanceof ProjectNode
+        || node instanceof FilterNode
+        || Expressions.unnestsArrays(node);
   }
 
   /** {@code input} as {@code reader} must have it. */
