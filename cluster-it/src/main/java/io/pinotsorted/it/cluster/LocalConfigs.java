@@ -71,8 +71,7 @@ final class LocalConfigs {
     config.put("pinot.query.runner.port", Integer.toString(freePort()));
     config.put("pinot.server.instance.dataDir", folder.resolve("segments").toString());
     config.put("pinot.server.instance.segmentTarDir", folder.resolve("archives").toString());
-    config.put(
-        "pinot.server.query.executor.sorted.join.spill.dir", folder.resolve("spill").toString());
+    config.put("pinot.server.query.executor.sorted.spill.dir", folder.resolve("spill").toString());
     config.put("pinot.server.startup.serviceStatusCheckIntervalMs", "100");
     config.put("pinot.server.swagger.enabled", "false");
     return config;

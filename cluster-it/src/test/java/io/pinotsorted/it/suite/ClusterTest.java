@@ -65,7 +65,7 @@ public abstract class ClusterTest {
   static String harmlessOptions(SplittableRandom random) {
     return blockSize(Seeds.oneOf(random, 1, 2, 7, 10_000))
         + Seeds.oneOf(
-            random, "", "", "SET sortedJoinMemoryBytes = 1; ", "SET sortedJoinMemoryBytes = 2000; ")
+            random, "", "", "SET sortedMemoryBytes = 1; ", "SET sortedMemoryBytes = 2000; ")
         + "SET stageParallelism = %d; ".formatted(Seeds.oneOf(random, 1, 1, 2, 3));
   }
 

@@ -29,7 +29,7 @@ public class ReleaseUpgradeIT {
   private static final int ROWS_A_SERVER = 20_000;
   private static final long ROWS = 2L * ROWS_A_SERVER;
   private static final String OPTIONS =
-      ClusterTest.blockSize(100) + "SET sortedJoinMemoryBytes = '64K'; ";
+      ClusterTest.blockSize(100) + "SET sortedMemoryBytes = '64K'; ";
   private static final String SELECT = "SELECT " + ClusterTest.SORTED;
 
   /** Each server has one parity of the keys, so senders have many watermarks to send. */

@@ -23,7 +23,7 @@ import org.testng.annotations.Test;
 
 /** Joins that outgrow their memory: they spill, or fail by name, and leave no file either way. */
 public class SpillIT extends ClusterTest {
-  static final String TINY_MEMORY = "SET sortedJoinMemoryBytes = 100000; ";
+  static final String TINY_MEMORY = "SET sortedMemoryBytes = 100000; ";
 
   private static final String SPILLED = "sortedBytesSpilled";
 
@@ -77,14 +77,14 @@ public class SpillIT extends ClusterTest {
   @Test
   public void theDiskBudgetIsALimit() throws IOException {
     assertFails(
-        broker.query(TINY_MEMORY + "SET sortedJoinSpillBytes = 200000; " + HOT_KEY),
+        broker.query(TINY_MEMORY + "SET sortedSpillBytes = 200000; " + HOT_KEY),
         "SORTED_SPILL_LIMIT",
-        "sortedJoinSpillBytes");
+        "sortedSpillBytes");
   }
 
   @Test
   public void withoutSpillingMemoryAndRowsAreLimits() throws IOException {
-    String off = "SET sortedJoinSpill = false; ";
+    String off = "SET sortedSpill = false; ";
     String fewRows = off + "SET maxRowsInJoin = 1000; ";
     assertFails(broker.query(off + TINY_MEMORY + HOT_KEY), "SORTED_MEMORY_LIMIT");
     assertFails(broker.query(fewRows + HOT_KEY), "SORTED_JOIN_ROW_LIMIT");
@@ -98,8 +98,8 @@ public class SpillIT extends ClusterTest {
   public void noQueryRaisesAServersCeiling() throws IOException {
     for (String option :
         List.of(
-            "sortedJoinMemoryBytes",
-            "sortedJoinSpillBytes",
+            "sortedMemoryBytes",
+            "sortedSpillBytes",
             "sortedSelectionMergeBlockSize",
             "streamingSortedMailboxReceiveBlockSize")) {
       long tooMuch = option.endsWith("Bytes") ? 1L << 50 : 1L << 30;

@@ -144,7 +144,7 @@ public class EquiJoinTest extends EngineTestBase {
   public void aSecondJoinOnAnotherKeySortsWithinItsBudget() throws Exception {
     String sql = "SELECT a.id, b.id, c.id FROM l a JOIN r b ON a.k = b.k JOIN rt c ON c.t = b.t";
     long spilled = SortedMeter.SORTED_BYTES_SPILLED.count();
-    assertMerged("SET sortedJoinMemoryBytes=1; " + TINY_BLOCKS + hinted(sql), sql);
+    assertMerged("SET sortedMemoryBytes=1; " + TINY_BLOCKS + hinted(sql), sql);
     assertTrue(SortedMeter.SORTED_BYTES_SPILLED.count() > spilled);
     assertPlan(hinted(sql), "SPILLING_SORT [t]");
   }
@@ -212,7 +212,7 @@ public class EquiJoinTest extends EngineTestBase {
   public void maxRowsInJoinBoundsMemoryAndNotTheAnswer() throws Exception {
     String sql = "SELECT COUNT(*) FROM tagged a JOIN big b ON a.k = b.v WHERE b.k < 20000";
     assertEquals(merged("SET maxRowsInJoin=100; " + hinted(sql)), Answers.parse("6000"));
-    String noSpill = "SET sortedJoinSpill=false; ";
+    String noSpill = "SET sortedSpill=false; ";
     assertFails(
         () -> engine.query(noSpill + hinted(sql, "max_rows_in_join='100'")),
         "SORTED_JOIN_ROW_LIMIT");

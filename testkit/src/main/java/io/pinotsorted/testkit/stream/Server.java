@@ -27,7 +27,7 @@ public final class Server implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     Map<String, Object> config = new HashMap<>(pairs(keys));
-    config.putIfAbsent("sorted.join.spill.dir", folder.toString());
+    config.putIfAbsent("sorted.spill.dir", folder.toString());
     resources = Resources.start(new PinotConfiguration(config));
   }
 

@@ -30,7 +30,7 @@ import org.testng.annotations.Test;
 public class BudgetsTest extends ServerFixture {
   @Test
   public void theThreadsOfOneQueryShareItsBudget() {
-    Map<String, String> options = Map.of("sortedJoinMemoryBytes", "60");
+    Map<String, String> options = Map.of("sortedMemoryBytes", "60");
     try (Workspace first = server.resources.open("one", options, () -> {});
         Workspace second = server.resources.open("one", options, () -> {});
         Workspace otherQuery = server.resources.open("two", options, () -> {})) {
@@ -45,11 +45,10 @@ public class BudgetsTest extends ServerFixture {
   @Test
   public void theServersLimitIsNamedWhenItIsTheOneReached() throws IOException {
     try (Server small =
-            new Server(
-                "sorted.join.server.spill.bytes", 100, "sorted.join.server.memory.bytes", 10);
+            new Server("sorted.server.spill.bytes", 100, "sorted.server.memory.bytes", 10);
         Workspace spilling = small.query();
         Workspace other = small.query();
-        Workspace inMemory = small.query("sortedJoinSpill", false)) {
+        Workspace inMemory = small.query("sortedSpill", false)) {
       spilling.newFile().append(new byte[100], 100);
       assertFails(
           SortedError.SORTED_SPILL_LIMIT,
@@ -81,8 +80,7 @@ public class BudgetsTest extends ServerFixture {
     long disk = 1 << 20;
     ExecutorService threads = Executors.newFixedThreadPool(queries);
     try (Server shared =
-        new Server(
-            "sorted.join.server.memory.bytes", memory, "sorted.join.server.spill.bytes", disk)) {
+        new Server("sorted.server.memory.bytes", memory, "sorted.server.spill.bytes", disk)) {
       AtomicInteger refused = new AtomicInteger();
       CyclicBarrier allFilled = new CyclicBarrier(queries);
       Callable<Void> query =

@@ -108,7 +108,7 @@ public class SpillFolderTest extends ServerFixture {
 
   private static Resources start(Path folder) {
     return Resources.start(
-        new PinotConfiguration(Map.<String, Object>of("sorted.join.spill.dir", folder.toString())));
+        new PinotConfiguration(Map.<String, Object>of("sorted.spill.dir", folder.toString())));
   }
 
   private List<String> names() {

@@ -227,7 +227,7 @@ public class MergeAndSortTest extends ServerFixture {
 
   @Test
   public void aSortStaysWithinItsBudgetAndCanBeAbandoned() {
-    try (Workspace workspace = server.query("sortedJoinMemoryBytes", "64K")) {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "64K")) {
       Feed input = Feed.generate(50_000, 100, i -> Rows.row(-i));
       SortStream sort = new SortStream(input, Rows.BY_FIRST_INT, workspace);
       assertEquals(Rows.nextRows(sort).get(0), Rows.row(-49_999));
@@ -241,8 +241,7 @@ public class MergeAndSortTest extends ServerFixture {
 
   @Test
   public void aSortThatMayNotSpillFails() {
-    try (Workspace workspace =
-        server.query("sortedJoinMemoryBytes", "1K", "sortedJoinSpill", false)) {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "1K", "sortedSpill", false)) {
       SortStream sort =
           new SortStream(Feed.generate(1000, 10, Rows::row), Rows.BY_FIRST_INT, workspace);
       assertFails(SortedError.SORTED_MEMORY_LIMIT, sort::next, "a sort");
@@ -301,7 +300,7 @@ public class MergeAndSortTest extends ServerFixture {
         server.query(
             "streamingSortedMailboxReceiveBlockSize",
             blockSize,
-            "sortedJoinMemoryBytes",
+            "sortedMemoryBytes",
             Seeds.oneOf(random, "0", "2K", "40K", "64M"))) {
       List<Object[]> actual = Rows.drain(stream.apply(workspace), blockSize);
       Rows.assertSameRows(actual, table.rows());

@@ -34,9 +34,9 @@ public class RowBufferTest extends ServerFixture {
         random -> {
           try (Workspace workspace =
               server.query(
-                  "sortedJoinMemoryBytes",
+                  "sortedMemoryBytes",
                   Seeds.oneOf(random, "0", "1K", "300K"),
-                  "sortedJoinSpillBytes",
+                  "sortedSpillBytes",
                   "4M")) {
             RowBuffer buffer =
                 new RowBuffer(

@@ -114,7 +114,7 @@ public class ExchangeDeadlockTest extends ServerFixture {
       Function<Workspace, Inbox> newInbox, Placement placement, String memory) {
     List<Future<Long>> workers = new ArrayList<>();
     for (int worker = 0; worker < 2; worker++) {
-      Workspace workspace = server.query("sortedJoinMemoryBytes", memory);
+      Workspace workspace = server.query("sortedMemoryBytes", memory);
       workspaces.add(workspace);
       Inbox inbox = newInbox.apply(workspace);
       List<JoinInput> sides = new ArrayList<>();

@@ -86,7 +86,7 @@ public class JoinLimitsTest extends ServerFixture {
 
   @Test(dataProvider = "holders")
   public void withoutSpillTheRowLimitIsExact(Holder holder) {
-    try (Workspace workspace = server.query("sortedJoinSpill", false)) {
+    try (Workspace workspace = server.query("sortedSpill", false)) {
       assertEquals(Rows.count(holder.open(new RowLimit(HELD, false), workspace)), HELD);
       MergeJoin join = holder.open(new RowLimit(HELD - 1, false), workspace);
       assertFails(
@@ -96,7 +96,7 @@ public class JoinLimitsTest extends ServerFixture {
 
   @Test(dataProvider = "holders")
   public void withoutSpillBreakGivesAPartialAnswerAndSaysSo(Holder holder) {
-    try (Workspace workspace = server.query("sortedJoinSpill", false)) {
+    try (Workspace workspace = server.query("sortedSpill", false)) {
       MergeJoin join = holder.open(new RowLimit(2000, true), workspace);
       assertEquals(Rows.count(join), 2000);
       assertTrue(join.rowLimitReached());
@@ -106,24 +106,21 @@ public class JoinLimitsTest extends ServerFixture {
 
   @Test(dataProvider = "holders")
   public void withoutSpillTheMemoryBudgetFailsTheQuery(Holder holder) {
-    try (Workspace workspace =
-        server.query("sortedJoinSpill", false, "sortedJoinMemoryBytes", "16K")) {
+    try (Workspace workspace = server.query("sortedSpill", false, "sortedMemoryBytes", "16K")) {
       MergeJoin join = holder.open(RowLimit.NONE, workspace);
       assertFails(
           SortedError.SORTED_MEMORY_LIMIT,
           () -> Rows.count(join),
-          "16384 bytes (sortedJoinMemoryBytes)");
+          "16384 bytes (sortedMemoryBytes)");
     }
   }
 
   @Test(dataProvider = "holders")
   public void aFullDiskBudgetFailsTheQuery(Holder holder) {
-    try (Workspace workspace = server.query("sortedJoinSpillBytes", "16K")) {
+    try (Workspace workspace = server.query("sortedSpillBytes", "16K")) {
       MergeJoin join = holder.open(new RowLimit(10, false), workspace);
       assertFails(
-          SortedError.SORTED_SPILL_LIMIT,
-          () -> Rows.count(join),
-          "16384 bytes (sortedJoinSpillBytes)");
+          SortedError.SORTED_SPILL_LIMIT, () -> Rows.count(join), "16384 bytes (sortedSpillBytes)");
       join.close();
       server.assertNothingHeld();
     }
@@ -131,7 +128,7 @@ public class JoinLimitsTest extends ServerFixture {
 
   @Test
   public void theRowLimitDoesNotBoundRowsJoined() {
-    try (Workspace workspace = server.query("sortedJoinSpill", false)) {
+    try (Workspace workspace = server.query("sortedSpill", false)) {
       MergeJoin join =
           Joins.open(
               Joins.equi(JoinType.INNER),

@@ -242,7 +242,7 @@ public class RandomJoinTest extends ServerFixture {
         server.query(
             "streamingSortedMailboxReceiveBlockSize",
             blockSize,
-            "sortedJoinMemoryBytes",
+            "sortedMemoryBytes",
             Seeds.oneOf(random, "0", "600", "20K", "64M", "64M"))) {
       MergeJoin join =
           new MergeJoin(

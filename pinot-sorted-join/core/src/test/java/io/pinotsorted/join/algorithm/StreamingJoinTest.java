@@ -158,7 +158,7 @@ public class StreamingJoinTest extends ServerFixture {
   public void aLargeSlidingWindowOfManyKeysSpillsAndFreesDiskAsItGoes() {
     int rows = 90_000;
     try (Workspace workspace =
-        server.query("sortedJoinMemoryBytes", "128K", "sortedJoinSpillBytes", "512K")) {
+        server.query("sortedMemoryBytes", "128K", "sortedSpillBytes", "512K")) {
       // Only even keys have a partner, 3,000 later in time.
       Feed right = Feed.generate(rows, 100, i -> Rows.row(i % 2 == 0 ? i : -i, i + 3000));
       JoinSpec spec = Joins.within(JoinType.FULL, 4000, MergeOn.TIME);
@@ -179,7 +179,7 @@ public class StreamingJoinTest extends ServerFixture {
     int rows = 30_000;
     int keys = 100;
     for (String memory : List.of("64M", "256K")) {
-      try (Workspace workspace = server.query("sortedJoinMemoryBytes", memory)) {
+      try (Workspace workspace = server.query("sortedMemoryBytes", memory)) {
         Feed right = Feed.generate(rows, 100, i -> Rows.row(i % keys, i));
         JoinSpec spec = Joins.within(JoinType.INNER, rows, MergeOn.TIME);
         Rows.assertSameRows(
@@ -194,7 +194,7 @@ public class StreamingJoinTest extends ServerFixture {
   @Test
   public void theLatestRowsOfManyKeysSpill() {
     int keys = 10_000;
-    try (Workspace workspace = server.query("sortedJoinMemoryBytes", "128K")) {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "128K")) {
       Feed left = Feed.generate(2 * keys, 100, i -> Rows.row((i + keys / 2) % keys, i + keys));
       Feed right = Feed.generate(3 * keys, 100, i -> Rows.row(i % keys, i));
       MergeJoin join =
@@ -220,7 +220,7 @@ public class StreamingJoinTest extends ServerFixture {
         50,
         random -> {
           Collections.shuffle(tied, random);
-          try (Workspace workspace = server.query("sortedJoinMemoryBytes", random.nextInt(1000))) {
+          try (Workspace workspace = server.query("sortedMemoryBytes", random.nextInt(1000))) {
             JoinSpec spec = Joins.latest(JoinType.INNER, Seeds.oneOf(random, MergeOn.values()));
             DataSchema schema = Rows.ints(4);
             schema.getColumnDataTypes()[2] = ColumnDataType.BIG_DECIMAL;

@@ -124,7 +124,7 @@ public class WatermarkTest extends ServerFixture {
   private Workspace query(Random random) {
     return server.query(
         "streamingSortedMailboxReceiveBlockSize", Seeds.oneOf(random, 1, 3, 100),
-        "sortedJoinMemoryBytes", Seeds.oneOf(random, "0", "64M"));
+        "sortedMemoryBytes", Seeds.oneOf(random, "0", "64M"));
   }
 
   private static JoinSpec anyJoin(Random random, JoinType type) {
