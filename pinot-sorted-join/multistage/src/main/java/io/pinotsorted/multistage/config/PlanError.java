@@ -16,12 +16,9 @@ public enum PlanError implements ErrorCode {
   SORTED_JOIN_PHYSICAL_OPTIMIZER,
   /** A server was sent the hint by a broker that did not rewrite the plan. */
   SORTED_JOIN_BROKER_PLUGIN_MISSING,
-  /**
-   * A server lacks the plugin, or has the first release of it. Pinot words the error, as an unknown
-   * function of this name.
-   */
+  /** A server lacks the plugin. Pinot words the error, as an unknown function of this name. */
   SORTED_SERVER_PLUGIN_MISSING,
-  /** A server's plugin is older than the plan that it was sent. */
+  /** A server's plugin does not read the version of the plan that it was sent. */
   SORTED_PROTOCOL_MISMATCH;
 
   @Override

@@ -5,24 +5,16 @@ import io.pinotsorted.core.exchange.Outbox;
 import io.pinotsorted.core.exchange.Routing;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
-import io.pinotsorted.multistage.protocol.Protocol;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.RelDistribution;
-import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
 import org.apache.pinot.query.planner.partitioning.KeySelector;
 import org.apache.pinot.query.planner.partitioning.KeySelectorFactory;
-import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
-import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
-import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -38,25 +30,22 @@ public final class FlowControl {
 
   static final int BLOCKS_PER_ACK = 2;
 
-  private final DataSchema schema;
   private final Signal signal;
   private final Outbox outbox;
 
-  /** None in a plan of version 1, whose receivers read plain rows. */
-  private final @Nullable Envelopes envelopes;
+  private final Envelopes envelopes;
 
   /** {@code onAllStopped} may run on any thread. */
   public FlowControl(
       OpChainExecutionContext context,
-      WindowNode node,
       PacedSendMark mark,
       OrderedStream input,
       Workspace workspace,
       Runnable onAllStopped) {
-    boolean columnar = Protocol.isColumnar(node);
+
     List<Peer> peers = Peer.inStage(context, mark.receiverStage());
     Routing routing = routingOf(mark, peers.size());
-    schema = node.getDataSchema();
+
     signal =
         new Signal(
             "waiting for stage " + mark.receiverStage() + " to read",
@@ -65,30 +54,20 @@ public final class FlowControl {
         new Outbox(
             input,
             routing,
-            new Outbox.Terms(WINDOW_BLOCKS, columnar, mark.awaitsKeys()),
+            new Outbox.Terms(WINDOW_BLOCKS, true, mark.awaitsKeys()),
             signal,
             workspace);
-    envelopes = columnar ? new Envelopes(mark, routing.readers().size()) : null;
+    envelopes = new Envelopes(mark, routing.readers().size());
     for (int i = 0; i < peers.size(); i++) {
       Outbox.Receiver receiver = outbox.receiver(i);
       peers.get(i).listen(message -> onMessage(receiver, message, onAllStopped));
-      if (mark.watermarkChannel()) {
-        peers.get(i).openChannel().send(SuccessMseBlock.INSTANCE, List.of());
-      }
     }
   }
 
   /** Waits for a block that its receivers have room for. Null is the end. */
   public MseBlock.@Nullable Data next() {
     @Nullable Batch[] parts = outbox.next();
-    if (parts == null) {
-      return null;
-    }
-    return envelopes != null
-        ? envelopes.seal(parts)
-        : new RowHeapDataBlock(
-            new BatchRows(Batch.concat(Stream.of(parts).filter(Objects::nonNull).toList())),
-            schema);
+    return parts == null ? null : envelopes.seal(parts);
   }
 
   private void onMessage(Outbox.Receiver receiver, MseBlock message, Runnable onAllStopped) {

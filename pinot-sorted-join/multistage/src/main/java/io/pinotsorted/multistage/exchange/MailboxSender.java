@@ -3,9 +3,7 @@ package io.pinotsorted.multistage.exchange;
 import io.pinotsorted.core.codec.Wire;
 import io.pinotsorted.core.exchange.Sender;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.KeyRanges;
-import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.pinot.common.datatable.StatMap;
@@ -35,53 +33,43 @@ public final class MailboxSender implements Sender {
   private final ColumnDataType[] storedTypes;
   private final ReceivingMailbox mailbox;
   private final SendingMailbox acks;
-  private final Terms terms;
+  private final boolean awaitsKeys;
   private final Consumer<List<DataBuffer>> statsSink;
 
   private long blocksRead;
   private boolean finished;
 
-  /**
-   * What the plan says of the sender.
-   *
-   * @param columnar false in a plan of version 1, whose senders give plain rows and take no keys
-   * @param awaitsKeys see {@link Sender#awaitsKeys}
-   */
-  public record Terms(boolean columnar, boolean awaitsKeys) {}
-
   private MailboxSender(
       Peer peer,
       MailboxReceiveNode receive,
-      Terms terms,
+      boolean awaitsKeys,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
     this.peer = peer;
     this.storedTypes = receive.getDataSchema().getStoredColumnDataTypes();
-    this.terms = terms;
+    this.awaitsKeys = awaitsKeys;
     this.statsSink = statsSink;
     mailbox = peer.rows();
     acks = peer.openChannel();
     mailbox.registerReceiveOperatorThreadContext(QueryThreadContext.getIfAvailable());
     mailbox.registeredReader(onNews::run);
-    if (OrderedReceiveNode.hasWatermarkChannel(receive)) {
-      peer.listen(message -> {});
-    }
   }
 
   /**
    * Takes the mailboxes of every worker that sends to this one.
    *
+   * @param awaitsKeys see {@link Sender#awaitsKeys}
    * @param onNews run on any thread when there may be something to poll
    * @param statsSink given the statistics that come with each sender's end
    */
   public static List<MailboxSender> of(
       OpChainExecutionContext context,
       MailboxReceiveNode receive,
-      Terms terms,
+      boolean awaitsKeys,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
     return Peer.inStage(context, receive.getSenderStageId()).stream()
-        .map(peer -> new MailboxSender(peer, receive, terms, onNews, statsSink))
+        .map(peer -> new MailboxSender(peer, receive, awaitsKeys, onNews, statsSink))
         .toList();
   }
 
@@ -108,9 +96,7 @@ public final class MailboxSender implements Sender {
       if (++blocksRead % FlowControl.BLOCKS_PER_ACK == 0) {
         acks.send(ACK);
       }
-      return terms.columnar()
-          ? Envelopes.open(data, storedTypes)
-          : BatchRows.toBatch(data.asRowHeap().getRows(), storedTypes);
+      return Envelopes.open(data, storedTypes);
     }
     statsSink.accept(message.getSerializedStats());
     if (message.getBlock() instanceof ErrorMseBlock error) {
@@ -129,14 +115,14 @@ public final class MailboxSender implements Sender {
 
   @Override
   public void keepOnly(KeyRanges wanted) {
-    if (terms.columnar() && !acks.isTerminated()) {
+    if (!acks.isTerminated()) {
       acks.send(message(ColumnDataType.BYTES, new ByteArray(Wire.encode(wanted))));
     }
   }
 
   @Override
   public boolean awaitsKeys() {
-    return terms.awaitsKeys();
+    return awaitsKeys;
   }
 
   @Override

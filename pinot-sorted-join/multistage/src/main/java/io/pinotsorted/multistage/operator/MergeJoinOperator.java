@@ -13,12 +13,10 @@ import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
-import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.JoinHint;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
-import io.pinotsorted.multistage.protocol.Protocol;
 import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,8 +71,7 @@ final class MergeJoinOperator extends StreamOperator {
                 resources,
                 (MailboxReceiveNode) input,
                 everyRow,
-                new MailboxSender.Terms(
-                    Protocol.isColumnar(node), side == 0 && SortedJoinNode.sendsKeysFirst(node))));
+                side == 0 && SortedJoinNode.sendsKeysFirst(node)));
       }
     }
     children = List.copyOf(inputs);

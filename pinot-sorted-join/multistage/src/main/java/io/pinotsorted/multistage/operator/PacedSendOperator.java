@@ -45,7 +45,7 @@ final class PacedSendOperator extends StepOperator {
     // Batches that were cut to size below may be somewhat over it, and are not worth cutting again.
     OrderedStream rows =
         new LimitStream(input(), mark.range(), maxRows, 2 * workspace.batchBytes());
-    flow = new FlowControl(_context, node, mark, rows, workspace, () -> abandon(this));
+    flow = new FlowControl(_context, mark, rows, workspace, () -> abandon(this));
     return rows;
   }
 

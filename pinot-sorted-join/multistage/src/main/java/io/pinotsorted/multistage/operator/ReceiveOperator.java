@@ -42,12 +42,12 @@ final class ReceiveOperator extends StreamOperator {
       Resources resources,
       MailboxReceiveNode node,
       OrderByMark mark,
-      MailboxSender.Terms terms) {
+      boolean awaitsKeys) {
     super(context, resources, node.getDataSchema());
     this.mark = mark;
     order = new KeyOrder(OrderedReceiveNode.orderOf(node));
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
-    senders = MailboxSender.of(context, node, terms, this::wake, this::addStats);
+    senders = MailboxSender.of(context, node, awaitsKeys, this::wake, this::addStats);
     stats.merge(StatKey.FAN_IN, senders.size());
   }
 

@@ -8,7 +8,6 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.set.SetOperation;
-import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +42,7 @@ final class SortedSetOperator extends StreamOperator {
                         resources,
                         (MailboxReceiveNode) input,
                         new OrderByMark(RowRange.ALL, false),
-                        new MailboxSender.Terms(true, false)))
+                        /* awaitsKeys= */ false))
             .toList();
   }
 

@@ -4,7 +4,6 @@ import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
-import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.protocol.AggregateMark;
 import io.pinotsorted.multistage.protocol.GroupScanMark;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
@@ -12,7 +11,6 @@ import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OutputMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
-import io.pinotsorted.multistage.protocol.Protocol;
 import io.pinotsorted.multistage.protocol.SetMark;
 import io.pinotsorted.multistage.protocol.WindowMark;
 import io.pinotsorted.orderby.spi.GroupRequest;
@@ -62,7 +60,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
           resources,
           (MailboxReceiveNode) inputNode,
           orderBy.get(),
-          new MailboxSender.Terms(Protocol.isColumnar(node), false));
+          /* awaitsKeys= */ false);
     }
     Optional<OutputMark> output = OutputMark.of(node);
     if (output.isPresent()) {

@@ -44,8 +44,7 @@ public enum OrderMark {
 
   /** How many of a sort's rows are wanted. */
   public static long rowsWanted(WindowNode sort) {
-    Map<String, String> mark = Protocol.read(sort, SPILLING_SORT.name()).orElseThrow();
-    return mark.containsKey("end") ? Protocol.decodeRange(mark).end() : Long.MAX_VALUE;
+    return Protocol.decodeRange(Protocol.read(sort, SPILLING_SORT.name()).orElseThrow()).end();
   }
 
   public boolean seeksOn(WindowNode node) {

@@ -39,14 +39,6 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
         && receive.getDistributionType() == RelDistribution.Type.RANGE_DISTRIBUTED;
   }
 
-  /**
-   * See {@link PacedSendMark#watermarkChannel}. It travels in the flag that asks Pinot's receive to
-   * sort.
-   */
-  public static boolean hasWatermarkChannel(MailboxReceiveNode receive) {
-    return receive.isSort();
-  }
-
   public static List<SortKey> orderOf(MailboxReceiveNode receive) {
     return Collations.toKeys(receive.getCollations(), receive.getDataSchema());
   }

@@ -22,8 +22,6 @@ import org.apache.pinot.query.planner.plannode.WindowNode;
  * @param order what the rows are sorted by, if anything
  * @param range the rows that a receiver can still want
  * @param awaitsKeys whether to read nothing until the receivers have said which keys they want
- * @param watermarkChannel only in a plan of version 1: whether receivers wait for the end of a side
- *     channel from the sender
  */
 public record PacedSendMark(
     int receiverStage,
@@ -33,8 +31,7 @@ public record PacedSendMark(
     String hashFunction,
     List<SortKey> order,
     RowRange range,
-    boolean awaitsKeys,
-    boolean watermarkChannel) {
+    boolean awaitsKeys) {
   private static final String NAME = "sortedPacedSend";
 
   public static PacedSendMark under(
@@ -51,8 +48,7 @@ public record PacedSendMark(
         send.getHashFunction(),
         order,
         range,
-        awaitsKeys,
-        false);
+        awaitsKeys);
   }
 
   public static Optional<PacedSendMark> of(WindowNode node) {
@@ -79,13 +75,11 @@ public record PacedSendMark(
     return new PacedSendMark(
         Integer.parseInt(attributes.get("receiverStage")),
         RelDistribution.Type.valueOf(Objects.requireNonNull(attributes.get("distribution"))),
-        SpecText.decodeColumns(
-            attributes, attributes.containsKey("sendKeys") ? "sendKeys" : "hashKeys"),
+        SpecText.decodeColumns(attributes, "sendKeys"),
         SpecText.decodeColumns(attributes, "hashKeys"),
         Objects.requireNonNull(attributes.get("hashFunction")),
         order,
         Protocol.decodeRange(attributes),
-        Boolean.parseBoolean(attributes.get("awaitsKeys")),
-        Boolean.parseBoolean(attributes.get("watermarks")));
+        Boolean.parseBoolean(attributes.get("awaitsKeys")));
   }
 }

@@ -7,13 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 
-/**
- * How a broker marks the nodes of a rewritten plan, and which marks a server understands.
- *
- * <p>Version 1 named each hint after its operator, and had no number. Later versions use one hint
- * that carries both. A server of version 1 sees no mark in those, so its {@link MissingPluginGuard}
- * fires.
- */
+/** How a broker marks the nodes of a rewritten plan. A node speaks one version of the marks. */
 public final class Protocol {
   /**
    * Raise it whenever a server of the last release would misread a mark, or a message between
@@ -40,26 +34,16 @@ public final class Protocol {
    * The attributes of a node's mark, if it is this operator's. Throws if its version is unknown.
    */
   static Optional<Map<String, String>> read(PlanNode node, String operator) {
-    Map<String, Map<String, String>> hints = node.getNodeHint().getHintOptions();
-    Map<String, String> mark = hints.get(HINT);
+    Map<String, String> mark = node.getNodeHint().getHintOptions().get(HINT);
     if (mark == null) {
-      return Optional.ofNullable(hints.get(operator));
+      return Optional.empty();
     }
     if (!Integer.toString(VERSION).equals(mark.get(VERSION_KEY))) {
       throw PlanError.SORTED_PROTOCOL_MISMATCH.exception(
-          "The broker wrote a plan of version %s, and this server's plugin reads up to %d. Upgrade servers before brokers"
+          "The broker wrote a plan of version %s, and this server's plugin reads version %d. Give both the same release"
               .formatted(mark.get(VERSION_KEY), VERSION));
     }
     return Optional.of(mark).filter(found -> operator.equals(found.get(OPERATOR)));
-  }
-
-  /**
-   * Whether the workers of a marked node's plan exchange batches, bounds and seeks. Under version 1
-   * some may be of a release that knows plain rows only, and watermarks of another form. So then
-   * none are sent or read, which only costs time.
-   */
-  public static boolean isColumnar(PlanNode node) {
-    return node.getNodeHint().getHintOptions().containsKey(HINT);
   }
 
   static Map<String, String> encode(RowRange range) {

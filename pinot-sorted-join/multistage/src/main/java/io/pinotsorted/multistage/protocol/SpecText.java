@@ -54,9 +54,8 @@ final class SpecText {
         text.containsKey("match") ? comparison(read(text, "match")) : null);
   }
 
-  /** A plan of version 1 has none. */
   static List<SortKey> decodeOutputOrder(Map<String, String> text) {
-    return text.containsKey("outputOrder") ? keys(read(text, "outputOrder")) : List.of();
+    return keys(read(text, "outputOrder"));
   }
 
   static String encodeColumns(List<Integer> columns) {

@@ -1,14 +1,12 @@
 package io.pinotsorted.multistage.protocol;
 
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.testkit.stream.Rows;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.spi.exception.QueryException;
@@ -22,14 +20,6 @@ public class ProtocolTest {
     PlanNode node = marked(Protocol.HINT, Protocol.mark("send", ATTRIBUTES));
     assertEquals(Protocol.read(node, "send").orElseThrow().get("end"), "7");
     assertTrue(Protocol.read(node, "sort").isEmpty());
-    assertTrue(Protocol.isColumnar(node));
-  }
-
-  @Test
-  public void aMarkOfTheFirstVersionIsReadWithoutBounds() {
-    PlanNode node = marked("send", ATTRIBUTES);
-    assertEquals(Protocol.read(node, "send"), Optional.of(ATTRIBUTES));
-    assertFalse(Protocol.isColumnar(node));
   }
 
   @Test
