@@ -1,36 +1,43 @@
 package io.pinotsorted.orderby;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.control.QueryReport;
+import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.reduce.GroupPages;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
+import io.pinotsorted.orderby.flow.KeptGroups;
 import io.pinotsorted.orderby.flow.ReaderSeeks;
 import io.pinotsorted.orderby.flow.StreamPacing;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.merge.OrderingStreamer;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
-import io.pinotsorted.orderby.plan.FilterHints;
 import io.pinotsorted.orderby.plan.GroupDecision;
 import io.pinotsorted.orderby.plan.LimitPruning;
 import io.pinotsorted.orderby.plan.LimitReach;
 import io.pinotsorted.orderby.plan.MergeDecision;
+import io.pinotsorted.orderby.plan.PinotsPlan;
 import io.pinotsorted.orderby.plan.Plans;
+import io.pinotsorted.orderby.plan.ReadyMadeColumns;
 import io.pinotsorted.orderby.plan.Survey;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import io.pinotsorted.orderby.spi.BatchStreamer;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import io.pinotsorted.orderby.spi.SeekSource;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.pinot.core.plan.Plan;
+import org.apache.pinot.core.plan.PlanNode;
 import org.apache.pinot.core.plan.maker.InstancePlanMakerImplV2;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -51,6 +58,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
   private static final AtomicBoolean WARNED_OF_PRUNER = new AtomicBoolean();
 
   private final ReaderSeeks readerSeeks = new ReaderSeeks();
+  private final KeptGroups keptGroups = new KeptGroups();
   private SelectionSettings defaults = SelectionSettings.ofServer(new PinotConfiguration());
   private StreamPacing pacing = StreamPacing.fromConfig(new PinotConfiguration());
   private MergeMode execution = MergeMode.OFF;
@@ -91,21 +99,50 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     return plan(segments, query, pool, streamer);
   }
 
+  @Override
+  public PlanNode makeSegmentPlanNode(SegmentContext segment, QueryContext query) {
+    return (mustBeExact(query)
+            ? PinotsPlan.forDistinct(segment, query)
+            : Optional.<PlanNode>empty())
+        .orElseGet(() -> super.makeSegmentPlanNode(segment, query));
+  }
+
   private Plan plan(
+      List<SegmentContext> segments,
+      QueryContext query,
+      ExecutorService pool,
+      @Nullable ResultsBlockStreamer streamer) {
+    try {
+      return keptGroups
+          .answer(query)
+          .map(page -> Plans.answering(() -> page))
+          .orElseGet(() -> planScan(segments, query, pool, streamer));
+    } catch (RuntimeException e) {
+      throw Signature.on(e, query.getQueryOptions());
+    }
+  }
+
+  private Plan planScan(
       List<SegmentContext> segments,
       QueryContext query,
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
     readerSeeks.deliver(query.getQueryOptions());
     SelectionSettings settings = defaults.withQueryOptions(query.getQueryOptions());
+    if (mustBeExact(query)) {
+      PinotsPlan.keepEveryDigit(query, stored(segments));
+    }
+    if (streamer == null && (mustBeExact(query) || MergeDecision.applies(query, settings, false))) {
+      // A broker drops the rows of any server whose types differ from the others'.
+      ReadyMadeColumns.useEverywhere(query, stored(segments));
+    }
     if (!segments.isEmpty() && query.getLimit() > 0 && !GroupQuery.keysOf(query).isEmpty()) {
       return planGroups(segments, query, settings, pool, streamer);
     }
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
       return pinotPlan(segments, query, pool, streamer);
     }
-    Survey survey =
-        Survey.of(segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
+    Survey survey = Survey.of(stored(segments), query);
     int[] reached = LimitReach.of(segments, survey);
     return reached == null
         ? decide(segments, survey, settings, pool, streamer)
@@ -124,7 +161,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
     QueryContext query = survey.query();
-    MergeDecision decision = MergeDecision.of(survey, settings);
+    MergeDecision decision = MergeDecision.of(survey, settings, streamer != null);
     MergeSpec spec =
         new MergeSpec(
             query,
@@ -144,7 +181,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
   private Plan merged(MergeSpec spec, Survey survey, @Nullable ResultsBlockStreamer streamer) {
     QueryContext query = spec.query();
     applyPinotsOptions(query, spec.pool());
-    FilterHints.apply(query, survey.segments());
+    ReadyMadeColumns.useInFilter(query, survey.segments());
     if (streamer == null) {
       return Plans.singleBlock(spec);
     }
@@ -163,16 +200,19 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       @Nullable ResultsBlockStreamer streamer) {
     BatchStreamer own = streamer instanceof BatchStreamer it ? it : null;
     GroupRequest asked = own == null ? null : own.groups();
-    MergeMode mode = SortedExecution.OPTION.read(query.getQueryOptions()).orElse(execution);
+    MergeMode mode = modeOf(query);
     if (asked == null && mode == MergeMode.OFF) {
       return pinotPlan(segments, query, pool, streamer);
     }
     applyPinotsOptions(query, pool);
-    List<IndexSegment> stored = segments.stream().map(SegmentContext::getIndexSegment).toList();
+    List<IndexSegment> stored = stored(segments);
+    GroupPages.Request pages = GroupPages.Request.in(query.getQueryOptions()).orElse(null);
     GroupDecision decision =
         asked != null
             ? GroupDecision.asRequested(asked, mode, stored, query)
-            : GroupDecision.of(mode, settings.minSortedRatio(), stored, query);
+            : pages != null
+                ? GroupDecision.ifPossible(pages.groups(), stored, query)
+                : GroupDecision.of(mode, settings.minSortedRatio(), stored, query);
     GroupRequest request = decision.request();
     Survey survey = decision.survey();
     MergeSpec spec =
@@ -190,9 +230,22 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
           own == null || asked == null
               ? streamer
               : new OrderingStreamer(GroupQuery.of(query, asked), spec, own);
-      return noted(declined(spec, reader), spec, false, "groups", decision.reason(), streamer);
+      return noted(
+          declined(spec, reader), spec, false, QueryReport.GROUPS, decision.reason(), streamer);
     }
-    FilterHints.apply(query, stored);
+    ReadyMadeColumns.useInFilter(query, stored);
+    if (pages != null) {
+      GroupQuery groups = GroupQuery.of(query, request);
+      Plan kept =
+          Plans.answering(
+              () ->
+                  keptGroups.keep(
+                      pages,
+                      query,
+                      resources(),
+                      sink -> Plans.groups(spec, groups, Delivery.COLUMNS, sink)));
+      return noted(kept, spec, true, QueryReport.GROUPS, decision.reason(), null);
+    }
     Delivery delivery =
         asked != null
             ? Delivery.COLUMNS
@@ -200,7 +253,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 ? Delivery.ONE_BLOCK
                 : Delivery.BLOCKS;
     Plan plan = Plans.groups(spec, GroupQuery.of(query, request), delivery, streamer);
-    return noted(plan, spec, true, "groups", decision.reason(), streamer);
+    return noted(plan, spec, true, QueryReport.GROUPS, decision.reason(), streamer);
   }
 
   private Plan declined(MergeSpec spec, @Nullable ResultsBlockStreamer streamer) {
@@ -232,6 +285,18 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     super.makeInstancePlan(List.of(), query, pool);
   }
 
+  private MergeMode modeOf(QueryContext query) {
+    return SortedExecution.OPTION.read(query.getQueryOptions()).orElse(execution);
+  }
+
+  private boolean mustBeExact(QueryContext query) {
+    return Exactness.isRequired(query.getQueryOptions()) || modeOf(query) != MergeMode.OFF;
+  }
+
+  private static List<IndexSegment> stored(List<SegmentContext> segments) {
+    return segments.stream().map(SegmentContext::getIndexSegment).toList();
+  }
+
   private Resources resources() {
     return resources != null ? resources : Resources.shared(new PinotConfiguration());
   }
@@ -241,9 +306,16 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       QueryContext query,
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
+    if (mustBeExact(query)) {
+      ReadyMadeColumns.useEverywhere(query, stored(segments));
+    }
     List<SegmentContext> kept = pruneByLimit ? LimitPruning.prune(segments, query) : segments;
-    return streamer == null
-        ? super.makeInstancePlan(kept, query, pool)
-        : super.makeStreamingInstancePlan(kept, query, pool, streamer);
+    return PinotsPlan.reportingDroppedGroups(
+        query,
+        streamer,
+        reader ->
+            reader == null
+                ? super.makeInstancePlan(kept, query, pool)
+                : super.makeStreamingInstancePlan(kept, query, pool, reader));
   }
 }

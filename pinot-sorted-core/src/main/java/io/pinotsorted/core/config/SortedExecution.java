@@ -1,5 +1,7 @@
 package io.pinotsorted.core.config;
 
+import java.util.Map;
+
 /** The one switch: a query's option, and the keys that give it a default on a node. */
 public final class SortedExecution {
   public static final QueryOption<MergeMode> OPTION =
@@ -14,4 +16,10 @@ public final class SortedExecution {
       new ServerKey<>("pinot.broker.", "sorted.execution", DEFAULTS, MergeMode.OFF);
 
   private SortedExecution() {}
+
+  /** Replaces the option, however the query spelt it. */
+  public static void set(Map<String, String> options, MergeMode mode) {
+    options.keySet().removeIf(OPTION.name()::equalsIgnoreCase);
+    options.put(OPTION.name(), mode.name());
+  }
 }

@@ -7,19 +7,29 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 
 /** What merged in one query, what did not, and why. The planner fills it from another thread. */
 public final class QueryReport {
   /** Its key in a response's {@code traceInfo}. */
   public static final String KEY = "sortedExecution";
 
+  /**
+   * Where a server's response has its line. The keys are a closed set, and Pinot 1.5.1 carries this
+   * one without using it.
+   */
+  public static final String SERVER_KEY = MetadataKey.OPERATOR_ID.getName();
+
+  public static final String GROUPS = "groups";
+
   private static final String MERGED = "merged ";
   private static final String DECLINED = "left to Pinot: ";
 
   private final Set<String> lines = Collections.synchronizedSet(new LinkedHashSet<>());
   private final List<String> warnings = new CopyOnWriteArrayList<>();
-  private volatile boolean planned;
-  private volatile boolean rewriteFailed;
+  private volatile long deadlineMs;
+  private volatile boolean onExactPath;
 
   /** The line for one operator. */
   public static String line(boolean merged, String operator, String reason) {
@@ -34,20 +44,26 @@ public final class QueryReport {
     add(line(false, operator, reason));
   }
 
-  /** The multi-stage rewrite has seen the plan. */
-  public void onPlanned() {
-    planned = true;
+  /** When the query's time is up. It is known once an engine has planned the query. */
+  public void setDeadline(long epochMs) {
+    deadlineMs = epochMs;
   }
 
-  boolean wasPlanned() {
-    return planned;
+  long deadlineMs() {
+    return deadlineMs;
   }
 
-  public void onRewriteFailed() {
-    rewriteFailed = true;
+  /** Forgets the operators of a run whose answer was cut short. */
+  public void onExactPath(String cause) {
+    onExactPath = true;
+    startAgain("run again on the exact path, as " + cause);
   }
 
-  void add(String line) {
+  boolean tookExactPath() {
+    return onExactPath;
+  }
+
+  public void add(String line) {
     lines.add(line);
   }
 
@@ -63,9 +79,9 @@ public final class QueryReport {
     return lines().stream().anyMatch(line -> line.startsWith(DECLINED));
   }
 
-  /** Whether a failure may be the plugin's doing. */
-  boolean pluginTookPart() {
-    return rewriteFailed || anyMerged();
+  boolean mentions(String operator) {
+    return lines().stream()
+        .anyMatch(line -> StringUtils.startsWithAny(line, MERGED + operator, DECLINED + operator));
   }
 
   /** Forgets the operators of an attempt that failed. */

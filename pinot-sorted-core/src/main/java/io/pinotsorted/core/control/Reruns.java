@@ -1,78 +1,104 @@
 package io.pinotsorted.core.control;
 
+import io.pinotsorted.core.config.Exactness;
+import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.metrics.SortedMeter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.pinot.common.response.BrokerResponse;
 import org.apache.pinot.common.response.broker.QueryProcessingException;
-import org.apache.pinot.spi.exception.QueryErrorCode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Which failures under {@code AUTO} are worth a second try as Pinot's own plan. Thread-safe. */
+/**
+ * Runs a query under {@code AUTO} or {@code ON} until its answer is exact or it has failed by name.
+ * That takes two runs at most. Thread-safe.
+ *
+ * <pre>
+ *   first run ─┬─ cut short ──────────────► the exact path ─► cut short? SORTED_INCOMPLETE_RESULT
+ *              └─ failed in the plugin ───► Pinot's plans ──► cut short? the first failure
+ * </pre>
+ */
 final class Reruns {
   /** After this long, a table's servers are tried again for the plugin. */
   static final Duration PAUSE = Duration.ofSeconds(10);
 
-  private static final Pattern OURS =
-      Pattern.compile("SORTED_(?!BAD_OPTION|CANCELLED|UNKNOWN_COLUMN)[A-Z_]{4,}");
-  private static final Pattern NO_PLUGIN =
-      Pattern.compile("SORTED_(SERVER_PLUGIN_MISSING|PROTOCOL_MISMATCH)");
+  private static final Logger LOGGER = LoggerFactory.getLogger(Reruns.class);
+  private static final Set<String> NO_PLUGIN =
+      Set.of("SORTED_SERVER_PLUGIN_MISSING", "SORTED_PROTOCOL_MISMATCH");
 
-  /**
-   * Not a time-out, a cancellation, a kill or a missing segment, which a second try would only
-   * repeat.
-   */
-  private static final Set<Integer> UNEXPLAINED =
-      Set.of(
-          QueryErrorCode.QUERY_EXECUTION.getId(), QueryErrorCode.QUERY_PLANNING.getId(),
-          QueryErrorCode.INTERNAL.getId(), QueryErrorCode.UNKNOWN.getId());
-
-  /** Their messages name the operator that was at work, which reads like an error of ours. */
-  private static final Set<Integer> STOPPED =
-      Set.of(
-          QueryErrorCode.EXECUTION_TIMEOUT.getId(),
-          QueryErrorCode.BROKER_TIMEOUT.getId(),
-          QueryErrorCode.QUERY_CANCELLATION.getId());
-
-  private final Map<String, Long> pausedAtNanos = new ConcurrentHashMap<>();
-  private final LongSupplier nanoClock;
+  private final RecentTables lackingPlugin;
 
   Reruns(LongSupplier nanoClock) {
-    this.nanoClock = nanoClock;
+    this.lackingPlugin = new RecentTables(PAUSE, nanoClock);
   }
 
-  /** The failure to put down to the plugin, if there is one. */
-  Optional<String> causeIn(BrokerResponse response, QueryReport report, List<String> tables) {
-    for (QueryProcessingException failure : response.getExceptions()) {
-      if (STOPPED.contains(failure.getErrorCode())) {
-        continue;
-      }
-      String message = String.valueOf(failure.getMessage());
-      Matcher name = OURS.matcher(message);
-      if (name.find()) {
-        if (NO_PLUGIN.matcher(message).find()) {
-          tables.forEach(table -> pausedAtNanos.put(table, nanoClock.getAsLong()));
-        }
-        return Optional.of(name.group());
-      }
-      // A stage that is cancelled while it writes a block reports this, under another code.
-      if (report.pluginTookPart()
-          && UNEXPLAINED.contains(failure.getErrorCode())
-          && !message.contains("interrupted")) {
-        return Optional.of("error " + failure.getErrorCode());
-      }
+  /** Only a query that did not ask for the plugin by name {@code mayFallBack} to Pinot's plans. */
+  BrokerResponse runExactly(Query query, boolean mayFallBack) throws Exception {
+    Exactness.require(query.options());
+    boolean paused =
+        mayFallBack && query.isMultiStage() && lackingPlugin.containsAny(query.tables());
+    if (paused) {
+      query.report().declined("the query", "a server lacks the plugin, or has another version");
+      Query.turnOff(query.options());
     }
-    return Optional.empty();
+    BrokerResponse first = query.run();
+    Verdict verdict = query.verdictOn(first);
+    // The single-stage reducer takes the exact path by itself, and nothing is left to try after it.
+    boolean mayRunAgain = query.hasTimeLeft() && !query.report().tookExactPath();
+    return switch (verdict.kind()) {
+      case FINAL -> first;
+      case CUT_SHORT -> mayRunAgain ? onExactPath(query, verdict) : failed(first, verdict);
+      case PLUGIN_FAILED ->
+          mayRunAgain && mayFallBack && !paused ? asPinots(query, first, verdict) : first;
+    };
   }
 
-  /** Whether a server that lacks the plugin has just refused a plan over one of these tables. */
-  boolean isPaused(List<String> tables) {
-    pausedAtNanos.values().removeIf(since -> nanoClock.getAsLong() - since > PAUSE.toNanos());
-    return tables.stream().anyMatch(pausedAtNanos::containsKey);
+  private static BrokerResponse onExactPath(Query query, Verdict first) throws Exception {
+    query.report().onExactPath(first.cause());
+    BrokerResponse response = query.runAgain(Exactness::takeExactPath);
+    Verdict verdict = query.verdictOn(response);
+    return verdict.kind() == Verdict.Kind.CUT_SHORT ? failed(response, verdict) : response;
+  }
+
+  private BrokerResponse asPinots(Query query, BrokerResponse first, Verdict failure)
+      throws Exception {
+    LOGGER.warn(
+        "Request {} failed under AUTO, and runs again as Pinot's: {}",
+        first.getRequestId(),
+        Signature.removeFrom(first.getExceptions().toString()));
+    if (NO_PLUGIN.contains(failure.cause())) {
+      lackingPlugin.addAll(query.tables());
+    }
+    query
+        .report()
+        .startAgain(
+            "run again as Pinot's, after %s in request %s"
+                .formatted(failure.cause(), first.getRequestId()));
+    SortedMeter.SORTED_QUERIES_RERUN.countOnBroker(query.tables());
+    BrokerResponse response = query.runAgain(Query::turnOff);
+    Verdict verdict = query.verdictOn(response);
+    if (verdict.kind() != Verdict.Kind.CUT_SHORT) {
+      return response;
+    }
+    query.report().add("no answer from that run, as " + verdict.cause());
+    return first;
+  }
+
+  private static BrokerResponse failed(BrokerResponse response, Verdict verdict) {
+    List<QueryProcessingException> failures = response.getExceptions();
+    if (failures.stream()
+        .allMatch(it -> Signature.nameIn(String.valueOf(it.getMessage())).isEmpty())) {
+      failures.add(
+          0,
+          QueryProcessingException.fromQueryException(
+              SortedError.SORTED_INCOMPLETE_RESULT.exception(
+                  verdict.cause()
+                      + " in an operator that the plugin could not run in its place. Raise that limit")));
+    }
+    return response;
   }
 }

@@ -36,17 +36,24 @@ final class Responses {
     }
   }
 
+  /** Counts the time of an earlier run. */
+  static BrokerResponse withTimeAdded(BrokerResponse response, long millis) {
+    BrokerResponse own = unshared(response);
+    if (own instanceof BrokerResponseNativeV2 multiStage) {
+      multiStage.setTimeUsedMs(own.getTimeUsedMs() + millis);
+    } else if (own instanceof BrokerResponseNative plain) {
+      plain.setTimeUsedMs(own.getTimeUsedMs() + millis);
+    }
+    return own;
+  }
+
   static BrokerResponse withReport(BrokerResponse response, String text) {
     Map<String, String> traceInfo = new HashMap<>(response.getTraceInfo());
     traceInfo.put(QueryReport.KEY, text);
     if (response instanceof BrokerResponseNativeV2) {
       return copy(response, new Traced(traceInfo));
     }
-    // Some of Pinot's responses are constants that all queries share.
-    BrokerResponse own =
-        response.getClass() == BrokerResponseNative.class
-            ? copy(response, new BrokerResponseNative())
-            : response;
+    BrokerResponse own = unshared(response);
     if (own instanceof BrokerResponseNative plain) {
       plain.setTraceInfo(traceInfo);
     }
@@ -70,6 +77,13 @@ final class Responses {
       lines.forEach(line -> rows.add(new Object[] {line, -1, -1}));
     }
     return new ResultTable(plan.getDataSchema(), rows);
+  }
+
+  /** Some of Pinot's responses are constants that all queries share. */
+  private static BrokerResponse unshared(BrokerResponse response) {
+    return response.getClass() == BrokerResponseNative.class
+        ? copy(response, new BrokerResponseNative())
+        : response;
   }
 
   private static BrokerResponse copy(BrokerResponse from, BrokerResponse to) {

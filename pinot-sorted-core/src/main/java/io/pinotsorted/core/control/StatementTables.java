@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a statement's tables before either engine has compiled it. */
 final class StatementTables {
-  private static final Set<SqlKind> WRAPPERS =
-      Set.of(SqlKind.AS, SqlKind.TABLE_REF, SqlKind.TABLESAMPLE);
 
   private StatementTables() {}
 
@@ -48,8 +46,12 @@ final class StatementTables {
     return List.copyOf(tables);
   }
 
-  private static SqlNode unwrapped(SqlNode source) {
-    return source instanceof SqlCall call && call.isA(WRAPPERS)
+  /** An alias, a hint, a sample, {@code PIVOT} and all the like have their table first. */
+  private static @Nullable SqlNode unwrapped(@Nullable SqlNode source) {
+    return source instanceof SqlCall call
+            && !call.isA(SqlKind.QUERY)
+            && call.getKind() != SqlKind.UNNEST
+            && call.operandCount() > 0
         ? unwrapped(call.operand(0))
         : source;
   }

@@ -1,12 +1,13 @@
 package io.pinotsorted.core.control;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
-import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.metrics.SortedMeter;
+import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,28 +17,32 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.response.BrokerResponse;
 import org.apache.pinot.common.response.broker.BrokerResponseNative;
+import org.apache.pinot.common.response.broker.QueryProcessingException;
 import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
-import org.apache.pinot.sql.parsers.CalciteSqlParser;
+import org.apache.pinot.spi.exception.QueryException;
 import org.apache.pinot.sql.parsers.SqlNodeAndOptions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands around a broker's two engines. It turns the live switch into a query's options, runs a
- * query again as Pinot's if it failed under {@code AUTO}, and says what happened. So servers need
- * not watch any config. Thread-safe.
+ * Stands around a broker's two engines. It turns the live switch into a query's options, sees to it
+ * that the answer is exact, and says what happened. So servers need not watch any config.
+ * Thread-safe.
  */
 public final class Switchboard {
   private static final Logger LOGGER = LoggerFactory.getLogger(Switchboard.class);
+  private static final Duration SERVERS_KEY_IS_TRUSTED = Duration.ofMinutes(10);
 
   private final LiveSettings live;
   private final MergeMode ownMode;
   private final Reruns reruns;
+  private final RecentTables switchedOnServers;
 
   /** By a query's map of options, which is all that the planner is given of the request. */
   private final Map<Map<String, String>, QueryReport> running =
@@ -58,6 +63,7 @@ public final class Switchboard {
     this.live = live;
     this.ownMode = ownMode;
     this.reruns = new Reruns(nanoClock);
+    this.switchedOnServers = new RecentTables(SERVERS_KEY_IS_TRUSTED, nanoClock);
   }
 
   /** A plan that is made outside any request gets a report that nobody reads. */
@@ -68,110 +74,116 @@ public final class Switchboard {
   public BrokerResponse handle(SqlNodeAndOptions statement, Request request) throws Exception {
     SqlNode sql = statement.getSqlNode();
     Map<String, String> options = statement.getOptions();
-    List<String> tables = live.tablesOf(sql, request.database());
     QueryReport report = new QueryReport();
+    Query query =
+        new Query(statement, request, live.tablesOf(sql, request.database()), report, running);
+    Exactness.clear(options);
     Spelling.ofOptions(options.keySet()).forEach(report::warn);
     SortedHints.nearMisses(sql).forEach(report::warn);
 
-    Optional<LiveSettings.Setting> setting = live.forTables(tables, report);
+    Optional<LiveSettings.Setting> setting = live.forTables(query.tables(), report);
     if (setting.isPresent() && setting.get().mode() == LiveMode.DISABLED) {
       report.add("DISABLED by " + setting.get().source());
       SortedHints.remove(sql);
-      turnOff(options);
-      SortedMeter.SORTED_QUERIES_DISABLED.countOnBroker(tables);
-      return finish(run(statement, request, report), sql, report, tables);
+      Query.turnOff(options);
+      SortedMeter.SORTED_QUERIES_DISABLED.countOnBroker(query.tables());
+      return finish(query.run(), sql, query);
     }
+
     boolean hinted = SortedHints.normalise(sql);
-    if (hinted && SortedHints.asksForChangelog(sql)) {
-      SortedError refusal = SortedError.SORTED_EARLY_FIRE_UNSUPPORTED;
-      return new BrokerResponseNative(
-          refusal.pinotCode(),
-          refusal.message(
-              "a broker's results cannot retract a row. Use the reader or the command, or drop early_fire"));
+    Optional<MergeMode> mode = applyMode(query, setting);
+    boolean exact = mode.filter(it -> it != MergeMode.OFF).isPresent();
+    Optional<QueryException> refusal = hinted ? Refusals.ofChangelog(sql) : Optional.empty();
+    refusal =
+        refusal.or(
+            () -> exact ? Refusals.ofIgnoredClauses(sql, query.isMultiStage()) : Optional.empty());
+    if (refusal.isPresent()) {
+      return new BrokerResponseNative(refusal.get().getErrorCode(), refusal.get().getMessage());
     }
-    String mode = applyMode(options, setting, report);
-    boolean mayRerun = mode.equals(MergeMode.AUTO.name()) && !hinted;
-    boolean multiStage = QueryOptionsUtils.isUseMultistageEngine(options);
-    if (mayRerun && multiStage && reruns.isPaused(tables)) {
-      report.declined("the query", "a server lacks the plugin, or has an older one");
-      turnOff(options);
-      mayRerun = false;
+    if (exact) {
+      return finish(runExactly(query, mode.get() == MergeMode.AUTO && !hinted, sql), sql, query);
     }
-    Map<String, String> unplanned = new HashMap<>(options);
-    BrokerResponse response = run(statement, request, report);
-    Optional<String> cause = mayRerun ? reruns.causeIn(response, report, tables) : Optional.empty();
-    if (cause.isPresent()) {
-      LOGGER.warn(
-          "Request {} failed under AUTO, and runs again as Pinot's: {}",
-          response.getRequestId(),
-          response.getExceptions());
-      report.startAgain(
-          "run again as Pinot's, after %s in request %s"
-              .formatted(cause.get(), response.getRequestId()));
-      SortedMeter.SORTED_QUERIES_RERUN.countOnBroker(tables);
-      SqlNodeAndOptions again = CalciteSqlParser.compileToSqlNodeAndOptions(request.sql());
-      again.getOptions().putAll(unplanned);
-      turnOff(again.getOptions());
-      response = run(again, request, report);
-    } else if (!mode.equals(MergeMode.OFF.name())
-        && !report.anyMerged()
-        && !report.anyDeclined()
-        && response.getExceptions().isEmpty()
-        && sql.getKind() != SqlKind.EXPLAIN) {
-      report.add(
-          multiStage && !report.wasPlanned()
-              ? "not rewritten: the physical optimizer planned it"
-              : "nothing to merge");
+    BrokerResponse response = query.run();
+    if (mode.isEmpty()
+        && !query.isMultiStage()
+        && report.mentions(QueryReport.GROUPS)
+        && !query.tables().isEmpty()) {
+      // Only now is it known that the servers' own key is set, and so that this had to be exact.
+      switchedOnServers.addAll(query.tables());
+      return handle(query.parsedAgain(), request);
     }
-    return finish(response, sql, report, tables);
+    return finish(response, sql, query);
   }
 
-  /** Returns the mode that the query runs under. */
-  private String applyMode(
-      Map<String, String> options, Optional<LiveSettings.Setting> setting, QueryReport report) {
-    String name = SortedExecution.OPTION.name();
+  private BrokerResponse runExactly(Query query, boolean mayFallBack, SqlNode sql)
+      throws Exception {
+    QueryReport report = query.report();
+    if (query.isMultiStage() && QueryOptionsUtils.isUsePhysicalOptimizer(query.options(), false)) {
+      report.add("the physical optimizer is not used, as its plans cannot be checked");
+    }
+    BrokerResponse response = reruns.runExactly(query, mayFallBack);
+    if (response.getExceptions().isEmpty()) {
+      if (!report.anyMerged() && !report.anyDeclined() && sql.getKind() != SqlKind.EXPLAIN) {
+        report.add("nothing to merge");
+      }
+    } else if (response.getResultTable() != null
+        && !QueryOptionsUtils.isSkipUnavailableServers(query.options())) {
+      // Pinot sends the rows of the servers that answered, which are easily taken for all.
+      response.setResultTable(null);
+    }
+    if (report.tookExactPath()) {
+      SortedMeter.SORTED_QUERIES_MADE_EXACT.countOnBroker(query.tables());
+    }
+    return response;
+  }
+
+  /** Returns the mode that the query runs under, or nothing if none is set. */
+  private Optional<MergeMode> applyMode(Query query, Optional<LiveSettings.Setting> setting) {
+    Map<String, String> options = query.options();
     Optional<String> own =
-        options.keySet().stream().filter(name::equalsIgnoreCase).findAny().map(options::get);
-    // A bad value fails the query where it is read.
-    String mode =
-        own.orElse(setting.map(it -> it.mode().name()).orElse(ownMode.name()))
-            .strip()
-            .toUpperCase(Locale.ROOT);
+        options.keySet().stream()
+            .filter(SortedExecution.OPTION.name()::equalsIgnoreCase)
+            .findAny()
+            .map(options::get);
     if (own.isPresent()) {
-      report.add(mode + " by the query");
-    } else if (setting.isPresent()) {
-      report.add(mode + " by " + setting.get().source());
-      options.put(name, mode);
-    } else if (ownMode != MergeMode.OFF) {
-      report.add(mode + " by the broker's config");
-      // The multi-stage planner weighs this key against the broker's others.
-      if (!QueryOptionsUtils.isUseMultistageEngine(options)) {
-        options.put(name, mode);
+      String text = own.get().strip().toUpperCase(Locale.ROOT);
+      query.report().add(text + " by the query");
+      // A bad value fails the query where it is read.
+      return Optional.of(EnumUtils.getEnum(MergeMode.class, text, MergeMode.OFF));
+    }
+    if (setting.isPresent()) {
+      return set(query, MergeMode.valueOf(setting.get().mode().name()), setting.get().source());
+    }
+    if (query.isMultiStage() && ownMode != MergeMode.OFF) {
+      // The multi-stage planner weighs this key against the broker's others, so no option is set.
+      query.report().add(ownMode + " by the broker's config");
+      return Optional.of(ownMode);
+    }
+    if (ownMode != MergeMode.OFF) {
+      return set(query, ownMode, "the broker's config");
+    }
+    if (query.isMultiStage() || !switchedOnServers.containsAny(query.tables())) {
+      return Optional.empty();
+    }
+    // The servers keep to their own key, so it can be turned off again.
+    query.report().add(MergeMode.AUTO + " by the servers' config");
+    return Optional.of(MergeMode.AUTO);
+  }
+
+  private static Optional<MergeMode> set(Query query, MergeMode mode, String source) {
+    query.report().add(mode + " by " + source);
+    SortedExecution.set(query.options(), mode);
+    return Optional.of(mode);
+  }
+
+  private static BrokerResponse finish(BrokerResponse response, SqlNode sql, Query query) {
+    QueryReport report = query.report();
+    List<String> tables = query.tables();
+    for (QueryProcessingException failure : response.getExceptions()) {
+      if (failure.getMessage() != null && failure.getMessage().contains(Signature.OWN)) {
+        failure.setMessage(Signature.removeFrom(failure.getMessage()));
       }
     }
-    return mode;
-  }
-
-  /** The option beats every key of a broker or a server. */
-  private static void turnOff(Map<String, String> options) {
-    options.keySet().removeIf(Spelling::isOption);
-    options.put(SortedExecution.OPTION.name(), MergeMode.OFF.name());
-  }
-
-  private BrokerResponse run(SqlNodeAndOptions statement, Request request, QueryReport report)
-      throws Exception {
-    running.put(statement.getOptions(), report);
-    try {
-      BrokerResponse response = request.run(statement);
-      response.getTraceInfo().getOrDefault(QueryReport.KEY, "").lines().forEach(report::add);
-      return response;
-    } finally {
-      running.remove(statement.getOptions());
-    }
-  }
-
-  private static BrokerResponse finish(
-      BrokerResponse response, SqlNode sql, QueryReport report, List<String> tables) {
     List<String> lines = report.lines();
     if (lines.isEmpty()) {
       return response;

@@ -17,11 +17,21 @@ public interface ErrorCode {
     return name() + ": " + detail;
   }
 
+  /** Whether such a failure is always the plan's, and not the query's or the data's. */
+  default boolean isAvoidable() {
+    return false;
+  }
+
   default QueryException exception(String detail) {
-    return new QueryException(pinotCode(), message(detail));
+    return new SortedException(this, detail, null, isAvoidable());
   }
 
   default QueryException exception(String detail, Throwable cause) {
-    return new QueryException(pinotCode(), message(detail), cause);
+    return new SortedException(this, detail, cause, isAvoidable());
+  }
+
+  /** For the one cause of this failure that another plan avoids. */
+  default QueryException avoidable(String detail) {
+    return new SortedException(this, detail, null, true);
   }
 }

@@ -26,7 +26,19 @@ public enum SortedError implements ErrorCode {
   /** Rows could not be spilled or read back, as when the folder is unwritable or the disk full. */
   SORTED_SPILL_FAILED(QueryErrorCode.QUERY_EXECUTION),
   /** The query was cancelled while it waited for rows or held some. */
-  SORTED_CANCELLED(QueryErrorCode.QUERY_CANCELLATION);
+  SORTED_CANCELLED(QueryErrorCode.QUERY_CANCELLATION),
+
+  /** An answer would lack rows or digits. */
+  SORTED_INCOMPLETE_RESULT(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED),
+
+  /** A sum whose type is LONG does not fit one. */
+  SORTED_SUM_OVERFLOW(QueryErrorCode.QUERY_EXECUTION),
+
+  /** The query cannot be answered rightly where it was sent. */
+  SORTED_UNSUPPORTED_SQL(QueryErrorCode.QUERY_VALIDATION),
+
+  /** A bug in the plugin. */
+  SORTED_INTERNAL_ERROR(QueryErrorCode.INTERNAL);
 
   private final QueryErrorCode pinotCode;
 
@@ -37,5 +49,22 @@ public enum SortedError implements ErrorCode {
   @Override
   public QueryErrorCode pinotCode() {
     return pinotCode;
+  }
+
+  /** Not a lack of memory: Pinot's plan counts none, so it could take the server down. */
+  @Override
+  public boolean isAvoidable() {
+    return switch (this) {
+      case SORTED_BAD_KEY,
+          SORTED_INPUT_OUT_OF_ORDER,
+          SORTED_JOIN_ROW_LIMIT,
+          SORTED_WINDOW_ROW_LIMIT,
+          SORTED_SPILL_LIMIT,
+          SORTED_SPILL_FAILED,
+          SORTED_INCOMPLETE_RESULT,
+          SORTED_INTERNAL_ERROR ->
+          true;
+      default -> false;
+    };
   }
 }

@@ -116,7 +116,7 @@ final class FoldedNumbers implements Combiner {
       }
       default -> {
         for (int row = 0; row < groups.length; row++) {
-          state[groups[row]] += values[row];
+          state[groups[row]] = ExactSum.add(state[groups[row]], values[row]);
         }
       }
     }

@@ -85,7 +85,7 @@ public final class RunFolds {
   private static long sum(long[] values, int from, int to) {
     long sum = 0;
     for (int row = from; row < to; row++) {
-      sum += values[row];
+      sum = ExactSum.add(sum, values[row]);
     }
     return sum;
   }

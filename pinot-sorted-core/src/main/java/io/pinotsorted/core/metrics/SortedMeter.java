@@ -25,6 +25,11 @@ public enum SortedMeter {
   SORTED_QUERIES_DECLINED("queries"),
   SORTED_QUERIES_DISABLED("queries"),
   SORTED_QUERIES_RERUN("queries"),
+
+  /**
+   * On a broker: queries whose first answer was cut short, and that ran again on the exact path.
+   */
+  SORTED_QUERIES_MADE_EXACT("queries"),
   SORTED_SEGMENTS_OPENED("segments"),
   SORTED_SEGMENTS_SKIPPED("segments"),
   SORTED_ROWS_SKIPPED("rows"),

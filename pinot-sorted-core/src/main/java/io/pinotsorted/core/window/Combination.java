@@ -1,9 +1,12 @@
 package io.pinotsorted.core.window;
 
+import io.pinotsorted.core.group.ExactSum;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import java.math.BigDecimal;
+import java.util.Objects;
 
 /** An associative function of two values, from which a frame's result is built up. */
 @FunctionalInterface
@@ -20,6 +23,14 @@ interface Combination {
             double sum = KeyPrefix.toDouble(longs(a)[i]) + KeyPrefix.toDouble(longs(b)[j]);
             ((NumberVector) out).put(k, KeyPrefix.ofDouble(sum));
           });
+
+  Combination SUM_OF_LONGS =
+      skippingNulls(
+          (a, i, b, j, out, k) ->
+              ((NumberVector) out).put(k, ExactSum.add(longs(a)[i], longs(b)[j])));
+
+  Combination SUM_OF_DECIMALS =
+      skippingNulls((a, i, b, j, out, k) -> out.set(k, decimal(a, i).add(decimal(b, j))));
 
   /** Sets {@code out[k]} from {@code a[i]} and the later {@code b[j]}. It may be either of them. */
   void apply(Vector a, int i, Vector b, int j, Vector out, int k);
@@ -45,6 +56,10 @@ interface Combination {
 
   private static boolean isValue(Vector values, int index, long value) {
     return !values.isNull(index) && longs(values)[index] == value;
+  }
+
+  private static BigDecimal decimal(Vector values, int index) {
+    return (BigDecimal) Objects.requireNonNull(values.get(index));
   }
 
   private static long[] longs(Vector values) {

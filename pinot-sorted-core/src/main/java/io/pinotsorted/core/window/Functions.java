@@ -61,8 +61,13 @@ final class Functions {
       case ROW_NUMBER, RANK, DENSE_RANK -> counting(holdings -> new Rank(call.kind()));
       case NTILE -> counting(holdings -> new Tiles((Integer) requireNonNull(call.constant())));
       case COUNT -> count(call);
-      case SUM -> sum(call);
-      case AVG -> quotient(sum(call), count(call));
+      case SUM ->
+          switch (call.type()) {
+            case LONG -> sum(call, ColumnDataType.LONG, Combination.SUM_OF_LONGS);
+            case BIG_DECIMAL -> sum(call, ColumnDataType.BIG_DECIMAL, Combination.SUM_OF_DECIMALS);
+            default -> sum(call, ColumnDataType.DOUBLE, Combination.SUM);
+          };
+      case AVG -> quotient(sum(call, ColumnDataType.DOUBLE, Combination.SUM), count(call));
       case MIN -> choosing(call, Combination.firstIn(order(call, true)));
       case MAX -> choosing(call, Combination.firstIn(order(call, false)));
       case BOOL_AND -> choosing(call, Combination.logic(0));
@@ -94,10 +99,8 @@ final class Functions {
     return folding(call.frame(), ones, ColumnDataType.LONG, Combination.COUNT, 0L);
   }
 
-  /** In doubles, as Pinot adds. */
-  private ColumnFunction sum(WindowCall call) {
-    ColumnDataType type = ColumnDataType.DOUBLE;
-    return folding(call.frame(), argument(call, type), type, Combination.SUM, null);
+  private ColumnFunction sum(WindowCall call, ColumnDataType type, Combination addition) {
+    return folding(call.frame(), argument(call, type), type, addition, null);
   }
 
   private ColumnFunction choosing(WindowCall call, Combination choice) {

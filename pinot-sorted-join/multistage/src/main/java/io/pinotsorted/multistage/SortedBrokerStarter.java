@@ -1,28 +1,34 @@
 package io.pinotsorted.multistage;
 
 import io.pinotsorted.core.control.LiveSettings;
-import io.pinotsorted.core.control.NotingReducer;
 import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.control.SampledTableSizes;
 import io.pinotsorted.core.control.Switchboard;
 import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.reduce.CheckingReducer;
+import io.pinotsorted.core.reduce.CheckingRouter;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.pinot.broker.broker.BrokerAdminApiApplication;
 import org.apache.pinot.broker.broker.helix.HelixBrokerStarter;
 import org.apache.pinot.broker.requesthandler.BrokerRequestHandlerDelegate;
 import org.apache.pinot.broker.requesthandler.MultiStageBrokerRequestHandler;
 import org.apache.pinot.broker.requesthandler.SingleConnectionBrokerRequestHandler;
+import org.apache.pinot.common.config.NettyConfig;
+import org.apache.pinot.common.utils.tls.TlsUtils;
 import org.apache.pinot.core.query.reduce.BrokerReduceService;
 import org.apache.pinot.core.routing.RoutingManager;
+import org.apache.pinot.core.transport.QueryRouter;
 import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.routing.WorkerManager;
 import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
 import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.utils.CommonConstants.Broker;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,10 +72,8 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     MultiStageBrokerRequestHandler multiStage = pinot.getMultiStageBrokerRequestHandler();
     mailboxes = multiStage == null ? null : multiStage.getQueryDispatcher().getMailboxService();
     if (PrivateField.SINGLE_STAGE_HANDLER.get(pinot)
-            instanceof SingleConnectionBrokerRequestHandler handler
-        && PrivateField.REDUCER.get(handler) instanceof BrokerReduceService reducer) {
-      PrivateField.REDUCER.set(handler, new NotingReducer(_brokerConf));
-      reducer.shutDown();
+        instanceof SingleConnectionBrokerRequestHandler handler) {
+      checkAnswersOf(handler);
     }
     LiveSettings live =
         new LiveSettings(_tableCache, _clusterConfigChangeHandler::getClusterConfigs);
@@ -77,6 +81,26 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     switchboard = board;
     _brokerRequestHandler = SwitchedHandler.around(pinot, board);
     return super.createBrokerAdminApp();
+  }
+
+  /**
+   * Pinot has no hook for either part, so the two that it made are replaced before their first use.
+   */
+  private void checkAnswersOf(SingleConnectionBrokerRequestHandler handler) {
+    CheckingRouter router =
+        new CheckingRouter(
+            String.valueOf(PrivateField.BROKER_ID.get(handler)),
+            NettyConfig.extractNettyConfig(_brokerConf, Broker.BROKER_NETTY_PREFIX),
+            _brokerConf.getProperty(Broker.BROKER_NETTYTLS_ENABLED, false)
+                ? TlsUtils.extractTlsConfig(_brokerConf, Broker.BROKER_TLS_PREFIX)
+                : null,
+            _serverRoutingStatsManager,
+            _threadAccountant);
+    ((QueryRouter) Objects.requireNonNull(PrivateField.ROUTER.get(handler))).shutDown();
+    ((BrokerReduceService) Objects.requireNonNull(PrivateField.REDUCER.get(handler))).shutDown();
+    PrivateField.ROUTER.set(handler, router);
+    PrivateField.REDUCER.set(
+        handler, new CheckingReducer(_brokerConf, router::takeSent, this::reportOf));
   }
 
   @Override

@@ -52,9 +52,9 @@ record SwitchedHandler(BrokerRequestHandler pinot, Switchboard switchboard)
             if (statement.equals(parsed)) {
               return (BrokerResponse) call(method, arguments);
             }
-            // A context keeps its error. The time of arrival sets the deadline.
+            // A context keeps its error. The statement has the time that is left, from now.
             try (RequestScope again = Tracing.getTracer().createRequestScope()) {
-              again.setRequestArrivalTimeMillis(context.getRequestArrivalTimeMillis());
+              again.setRequestArrivalTimeMillis(System.currentTimeMillis());
               arguments[STATEMENT] = statement;
               arguments[CONTEXT] = again;
               return (BrokerResponse) call(method, arguments);

@@ -51,13 +51,13 @@ public class SwitchTest extends EngineTestBase {
   }
 
   @Test
-  public void aSubqueryThatPinotPlansAsAnUnnestStaysPinots() throws Exception {
+  public void aSubqueryThatPinotPlansAsAnUnnestIsRefused() throws Exception {
     String top = "(SELECT k, v FROM big ORDER BY k DESC, v LIMIT 15000)";
     String sql =
         "SELECT COUNT(*), SUM(k) FROM %s a WHERE NOT EXISTS (SELECT 1 FROM %s b WHERE a.k = b.k AND b.v < 9)"
             .formatted(top, top);
-    assertPlan(ON + sql, "UNNEST", "SORTED_MERGE_RECEIVE");
-    assertEquals(engine.query(ON + sql).rows(), engine.query(sql).rows());
+    assertPlan(sql, "UNNEST");
+    assertFails(() -> engine.query(ON + sql), "SORTED_UNSUPPORTED_SQL: ");
   }
 
   @DataProvider

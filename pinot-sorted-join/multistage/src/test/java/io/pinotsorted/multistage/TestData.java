@@ -93,6 +93,10 @@ final class TestData {
     Object[] ends = {
       Long.MIN_VALUE + 1, -1L, 1L << 53, (1L << 53) + 1, Long.MAX_VALUE - 1, Long.MAX_VALUE
     };
+    add(
+        table("digits_OFFLINE", "k INT, x LONG, m BIG_DECIMAL", "k")
+            .with(
+                "1,9007199254740993,0.1 2,-9007199254740993,12345678901234567890.1 / 1,2,0.2 2,null,0.01 3,null,null"));
     add(table("ends_OFFLINE", "t LONG", "t").sealed(TestTable.values(ends)));
   }
 

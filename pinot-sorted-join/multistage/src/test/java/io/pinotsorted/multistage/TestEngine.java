@@ -2,6 +2,7 @@ package io.pinotsorted.multistage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -258,6 +260,11 @@ final class TestEngine {
     options.put("useMultistageEngine", "true");
     options.putIfAbsent("enableNullHandling", "true");
     options.putIfAbsent("timeoutMs", "" + TIMEOUT_MS);
+    // As the switchboard does. No query is run again here, so what would need that fails.
+    if (broker instanceof SortedWorkerManager
+        && Set.of("AUTO", "ON").contains(options.getOrDefault("sortedExecution", ""))) {
+      Exactness.require(options);
+    }
     QueryEnvironment environment =
         new QueryEnvironment(
             QueryEnvironment.configBuilder()

@@ -1,13 +1,13 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.group.Aggregate;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.segment.GroupQuery;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.KeyRanges;
@@ -118,7 +119,8 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
       }
     } catch (RuntimeException e) {
       stop();
-      return createExceptionResultsBlockAndAttachExecutionStats(e, "merging sorted segments");
+      return createExceptionResultsBlockAndAttachExecutionStats(
+          Signature.on(e, spec.query().getQueryOptions()), "merging sorted segments");
     }
     stop();
     BaseResultsBlock last = attachExecutionStats(new MetadataResultsBlock());

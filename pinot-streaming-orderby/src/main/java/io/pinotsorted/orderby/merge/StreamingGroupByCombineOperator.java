@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.merge;
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.group.FirstGroups;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.group.WholeGroups;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
@@ -11,7 +12,6 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import io.pinotsorted.orderby.segment.StreamingGroupByOperator;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.jspecify.annotations.Nullable;
 

@@ -3,12 +3,11 @@ package io.pinotsorted.orderby.plan;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.orderby.merge.Explanation;
 import io.pinotsorted.orderby.merge.GroupBlocks;
 import io.pinotsorted.orderby.segment.GroupQuery;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +52,20 @@ public record GroupDecision(
             && !stopsEarly(survey, request.limit())
         ? new GroupDecision(null, survey, FEW_GROUPS)
         : new GroupDecision(request, survey, "the plan asks for it");
+  }
+
+  /** For a broker that can do with Pinot's groups, if they are all there. */
+  public static GroupDecision ifPossible(
+      GroupRequest request, List<IndexSegment> segments, QueryContext query) {
+    Survey.checkColumns(segments, query);
+    return GroupObstacles.toStreaming(segments.get(0), query)
+        .map(obstacle -> new GroupDecision(null, null, obstacle))
+        .orElseGet(
+            () ->
+                new GroupDecision(
+                    request,
+                    survey(request.order().get(0), segments, query),
+                    "the broker asks for all"));
   }
 
   /** {@code mode} is not OFF. */
@@ -162,17 +175,7 @@ public record GroupDecision(
           ? IntStream.range(0, keys.size()).mapToObj(GroupDecision::ascending).toList()
           : List.of();
     }
-    return KeyOrder.withoutRepeats(
-        query.getOrderByExpressions().stream()
-            .takeWhile(term -> keys.contains(term.getExpression()))
-            .map(
-                term ->
-                    new SortKey(
-                        keys.indexOf(term.getExpression()),
-                        DataType.UNKNOWN,
-                        term.isAsc(),
-                        term.isNullsLast()))
-            .toList());
+    return GroupRequest.leadingKeys(query.getOrderByExpressions(), keys);
   }
 
   private static SortKey ascending(int key) {

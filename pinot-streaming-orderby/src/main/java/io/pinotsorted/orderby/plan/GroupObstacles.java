@@ -128,6 +128,7 @@ final class GroupObstacles {
   private static boolean dictionaryAnswers(IndexSegment segment, String name, QueryContext query) {
     DataSource column = segment.getDataSource(name, query.getSchema());
     return column.getDictionary() != null
+        && !PinotsPlan.hidesRows(segment, query)
         && (!query.isNullHandlingEnabled() || column.getNullValueVector() == null);
   }
 

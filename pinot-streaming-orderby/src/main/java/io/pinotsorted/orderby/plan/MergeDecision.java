@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.plan;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.merge.Explanation;
@@ -14,15 +15,15 @@ import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 public record MergeDecision(boolean merge, String reason) {
   /** Whether the query is one to decide on at all; if not, it is simply Pinot's. */
   public static boolean applies(QueryContext query, SelectionSettings settings, boolean streaming) {
-    return settings.mode() != MergeMode.OFF
-        && QueryContextUtils.isSelectionQuery(query)
+    return QueryContextUtils.isSelectionQuery(query)
         && query.getOrderByExpressions() != null
         && query.getLimit() > 0
-        && (streaming || settings.singleStage());
+        && (isOn(settings, streaming)
+            || (Exactness.isRequired(query.getQueryOptions()) && query.isNullHandlingEnabled()));
   }
 
-  public static MergeDecision of(Survey survey, SelectionSettings settings) {
-    if (settings.mode() == MergeMode.ON) {
+  public static MergeDecision of(Survey survey, SelectionSettings settings, boolean streaming) {
+    if (settings.mode() == MergeMode.ON && isOn(settings, streaming)) {
       return new MergeDecision(true, "mode is ON");
     }
     if (!survey.leadsWithColumn()) {
@@ -30,17 +31,26 @@ public record MergeDecision(boolean merge, String reason) {
     }
     // Pinot's own default is false, for its own reverse scan; only a stated false counts here.
     String reverse = survey.query().getQueryOptions().get(QueryOptionKey.ALLOW_REVERSE_ORDER);
-    if (!survey.orderBy().get(0).isAsc() && "false".equalsIgnoreCase(reverse)) {
-      return new MergeDecision(false, "the order is DESC and allowReverseOrder is false");
-    }
-    if (survey.mayHoldNulls()) {
+    boolean forwardsOnly = !survey.orderBy().get(0).isAsc() && "false".equalsIgnoreCase(reverse);
+    if (survey.mayHoldNulls()
+        && (!forwardsOnly || Exactness.isRequired(survey.query().getQueryOptions()))) {
       return new MergeDecision(true, "the leading key holds nulls and Pinot's plan may lose rows");
+    }
+    if (!isOn(settings, streaming)) {
+      return new MergeDecision(false, "mode is OFF");
+    }
+    if (forwardsOnly) {
+      return new MergeDecision(false, "the order is DESC and allowReverseOrder is false");
     }
     if (!survey.hasSortedShare(settings.minSortedRatio())) {
       return new MergeDecision(
           false, "the share of sorted segments is below " + settings.minSortedRatio());
     }
     return new MergeDecision(true, "enough segments are sorted");
+  }
+
+  private static boolean isOn(SelectionSettings settings, boolean streaming) {
+    return settings.mode() != MergeMode.OFF && (streaming || settings.singleStage());
   }
 
   public Explanation explain(Survey survey, SelectionSettings settings) {

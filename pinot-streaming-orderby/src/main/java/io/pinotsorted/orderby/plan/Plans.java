@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.plan;
 
-import io.pinotsorted.core.control.NotingReducer;
+import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator;
@@ -8,7 +8,9 @@ import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.merge.StreamingSelectionOrderByCombineOperator;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.pinot.core.operator.InstanceResponseOperator;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
@@ -74,17 +76,43 @@ public final class Plans {
 
   /** The same plan, whose response carries a line for the broker's report. */
   public static Plan noting(Plan plan, String line) {
+    return editing(plan, metadata -> metadata.put(QueryReport.SERVER_KEY, line));
+  }
+
+  static Plan editing(Plan plan, Consumer<Map<String, String>> metadata) {
+    return running(
+        plan::getPlanNode,
+        () -> {
+          InstanceResponseBlock response = plan.execute();
+          metadata.accept(response.getResponseMetadata());
+          return response;
+        });
+  }
+
+  /** For a query that only a broker sends, and never explains. */
+  public static Plan answering(Execution execution) {
+    return running(
+        () -> {
+          throw new UnsupportedOperationException("This plan is only run");
+        },
+        execution);
+  }
+
+  /** {@link Plan#execute} by itself. */
+  public interface Execution {
+    InstanceResponseBlock run() throws TimeoutException;
+  }
+
+  private static Plan running(Supplier<PlanNode> node, Execution execution) {
     return new Plan() {
       @Override
       public PlanNode getPlanNode() {
-        return plan.getPlanNode();
+        return node.get();
       }
 
       @Override
       public InstanceResponseBlock execute() throws TimeoutException {
-        InstanceResponseBlock response = plan.execute();
-        response.addMetadata(NotingReducer.NOTE, line);
-        return response;
+        return execution.run();
       }
     };
   }

@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.group.Aggregate;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

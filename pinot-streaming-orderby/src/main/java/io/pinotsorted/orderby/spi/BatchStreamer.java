@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.spi;
 
+import io.pinotsorted.core.group.GroupRequest;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.jspecify.annotations.Nullable;
 

@@ -25,9 +25,13 @@ final class RandomGroups {
   private final List<Sql> aggregates;
   private final List<Sql> orderBy = new ArrayList<>();
   private final Sql filter;
+  private final Sql having;
   private final int limit;
+  private final int offset;
+  private boolean byAggregate;
 
-  RandomGroups(Random random, SelectionTable table) {
+  /** Only a broker that {@code checks} is right about every page and every {@code HAVING}. */
+  RandomGroups(Random random, SelectionTable table, boolean checks) {
     this.random = random;
     this.columns = table.table().columns();
     nullHandling = random.nextInt(3) > 0;
@@ -48,11 +52,20 @@ final class RandomGroups {
     }
     filter = random.nextBoolean() ? Sql.same("") : Sql.format(" WHERE %s", terms.condition(2));
     // With no order, any groups will do, and a broker may keep one that some server has left out.
-    limit = orderBy.isEmpty() ? 1_000_000 : oneOf(random, 1, 2, 10, 100, 1_500, 1_000_000);
+    limit =
+        orderBy.isEmpty() && !checks ? 1_000_000 : oneOf(random, 1, 2, 10, 100, 1_500, 1_000_000);
+    offset = checks ? oneOf(random, 0, 0, 1, 30) : 0;
+    having =
+        Sql.same(
+            checks ? oneOf(random, "", "", " HAVING COUNT(*) > 1", " HAVING COUNT(*) = 1") : "");
+    if (checks && !aggregates.isEmpty() && orderBy.isEmpty() && random.nextBoolean()) {
+      orderBy.add(terms.directed(aggregates.get(0)));
+      byAggregate = true;
+    }
   }
 
   Page page() {
-    return new Page(0, orderBy.size(), 0, limit);
+    return new Page(byAggregate ? keys.size() : 0, orderBy.size(), offset, limit);
   }
 
   boolean nullHandling() {
@@ -61,7 +74,7 @@ final class RandomGroups {
 
   /** Pinot's parser turns a {@code GROUP BY} with no aggregate into a {@code DISTINCT}. */
   String pinot() {
-    return (nullHandling ? TestServer.NULLS : "") + over("t").pinot() + " LIMIT " + limit;
+    return (nullHandling ? TestServer.NULLS : "") + over("t").pinot() + page().sql();
   }
 
   /** With no limit. */
@@ -69,7 +82,12 @@ final class RandomGroups {
     Sql outputs = Sql.list(Stream.concat(keys.stream(), aggregates.stream()).toList());
     Sql order = orderBy.isEmpty() ? Sql.same("") : Sql.format(" ORDER BY %s", Sql.list(orderBy));
     return Sql.format(
-        "SELECT %s FROM " + table + "%s GROUP BY %s%s", outputs, filter, Sql.list(keys), order);
+        "SELECT %s FROM " + table + "%s GROUP BY %s%s%s",
+        outputs,
+        filter,
+        Sql.list(keys),
+        having,
+        order);
   }
 
   /** The column that segments are sorted on, or buckets of it. */

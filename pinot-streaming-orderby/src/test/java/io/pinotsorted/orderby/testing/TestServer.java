@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.testing;
 
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import io.pinotsorted.orderby.spi.BatchStreamer;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import io.pinotsorted.testkit.table.TestTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,9 +16,11 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.pinot.common.metrics.ServerMetrics;
+import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
 import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.apache.pinot.core.plan.Plan;
@@ -73,11 +75,15 @@ public final class TestServer {
   }
 
   public Request request(TestTable table, String sql) {
-    return new Request(table.schema(), table.segments(), sql);
+    return request(table.schema(), table.segments(), sql);
   }
 
   public Request request(Schema schema, List<SegmentContext> segments, String sql) {
-    return new Request(schema, segments, sql);
+    return request(schema, segments, CalciteSqlParser.compileToPinotQuery(sql));
+  }
+
+  public Request request(Schema schema, List<SegmentContext> segments, PinotQuery query) {
+    return new Request(schema, segments, query);
   }
 
   public Answer stream(TestTable table, String sql) {
@@ -93,9 +99,9 @@ public final class TestServer {
     private ResultsBlockStreamer afterBlock = block -> {};
     private @Nullable GroupRequest groups;
 
-    private Request(Schema schema, List<SegmentContext> segments, String sql) {
+    private Request(Schema schema, List<SegmentContext> segments, PinotQuery compiled) {
       this.segments = segments;
-      query = QueryContextConverterUtils.getQueryContext(CalciteSqlParser.compileToPinotQuery(sql));
+      query = QueryContextConverterUtils.getQueryContext(compiled);
       query.setEndTimeMs(System.currentTimeMillis() + DEADLINE.toMillis());
       query.setSchema(schema);
     }
@@ -139,7 +145,7 @@ public final class TestServer {
                 afterPlanning.accept(plan);
                 return plan.execute();
               });
-      return new Answer(List.of(response.getResultsBlock()), response);
+      return new Answer(Stream.ofNullable(response.getResultsBlock()).toList(), response);
     }
 
     /** The operators of the streaming plan, one a line. */

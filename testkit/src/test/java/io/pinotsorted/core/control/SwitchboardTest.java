@@ -2,11 +2,19 @@ package io.pinotsorted.core.control;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertEqualsNoOrder;
+import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
+import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.testkit.Fake;
+import io.pinotsorted.testkit.stream.Rows;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,11 +23,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlHint;
 import org.apache.pinot.common.config.provider.TableCache;
 import org.apache.pinot.common.response.BrokerResponse;
 import org.apache.pinot.common.response.broker.BrokerResponseNative;
 import org.apache.pinot.common.response.broker.BrokerResponseNativeV2;
+import org.apache.pinot.common.response.broker.QueryProcessingException;
+import org.apache.pinot.common.response.broker.ResultTable;
+import org.apache.pinot.common.utils.PinotDataType;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableCustomConfig;
 import org.apache.pinot.spi.data.PhysicalTableConfig;
@@ -36,6 +48,11 @@ import org.testng.annotations.Test;
 /** The switchboard around an engine that records what it is given, and answers as it is told. */
 public class SwitchboardTest {
   private static final String MULTI = "SET useMultistageEngine = true; ";
+  private static final String AUTO = "SET sortedExecution = 'AUTO'; ";
+  private static final String SPILL = signed(SortedError.SORTED_SPILL_LIMIT.exception("full"));
+  private static final String DROPPED =
+      signed(SortedError.SORTED_INCOMPLETE_RESULT.exception("Pinot dropped some. Sorry"));
+  private static final long TIME_LEFT_MS = 60_000;
   private static final String JOIN = "SELECT a.k FROM a JOIN b ON a.k = b.k";
   private static final String SORTED = "SELECT /*+ joinOptions(join_strategy='sorted') */";
 
@@ -96,6 +113,9 @@ public class SwitchboardTest {
       {"EXPLAIN IMPLEMENTATION PLAN FOR SELECT k FROM a UNION SELECT k FROM b", true},
       {"WITH w AS (SELECT * FROM a WHERE k IN (SELECT k FROM b)) SELECT * FROM w", true},
       {"SELECT * FROM a x ASOF JOIN b y MATCH_CONDITION(x.k >= y.k) ON true", true},
+      {"SELECT * FROM b UNPIVOT (v FOR c IN (x, y))", true},
+      {"SELECT * FROM b PIVOT (SUM(v) FOR k IN (1, 2)) p", true},
+      {"SELECT * FROM a, UNNEST(b)", false},
       {"SELECT * FROM logical", true},
       {"SELECT * FROM b_OFFLINE", false},
       {"SELECT b FROM a b WHERE b = 'b'", false},
@@ -183,49 +203,162 @@ public class SwitchboardTest {
 
   @DataProvider
   public Object[][] failures() {
+    QueryErrorCode limit = QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED;
+    String hinted = JOIN.replace("SELECT", SORTED);
+    String from = "Received 1 error from stage 2 on Server_a_1: ";
+    String cap = "Cannot process join, reached number of rows limit: 5";
     return new Object[][] {
-      {"AUTO", JOIN, QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED, "SORTED_SPILL_LIMIT: full", 2},
-      {"AUTO", JOIN, QueryErrorCode.INTERNAL, "anything", 2},
-      {"AUTO", JOIN, QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED, "killed for its heap", 1},
-      {"AUTO", JOIN, QueryErrorCode.EXECUTION_TIMEOUT, "Timing out on: SORTED_MERGE_JOIN", 1},
-      {"AUTO", JOIN, QueryErrorCode.QUERY_CANCELLATION, "Cancelled on: SORTED_SCAN", 1},
-      {"AUTO", JOIN, QueryErrorCode.QUERY_CANCELLATION, "SORTED_CANCELLED: stop", 1},
-      {"AUTO", JOIN, QueryErrorCode.QUERY_VALIDATION, "SORTED_BAD_OPTION: x", 1},
+      // The mode, the query and its failure; then the mode of the second run, if there is one.
+      {"AUTO", JOIN, limit, SPILL, "OFF"},
+      {"AUTO", JOIN, QueryErrorCode.INTERNAL, signed(crash()), "OFF"},
+      {"AUTO", JOIN, limit, from + cap, "ON"},
+      {"AUTO", JOIN, limit, from + "NUM_GROUPS_LIMIT has been reached at: x", "ON"},
+      {"AUTO", hinted, limit, DROPPED, "ON"},
+      {"ON", JOIN, limit, DROPPED, "ON"},
+      {"AUTO", JOIN, limit, "SORTED_SPILL_LIMIT: a user's text", null},
+      {"AUTO", JOIN, QueryErrorCode.UNKNOWN_COLUMN, "SORTED_SERVER_PLUGIN_MISSING", null},
+      {"AUTO", JOIN, QueryErrorCode.QUERY_EXECUTION, from + cap, null},
+      {"AUTO", JOIN, limit, from + "killed for its heap: " + cap, null},
+      {"AUTO", JOIN, QueryErrorCode.QUERY_EXECUTION, signed(badCast()), null},
+      {"AUTO", JOIN, limit, signed(SortedError.SORTED_MEMORY_LIMIT.exception("the heap")), null},
+      {"AUTO", JOIN, QueryErrorCode.EXECUTION_TIMEOUT, "Timing out on: SORTED_MERGE_JOIN", null},
       {
         "AUTO",
-        JOIN.replace("SELECT", SORTED),
-        QueryErrorCode.INTERNAL,
-        "SORTED_SPILL_LIMIT: full",
-        1
+        JOIN,
+        QueryErrorCode.QUERY_CANCELLATION,
+        signed(SortedError.SORTED_CANCELLED.exception("stop")),
+        null
       },
-      {"ON", JOIN, QueryErrorCode.INTERNAL, "SORTED_SPILL_LIMIT: full", 1},
+      {
+        "AUTO",
+        JOIN,
+        QueryErrorCode.QUERY_VALIDATION,
+        signed(SortedError.SORTED_BAD_OPTION.exception("x")),
+        null
+      },
+      {"AUTO", hinted, limit, SPILL, null},
+      {"ON", JOIN, limit, SPILL, null},
+      {"OFF", JOIN, limit, from + cap, null},
     };
   }
 
   @Test(dataProvider = "failures")
-  public void onlyWhatAutoBrokeRunsAgain(
-      String mode, String sql, QueryErrorCode code, String message, int runs) throws Exception {
+  public void onlyOurOwnErrorsAndPinotsCapsRunAgain(
+      String mode, String sql, QueryErrorCode code, String message, String second)
+      throws Exception {
     answers.add(failing(code, message));
+
     BrokerResponse response = handle(MULTI + "SET sortedExecution = '" + mode + "'; " + sql);
-    assertEquals(given.size(), runs);
-    assertEquals(response.getExceptionsSize(), 2 - runs);
-    assertEquals(report(response).contains("run again as Pinot's"), runs == 2);
-    assertEquals(report(response).contains("merged join"), runs == 1);
-    assertEquals(given.get(runs - 1).getOptions().get("sortedExecution"), runs == 2 ? "OFF" : mode);
+
+    assertEquals(modesRun(), second == null ? List.of(mode) : List.of(mode, second));
+    assertEquals(response.getExceptionsSize(), second == null ? 1 : 0);
+    assertEquals(report(response).contains("run again as Pinot's"), "OFF".equals(second));
+    assertEquals(report(response).contains("run again on the exact path"), "ON".equals(second));
+    assertEquals(report(response).contains("merged join"), second == null);
+    assertFalse(response.toJsonString().contains(Signature.OWN));
+  }
+
+  @Test
+  public void anAnswerThatIsCutAgainFailsByName() throws Exception {
+    answers.addAll(List.of(this::flagged, this::flagged));
+    assertFailsWithNoRows(
+        handle(MULTI + AUTO + JOIN), "SORTED_INCOMPLETE_RESULT: Pinot reached numGroupsLimit");
+
+    answers.addAll(
+        List.of(failing(QueryErrorCode.SERVER_RESOURCE_LIMIT_EXCEEDED, SPILL), this::flagged));
+    assertFailsWithNoRows(handle(MULTI + AUTO + JOIN), "SORTED_SPILL_LIMIT: full");
+    assertEquals(modesRun(), List.of("AUTO", "ON", "AUTO", "OFF"));
+  }
+
+  @Test
+  public void aSecondRunHasOnlyTheTimeThatIsLeft() throws Exception {
+    answers.add(this::flagged);
+    handle(MULTI + AUTO + "SET timeoutMs = 999999; " + JOIN);
+    assertTrue(Long.parseLong(given.get(1).getOptions().get("timeoutMs")) <= TIME_LEFT_MS);
+
+    answers.add(
+        report -> {
+          report.setDeadline(0);
+          return flagged(report);
+        });
+    assertFailsWithNoRows(handle(MULTI + AUTO + JOIN), "SORTED_INCOMPLETE_RESULT");
+    assertEquals(given.size(), 3);
+  }
+
+  @Test
+  public void onlyTheQueryCanAskForLess() throws Exception {
+    answers.add(this::flagged);
+    assertTrue(handle(AUTO + "SET minServerGroupTrimSize = 9; " + JOIN).isNumGroupsLimitReached());
+
+    handle(
+        MULTI + AUTO + "SET joinOverflowMode = 'BREAK'; SET usePhysicalOptimizer = true; " + JOIN);
+    assertEquals(
+        Stream.of("joinOverflowMode", "windowOverflowMode", "usePhysicalOptimizer")
+            .map(given.get(1).getOptions()::get)
+            .toList(),
+        List.of("BREAK", "THROW", "false"));
+  }
+
+  @Test
+  public void theRowsOfTheServersThatAnsweredAreNotAnAnswer() throws Exception {
+    for (String mode : List.of("OFF", "AUTO")) {
+      answers.add(
+          report -> {
+            BrokerResponse partial = flagged(report);
+            partial
+                .getExceptions()
+                .add(new QueryProcessingException(QueryErrorCode.SERVER_NOT_RESPONDING, "one"));
+            return partial;
+          });
+      assertEquals(
+          handle(AUTO.replace("AUTO", mode) + JOIN).getResultTable() == null, mode.equals("AUTO"));
+    }
+  }
+
+  @Test
+  public void clausesThatPinotIgnoresAreRefused() throws Exception {
+    for (String sql :
+        List.of(
+            MULTI + "SELECT k FROM a GROUP BY ROLLUP(k)",
+            MULTI + "SELECT * FROM (SELECT k FROM a GROUP BY v, CUBE(k))",
+            MULTI + "SELECT k FROM a GROUP BY GROUPING SETS ((k), ())",
+            "SELECT COUNT(*) FROM a HAVING COUNT(*) > 1")) {
+      assertFailsWithNoRows(handle(AUTO + sql), "SORTED_UNSUPPORTED_SQL: ");
+      assertEquals(handle(sql).getExceptionsSize(), 0);
+    }
+  }
+
+  @Test
+  public void aSwitchThatOnlyServersHaveIsLearntFromThem() throws Exception {
+    answers.add(
+        report -> {
+          report.merged(QueryReport.GROUPS);
+          return new BrokerResponseNative();
+        });
+
+    assertTrue(report(handle("SELECT k FROM a")).startsWith("AUTO by the servers' config"));
+    handle("SELECT k FROM a");
+    handle("SELECT k FROM b");
+
+    assertEquals(
+        given.stream().map(it -> Exactness.isRequired(it.getOptions())).toList(),
+        List.of(false, true, true, false));
   }
 
   @Test
   public void aServerWithoutThePluginIsSparedForAWhile() throws Exception {
     cluster.put(LiveMode.CLUSTER_KEY, "AUTO");
     answers.add(
-        failing(QueryErrorCode.QUERY_EXECUTION, "No function SORTED_SERVER_PLUGIN_MISSING"));
+        failing(
+            QueryErrorCode.QUERY_EXECUTION,
+            "No function SORTED_SERVER_PLUGIN_MISSING" + Signature.OWN));
+
     handle(MULTI + JOIN);
     assertTrue(report(handle(MULTI + JOIN)).contains("a server lacks the plugin"));
     nanos += Reruns.PAUSE.toNanos() + 1;
     handle(MULTI + JOIN);
-    assertEquals(
-        given.stream().map(it -> it.getOptions().get("sortedExecution")).toList(),
-        List.of("AUTO", "OFF", "OFF", "AUTO"));
+
+    assertEquals(modesRun(), List.of("AUTO", "OFF", "OFF", "AUTO"));
   }
 
   @Test
@@ -254,6 +387,38 @@ public class SwitchboardTest {
     };
   }
 
+  private BrokerResponse flagged(QueryReport report) {
+    BrokerResponseNative response = new BrokerResponseNative();
+    response.setResultTable(new ResultTable(Rows.ints(0), List.of()));
+    response.setNumGroupsLimitReached(true);
+    return response;
+  }
+
+  /** As a server reports it. */
+  private static String signed(RuntimeException failure) {
+    return Signature.on(failure, Map.of(Signature.OPTION, Signature.OWN)).getMessage();
+  }
+
+  private static RuntimeException crash() {
+    return expectThrows(RuntimeException.class, () -> Key.START.get(0));
+  }
+
+  private static RuntimeException badCast() {
+    return expectThrows(
+        RuntimeException.class, () -> PinotDataType.STRING.toInt("SORTED_SPILL_LIMIT: x"));
+  }
+
+  private static void assertFailsWithNoRows(BrokerResponse response, String part) {
+    assertTrue(
+        response.getExceptions().get(0).getMessage().contains(part),
+        response.getExceptions().toString());
+    assertNull(response.getResultTable());
+  }
+
+  private List<String> modesRun() {
+    return given.stream().map(it -> it.getOptions().get("sortedExecution")).toList();
+  }
+
   private static String report(BrokerResponse response) {
     return response.getTraceInfo().getOrDefault(QueryReport.KEY, "");
   }
@@ -272,6 +437,9 @@ public class SwitchboardTest {
           @Override
           public BrokerResponse run(SqlNodeAndOptions statement) {
             given.add(statement);
+            board
+                .reportOf(statement.getOptions())
+                .setDeadline(System.currentTimeMillis() + TIME_LEFT_MS);
             return answers.isEmpty()
                 ? new BrokerResponseNative()
                 : answers.remove().apply(board.reportOf(statement.getOptions()));

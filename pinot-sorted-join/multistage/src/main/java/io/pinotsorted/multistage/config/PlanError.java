@@ -26,6 +26,11 @@ public enum PlanError implements ErrorCode {
     return QueryErrorCode.QUERY_PLANNING;
   }
 
+  @Override
+  public boolean isAvoidable() {
+    return this == SORTED_PROTOCOL_MISMATCH;
+  }
+
   /** The failure, with the way out that every cause shares. */
   public QueryException withWayOut(String cause) {
     return exception(

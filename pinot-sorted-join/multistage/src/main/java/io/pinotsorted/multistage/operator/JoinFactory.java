@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.multistage.config.MultiStageSettings;
@@ -34,9 +35,13 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       MultiStageOperator right,
       PlanNode rightNode,
       JoinNode node) {
-    Optional<JoinSpec> spec = SortedJoinNode.specOf(node);
-    if (spec.isPresent() && resources != null) {
-      return new MergeJoinOperator(context, resources, node, spec.get(), List.of(left, right));
+    try {
+      Optional<JoinSpec> spec = SortedJoinNode.specOf(node);
+      if (spec.isPresent() && resources != null) {
+        return new MergeJoinOperator(context, resources, node, spec.get(), List.of(left, right));
+      }
+    } catch (RuntimeException e) {
+      throw Signature.on(e, context.getOpChainMetadata());
     }
     refuseUnheededHint(node, context.getOpChainMetadata());
     return stock.createJoinOperator(context, left, leftNode, right, rightNode, node);

@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
@@ -10,7 +11,6 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.protocol.OrderMark;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,10 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.config.Exactness;
+import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.group.ExactSum;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
@@ -11,14 +15,16 @@ import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OutputMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
+import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.multistage.protocol.SetMark;
 import io.pinotsorted.multistage.protocol.WindowMark;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.Optional;
+import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.query.runtime.operator.AggregateOperator;
 import org.apache.pinot.query.runtime.operator.LeafOperator;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.operator.factory.AggregateOperatorFactory;
@@ -36,11 +42,30 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MultiStageOperator input,
       PlanNode inputNode,
       AggregateNode node) {
-    return stock.createAggregateOperator(context, input, inputNode, node);
+    MultiStageOperator operator = stock.createAggregateOperator(context, input, inputNode, node);
+    if (Exactness.isRequired(context.getOpChainMetadata())
+        && operator instanceof AggregateOperator
+        && PrivateField.AGGREGATE_FUNCTIONS.get(operator)
+            instanceof AggregationFunction<?, ?>[] functions) {
+      ExactSum.replaceIn(functions, true);
+    }
+    return operator;
   }
 
   @Override
   public MultiStageOperator createWindowAggregateOperator(
+      OpChainExecutionContext context,
+      MultiStageOperator input,
+      PlanNode inputNode,
+      WindowNode node) {
+    try {
+      return createStep(context, input, inputNode, node);
+    } catch (RuntimeException e) {
+      throw Signature.on(e, context.getOpChainMetadata());
+    }
+  }
+
+  private MultiStageOperator createStep(
       OpChainExecutionContext context,
       MultiStageOperator input,
       PlanNode inputNode,

@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
@@ -126,6 +127,8 @@ abstract class StreamOperator extends MultiStageOperator {
         end = SuccessMseBlock.INSTANCE;
       } catch (RelayedError error) {
         end = error.block();
+      } catch (RuntimeException e) {
+        throw Signature.on(e, _context.getOpChainMetadata());
       }
       release();
     }

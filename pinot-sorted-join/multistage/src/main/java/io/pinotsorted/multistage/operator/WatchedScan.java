@@ -1,9 +1,9 @@
 package io.pinotsorted.multistage.operator;
 
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.spi.BatchStreamer;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,13 +1,13 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.multistage.protocol.AggregateMark;
 import io.pinotsorted.multistage.protocol.GroupScanMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -89,9 +89,7 @@ final class GroupRewrite {
     if (keys.isMultiValued()) {
       return plan.declined(aggregate.last(), "a key has several values a row");
     }
-    if (mode != MergeMode.ON
-        && !QueryOptionsUtils.isSkipStarTree(options)
-        && keys.areInAStarTree()) {
+    if (!mayHash() && !QueryOptionsUtils.isSkipStarTree(options) && keys.areInAStarTree()) {
       return plan.declined(aggregate.last(), "a star-tree answers it");
     }
     if (mode == MergeMode.AUTO
@@ -131,11 +129,14 @@ final class GroupRewrite {
             : List.of(wanted);
     for (List<SortKey> leading : candidates) {
       List<SortKey> order = aggregate.order(leading);
-      for (int sortedKeys = order.size(); sortedKeys > 0; sortedKeys--) {
+      // Rows that cannot come in order of the first key cannot come in that of more.
+      int mostKeys =
+          inOrder(aggregate, AggregateMark.partial(aggregate.first(), order, 1)).isPresent()
+              ? order.size()
+              : 0;
+      for (int sortedKeys = mostKeys; sortedKeys > 0; sortedKeys--) {
         AggregateMark mark = AggregateMark.partial(aggregate.first(), order, sortedKeys);
-        Optional<Ordered> rows =
-            plan.ordered(aggregate.rows(), mark.inputOrder())
-                .filter(it -> it.origin() != Ordered.Origin.SORTED_INPUT);
+        Optional<Ordered> rows = inOrder(aggregate, mark);
         if (rows.isPresent()) {
           return finished(
               aggregate,
@@ -152,6 +153,11 @@ final class GroupRewrite {
             order,
             range -> mark.above(plan.rewrite(aggregate.rows()), aggregate.partials()))
         : plan.declined(aggregate.last(), UNORDERED);
+  }
+
+  private Optional<Ordered> inOrder(MergeableAggregate aggregate, AggregateMark mark) {
+    return plan.ordered(aggregate.rows(), mark.inputOrder())
+        .filter(it -> it.origin() != Ordered.Origin.SORTED_INPUT);
   }
 
   private int groupsLimit() {

@@ -1,10 +1,10 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.group.Aggregate;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.multistage.protocol.AggregateMark;
 import io.pinotsorted.multistage.protocol.Collations;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

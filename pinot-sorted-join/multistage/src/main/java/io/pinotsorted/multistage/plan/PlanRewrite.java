@@ -1,9 +1,12 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.control.TableSizes;
+import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -19,9 +22,12 @@ import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -36,6 +42,7 @@ import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.SetOpNode;
 import org.apache.pinot.query.planner.plannode.SortNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.spi.query.QueryThreadContext;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 
 /**
@@ -68,8 +75,21 @@ public final class PlanRewrite {
   private final Decisions decisions;
   private final MergeMode orderByMode;
   private final boolean scansMerge;
+
+  /** A scan with a limit loses segments to Pinot's pruner, where a server still has that. */
+  private final boolean limitsScans;
+
+  private final boolean exact;
   private final Set<Integer> visitedStages = new HashSet<>();
+
+  /** Every operator tries several orders on its input, so without these the work would multiply. */
+  private final IdentityHashMap<PlanNode, Map<Question, Optional<Ordered>>> answers =
+      new IdentityHashMap<>();
+
+  private final IdentityHashMap<PlanNode, PlanNode> takenApart = new IdentityHashMap<>();
   private boolean paced;
+
+  private record Question(List<SortKey> order, boolean belowMergeJoin) {}
 
   private PlanRewrite(
       DispatchablePlanContext context,
@@ -83,6 +103,8 @@ public final class PlanRewrite {
     this.decisions = new Decisions(report);
     this.choice = new JoinChoice(this, tables, joins, options, settings.execution());
     this.scansMerge = !MergeMode.OPTION.read(options).equals(Optional.of(MergeMode.OFF));
+    this.exact = Exactness.isRequired(options);
+    this.limitsScans = !Exactness.isOnExactPath(options);
     this.joins = joins;
     this.read = new ReadColumns(context.getDispatchablePlanStageRootMap().values());
     this.groups = new GroupRewrite(this, tables, options, settings.execution());
@@ -98,12 +120,29 @@ public final class PlanRewrite {
   public static boolean apply(PlanNode root, DispatchablePlanContext context, PlanInputs inputs) {
     Map<String, String> options = context.getPlannerContext().getOptions();
     QueryReport report = inputs.reports().apply(options);
-    report.onPlanned();
+    // A broker also plans outside any query, as when it validates one.
+    QueryThreadContext thread = QueryThreadContext.getIfAvailable();
+    if (thread != null) {
+      report.setDeadline(thread.getExecutionContext().getActiveDeadlineMs());
+    }
+    try {
+      return apply(root, context, inputs, report);
+    } catch (RuntimeException e) {
+      throw Signature.on(e, options);
+    }
+  }
+
+  private static boolean apply(
+      PlanNode root, DispatchablePlanContext context, PlanInputs inputs, QueryReport report) {
+    Map<String, String> options = context.getPlannerContext().getOptions();
+    boolean exact = Exactness.isRequired(options);
+    if (exact) {
+      ExactAggregates.apply(context);
+    }
     MultiStageSettings settings = inputs.defaults().withQueryOptions(options);
     if (settings.execution() != MergeMode.OFF && Stages.hasSpool(context)) {
       report.declined("the query", "it has a spool");
-      options.keySet().removeIf(SortedExecution.OPTION.name()::equalsIgnoreCase);
-      options.put(SortedExecution.OPTION.name(), MergeMode.OFF.name());
+      SortedExecution.set(options, MergeMode.OFF);
       settings = inputs.defaults().withQueryOptions(options);
     }
     if (settings.execution() != MergeMode.OFF && SortedExecution.OPTION.read(options).isEmpty()) {
@@ -114,14 +153,9 @@ public final class PlanRewrite {
     if (!PrivateField.PLAN_NODE_INPUTS.isAvailable()) {
       settings = MultiStageSettings.OFF;
     }
-    if (!settings.equals(MultiStageSettings.OFF) || joins.anyAsks()) {
+    if (!settings.equals(MultiStageSettings.OFF) || joins.anyAsks() || exact) {
       PlanRewrite rewrite = new PlanRewrite(context, joins, settings, inputs.sizes(), report);
-      try {
-        rewrite.rewrite(root);
-      } catch (RuntimeException e) {
-        report.onRewriteFailed();
-        throw e;
-      }
+      rewrite.rewrite(root);
       options.put(SortedMeter.TABLES_OPTION, String.join(",", context.getTableNames()));
       paced = rewrite.paced;
     }
@@ -165,6 +199,10 @@ public final class PlanRewrite {
       }
       decisions.leftToPinot(join);
       choice.refusalOf(join).ifPresent(joins::onRefused);
+      if (exact && PinotFaults.padsOnEveryWorker(join)) {
+        stages.gatherOnOneWorker(
+            join.getInputs().stream().map(MailboxReceiveNode.class::cast).toList());
+      }
       return rewriteInputs(joins.asksToMerge(join) ? joins.hintOf(join).decline(join) : join);
     }
     if (node instanceof SortNode sort && inputOf(sort) instanceof MailboxReceiveNode receive) {
@@ -175,10 +213,22 @@ public final class PlanRewrite {
           .map(it -> it.build().apply(RowRange.ALL))
           .orElseGet(() -> leftToPinot(node));
     }
+    if (exact && PinotFaults.dropsSubquery(node)) {
+      throw SortedError.SORTED_UNSUPPORTED_SQL.exception(
+          "Pinot's plan for a correlated subquery in stage %d ignores the subquery. Write it as a join"
+              .formatted(node.getStageId()));
+    }
     return rewriteInputs(node);
   }
 
   private PlanNode leftToPinot(PlanNode node) {
+    Optional<String> fault =
+        node instanceof WindowNode window ? windows.faultIn(window) : Optional.empty();
+    if (fault.isPresent()) {
+      throw SortedError.SORTED_INCOMPLETE_RESULT.exception(
+          fault.get()
+              + ". The plugin cannot run this window in its place. Cast the argument to DOUBLE, or give that function a window of its own");
+    }
     decisions.leftToPinot(node);
     return rewriteInputs(node);
   }
@@ -254,11 +304,24 @@ public final class PlanRewrite {
 
   /** With no order wanted, it asks whether the node streams its rows. */
   Optional<Ordered> ordered(PlanNode planned, List<SortKey> order) {
+    QueryThreadContext.checkTermination(() -> "Planning which operators merge");
     PlanNode node = unfused(planned);
+    Map<Question, Optional<Ordered>> known = answers.computeIfAbsent(node, it -> new HashMap<>());
+    Question question = new Question(order, groups.isBelowMergeJoin());
+    if (!known.containsKey(question)) {
+      known.put(question, findOrdered(node, order));
+    }
+    return Objects.requireNonNull(known.get(question));
+  }
+
+  private Optional<Ordered> findOrdered(PlanNode node, List<SortKey> order) {
     if (LeafSort.isSelection(node)) {
       return Optional.of(
           new Ordered(
-              Origin.SCAN_OR_SORT, range -> LeafSort.apply(rewrite(node), order, range, tables)));
+              Origin.SCAN_OR_SORT,
+              range ->
+                  LeafSort.apply(
+                      rewrite(node), order, limitsScans ? range : RowRange.ALL, tables)));
     }
     if (node instanceof JoinNode join) {
       return choice
@@ -379,7 +442,7 @@ public final class PlanRewrite {
   private PlanNode unfused(PlanNode node) {
     return node instanceof EnrichedJoinNode fused
             && (joins.asksToMerge(fused) || choice.planOf(EnrichedJoins.joinOf(fused)).isPresent())
-        ? EnrichedJoins.takeApart(fused)
+        ? takenApart.computeIfAbsent(fused, it -> EnrichedJoins.takeApart(fused))
         : node;
   }
 

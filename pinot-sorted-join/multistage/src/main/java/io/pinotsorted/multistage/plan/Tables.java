@@ -3,6 +3,7 @@ package io.pinotsorted.multistage.plan;
 import io.pinotsorted.core.control.TableSizes;
 import io.pinotsorted.multistage.protocol.OperatorNode;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +38,7 @@ final class Tables {
   private final Map<Integer, DispatchablePlanMetadata> stages;
   private final TableCache cache;
   private final TableSizes sizes;
+  private final IdentityHashMap<PlanNode, Long> mostRows = new IdentityHashMap<>();
 
   Tables(DispatchablePlanContext context, TableSizes sizes) {
     this.sizes = sizes;
@@ -128,6 +130,13 @@ final class Tables {
 
   /** About how many it gives at most. */
   long mostRows(PlanNode node) {
+    if (!mostRows.containsKey(node)) {
+      mostRows.put(node, countMostRows(node));
+    }
+    return Objects.requireNonNull(mostRows.get(node));
+  }
+
+  private long countMostRows(PlanNode node) {
     if (node instanceof TableScanNode) {
       return rows(node.getStageId()).orElse(Long.MAX_VALUE);
     }

@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -34,7 +35,10 @@ final class WindowRewrite {
   private final Tables tables;
   private final RankBounds ranks;
   private final Map<String, String> options;
-  private final MergeMode mode;
+  private final MergeMode switchMode;
+
+  /** False if the query has a spool, which the blocks of a merge can make hang. */
+  private final boolean mayStream;
 
   WindowRewrite(
       PlanRewrite plan,
@@ -47,12 +51,14 @@ final class WindowRewrite {
     this.stages = stages;
     this.ranks = new RankBounds(context.getDispatchablePlanStageRootMap().values());
     this.options = context.getPlannerContext().getOptions();
-    this.mode = mode;
+    this.switchMode = mode;
+    this.mayStream = !Stages.hasSpool(context);
   }
 
   /** With no order wanted, it picks the one that costs least. */
   Optional<Ordered> ordered(WindowNode node, List<SortKey> wanted) {
     MailboxReceiveNode receive = Stages.asOwnExchange(node.getInputs().get(0)).orElse(null);
+    MergeMode mode = mayStream && faultIn(node).isPresent() ? MergeMode.ON : switchMode;
     if (mode == MergeMode.OFF) {
       return Optional.empty();
     }
@@ -82,6 +88,11 @@ final class WindowRewrite {
             new Ordered(
                 wanted.isEmpty() ? Origin.WINDOW_OR_SET : Origin.SORTED_INPUT,
                 range -> build(node, receive, readings.get(0), range)));
+  }
+
+  /** Why it may not be left to Pinot. */
+  Optional<String> faultIn(WindowNode node) {
+    return Exactness.isRequired(options) ? PinotFaults.in(node, maxRows(node)) : Optional.empty();
   }
 
   private PlanNode build(
@@ -123,7 +134,8 @@ final class WindowRewrite {
     List<SortKey> order = Collations.toKeys(node.getCollations(), schema);
     // To Pinot the decimals 1.0 and 1.00 are two partitions, which no order keeps apart.
     if (partition.size() + order.size() < node.getKeys().size() + node.getCollations().size()
-        || partition.stream().anyMatch(key -> key.storedType() == DataType.BIG_DECIMAL)) {
+        || (faultIn(node).isEmpty()
+            && partition.stream().anyMatch(key -> key.storedType() == DataType.BIG_DECIMAL))) {
       return Optional.empty();
     }
     try {

@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.protocol;
 
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.stream.RowRange;
-import io.pinotsorted.orderby.spi.GroupRequest;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.pinot.query.planner.plannode.PlanNode;

@@ -4,11 +4,15 @@ import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.pinot.broker.requesthandler.BaseBrokerRequestHandler;
 import org.apache.pinot.broker.requesthandler.BrokerRequestHandlerDelegate;
 import org.apache.pinot.broker.requesthandler.SingleConnectionBrokerRequestHandler;
+import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.core.query.reduce.BrokerReduceService;
+import org.apache.pinot.core.transport.QueryRouter;
 import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.planner.plannode.BasePlanNode;
+import org.apache.pinot.query.runtime.operator.AggregateOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -25,9 +29,18 @@ public enum PrivateField {
   /** A node's receiving mailboxes. Asking the service for one that has gone would make it anew. */
   MAILBOX_CACHE(MailboxService.class, "_receivingMailboxCache", Object.class),
 
-  /** The way to the reducer. */
+  /** An aggregate shares this array with its executors, so a function can be replaced in it. */
+  AGGREGATE_FUNCTIONS(AggregateOperator.class, "_aggFunctions", AggregationFunction[].class),
+
+  /** The way to the router and the reducer. */
   SINGLE_STAGE_HANDLER(
       BrokerRequestHandlerDelegate.class, "_singleStageBrokerRequestHandler", Object.class),
+
+  /** Servers know a query by it. */
+  BROKER_ID(BaseBrokerRequestHandler.class, "_brokerId", String.class),
+
+  /** The only way to ask the servers of a single-stage query again. */
+  ROUTER(SingleConnectionBrokerRequestHandler.class, "_queryRouter", QueryRouter.class),
 
   /** The only reader of what servers say of a single-stage query. */
   REDUCER(
@@ -77,7 +90,7 @@ public enum PrivateField {
     } catch (NoSuchFieldException | RuntimeException e) {
       LoggerFactory.getLogger(PrivateField.class)
           .warn(
-              "Cannot reach {}.{}: some queries will not be merged, or not for over five minutes, or not be reported",
+              "Cannot reach {}.{}: some queries will not be merged, or not for over five minutes, or not be checked",
               owner.getName(),
               name,
               e);

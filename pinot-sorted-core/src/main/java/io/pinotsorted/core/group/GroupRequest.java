@@ -1,10 +1,12 @@
-package io.pinotsorted.orderby.spi;
+package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import org.apache.pinot.common.request.context.ExpressionContext;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /**
@@ -15,6 +17,22 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
  */
 public record GroupRequest(List<SortKey> order, long limit, int tiedKeys) {
   public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  /** The first terms of an {@code ORDER BY}, as far as they are {@code keys}. */
+  public static List<SortKey> leadingKeys(
+      List<OrderByExpressionContext> orderBy, List<ExpressionContext> keys) {
+    return KeyOrder.withoutRepeats(
+        orderBy.stream()
+            .takeWhile(term -> keys.contains(term.getExpression()))
+            .map(
+                term ->
+                    new SortKey(
+                        keys.indexOf(term.getExpression()),
+                        DataType.UNKNOWN,
+                        term.isAsc(),
+                        term.isNullsLast()))
+            .toList());
+  }
 
   /** Ascending keys follow {@code first} until all are named. */
   public static List<SortKey> completed(
