@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's response to {@code sql}. */
@@ -45,6 +46,33 @@ public record Answer(String sql, JsonNode json) {
   /** What the plugin says that it did. */
   public String report() {
     return json.at("/traceInfo/sortedExecution").asText();
+  }
+
+  public boolean ranAgain(Rerun rerun) {
+    return report().contains(rerun.words());
+  }
+
+  /** Those flags that are set, of all by which Pinot says that it left something out. */
+  public List<String> cuts() {
+    return Stream.of(
+            "partialResult",
+            "numGroupsLimitReached",
+            "groupsTrimmed",
+            "maxRowsInJoinReached",
+            "maxRowsInWindowReached")
+        .filter(flag -> json.path(flag).asBoolean())
+        .toList();
+  }
+
+  /** Each column's name and type. */
+  public List<String> columns() {
+    JsonNode names = json.at("/resultTable/dataSchema/columnNames");
+    JsonNode types = json.at("/resultTable/dataSchema/columnDataTypes");
+    List<String> columns = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      columns.add(names.path(i).asText() + " " + types.path(i).asText());
+    }
+    return columns;
   }
 
   /** The plan that an {@code EXPLAIN} returned. */

@@ -44,7 +44,7 @@ public class GroupsIT extends ClusterTest {
   @Test(dataProvider = "cases")
   public void multiStage(int number) throws IOException, SQLException {
     SplittableRandom random = Seeds.clusterRandom("groups", number);
-    Groups groups = groups(random, number, random.nextInt(2) * random.nextInt(4));
+    Groups groups = groups(random, number);
     String sql = options(random) + groups.select() + groups.page().sql();
     check(streamedGroups(sql), groups, Seeds.clusterReplay(number) + sql);
   }
@@ -52,17 +52,11 @@ public class GroupsIT extends ClusterTest {
   @Test(dataProvider = "cases")
   public void singleStage(int number) throws IOException, SQLException {
     SplittableRandom random = Seeds.clusterRandom("single-stage groups", number);
-    Groups groups = groups(random, number, 0);
-    // Pinot's broker loses the nulls in final results, which it asks for if there is one server.
-    String sql =
-        "SET serverReturnFinalResult = false; "
-            + options(random)
-            + groups.select()
-            + " LIMIT "
-            + groups.page().limit();
+    Groups groups = groups(random, number);
+    String sql = options(random) + groups.select() + groups.page().sql();
     Answer answer = broker.querySingleStage(sql);
     check(answer.rows(), groups, Seeds.clusterReplay(number) + sql);
-    assertFalse(answer.json().path("numGroupsLimitReached").asBoolean(), sql);
+    assertEquals(answer.cuts(), List.of(), Seeds.clusterReplay(number) + sql);
   }
 
   @Test
@@ -72,7 +66,11 @@ public class GroupsIT extends ClusterTest {
             + " PERCENTILE(id, 50), AVG(id), MINMAXRANGE(id) FROM hybrid GROUP BY k_int ORDER BY k_int";
     String ours = AUTO + FEW_GROUPS + blockSize(2) + sql;
     assertEquals(streamedGroups(ours), rows(sql));
-    assertEquals(broker.querySingleStage(ours).rows(), broker.querySingleStage(sql).rows());
+    // AUTO leaves a server's consuming segment to Pinot, which would not test our sketches.
+    Answer single = broker.querySingleStage(ours.replace(AUTO, ON));
+    assertEquals(single.rows(), broker.querySingleStage(sql).rows());
+    assertContains(single.report(), "merged groups");
+    assertFalse(single.report().contains("left to Pinot"), single.report());
   }
 
   @Test
@@ -126,7 +124,8 @@ public class GroupsIT extends ClusterTest {
     return ON + NULLS + harmlessOptions(random) + oneOf(random, "", FEW_GROUPS);
   }
 
-  private static Groups groups(SplittableRandom random, int number, int offset) {
+  private static Groups groups(SplittableRandom random, int number) {
+    int offset = random.nextInt(2) * random.nextInt(4);
     String first = KeyTables.KEY_COLUMNS.get(number % KeyTables.KEY_COLUMNS.size());
     String keys = oneOf(random, first, first, first + ", j", "j, " + first, first + ", v, d");
     String from = " FROM " + pick(random, KeyTables.ALL) + oneOf(random, "", "", " WHERE v < 7");

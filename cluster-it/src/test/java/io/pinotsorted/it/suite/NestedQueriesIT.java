@@ -2,14 +2,15 @@ package io.pinotsorted.it.suite;
 
 import static io.pinotsorted.testkit.Seeds.oneOf;
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.testkit.Seeds;
 import java.io.IOException;
-import java.util.List;
 import java.util.SplittableRandom;
+import java.util.regex.Pattern;
+import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -19,6 +20,7 @@ import org.testng.annotations.Test;
  * fill more blocks than a mailbox holds, so that a plan that can hang does.
  */
 public class NestedQueriesIT extends ClusterTest {
+  private static final int CASES = 60;
   private static final int ROWS_A_SERVER = 10_000;
 
   /** Each gives the columns {@code k} and {@code v}, from one or two inputs that do. */
@@ -42,6 +44,13 @@ public class NestedQueriesIT extends ClusterTest {
     "SELECT k, v FROM (SELECT k, v FROM (%s) ORDER BY k DESC, v LIMIT 15000)",
   };
 
+  /** Operators that {@code ON} always merges, and that no rule of Pinot's plans away. */
+  private static final Pattern MERGEABLE =
+      Pattern.compile("GROUP BY|ORDER BY k DESC|EXCEPT|INTERSECT|NOT EXISTS|FULL JOIN|ROW_NUMBER");
+
+  private int compared;
+  private int mergedUnderAuto;
+
   @BeforeClass
   public void loadTables() throws IOException {
     Table dense = LargeTables.keyAndValue("dense");
@@ -56,7 +65,7 @@ public class NestedQueriesIT extends ClusterTest {
 
   @DataProvider
   public Object[][] cases() {
-    return Seeds.clusterCases(60);
+    return Seeds.clusterCases(CASES);
   }
 
   @Test(dataProvider = "cases")
@@ -81,12 +90,30 @@ public class NestedQueriesIT extends ClusterTest {
     if (pinots.failed()) {
       throw Skips.because("Pinot's own plan fails: " + pinots.errors());
     }
-    for (String mode : List.of(AUTO, ON)) {
-      Answer ours = broker.query(mode + sql);
-      String replay = Seeds.clusterReplay(number) + mode + sql;
-      assertEquals(ours.rows(), pinots.rows(), replay);
-      assertFalse(ours.report().contains("run again"), ours.report() + "\n" + replay);
+    String replay = Seeds.clusterReplay(number);
+    Answer auto = broker.query(AUTO + sql);
+    assertEquals(auto.rows(), pinots.rows(), replay + auto.sql());
+    compared++;
+    mergedUnderAuto += merged(auto) ? 1 : 0;
+
+    Answer on = broker.query(ON + sql);
+    assertEquals(on.rows(), pinots.rows(), replay + on.sql());
+    boolean rewritten =
+        !sql.contains("usePhysicalOptimizer") && !on.report().contains("it has a spool");
+    if (rewritten && MERGEABLE.matcher(sql).find()) {
+      assertTrue(merged(on), on.report() + "\n" + replay + on.sql());
     }
+  }
+
+  /** A replay of a few cases says nothing about the share. */
+  @AfterClass
+  public void autoMergedAFairShare() {
+    System.out.println("AUTO merged " + mergedUnderAuto + " of " + compared + " nested queries");
+    assertTrue(compared < CASES / 2 || mergedUnderAuto >= compared / 3, "AUTO merged too few");
+  }
+
+  private static boolean merged(Answer answer) {
+    return answer.report().contains("; merged ");
   }
 
   private static String relation(SplittableRandom random, int depth) {

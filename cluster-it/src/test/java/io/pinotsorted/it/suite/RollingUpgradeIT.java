@@ -13,6 +13,7 @@ import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.cluster.Node;
 import io.pinotsorted.it.cluster.NodeSetup;
 import io.pinotsorted.it.cluster.Probes;
+import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.table.Table;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -91,7 +92,7 @@ public class RollingUpgradeIT extends ClusterTest {
     // Under AUTO the refusal is not seen, and the next queries do not meet it again.
     String onKey =
         "SELECT COUNT(*) FROM (SELECT k, RANK() OVER (PARTITION BY k ORDER BY v) n FROM spread) WHERE n > 0";
-    Answer rerun = broker.query(AUTO + onKey);
+    Answer rerun = broker.allowing(Rerun.AS_PINOTS).query(AUTO + onKey);
     assertEquals(rerun.rows(), COUNT);
     assertContains(rerun.report(), "run again as Pinot's");
     assertEquals(rows(AUTO + onKey), COUNT);

@@ -10,6 +10,7 @@ import io.pinotsorted.it.cluster.Jvm;
 import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.cluster.NodeSetup;
 import io.pinotsorted.it.cluster.Probes;
+import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.reader.Installation;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
@@ -159,8 +160,11 @@ public class SmallServersIT {
       boolean multiStage, String query, List<Number> row) throws IOException {
     String sql = "SET timeoutMs = 300000; " + query;
     long start = System.nanoTime();
+    // In the single-stage engine, servers trim groups that are ordered by an aggregate.
     Answer answer =
-        multiStage ? cluster.broker().query(sql) : cluster.broker().querySingleStage(sql);
+        multiStage
+            ? cluster.broker().query(sql)
+            : cluster.broker().allowing(Rerun.EXACT).querySingleStage(sql);
     System.out.printf("Took %,d ms: %s%n", (System.nanoTime() - start) / 1_000_000, query);
     assertEquals(answer.rows(), List.of(row));
   }

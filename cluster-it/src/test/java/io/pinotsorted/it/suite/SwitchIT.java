@@ -4,12 +4,15 @@ import static io.pinotsorted.testkit.oracle.Answers.parse;
 import static io.pinotsorted.testkit.oracle.Answers.row;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
+import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.table.Table;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -136,7 +139,11 @@ public class SwitchIT extends ClusterTest {
     String starved = "SET sortedSpill = false; SET sortedMemoryBytes = 0; ";
     String window = "SELECT MAX(n) FROM (SELECT NTILE(3) OVER (ORDER BY k) n FROM live)";
     assertFails(broker.query(ON + starved + window), "SORTED_MEMORY_LIMIT");
-    Answer answer = broker.query(AUTO + starved + window);
+    // Any test that does not allow this very kind of rerun fails on it.
+    for (Broker strict : List.of(broker, broker.allowing(Rerun.EXACT))) {
+      assertThrows(IllegalStateException.class, () -> strict.query(AUTO + starved + window));
+    }
+    Answer answer = broker.allowing(Rerun.AS_PINOTS).query(AUTO + starved + window);
     assertEquals(answer.rows(), parse("3"));
     assertContains(answer.report(), "run again as Pinot's, after SORTED_MEMORY_LIMIT");
   }
@@ -150,7 +157,6 @@ public class SwitchIT extends ClusterTest {
                 + " GROUP BY a.k ORDER BY a.k LIMIT 3");
     assertEquals(lookup.rows(), parse("0,0 1,0 2,1"));
     assertContains(lookup.report(), "its hint asks for 'lookup'");
-    assertFalse(lookup.report().contains("run again"));
     Answer physical = broker.query(AUTO + "SET usePhysicalOptimizer = true; " + JOIN);
     assertEquals(physical.rows(), JOINED);
     assertContains(physical.report(), "the physical optimizer planned it");
@@ -239,7 +245,6 @@ public class SwitchIT extends ClusterTest {
       for (String sql : List.of(JOIN, HINTED, GROUPS)) {
         Answer answer = broker.query(sql);
         assertEquals(answer.rows(), sql.equals(GROUPS) ? GROUPED : JOINED, answer.report());
-        assertFalse(answer.report().contains("run again"), answer.report());
       }
       assertEquals(broker.querySingleStage(GROUPS).rows(), GROUPED);
     }

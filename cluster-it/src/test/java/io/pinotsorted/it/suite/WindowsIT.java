@@ -19,6 +19,9 @@ import org.testng.annotations.Test;
  * Seeded random windows and set operations across JVMs, on every layout and key type, against H2.
  */
 public class WindowsIT extends ClusterTest {
+  private static final String WINDOWS_STREAMED = "sortedWindowsStreamed";
+  private static final String SETS_MERGED = "sortedSetOperationsMerged";
+
   private Oracle oracle;
 
   @BeforeClass
@@ -60,7 +63,7 @@ public class WindowsIT extends ClusterTest {
         number,
         random,
         select + oneOf(random, "", " ORDER BY " + order + ", id LIMIT 9"),
-        "sortedWindowsStreamed",
+        WINDOWS_STREAMED,
         "SORTED_WINDOW");
   }
 
@@ -78,19 +81,24 @@ public class WindowsIT extends ClusterTest {
                 operator,
                 pick(random, KeyTables.ALL),
                 oneOf(random, "", " DESC LIMIT 7"));
-    check(number, random, select, "sortedSetOperationsMerged", "SORTED_" + operator.split(" ")[0]);
+    check(number, random, select, SETS_MERGED, "SORTED_" + operator.split(" ")[0]);
   }
 
   /** Each server has every other key, so each sender feeds one worker alone. */
   @Test
   public void skewedPlacementDoesNotStallAWindowOrASetOperation() throws IOException {
     assertEquals(
-        rows(AUTO + "SELECT k, COUNT(*) OVER (PARTITION BY k) FROM parity ORDER BY k DESC LIMIT 2"),
+        rowsShowing(
+            AUTO + "SELECT k, COUNT(*) OVER (PARTITION BY k) FROM parity ORDER BY k DESC LIMIT 2",
+            WINDOWS_STREAMED,
+            "SORTED_WINDOW"),
         List.of(List.of(LargeTables.ROWS - 1, 1L), List.of(LargeTables.ROWS - 2, 1L)));
     assertEquals(
-        rows(
+        rowsShowing(
             AUTO
-                + "SELECT COUNT(*) FROM (SELECT k FROM parity EXCEPT SELECT k FROM parity WHERE v >= 7)"),
+                + "SELECT COUNT(*) FROM (SELECT k FROM parity EXCEPT SELECT k FROM parity WHERE v >= 7)",
+            SETS_MERGED,
+            "SORTED_EXCEPT"),
         List.of(List.of(7L)));
     assertNothingLeft();
   }
