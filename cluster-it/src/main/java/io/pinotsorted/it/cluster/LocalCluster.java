@@ -40,11 +40,17 @@ public final class LocalCluster implements Cluster {
 
   /** Every role gets {@code setup}, and reads the keys that are its own. */
   public static LocalCluster start(Jvm jvm, NodeSetup setup) throws IOException {
+    return start(jvm, setup, setup);
+  }
+
+  /** As above, but the second server has a setup of its own. */
+  public static LocalCluster start(Jvm jvm, NodeSetup setup, NodeSetup secondServer)
+      throws IOException {
     Path folder = Files.createTempDirectory("pinot-sorted-cluster-");
     try {
       LocalCluster cluster = new LocalCluster(folder, jvm);
       Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
-      cluster.startFirstNodes(setup);
+      cluster.startFirstNodes(setup, secondServer);
       return cluster;
     } catch (IOException e) {
       FileUtils.deleteQuietly(folder.toFile());
@@ -52,7 +58,7 @@ public final class LocalCluster implements Cluster {
     }
   }
 
-  private void startFirstNodes(NodeSetup setup) throws IOException {
+  private void startFirstNodes(NodeSetup setup, NodeSetup secondServer) throws IOException {
     try {
       LocalNode control =
           launchBroker(
@@ -61,7 +67,7 @@ public final class LocalCluster implements Cluster {
               new Role("controller", configs.controller(controllerPort, folder), Map.of()));
       control.awaitStarted("controller");
       launchServer(setup);
-      launchServer(setup);
+      launchServer(secondServer);
       for (LocalNode node : nodes) {
         node.awaitStarted();
       }

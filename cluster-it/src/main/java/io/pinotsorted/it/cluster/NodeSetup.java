@@ -14,6 +14,8 @@ public record NodeSetup(boolean hasPlugin, Map<String, String> overrides, @Nulla
   public static final NodeSetup PLUGIN = new NodeSetup(true, Map.of());
   public static final NodeSetup STOCK = new NodeSetup(false, Map.of());
 
+  private static final String UNSET = "(unset)";
+
   public NodeSetup(boolean hasPlugin, Map<String, String> overrides) {
     this(hasPlugin, overrides, null);
   }
@@ -36,6 +38,11 @@ public record NodeSetup(boolean hasPlugin, Map<String, String> overrides, @Nulla
     return new NodeSetup(hasPlugin, all, otherJar);
   }
 
+  /** Leaves a key at Pinot's default, even one of the plugin's lines. */
+  public NodeSetup without(String key) {
+    return with(key, UNSET);
+  }
+
   public NodeSetup withJar(Path jar) {
     return new NodeSetup(true, overrides, jar);
   }
@@ -47,6 +54,7 @@ public record NodeSetup(boolean hasPlugin, Map<String, String> overrides, @Nulla
       all.putAll(pluginLines);
     }
     all.putAll(overrides);
+    all.values().removeIf(UNSET::equals);
     return all;
   }
 }

@@ -6,9 +6,13 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import org.apache.pinot.spi.config.table.ColumnPartitionConfig;
 import org.apache.pinot.spi.config.table.FieldConfig;
+import org.apache.pinot.spi.config.table.RoutingConfig;
 import org.apache.pinot.spi.config.table.SegmentPartitionConfig;
 import org.apache.pinot.spi.config.table.StarTreeIndexConfig;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.config.table.TimestampConfig;
+import org.apache.pinot.spi.config.table.TimestampIndexGranularity;
+import org.apache.pinot.spi.config.table.UpsertConfig;
 import org.apache.pinot.spi.data.DateTimeFieldSpec;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
@@ -29,11 +33,13 @@ public final class Table {
   private final List<FieldSpec> columns = new ArrayList<>();
   private final List<String> rawColumns = new ArrayList<>();
   private final List<String> filterOnlyColumns = new ArrayList<>();
+  private final List<FieldConfig> fieldConfigs = new ArrayList<>();
   private final List<Segment> segments = new ArrayList<>();
   private final List<List<@Nullable Object[]>> streamPartitions = new ArrayList<>();
   private final List<StarTreeIndexConfig> starTrees = new ArrayList<>();
   private int replicas = 1;
   private @Nullable String primaryKey;
+  private @Nullable UpsertConfig upserts;
   private @Nullable String sortedColumn;
   private @Nullable String timeColumn;
   private @Nullable SegmentPartitionConfig partitioning;
@@ -52,6 +58,11 @@ public final class Table {
     return this;
   }
 
+  /** A column whose value in each row is an {@code Object[]}. */
+  public Table multiValueColumn(String column, DataType type) {
+    return column(new DimensionFieldSpec(column, type, false));
+  }
+
   /** Whole days since the epoch. A hybrid table's boundary is its last offline day, less one. */
   public Table dayColumn(String column) {
     timeColumn = column;
@@ -67,6 +78,15 @@ public final class Table {
   /** Gives a column an inverted index and no forward index, so its values cannot be read. */
   public Table withoutForwardIndex(String column) {
     filterOnlyColumns.add(column);
+    Map<String, String> disabled = Map.of(FieldConfig.FORWARD_INDEX_DISABLED, "true");
+    fieldConfigs.add(new FieldConfig.Builder(column).withProperties(disabled).build());
+    return this;
+  }
+
+  /** Stores the day of a TIMESTAMP column, which Pinot reads in place of its {@code DATETRUNC}. */
+  public Table withTimestampIndex(String column) {
+    TimestampConfig days = new TimestampConfig(List.of(TimestampIndexGranularity.DAY));
+    fieldConfigs.add(new FieldConfig.Builder(column).withTimestampConfig(days).build());
     return this;
   }
 
@@ -85,7 +105,24 @@ public final class Table {
 
   /** A star-tree that counts the rows of each value of {@code column}. */
   public Table withStarTree(String column) {
-    starTrees.add(new StarTreeIndexConfig(List.of(column), null, List.of("COUNT__*"), null, 1));
+    return withStarTree(List.of(column), "COUNT__*");
+  }
+
+  /** A star-tree that holds these functions, each written as {@code SUM__v}. */
+  public Table withStarTree(List<String> dimensions, String... functions) {
+    starTrees.add(new StarTreeIndexConfig(dimensions, null, List.of(functions), null, 1));
+    return this;
+  }
+
+  /**
+   * Queries see each key's row of the greatest {@code version}, unless that row is {@code deleted}.
+   * A key's rows must be in one partition, so segments need {@link #partitionedByModulo}.
+   */
+  public Table withUpserts(String key, String version, String deleted) {
+    primaryKey = key;
+    upserts = new UpsertConfig(UpsertConfig.Mode.FULL);
+    upserts.setComparisonColumn(version);
+    upserts.setDeleteRecordColumn(deleted);
     return this;
   }
 
@@ -159,17 +196,20 @@ public final class Table {
         new TableConfigBuilder(type)
             .setTableName(name)
             .setNumReplicas(replicas)
-            .setIsDimTable(primaryKey != null)
+            .setIsDimTable(primaryKey != null && upserts == null)
             .setNoDictionaryColumns(rawColumns)
             .setNullHandlingEnabled(true);
     if (!filterOnlyColumns.isEmpty()) {
-      Map<String, String> disabled = Map.of(FieldConfig.FORWARD_INDEX_DISABLED, "true");
+      config.setInvertedIndexColumns(filterOnlyColumns);
+    }
+    if (!fieldConfigs.isEmpty()) {
+      config.setFieldConfigList(fieldConfigs);
+    }
+    if (upserts != null) {
+      String routing = RoutingConfig.STRICT_REPLICA_GROUP_INSTANCE_SELECTOR_TYPE;
       config
-          .setInvertedIndexColumns(filterOnlyColumns)
-          .setFieldConfigList(
-              filterOnlyColumns.stream()
-                  .map(column -> new FieldConfig.Builder(column).withProperties(disabled).build())
-                  .toList());
+          .setUpsertConfig(upserts)
+          .setRoutingConfig(new RoutingConfig(null, null, routing, false));
     }
     if (!starTrees.isEmpty()) {
       config.setStarTreeIndexConfigs(starTrees);

@@ -1,5 +1,6 @@
 package io.pinotsorted.it.table;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Cluster;
@@ -17,10 +18,12 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.common.utils.DatabaseUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +59,7 @@ public final class TableLoader {
       }
     }
     for (Table table : tables) {
-      awaitRows(
-          table.name() + "_OFFLINE", table.segments().stream().mapToLong(Segment::numRows).sum());
+      awaitSegments(table);
       awaitRows(
           table.name() + "_REALTIME",
           table.streamPartitions().stream().mapToLong(List::size).sum());
@@ -69,6 +71,35 @@ public final class TableLoader {
       throws IOException {
     Files.deleteIfExists(archives.resolve(segmentName + ".tar.gz"));
     upload(table, archive(table, segmentName, new Segment(0, rows.size(), rows::get)));
+  }
+
+  /** Gives a loaded table one more segment, and waits until the broker serves it. */
+  public void addSegment(
+      Table table, int server, int numRows, IntFunction<@Nullable Object[]> rowAt)
+      throws IOException {
+    table.segment(server, numRows, rowAt);
+    place(table, table.segments().size() - 1);
+    awaitSegments(table);
+  }
+
+  /** Adds a column to a loaded table's schema. Its segments lack it until they are reloaded. */
+  public void addColumn(Table table, String column, DataType type) throws IOException {
+    table.column(column, type);
+    controller.put("/schemas/" + table.name(), table.schema().toSingleLineJsonString());
+    String sql = "SELECT COUNT(*) FROM %s WHERE %s IS NULL".formatted(table.name(), column);
+    Await.until(table.name() + " has " + column, () -> !cluster.broker().query(sql).failed());
+  }
+
+  /** Reloads a table's segments, and waits until they match its schema. */
+  public void reload(Table table) throws IOException {
+    String segments = "/segments/" + table.name() + "_OFFLINE";
+    controller.post(segments + "/reload", "");
+    Await.until(
+        table.name() + " is reloaded",
+        () -> {
+          JsonNode needed = controller.get(segments + "/needReload").required("needReload");
+          return !needed.asBoolean();
+        });
   }
 
   /** A logical table over loaded tables that have the columns of {@code shape}. */
@@ -100,16 +131,19 @@ public final class TableLoader {
 
   private void createOffline(Table table) throws IOException {
     controller.post("/tables", table.config(TableType.OFFLINE).build().toJsonString());
-    List<Segment> segments = table.segments();
-    for (int i = 0; i < segments.size(); i++) {
-      Segment segment = segments.get(i);
-      Path archive = archive(table, table.name() + "_" + i, segment);
-      sendNewSegmentsTo(
-          table,
-          "OFFLINE",
-          cluster.servers().subList(segment.server(), segment.server() + table.replicas()));
-      upload(table, archive);
+    for (int i = 0; i < table.segments().size(); i++) {
+      place(table, i);
     }
+  }
+
+  private void place(Table table, int index) throws IOException {
+    Segment segment = table.segments().get(index);
+    Path archive = archive(table, table.name() + "_" + index, segment);
+    sendNewSegmentsTo(
+        table,
+        "OFFLINE",
+        cluster.servers().subList(segment.server(), segment.server() + table.replicas()));
+    upload(table, archive);
   }
 
   private void upload(Table table, Path archive) throws IOException {
@@ -176,10 +210,15 @@ public final class TableLoader {
         : Objects.toString(value, null);
   }
 
+  private void awaitSegments(Table table) throws IOException {
+    awaitRows(
+        table.name() + "_OFFLINE", table.segments().stream().mapToLong(Segment::numRows).sum());
+  }
+
   private void awaitRows(String typedName, long rows) throws IOException {
     if (rows > 0) {
       String sql =
-          "SET database = '%s'; SELECT COUNT(*) FROM \"%s\""
+          "SET database = '%s'; SET skipUpsert = true; SELECT COUNT(*) FROM \"%s\""
               .formatted(
                   DatabaseUtils.extractDatabaseFromFullyQualifiedTableName(typedName),
                   typedName.substring(typedName.indexOf('.') + 1));

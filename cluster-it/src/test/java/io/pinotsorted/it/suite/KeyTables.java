@@ -97,6 +97,8 @@ final class KeyTables {
       realtime.removeIf(row -> (int) row[day] <= boundary);
     }
     offline.addAll(realtime);
+    // A row is null in the columns that were added after it was stored.
+    offline.replaceAll(row -> Arrays.copyOf(row, table.columns().size()));
     h2.load(table.name(), table.columns(), offline);
   }
 
