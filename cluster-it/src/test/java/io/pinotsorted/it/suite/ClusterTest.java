@@ -45,12 +45,17 @@ public abstract class ClusterTest {
 
   @BeforeClass
   public void connect() throws IOException {
-    cluster = SharedCluster.get();
+    cluster = chooseCluster();
     broker = cluster.broker();
+  }
+
+  Cluster chooseCluster() throws IOException {
+    return SharedCluster.get();
   }
 
   @AfterSuite(alwaysRun = true)
   public void stopCluster() throws IOException {
+    LowCapsCluster.stop();
     SharedCluster.stop();
   }
 

@@ -38,6 +38,11 @@ public final class Answers {
     return of(TestTable.numbers(text));
   }
 
+  /** Makes every number a decimal, for engines that give a sum different types. */
+  public static List<List<Object>> byValue(List<List<Object>> rows) {
+    return rows.stream().map(row -> row(row.stream().map(Answers::asDecimal).toArray())).toList();
+  }
+
   public static void assertSameInAnyOrder(List<List<Object>> actual, List<List<Object>> expected) {
     assertSameInAnyOrder(actual, expected, "The rows differ");
   }
@@ -80,6 +85,13 @@ public final class Answers {
 
   private static String describe(List<List<Object>> rows) {
     return rows.size() + " rows " + rows.subList(0, Math.min(SHOWN, rows.size()));
+  }
+
+  private static Object asDecimal(Object value) {
+    if (value instanceof Double number) {
+      return Double.isFinite(number) ? new BigDecimal(number) : number;
+    }
+    return value instanceof Long number ? BigDecimal.valueOf(number) : value;
   }
 
   private static Object canonical(Object value) {
