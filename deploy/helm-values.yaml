@@ -20,11 +20,18 @@ server:
       pinot.server.query.executor.sorted.spill.dir=/var/pinot/spill
       pinot.server.query.executor.sorted.server.spill.bytes=18G
   persistence:
-    # Kubernetes evicts a pod whose volume passes its limit, so the budget above is smaller.
+    # A disk of the pod's own, a tenth larger than the budget above. An emptyDir would not do: it
+    # is on the node's disk, and its sizeLimit does not count spill files, which are unlinked.
     extraVolumes:
       - name: sorted-spill
-        emptyDir:
-          sizeLimit: 20Gi
+        ephemeral:
+          volumeClaimTemplate:
+            spec:
+              # Add a storageClassName if the default class is slow, or does not enforce sizes.
+              accessModes: [ReadWriteOnce]
+              resources:
+                requests:
+                  storage: 20Gi
     extraVolumeMounts:
       - name: sorted-spill
         mountPath: /var/pinot/spill
