@@ -297,6 +297,7 @@ public class SeparateServersIT {
       case "/instances/broker" -> instance.formatted(controller.getAddress().getPort(), 0);
       case "/instances/even" -> instance.formatted(0, servers[0].address().getPort());
       case "/instances/odd" -> instance.formatted(0, servers[1].address().getPort());
+      case "/query/sql" -> "{'rlsFiltersApplied':false,'numServersQueried':2}";
       case "/tables/t" -> "{'OFFLINE':{}}";
       case "/segments/t_OFFLINE" -> "[{'OFFLINE':['t_0','t_1']}]";
       case "/debug/routingTableWithOptionalSegments/sql" ->

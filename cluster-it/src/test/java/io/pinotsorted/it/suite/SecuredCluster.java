@@ -26,7 +26,10 @@ final class SecuredCluster implements AutoCloseable {
   /** May read every table. */
   static final String ADMIN = token("admin");
 
-  /** May read {@code lobby} and {@code fenced}, and through a broker only where {@code v < 3}. */
+  /**
+   * May read {@code lobby}, the rows of {@code fenced} where {@code v < 3}, and {@code walled},
+   * whose filter prunes every segment.
+   */
   static final String ANALYST = token("analyst");
 
   /** A table that the controller and the broker grant to the analyst, and the servers do not. */
@@ -112,11 +115,13 @@ final class SecuredCluster implements AutoCloseable {
       config.put(principals, "admin,analyst");
       config.put(principals + ".admin.password", password("admin"));
       config.put(principals + ".analyst.password", password("analyst"));
-      config.put(principals + ".analyst.tables", "lobby,fenced," + REFUSED_BY_SERVERS);
+      config.put(principals + ".analyst.tables", "lobby,fenced,walled," + REFUSED_BY_SERVERS);
     }
-    config.put("pinot.server.admin.access.control.principals.analyst.tables", "lobby,fenced");
+    config.put(
+        "pinot.server.admin.access.control.principals.analyst.tables", "lobby,fenced,walled");
     config.put("pinot.broker.enable.row.column.level.auth", "true");
     config.put("pinot.broker.access.control.principals.analyst.fenced.rls", "v < 3");
+    config.put("pinot.broker.access.control.principals.analyst.walled.rls", "v = 1");
     config.put("pinot.server.segment.fetcher.auth.token", ADMIN);
     config.put("pinot.server.instance.auth.token", ADMIN);
   }

@@ -11,6 +11,9 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.Cluster;
 import io.pinotsorted.it.cluster.Http;
@@ -54,9 +57,29 @@ public class SecuredClusterIT {
         .load(
             table("lobby"),
             table("fenced"),
+            LargeTables.keyAndValue("walled")
+                .partitionedByModulo("v", 2)
+                .segment(0, ROWS, i -> new Object[] {i, 0}),
             table("secret"),
             table(SecuredCluster.REFUSED_BY_SERVERS),
             flat);
+    pruneByPartition("walled");
+  }
+
+  private void pruneByPartition(String table) throws IOException {
+    Http controller = secured.cluster().controller();
+    ObjectNode config = (ObjectNode) controller.get("/tables/" + table).get("OFFLINE");
+    config.putObject("routing").putArray("segmentPrunerTypes").add("partition");
+    controller.put("/tables/" + table, config.toString());
+    Await.until(
+        "the broker prunes " + table,
+        () ->
+            admin
+                    .querySingleStage("SELECT k FROM " + table + " WHERE v = 1")
+                    .json()
+                    .get("numServersQueried")
+                    .asInt()
+                == 0);
   }
 
   @AfterClass(alwaysRun = true)
@@ -125,9 +148,47 @@ public class SecuredClusterIT {
   }
 
   @Test
-  public void theCommandReadsOverTlsWithATokenAndPastTheBrokersRowFilter() throws IOException {
-    for (String token : List.of(ADMIN, ANALYST)) {
-      assertEquals(export(token, "fenced", secured.commandFlags(true)).rows(), keys(k -> true));
+  public void theCommandReadsOverTlsWithAToken() throws IOException {
+    List<String> flags = secured.commandFlags(true);
+    assertEquals(export(ADMIN, "fenced", flags).rows(), keys(k -> true));
+    assertEquals(export(ANALYST, "lobby", flags).rows(), keys(k -> true));
+  }
+
+  @DataProvider
+  public Object[][] filteredReads() {
+    String join = "SELECT " + SORTED + " a.k FROM %s a JOIN %s b ON a.k = b.k";
+    return new Object[][] {
+      {"SELECT k FROM fenced ORDER BY k"},
+      {"SELECT k FROM \"default\".fenced ORDER BY k"},
+      {"SELECT k FROM walled ORDER BY k"},
+      {join.formatted("fenced", "lobby")},
+      {join.formatted("lobby", "fenced")},
+    };
+  }
+
+  @Test(dataProvider = "filteredReads")
+  public void theCommandRefusesATableWithRowFilters(String sql) throws IOException {
+    List<String> flags = secured.commandFlags(true);
+    CommandRun.query(ANALYST, sql, flags).assertFailsWithNoRows("SORTED_ROW_FILTERS_APPLY");
+    assertEquals(CommandRun.query(ADMIN, sql, flags).rows().size(), ROWS);
+  }
+
+  /** Why the reader cannot go by the flag alone. */
+  @Test
+  public void aBrokerDoesNotReportAFilterThatSparesItFromAskingAServer() throws IOException {
+    JsonNode reply = analyst.querySingleStage("SELECT k FROM walled").json();
+    assertEquals(reply.at("/resultTable/rows").toString(), "[]", reply.toString());
+    assertEquals(reply.get("rlsFiltersApplied").toString(), "false");
+    assertEquals(reply.get("numServersQueried").asInt(), 0);
+  }
+
+  @Test
+  public void aFilteredTableIsNotReadUnderAnotherName() throws IOException {
+    new TableLoader(secured.cluster()).createLogical(table("logical"), List.of("fenced_OFFLINE"));
+    List<String> flags = secured.commandFlags(true);
+    export(ADMIN, "logical", flags).assertFailsWithNoRows("SORTED_UNKNOWN_TABLE");
+    for (String name : List.of("fenced_OFFLINE", "FENCED")) {
+      export(ANALYST, name, flags).assertFailsWithNoRows("SORTED_ACCESS_DENIED");
     }
   }
 

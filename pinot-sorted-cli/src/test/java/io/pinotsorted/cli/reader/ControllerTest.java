@@ -162,6 +162,35 @@ public class ControllerTest extends WithFolder {
   }
 
   @Test
+  public void aTableWithRowFiltersIsRefused() throws IOException {
+    controller.answer("/query/sql", "{'rlsFiltersApplied':true,'numServersQueried':1}");
+    String join = "SELECT " + Command.HINT + " a.ts FROM events a JOIN events b ON a.ts = b.ts";
+    for (String sql : List.of(SQL, "EXPLAIN PLAN FOR " + SQL, join)) {
+      query(TOKEN, sql).assertFails("SORTED_ROW_FILTERS_APPLY", "events", "Query the broker");
+    }
+    Path folder = newFolder();
+    query(TOKEN, SQL, "--output=" + folder).assertFails("SORTED_ROW_FILTERS_APPLY");
+    assertEquals(folder.toFile().list(), new String[0]);
+  }
+
+  @Test
+  public void aBrokerThatAsksNoServerIsBelievedOnlyOfATableWithNoSegments() {
+    controller.answer("/query/sql", "{'rlsFiltersApplied':false,'numServersQueried':0}");
+    query(TOKEN, SQL).assertFails("SORTED_ROW_FILTERS_APPLY", "asked no server");
+    for (String half : List.of("events_OFFLINE", "events_REALTIME")) {
+      controller.answer("/segments/" + half, "[]");
+      controller.answer(FakeController.routingPath(half), "{}");
+    }
+    assertEquals(query(TOKEN, SQL).output(), "ts,half\r\n");
+  }
+
+  @Test
+  public void aReplyThatIsSilentOnRowFiltersIsNotTrusted() {
+    controller.answer("/query/sql", "{'exceptions':[],'numServersQueried':1}");
+    query(TOKEN, SQL).assertFails("SORTED_CLUSTER_UNAVAILABLE", "whether row filters apply");
+  }
+
+  @Test
   public void onlyNewEmptyAndRetiredSegmentsMayBeLeftOutOfTheRouting() {
     controller.answer(
         "/segments/events_REALTIME", "[{'REALTIME':['events_1','new','empty','retired','away']}]");

@@ -92,7 +92,7 @@ public final class FakeController implements AutoCloseable {
     answer(path + "/schema", table.schema().toSingleLineJsonString());
     answer(path + "/livebrokers", "['Broker_1']");
     answer("/instances/Broker_1", "{'hostName':'Broker_127.0.0.1','port':'" + port() + "'}");
-    answer("/query/sql", "{'exceptions':[]}");
+    answer("/query/sql", "{'exceptions':[],'rlsFiltersApplied':false,'numServersQueried':1}");
   }
 
   public static String routingPath(String tableWithType) {

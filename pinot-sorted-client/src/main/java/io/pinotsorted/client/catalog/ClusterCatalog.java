@@ -87,9 +87,8 @@ public final class ClusterCatalog implements Catalog {
         table,
         via -> {
           BrokerProbe probe = new BrokerProbe(rest, via, table);
-          probe.checkReadable();
-          return new Table(
-              table.raw(), schema, sortedColumns, routes(table, configs, via), probe::checkScripts);
+          List<Route> routes = probe.checkReadable(() -> routes(table, configs, via));
+          return new Table(table.raw(), schema, sortedColumns, routes, probe::checkScripts);
         });
   }
 

@@ -32,6 +32,8 @@ public enum ClientError implements ErrorCode {
   SORTED_CLUSTER_UNAVAILABLE(QueryErrorCode.BROKER_RESOURCE_MISSING),
   /** The controller, a broker or a server refused the token, or wanted one. */
   SORTED_ACCESS_DENIED(QueryErrorCode.ACCESS_DENIED),
+  /** A broker filters the table's rows for this token, and the servers would not. */
+  SORTED_ROW_FILTERS_APPLY(QueryErrorCode.ACCESS_DENIED),
   /** A server reported an error, stopped, died, timed out or could not be reached. */
   SORTED_SERVER_FAILED(QueryErrorCode.SERVER_NOT_RESPONDING),
   /** The output folder holds something else, or another export is writing to it. */
