@@ -1,9 +1,9 @@
 package io.pinotsorted.cli;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.cli.parts.PartFolder;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.error.MissingSegments;
 import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.run.Resume;
@@ -125,7 +125,7 @@ final class QueryCommand implements Callable<Integer> {
         Session session =
             local == null
                 ? cluster.connect(terminal.environment())
-                : new Session(local.catalog(), Credentials.NONE)) {
+                : new Session(local.catalog(), ProcessToken.CREDENTIALS)) {
       Export export = new Export(terminal);
       try (BatchedRows rows =
               local != null && statement.isAggregate()

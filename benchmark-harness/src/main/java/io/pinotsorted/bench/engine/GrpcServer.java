@@ -1,7 +1,9 @@
 package io.pinotsorted.bench.engine;
 
 import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.embedded.ServerSettings;
+import io.pinotsorted.client.catalog.Credentials;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -46,10 +48,13 @@ public final class GrpcServer implements AutoCloseable {
     parsed.setDataSource(table);
     ServerRequest request =
         new ServerGrpcRequestBuilder()
-            .setBrokerRequest(CalciteSqlCompiler.convertToBrokerRequest(parsed))
-            .setSegments(server.segmentNames(tableName))
-            .setEnableStreaming(true)
-            .build();
+                .setBrokerRequest(CalciteSqlCompiler.convertToBrokerRequest(parsed))
+                .setSegments(server.segmentNames(tableName))
+                .setEnableStreaming(true)
+                .build()
+                .toBuilder()
+                .putMetadata(Credentials.METADATA_KEY, ProcessToken.VALUE)
+                .build();
     return sink -> {
       for (Iterator<ServerResponse> responses = client.submit(request); responses.hasNext(); ) {
         sink.accept(rows(responses.next()));

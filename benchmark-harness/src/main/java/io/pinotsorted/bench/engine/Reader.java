@@ -3,11 +3,11 @@ package io.pinotsorted.bench.engine;
 import io.pinotsorted.bench.data.DataCache;
 import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.cli.output.Encoding;
 import io.pinotsorted.cli.output.Format;
 import io.pinotsorted.client.OrderedRows;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.core.stream.Batch;
@@ -47,7 +47,7 @@ public final class Reader implements AutoCloseable {
     } finally {
       before.forEach((key, value) -> System.getProperties().compute(key, (same, ours) -> value));
     }
-    session = new Session(cluster.catalog(), Credentials.NONE);
+    session = new Session(cluster.catalog(), ProcessToken.CREDENTIALS);
   }
 
   public Query prepare(String sql) {

@@ -3,8 +3,9 @@ package io.pinotsorted.it.reader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.testng.Assert.assertEquals;
 
-import io.pinotsorted.cli.embedded.EmbeddedCluster;
 import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ServerSettings;
+import io.pinotsorted.cli.files.SegmentSet;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -13,7 +14,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import org.apache.pinot.server.access.AllowAllAccessFactory;
 
 /** An embedded server in a process of its own, which a test can freeze and kill. */
 final class ServerProcess implements AutoCloseable {
@@ -45,9 +46,11 @@ final class ServerProcess implements AutoCloseable {
 
   /** Prints its port, and then its load for each line that it reads. It ends with its parent. */
   public static void main(String[] args) throws IOException {
-    try (EmbeddedCluster cluster =
-        EmbeddedCluster.start(Map.of("t", Path.of(args[0])), 1, System.err::println)) {
-      EmbeddedServer server = cluster.servers().get(0);
+    ServerSettings settings =
+        new ServerSettings().accessControl(new AllowAllAccessFactory().create());
+    try (SegmentSet segments = SegmentSet.open(Path.of(args[0]), System.err::println);
+        EmbeddedServer server = EmbeddedServer.start(settings)) {
+      segments.segments().forEach(segment -> server.lendSegment("t", segment));
       System.out.println(server.port());
       BufferedReader questions = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       while (questions.readLine() != null) {

@@ -6,9 +6,9 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.files.ScratchFolder;
 import io.pinotsorted.client.OrderedRows;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.it.cluster.Await;
 import java.io.BufferedReader;
@@ -149,7 +149,7 @@ public class SmallHeapIT {
     try (EmbeddedCluster cluster =
             EmbeddedCluster.start(
                 Map.of("a", data.resolve("a"), "b", data.resolve("b")), 2, note -> {});
-        Session session = new Session(cluster.catalog(), Credentials.NONE)) {
+        Session session = new Session(cluster.catalog(), ProcessToken.CREDENTIALS)) {
       OrderedRows rows = session.query(HINT + "a.k, b.v FROM a JOIN b ON a.k = b.k LIMIT 10");
       for (long i = 0; i < 10; i++) {
         assertEquals(rows.next()[0], 2 * i);

@@ -1,8 +1,8 @@
 package io.pinotsorted.cli.demo;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.client.OrderedRows;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.core.config.MergeMode;
@@ -73,7 +73,7 @@ public final class Demo {
         segments);
     Map<String, Path> tables = new DemoData(rowsPerSegment).write(folder);
     try (EmbeddedCluster cluster = EmbeddedCluster.start(tables, SERVERS, out::println);
-        Session session = new Session(cluster.catalog(), Credentials.NONE)) {
+        Session session = new Session(cluster.catalog(), ProcessToken.CREDENTIALS)) {
       out.println(
           "Serving them from " + SERVERS + " Pinot query executors, over gRPC on loopback.");
       out.println("OFF is Pinot's own plan on each server. ON is the streaming merge.");

@@ -12,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -33,6 +34,7 @@ import org.apache.pinot.core.query.executor.ServerQueryExecutorV1Impl;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
 import org.apache.pinot.core.transport.grpc.GrpcQueryServer;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.server.access.AllowAllAccessFactory;
 import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.env.PinotConfiguration;
@@ -44,8 +46,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Pinot's query executor and gRPC service on a free loopback port, with the plugin loaded through
- * its config key. Segments may be added, replaced and dropped while it serves: Pinot's reference
- * counts keep each one mapped until the last query has let go of it.
+ * its config key. By default it answers only calls that carry the {@link ProcessToken}. Segments
+ * may be added, replaced and dropped while it serves: Pinot's reference counts keep each one mapped
+ * until the last query has let go of it.
  *
  * <p>A table name without a type suffix means the {@code _OFFLINE} table.
  */
@@ -87,7 +90,7 @@ public final class EmbeddedServer implements AutoCloseable {
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .maxInboundMessageSize(GrpcConfig.DEFAULT_MAX_INBOUND_MESSAGE_BYTES_SIZE)
             .executor(callThreads)
-            .addService(service);
+            .addService(settings.accessControl == null ? ProcessToken.guarding(service) : service);
     if (settings.tls != null) {
       builder.sslContext(GrpcQueryServer.buildGrpcSslContext(settings.tls));
     }
@@ -209,7 +212,7 @@ public final class EmbeddedServer implements AutoCloseable {
         new GrpcConfig(Map.of()),
         null,
         executor,
-        settings.accessControl,
+        Objects.requireNonNullElse(settings.accessControl, new AllowAllAccessFactory().create()),
         settings.accountant);
   }
 

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.pinot.common.config.TlsConfig;
 import org.apache.pinot.server.access.AccessControl;
-import org.apache.pinot.server.access.AllowAllAccessFactory;
 import org.apache.pinot.spi.accounting.ThreadAccountant;
 import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
 import org.apache.pinot.spi.utils.CommonConstants.Server;
@@ -20,7 +19,7 @@ public final class ServerSettings {
               SortedSelectionPlanMaker.class.getName(),
               "pruner.class",
               "ColumnValueSegmentPruner,BloomFilterSegmentPruner"));
-  AccessControl accessControl = new AllowAllAccessFactory().create();
+  @Nullable AccessControl accessControl;
   ThreadAccountant accountant = ThreadAccountantUtils.getNoOpAccountant();
   @Nullable TlsConfig tls;
 
@@ -30,6 +29,7 @@ public final class ServerSettings {
     return this;
   }
 
+  /** Lets in whom {@code value} allows, in place of those that have the {@link ProcessToken}. */
   public ServerSettings accessControl(AccessControl value) {
     accessControl = value;
     return this;

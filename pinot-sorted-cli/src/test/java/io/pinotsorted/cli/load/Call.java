@@ -4,6 +4,8 @@ import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ProcessToken;
+import io.pinotsorted.client.catalog.Credentials;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -55,13 +57,17 @@ final class Call implements AutoCloseable {
     start = table.start();
     ServerRequest request =
         new ServerGrpcRequestBuilder()
-            .setRequestId(requestId)
-            .setSql(
-                "SET timeoutMs=%d; SET sortedSelectionMergeSingleStage=true; %s"
-                    .formatted(timeoutMs, selection.sql(EmbeddedServer.typedName(table.name()))))
-            .setSegments(start.segmentNames())
-            .setEnableStreaming(streamed)
-            .build();
+                .setRequestId(requestId)
+                .setSql(
+                    "SET timeoutMs=%d; SET sortedSelectionMergeSingleStage=true; %s"
+                        .formatted(
+                            timeoutMs, selection.sql(EmbeddedServer.typedName(table.name()))))
+                .setSegments(start.segmentNames())
+                .setEnableStreaming(streamed)
+                .build()
+                .toBuilder()
+                .putMetadata(Credentials.METADATA_KEY, ProcessToken.VALUE)
+                .build();
     channel =
         NettyChannelBuilder.forAddress(new InetSocketAddress(server.host(), server.port()))
             .usePlaintext()

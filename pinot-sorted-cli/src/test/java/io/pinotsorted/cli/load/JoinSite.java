@@ -3,10 +3,10 @@ package io.pinotsorted.cli.load;
 import static org.testng.Assert.assertEquals;
 
 import com.google.common.collect.Multiset;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.embedded.ServerSettings;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.core.memory.Resources;
 import java.io.File;
@@ -51,7 +51,8 @@ final class JoinSite implements AutoCloseable {
     Map<String, Object> config = new HashMap<>(serverKeys);
     config.put(Resources.SPILL_DIR_KEY.name(), spillFolder.toString());
     resources = Resources.start(new PinotConfiguration(config));
-    session = new Session(Catalog.of(List.of(table.routed(start))), Credentials.NONE, resources);
+    session =
+        new Session(Catalog.of(List.of(table.routed(start))), ProcessToken.CREDENTIALS, resources);
   }
 
   Path spillFolder() {

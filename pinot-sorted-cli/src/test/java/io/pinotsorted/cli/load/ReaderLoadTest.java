@@ -4,10 +4,10 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.embedded.ServerSettings;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.client.catalog.Catalog;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.run.Session;
 import io.pinotsorted.testkit.Seeds;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public class ReaderLoadTest {
   public void queriesMeetFaultsWhileTheTableChanges(long seed) throws Exception {
     try (Site site = new Site()) {
       LiveTable table = LiveTable.plain(twoServers(site), site.segments(), seed);
-      try (Session session = new Session(routing(table), Credentials.NONE)) {
+      try (Session session = new Session(routing(table), ProcessToken.CREDENTIALS)) {
         new Storm(seed, 150, Set.of("right", "CLOSED_EARLY", "INTERRUPTED", "TIMED_OUT"))
             .run(List.of(table), random -> withFault(session, table, random));
         site.awaitIdle();
@@ -56,7 +56,7 @@ public class ReaderLoadTest {
       Selection selection = Selection.everything(100);
       // So wide that no result fits in what a server may send ahead.
       String sql = selection.sql(table.name()).replace(" FROM", ", repeat(note, 30) FROM");
-      try (Session session = new Session(routing(table), Credentials.NONE)) {
+      try (Session session = new Session(routing(table), ProcessToken.CREDENTIALS)) {
         List<OrderedRows> open = new ArrayList<>();
         for (int i = 0; i < STREAMS_AT_DEATH; i++) {
           open.add(session.query(sql));

@@ -9,6 +9,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.embedded.ServerSettings;
 import io.pinotsorted.cli.files.SegmentSet;
 import io.pinotsorted.cli.testing.WithFolder;
@@ -180,6 +181,7 @@ public class OrderedReaderTest extends WithFolder {
   public void aMissingSegmentFailsEvenAQueryThatStopsEarly() {
     try (OrderedReader stale =
         OrderedReader.builder()
+            .authorization(ProcessToken.VALUE)
             .segments(servers.get(0).address(), "t", segments.schema(), List.of("t_0", "t_1"))
             .build()) {
       for (String sql : List.of(ALL + " LIMIT 1", SELF_JOIN + " LIMIT 1")) {
@@ -297,7 +299,7 @@ public class OrderedReaderTest extends WithFolder {
   }
 
   private OrderedReader.Builder builder() {
-    OrderedReader.Builder builder = OrderedReader.builder();
+    OrderedReader.Builder builder = OrderedReader.builder().authorization(ProcessToken.VALUE);
     for (EmbeddedServer server : servers) {
       builder.segments(server.address(), "t", segments.schema(), server.segmentNames("t"));
     }

@@ -4,6 +4,7 @@ import static org.testng.Assert.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.files.ScratchFolder;
 import io.pinotsorted.cli.testing.Command;
 import io.pinotsorted.cli.testing.FakeController;
@@ -86,8 +87,13 @@ public class CommandSoakTest {
               i % OWN_SERVERS_EVERY == 0
                   ? Command.query(
                       folders, trial.sql(), "--format=jsonl", "--servers=" + trial.servers())
-                  : Command.query(
-                      List.of(), trial.sql(), "--format=jsonl", "--controller=" + controller.url());
+                  : Command.run(
+                      new byte[0],
+                      Map.of("PINOT_AUTH_TOKEN", ProcessToken.VALUE),
+                      "query",
+                      trial.sql(),
+                      "--format=jsonl",
+                      "--controller=" + controller.url());
           Answers.assertPage(
               parse(command.output()), oracle.query(trial.oracleSql()), trial.page(), "");
           answered += command.out().isEmpty() ? 0 : 1;

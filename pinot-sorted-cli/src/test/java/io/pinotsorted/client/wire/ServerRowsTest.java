@@ -4,9 +4,9 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.testing.Command;
 import io.pinotsorted.cli.testing.WithFolder;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.client.sql.SelectionPlan;
 import io.pinotsorted.client.sql.Statement;
@@ -25,7 +25,7 @@ public class ServerRowsTest extends WithFolder {
     Path table = new TestTable("t", "k INT").with("1 2 3").write(newFolder());
     Statement statement = Statement.parse("SELECT k FROM t ORDER BY k");
     try (EmbeddedCluster cluster = EmbeddedCluster.start(Map.of("t", table), 1, note -> {});
-        Channels channels = new Channels(Credentials.NONE);
+        Channels channels = new Channels(ProcessToken.CREDENTIALS);
         CallGroup calls = new CallGroup(channels, ReadAhead.FULL, statement.options())) {
       Scan scan = SelectionPlan.of(statement, cluster.catalog()).scan();
       assertEquals(scan.limitedTo(Statement.NO_LIMIT).getLimit(), Integer.MAX_VALUE);

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class Credentials {
   public static final Credentials NONE = new Credentials(null, null, false);
 
+  /** Where the token goes in the metadata of a request to a server. */
+  public static final String METADATA_KEY = "authorization";
+
   private static final Pattern HEADER_VALUE = Pattern.compile("[ -~]+");
 
   private final @Nullable String authorization;

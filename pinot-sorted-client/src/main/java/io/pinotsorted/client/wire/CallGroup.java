@@ -210,7 +210,9 @@ public final class CallGroup implements AutoCloseable {
                 .setSegments(segments)
                 .build()
                 .toBuilder();
-    credentials().authorization().ifPresent(token -> request.putMetadata("authorization", token));
+    credentials()
+        .authorization()
+        .ifPresent(token -> request.putMetadata(Credentials.METADATA_KEY, token));
     return request.build();
   }
 }
