@@ -8,6 +8,7 @@ import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.error.ClientError;
 import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.sql.AggregatePlan;
+import io.pinotsorted.client.sql.ExpressionTypes;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.ServerFailures;
 import io.pinotsorted.client.wire.Statistics;
@@ -21,13 +22,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.metrics.BrokerMetrics;
 import org.apache.pinot.common.request.BrokerRequest;
+import org.apache.pinot.common.request.Expression;
+import org.apache.pinot.common.request.Function;
 import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.common.response.broker.BrokerResponseNative;
 import org.apache.pinot.common.response.broker.ResultTable;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.apache.pinot.core.common.datatable.DataTableBuilderFactory;
 import org.apache.pinot.core.query.reduce.BrokerReduceService;
 import org.apache.pinot.core.transport.ServerRoutingInstance;
 import org.apache.pinot.spi.accounting.ThreadAccountantUtils;
@@ -52,22 +59,56 @@ final class Reducer {
     Statistics statistics = new Statistics();
     Map<ServerRoutingInstance, DataTable> blocks = new LinkedHashMap<>();
     for (Route route : routes) {
-      EmbeddedServer server =
-          servers.stream()
-              .filter(it -> it.address().equals(route.server()))
-              .findAny()
-              .orElseThrow();
-      DataTable block = server.answer(query.deepCopy(), route.segments());
-      if (!block.getExceptions().isEmpty()) {
-        throw ServerFailures.reported(route, block.getExceptions(), Credentials.NONE);
-      }
+      DataTable block = answer(servers, route, query.deepCopy());
       statistics.addReport(block.getMetadata());
       blocks.put(
           new ServerRoutingInstance(
-              route.serverName(), server.host(), server.port(), TableType.OFFLINE),
+              route.serverName(),
+              route.server().getHostString(),
+              route.server().getPort(),
+              TableType.OFFLINE),
           block);
     }
+    if (!statement.explain()
+        && blocks.values().stream().allMatch(it -> it.getNumberOfRows() == 0)) {
+      List<ColumnDataType> keyTypes =
+          new ExpressionTypes(plan.table(), query, (route, trial) -> answer(servers, route, trial))
+              .of(keysOf(query));
+      blocks.replaceAll((server, block) -> withKeyTypes(block, keyTypes));
+    }
     return reduce(statement, plan, query, blocks, statistics);
+  }
+
+  private static DataTable answer(List<EmbeddedServer> servers, Route route, PinotQuery query) {
+    EmbeddedServer server =
+        servers.stream().filter(it -> it.address().equals(route.server())).findAny().orElseThrow();
+    DataTable block = server.answer(query, route.segments());
+    if (!block.getExceptions().isEmpty()) {
+      throw ServerFailures.reported(route, block.getExceptions(), Credentials.NONE);
+    }
+    return block;
+  }
+
+  /** The leading columns of a block of groups or of distinct rows. Other aggregates have none. */
+  private static List<Expression> keysOf(PinotQuery query) {
+    Function first = requireNonNull(query.getSelectList()).get(0).getFunctionCall();
+    boolean distinct = first != null && "distinct".equals(first.getOperator());
+    return ListUtils.emptyIfNull(
+        distinct ? requireNonNull(first).getOperands() : query.getGroupByList());
+  }
+
+  private static DataTable withKeyTypes(DataTable empty, List<ColumnDataType> keyTypes) {
+    DataSchema given = empty.getDataSchema();
+    ColumnDataType[] types = given.getColumnDataTypes().clone();
+    for (int i = 0; i < keyTypes.size(); i++) {
+      // Each value of a multi-value key makes a group of its own.
+      types[i] = ColumnDataType.fromDataTypeSV(keyTypes.get(i).toDataType());
+    }
+    DataTable typed =
+        DataTableBuilderFactory.getDataTableBuilder(new DataSchema(given.getColumnNames(), types))
+            .build();
+    typed.getMetadata().putAll(empty.getMetadata());
+    return typed;
   }
 
   /**
@@ -82,8 +123,9 @@ final class Reducer {
     // With no order, each server would choose other groups, and those in the answer would lack
     // rows.
     boolean anyGroups = numServers > 1 && query.isSetGroupByList() && !query.isSetOrderByList();
-    query.setLimit(
-        anyGroups ? Integer.MAX_VALUE : (int) Math.min(statement.rowsNeeded(), Integer.MAX_VALUE));
+    // Pinot's servers fail a DISTINCT with a limit of 0.
+    long rows = Math.max(statement.rowsNeeded(), statement.select().isDistinct() ? 1 : 0);
+    query.setLimit(anyGroups ? Integer.MAX_VALUE : (int) Math.min(rows, Integer.MAX_VALUE));
     Map<String, String> options = new HashMap<>(query.getQueryOptions());
     if (SortedExecution.OPTION.read(options).isEmpty()) {
       options.put(SortedExecution.OPTION.name(), MergeMode.ON.name());

@@ -8,18 +8,20 @@ import com.google.common.collect.Lists;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
 import io.pinotsorted.core.error.SortedError;
-import io.pinotsorted.core.memory.ResourceSettings;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.request.Expression;
 import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -97,7 +99,7 @@ public record Scan(
   private static PinotQuery optimised(Table table, SqlSelect select, Map<String, String> options) {
     try {
       PinotQuery query = CalciteSqlParser.compileSqlNodeToPinotQuery(select);
-      query.setQueryOptions(ResourceSettings.withoutJoinNames(options));
+      query.setQueryOptions(new HashMap<>(options));
       Expression filter = query.getFilterExpression();
       if (filter != null) {
         boolean nulls = QueryOptionsUtils.isNullHandlingEnabled(options);
@@ -131,6 +133,20 @@ public record Scan(
             .map(ExpressionContext::getIdentifier)
             .map(name -> name == null ? ColumnDataType.UNKNOWN : table.typeOf(name))
             .toArray(ColumnDataType[]::new));
+  }
+
+  /** The types that rows would have had, for when no server has sent any. */
+  public DataSchema schemaWithoutRows(BiFunction<Route, PinotQuery, DataTable> servers) {
+    List<Expression> expressions = new ArrayList<>(query.getSelectList());
+    requireNonNull(query.getOrderByList()).stream()
+        .map(CalciteSqlParser::removeOrderByFunctions)
+        .forEach(expressions::add);
+    List<ColumnDataType> types = new ExpressionTypes(table, query, servers).of(expressions);
+    List<ExpressionContext> typed =
+        Lists.transform(expressions, RequestContextUtils::getExpression);
+    return new DataSchema(
+        declaredSchema().getColumnNames(),
+        columns.stream().map(typed::indexOf).map(types::get).toArray(ColumnDataType[]::new));
   }
 
   /** {@code schema} describes {@link #columns}. */

@@ -20,6 +20,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.proto.PinotQueryServerGrpc;
 import org.apache.pinot.common.proto.Server.ServerRequest;
 import org.apache.pinot.common.proto.Server.ServerResponse;
@@ -30,6 +31,7 @@ import org.apache.pinot.common.utils.grpc.ServerGrpcRequestBuilder;
 import org.apache.pinot.common.utils.request.RequestUtils;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.exception.QueryException;
+import org.apache.pinot.spi.utils.CommonConstants.Query.Request.MetadataKeys;
 import org.apache.pinot.sql.FilterKind;
 import org.apache.pinot.sql.parsers.CalciteSqlCompiler;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +73,17 @@ public final class CallGroup implements AutoCloseable {
     ServerCall call = send(route, named, statistics);
     statistics.add(Statistics.STREAMS, 1);
     return call;
+  }
+
+  /** Waits for the answer as one block, which unlike a stream has a schema even with no rows. */
+  DataTable answerWhole(Route route, PinotQuery query) {
+    ServerRequest request = request(route, route.segments(), query);
+    return send(
+            route,
+            query,
+            new Statistics(),
+            request.toBuilder().putMetadata(MetadataKeys.ENABLE_STREAMING, "false").build())
+        .report();
   }
 
   /** Call it before reading, if the servers may have many rows left at the end. */
@@ -176,9 +189,13 @@ public final class CallGroup implements AutoCloseable {
   }
 
   private ServerCall send(Route route, PinotQuery query, Statistics counts) {
+    return send(route, query, counts, request(route, route.segments(), query));
+  }
+
+  private ServerCall send(Route route, PinotQuery query, Statistics counts, ServerRequest request) {
     ServerCall call = new ServerCall(this, route, query, counts, newCall(route));
     calls.add(call);
-    call.start(request(route, route.segments(), query));
+    call.start(request);
     return call;
   }
 

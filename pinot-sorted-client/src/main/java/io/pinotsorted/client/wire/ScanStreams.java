@@ -15,12 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One scan, running on each of its table's servers, and the one schema that they must share. */
 public final class ScanStreams {
+  private final CallGroup calls;
   private final Scan scan;
   private final List<ServerRows> streams = new ArrayList<>();
   private @Nullable DataSchema schema;
 
   /** Starts the calls. Each server sends at most {@code rowsNeeded} rows. */
   public ScanStreams(CallGroup calls, Scan scan, long rowsNeeded) {
+    this.calls = calls;
     this.scan = scan;
     PinotQuery query = scan.limitedTo(rowsNeeded);
     int[] positions = scan.columns().stream().mapToInt(scan.sent()::indexOf).toArray();
@@ -34,7 +36,7 @@ public final class ScanStreams {
     for (int i = 0; i < streams.size() && schema == null; i++) {
       streams.get(i).load();
     }
-    return schema == null ? scan.declaredSchema() : schema;
+    return schema == null ? scan.schemaWithoutRows(calls::answerWhole) : schema;
   }
 
   /** All servers' rows in order. A block with other types than {@code expected} is an error. */

@@ -70,10 +70,7 @@ public final class ServerCall {
       return null;
     }
     ServerResponse response = take();
-    DataTable table = decode(response);
-    if (!table.getExceptions().isEmpty()) {
-      throw ServerFailures.reported(route, table.getExceptions(), group.credentials());
-    }
+    DataTable table = checked(response);
     String kind = response.getMetadataOrDefault(Response.MetadataKeys.RESPONSE_TYPE, "");
     if (kind.equals(Response.ResponseType.DATA)) {
       statistics.add(Statistics.ROWS_RECEIVED, table.getNumberOfRows());
@@ -84,6 +81,13 @@ public final class ServerCall {
     statistics.addReport(table.getMetadata());
     // An explain comes in the report. With no rows, a report's schema has made-up types.
     return table.getNumberOfRows() > 0 ? table : null;
+  }
+
+  /** Waits for the only message of a call that does not stream. */
+  DataTable report() {
+    DataTable table = checked(take());
+    ended = true;
+    return table;
   }
 
   /** Tells the server which keys are wanted, and does not wait. */
@@ -137,6 +141,14 @@ public final class ServerCall {
     }
     group.throwIfFailed();
     throw ServerFailures.failed(route, "ended its stream without a final report");
+  }
+
+  private DataTable checked(ServerResponse response) {
+    DataTable table = decode(response);
+    if (!table.getExceptions().isEmpty()) {
+      throw ServerFailures.reported(route, table.getExceptions(), group.credentials());
+    }
+    return table;
   }
 
   private DataTable decode(ServerResponse response) {
