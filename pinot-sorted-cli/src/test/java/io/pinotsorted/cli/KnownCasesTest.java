@@ -224,7 +224,7 @@ public class KnownCasesTest extends WithFolder {
             new TestTable("cold", "k INT, v INT").with("1,0"));
     for (String from : List.of("hot JOIN cold", "cold JOIN hot")) {
       String sql =
-          "SET maxRowsInJoin=2000; SET sortedJoinMemoryBytes='8K'; SELECT %s hot.v FROM %s ON hot.k = cold.k"
+          "SET maxRowsInJoin=2000; SET sortedMemoryBytes='8K'; SELECT %s hot.v FROM %s ON hot.k = cold.k"
               .formatted(HINT, from);
       String rows = Command.query(tables, sql, "--format=csv").rows();
       assertEquals(

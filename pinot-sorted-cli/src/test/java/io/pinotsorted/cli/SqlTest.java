@@ -175,7 +175,7 @@ public class SqlTest extends WithFolder {
         "sortedSelectionMergeBlockSize is '0'"
       },
       {"SET timeoutMs=0; SELECT k FROM a ORDER BY k", "SORTED_BAD_OPTION", "timeoutMs"},
-      {"SET sortedJoinMemoryBytes='lots'; " + ON, "SORTED_BAD_OPTION", "'lots'"},
+      {"SET sortedMemoryBytes='lots'; " + ON, "SORTED_BAD_OPTION", "'lots'"},
       {"SELECT nosuch(k) FROM a ORDER BY k", "SORTED_INVALID_QUERY", "nosuch"},
       {"SELECT k FROM a WHERE k = 'one' ORDER BY k", "SORTED_", "one"},
     };

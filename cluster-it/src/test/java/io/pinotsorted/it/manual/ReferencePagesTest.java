@@ -4,8 +4,10 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.config.KnownKeys;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Spelling;
+import io.pinotsorted.core.control.LiveMode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -35,8 +37,7 @@ public class ReferencePagesTest {
   public void everyOptionAndKeyIsListedAndNoOther() {
     Set<String> inCode = inSources("new QueryOption<>\\(\\s*\"((?:sorted|streaming|merge_)\\w+)\"");
     inCode.addAll(inSources("new ServerKey<>\\(\\s*(?:\"[\\w.]+\",\\s*)?\"([\\w.]+)\""));
-    inCode.addAll(inSources("\\.withAlias\\(\"([\\w.]+)\""));
-    assertTrue(inCode.contains("sortedJoinFallback") && inCode.contains("sorted.join.spill.dir"));
+    assertTrue(inCode.contains("sortedJoinFallback") && inCode.contains("sorted.spill.dir"));
     assertEquals(
         matches("`(?:pinot\\.broker\\.)?((?:sorted|streaming|merge_)[\\w.]+)`", OPTIONS), inCode);
   }
@@ -46,6 +47,17 @@ public class ReferencePagesTest {
   public void spellingKnowsEveryOption() {
     assertEquals(
         new TreeSet<>(Spelling.OPTIONS), matches("`((?:sorted|streaming)[A-Z]\\w+)`", OPTIONS));
+  }
+
+  /** A key that is missing from the list would stop every node that is given it. */
+  @Test
+  public void theKnownKeysAreThoseThatTheCodeReads() {
+    Set<String> read = new TreeSet<>(Set.of(LiveMode.CLUSTER_KEY));
+    inSources("new ServerKey<>\\(\\s*\"((?!pinot)[\\w.]+)\"")
+        .forEach(name -> read.add("pinot.server.query.executor." + name));
+    inSources("new ServerKey<>\\(\\s*\"pinot.broker.\",\\s*\"([\\w.]+)\"")
+        .forEach(name -> read.add("pinot.broker." + name));
+    assertEquals(new TreeSet<>(KnownKeys.fullNames()), read);
   }
 
   @Test

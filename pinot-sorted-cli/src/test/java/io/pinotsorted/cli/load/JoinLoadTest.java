@@ -24,7 +24,7 @@ import org.testng.annotations.Test;
 public class JoinLoadTest {
   private static final int QUERIES = Storm.CLIENTS;
   private static final int ROOM_FOR_ONE_JOIN = 3 << 20;
-  private static final String LITTLE_MEMORY = "SET sortedJoinMemoryBytes=8192; ";
+  private static final String LITTLE_MEMORY = "SET sortedMemoryBytes=8192; ";
   private static final String REFUSED = "refused";
 
   @Test(dataProviderClass = Storm.class, dataProvider = "seeds")
@@ -37,7 +37,7 @@ public class JoinLoadTest {
                   random.nextBoolean()
                       ? mustNotFail(anyJoin(site, "", random))
                       : mayFailWith(
-                          anyJoin(site, "SET sortedJoinSpill=false; ", random),
+                          anyJoin(site, "SET sortedSpill=false; ", random),
                           "SORTED_MEMORY_LIMIT",
                           SERVER_MEMORY_KEY.fullName()));
       assertEquals(site.run("", Join.SORT, 0, false), RIGHT);
@@ -70,9 +70,9 @@ public class JoinLoadTest {
                   random.nextBoolean()
                       ? mustNotFail(anyJoin(site, LITTLE_MEMORY, random))
                       : mayFailWith(
-                          anyJoin(site, LITTLE_MEMORY + "SET sortedJoinSpillBytes=8192; ", random),
+                          anyJoin(site, LITTLE_MEMORY + "SET sortedSpillBytes=8192; ", random),
                           "SORTED_SPILL_LIMIT",
-                          "sortedJoinSpillBytes"));
+                          "sortedSpillBytes"));
     }
   }
 

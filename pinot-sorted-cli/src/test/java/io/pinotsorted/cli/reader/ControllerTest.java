@@ -113,6 +113,9 @@ public class ControllerTest extends WithFolder {
     assertEquals(run.rows(), "1,off 2,off 3,rt 4,rt");
     Command.assertContains(
         run.err(), "the option sortedMemoryByte is ignored: did you mean sortedMemoryBytes?");
+    Command.assertContains(
+        query(TOKEN, "SET sortedJoinSpill = false; " + SQL).err(),
+        "the option sortedJoinSpill is ignored: did you mean sortedSpill?");
   }
 
   @Test

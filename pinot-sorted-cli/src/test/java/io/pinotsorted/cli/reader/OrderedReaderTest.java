@@ -278,15 +278,14 @@ public class OrderedReaderTest extends WithFolder {
   @Test
   public void aKeyGroupPastTheBudgetSpillsOrFails() {
     String sql =
-        "SET sortedJoinMemoryBytes='64K'; SELECT "
+        "SET sortedMemoryBytes='64K'; SELECT "
             + HINT
             + " y.k FROM t x JOIN t y ON x.s = y.s WHERE x.k < 2 AND y.k < 5000";
     try (OrderedRows rows = reader.query(sql)) {
       assertEquals(keys(rows).size(), 10_000);
       assertTrue(rows.statistics().get("numBytesSpilled") > 0);
     }
-    assertFails(
-        () -> keys(reader.query("SET sortedJoinSpill=false; " + sql)), "SORTED_MEMORY_LIMIT");
+    assertFails(() -> keys(reader.query("SET sortedSpill=false; " + sql)), "SORTED_MEMORY_LIMIT");
   }
 
   @Test

@@ -65,8 +65,7 @@ record Trial(String sql, String oracleSql, Page page, int servers) {
       }
     }
     if (random.nextInt(4) == 0) {
-      options.append(
-          "SET sortedJoinMemoryBytes=" + Seeds.pick(random, List.of(1, 300, 2000)) + "; ");
+      options.append("SET sortedMemoryBytes=" + Seeds.pick(random, List.of(1, 300, 2000)) + "; ");
     }
     return options.toString();
   }

@@ -115,7 +115,9 @@ public record Statement(
     Map<String, String> meaningful = new TreeMap<>();
     options.forEach(
         (name, value) -> {
+          // A near miss was ignored, so correcting it makes no other query.
           if (!Spelling.isOption(name)
+              && Spelling.nearMiss(name, Spelling.OPTIONS).isEmpty()
               && !name.equals(QueryOptionKey.TIMEOUT_MS)
               && !name.equals(QueryOptionKey.MAX_EXECUTION_THREADS)) {
             meaningful.put(name.toLowerCase(Locale.ROOT), value);

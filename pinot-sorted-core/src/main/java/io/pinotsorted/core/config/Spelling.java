@@ -24,10 +24,7 @@ public final class Spelling {
           "sortedAsofJoin",
           "sortedMemoryBytes",
           "sortedSpill",
-          "sortedSpillBytes",
-          "sortedJoinMemoryBytes",
-          "sortedJoinSpill",
-          "sortedJoinSpillBytes");
+          "sortedSpillBytes");
 
   private static final int SHORT_WORD = 4;
   private static final int LONG_WORD = 16;
@@ -61,17 +58,30 @@ public final class Spelling {
       return Optional.empty();
     }
     String bare = bare(typed);
-    return words.stream()
-        .filter(word -> isNear(bare, bare(word)))
-        .min(
-            Comparator.comparing(
-                word -> LevenshteinDistance.getDefaultInstance().apply(bare, bare(word))));
+    return words.stream().filter(word -> isNear(bare, bare(word))).min(byLikenessTo(typed));
+  }
+
+  /** Near misses come first, and then the words that take the fewest edits. */
+  static Comparator<String> byLikenessTo(String typed) {
+    String bare = bare(typed);
+    return Comparator.comparing((String word) -> !isNear(bare, bare(word)))
+        .thenComparing(word -> LevenshteinDistance.getDefaultInstance().apply(bare, bare(word)));
   }
 
   private static boolean isNear(String typed, String word) {
     int slips = word.length() < SHORT_WORD ? 1 : word.length() < LONG_WORD ? 2 : 3;
     return (typed.length() >= LEAST_PREFIX && word.startsWith(typed))
+        || (word.length() >= LEAST_PREFIX && hasExtraWord(typed, word))
         || new LevenshteinDistance(slips).apply(typed, word) >= 0;
+  }
+
+  /** Whether {@code typed} is {@code word} with something put into its middle. */
+  private static boolean hasExtraWord(String typed, String word) {
+    int same = StringUtils.getCommonPrefix(typed, word).length();
+    return typed.length() > word.length()
+        && same > 0
+        && same < word.length()
+        && typed.endsWith(word.substring(same));
   }
 
   private static String bare(String name) {

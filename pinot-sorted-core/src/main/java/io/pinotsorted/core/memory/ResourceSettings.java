@@ -1,12 +1,11 @@
 package io.pinotsorted.core.memory;
 
+import io.pinotsorted.core.config.KnownKeys;
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.pinot.spi.env.PinotConfiguration;
 
 /** Budgets and block sizes: a server's defaults, or one query's choices over them. */
@@ -21,15 +20,14 @@ public record ResourceSettings(
 
   /** Memory for all that one query holds, on each server. */
   public static final QueryOption<Long> MEMORY =
-      new QueryOption<>("sortedMemoryBytes", Syntax.bytes()).withAlias("sortedJoinMemoryBytes");
+      new QueryOption<>("sortedMemoryBytes", Syntax.bytes());
 
   /** Whether rows past the memory budget go to disk, rather than fail the query. */
-  public static final QueryOption<Boolean> SPILL =
-      new QueryOption<>("sortedSpill", Syntax.flag()).withAlias("sortedJoinSpill");
+  public static final QueryOption<Boolean> SPILL = new QueryOption<>("sortedSpill", Syntax.flag());
 
   /** Disk that one query's spilled rows may take at once, on each server. */
   public static final QueryOption<Long> SPILL_BYTES =
-      new QueryOption<>("sortedSpillBytes", Syntax.bytes()).withAlias("sortedJoinSpillBytes");
+      new QueryOption<>("sortedSpillBytes", Syntax.bytes());
 
   /** The ceiling of {@code streamingSortedMailboxReceiveBlockSize}. */
   public static final ServerKey<Integer> MAX_BLOCK_SIZE_KEY =
@@ -37,33 +35,30 @@ public record ResourceSettings(
 
   /** The default of {@code sortedMemoryBytes}. */
   public static final ServerKey<Long> MEMORY_KEY =
-      new ServerKey<>("sorted.memory.bytes", Syntax.bytes(), 64L << 20)
-          .withAlias("sorted.join.memory.bytes");
+      new ServerKey<>("sorted.memory.bytes", Syntax.bytes(), 64L << 20);
 
   /** The ceiling of {@code sortedMemoryBytes}. */
   public static final ServerKey<Long> MAX_MEMORY_KEY =
-      new ServerKey<>("sorted.max.memory.bytes", Syntax.bytes(), 1L << 30)
-          .withAlias("sorted.join.max.memory.bytes");
+      new ServerKey<>("sorted.max.memory.bytes", Syntax.bytes(), 1L << 30);
 
   /** The default of {@code sortedSpill}; if it is false, no query can turn spilling on. */
   public static final ServerKey<Boolean> SPILL_KEY =
-      new ServerKey<>("sorted.spill.enabled", Syntax.flag(), true)
-          .withAlias("sorted.join.spill.enabled");
+      new ServerKey<>("sorted.spill.enabled", Syntax.flag(), true);
 
   /** The default of {@code sortedSpillBytes}. */
   public static final ServerKey<Long> SPILL_BYTES_KEY =
-      new ServerKey<>("sorted.spill.bytes", Syntax.bytes(), 4L << 30)
-          .withAlias("sorted.join.spill.bytes");
+      new ServerKey<>("sorted.spill.bytes", Syntax.bytes(), 4L << 30);
 
   /** The ceiling of {@code sortedSpillBytes}. */
   public static final ServerKey<Long> MAX_SPILL_BYTES_KEY =
-      new ServerKey<>("sorted.max.spill.bytes", Syntax.bytes(), 16L << 30)
-          .withAlias("sorted.join.max.spill.bytes");
+      new ServerKey<>("sorted.max.spill.bytes", Syntax.bytes(), 16L << 30);
 
   /** What the server's operator lets a query ask for. */
   public record Ceilings(int blockSize, long memoryBytes, boolean spill, long spillBytes) {}
 
+  /** Servers and readers all start here, so this is also where an unknown key stops them. */
   public static ResourceSettings ofServer(PinotConfiguration config) {
+    KnownKeys.checkServer(config);
     Ceilings ceilings =
         new Ceilings(
             MAX_BLOCK_SIZE_KEY.read(config),
@@ -78,44 +73,23 @@ public record ResourceSettings(
         ceilings);
   }
 
-  /**
-   * A reader's options as its servers get them. Under their names with "join" in them the budgets
-   * are the reader's alone, as a server's ceilings may be lower than the reader's.
-   */
-  public static Map<String, String> withoutJoinNames(Map<String, String> options) {
-    Map<String, String> kept = new HashMap<>(options);
-    kept.keySet()
-        .removeIf(
-            name ->
-                Stream.of(MEMORY, SPILL, SPILL_BYTES)
-                    .anyMatch(option -> name.equalsIgnoreCase(option.alias())));
-    return kept;
-  }
-
   public ResourceSettings withQueryOptions(Map<String, String> options) {
     boolean spills = SPILL.read(options).orElse(spill);
     if (spills && !ceilings.spill()) {
       throw SortedError.SORTED_BAD_OPTION.exception(
           "%s is true, but this server does not spill (%s)"
-              .formatted(SPILL.nameIn(options), SPILL_KEY.fullName()));
+              .formatted(SPILL.name(), SPILL_KEY.fullName()));
     }
     return new ResourceSettings(
         BLOCK_SIZE.within(
-            BLOCK_SIZE.read(options).orElse(blockSize),
-            MAX_BLOCK_SIZE_KEY,
-            ceilings.blockSize(),
-            options),
+            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, ceilings.blockSize()),
         MEMORY.within(
-            MEMORY.read(options).orElse(memoryBytes),
-            MAX_MEMORY_KEY,
-            ceilings.memoryBytes(),
-            options),
+            MEMORY.read(options).orElse(memoryBytes), MAX_MEMORY_KEY, ceilings.memoryBytes()),
         spills,
         SPILL_BYTES.within(
             SPILL_BYTES.read(options).orElse(spillBytes),
             MAX_SPILL_BYTES_KEY,
-            ceilings.spillBytes(),
-            options),
+            ceilings.spillBytes()),
         ceilings);
   }
 

@@ -15,18 +15,15 @@ public final class Resources {
   /** Memory for all queries together; by default an eighth of the heap. */
   public static final ServerKey<Long> SERVER_MEMORY_KEY =
       new ServerKey<>(
-              "sorted.server.memory.bytes", Syntax.bytes(), Runtime.getRuntime().maxMemory() / 8)
-          .withAlias("sorted.join.server.memory.bytes");
+          "sorted.server.memory.bytes", Syntax.bytes(), Runtime.getRuntime().maxMemory() / 8);
 
   /** Disk for all queries together. */
   public static final ServerKey<Long> SERVER_SPILL_BYTES_KEY =
-      new ServerKey<>("sorted.server.spill.bytes", Syntax.bytes(), 32L << 30)
-          .withAlias("sorted.join.server.spill.bytes");
+      new ServerKey<>("sorted.server.spill.bytes", Syntax.bytes(), 32L << 30);
 
   /** The folder on whose disk rows are spilled; by default {@code java.io.tmpdir}. */
   public static final ServerKey<String> SPILL_DIR_KEY =
-      new ServerKey<>("sorted.spill.dir", Syntax.text(), System.getProperty("java.io.tmpdir"))
-          .withAlias("sorted.join.spill.dir");
+      new ServerKey<>("sorted.spill.dir", Syntax.text(), System.getProperty("java.io.tmpdir"));
 
   private static final Map<List<Object>, Resources> SHARED = new ConcurrentHashMap<>();
 
@@ -44,18 +41,13 @@ public final class Resources {
     private final Object queryId;
     private int workspaces;
 
-    private QueryShare(Object queryId, ResourceSettings settings, Map<String, String> options) {
+    private QueryShare(Object queryId, ResourceSettings settings) {
       this.queryId = queryId;
       memory =
-          new Budget(
-              () -> ResourceSettings.MEMORY.nameIn(options),
-              settings.memoryBytes(),
-              Resources.this.memory);
+          new Budget(ResourceSettings.MEMORY::name, settings.memoryBytes(), Resources.this.memory);
       disk =
           new Budget(
-              () -> ResourceSettings.SPILL_BYTES.nameIn(options),
-              settings.spillBytes(),
-              Resources.this.disk);
+              ResourceSettings.SPILL_BYTES::name, settings.spillBytes(), Resources.this.disk);
     }
 
     /** Fails the query if what cannot spill has grown to threaten the process. */
@@ -124,8 +116,7 @@ public final class Resources {
       Object queryId, Map<String, String> queryOptions, List<String> tables, Runnable checkpoint) {
     ResourceSettings settings = defaults.withQueryOptions(queryOptions);
     synchronized (running) {
-      QueryShare share =
-          running.computeIfAbsent(queryId, id -> new QueryShare(id, settings, queryOptions));
+      QueryShare share = running.computeIfAbsent(queryId, id -> new QueryShare(id, settings));
       share.workspaces++;
       return new Workspace(settings, share, folder, tables, checkpoint);
     }

@@ -65,7 +65,7 @@ public record SelectionSettings(
         MergeMode.OPTION.read(options).or(() -> execution).orElse(mode),
         MIN_SORTED_RATIO.read(options).orElse(minSortedRatio),
         BLOCK_SIZE.within(
-            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, maxBlockSize, options),
+            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, maxBlockSize),
         maxBlockSize,
         SINGLE_STAGE
             .read(options)

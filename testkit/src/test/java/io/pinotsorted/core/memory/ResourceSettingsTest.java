@@ -31,17 +31,16 @@ public class ResourceSettingsTest extends ServerFixture {
 
   @Test
   public void anOptionBeatsTheServersDefault() {
-    ResourceSettings defaults =
-        ofServer("sorted.join.memory.bytes", "1M", "sorted.join.spill.bytes", "2M");
+    ResourceSettings defaults = ofServer("sorted.memory.bytes", "1M", "sorted.spill.bytes", "2M");
     assertEquals(
         defaults, new ResourceSettings(10_000, 1 << 20, true, 2 << 20, defaults.ceilings()));
     Map<String, String> options =
         Server.pairs(
-            "SORTEDJOINMEMORYBYTES",
+            "SORTEDMEMORYBYTES",
             "3m",
-            "sortedjoinspillbytes",
+            "sortedspillbytes",
             "4K",
-            "sortedJoinSpill",
+            "sortedSpill",
             "FALSE",
             "streamingSortedMailboxReceiveBlockSize",
             5);
@@ -53,10 +52,10 @@ public class ResourceSettingsTest extends ServerFixture {
   @DataProvider
   Object[][] ceilings() {
     return new Object[][] {
-      {"sorted.join.max.memory.bytes", 100, "sortedJoinMemoryBytes", 101},
-      {"sorted.join.max.spill.bytes", 100, "sortedJoinSpillBytes", 101},
+      {"sorted.max.memory.bytes", 100, "sortedMemoryBytes", 101},
+      {"sorted.max.spill.bytes", 100, "sortedSpillBytes", 101},
       {"sorted.join.max.block.size", 100, "streamingSortedMailboxReceiveBlockSize", 101},
-      {"sorted.join.spill.enabled", false, "sortedJoinSpill", true}
+      {"sorted.spill.enabled", false, "sortedSpill", true}
     };
   }
 
@@ -68,43 +67,30 @@ public class ResourceSettingsTest extends ServerFixture {
         SortedError.SORTED_BAD_OPTION,
         () -> settings.withQueryOptions(Server.pairs(option, above)),
         option,
-        "pinot.server.query.executor."
-            + (key.endsWith("block.size") ? key : key.replace("join.", "")));
+        "pinot.server.query.executor." + key);
   }
 
   @Test
-  public void aBudgetAnswersToItsNameWithOrWithoutJoin() {
-    assertEquals(
-        ofServer("sorted.memory.bytes", "1M", "sorted.spill.enabled", false),
-        ofServer("sorted.join.memory.bytes", "1M", "sorted.join.spill.enabled", false));
-    Map<String, String> both =
-        Server.pairs("sortedMemoryBytes", "1K", "sortedJoinMemoryBytes", 1024);
-    assertEquals(ofServer().withQueryOptions(both).memoryBytes(), 1024);
-    assertEquals(ResourceSettings.withoutJoinNames(both), Map.of("sortedMemoryBytes", "1K"));
+  public void oneOptionCannotHaveTwoValues() {
     assertFails(
         SortedError.SORTED_BAD_OPTION,
-        () -> server.query("sortedSpill", true, "sortedJoinSpill", false),
+        () -> server.query("sortedSpill", true, "SORTEDSPILL", false),
         "set twice");
-    assertFails(
-        SortedError.SORTED_BAD_CONFIG,
-        () -> ofServer("sorted.spill.bytes", 1, "sorted.join.spill.bytes", 2),
-        "sorted.spill.bytes and",
-        "sorted.join.spill.bytes");
   }
 
   @Test
   public void badValuesNameTheirKey() {
     assertFails(
         SortedError.SORTED_BAD_OPTION,
-        () -> server.query("sortedJoinMemoryBytes", -1),
-        "sortedJoinMemoryBytes is '-1'");
+        () -> server.query("sortedMemoryBytes", -1),
+        "sortedMemoryBytes is '-1'");
     assertFails(
         SortedError.SORTED_BAD_CONFIG,
-        () -> ofServer("sorted.join.spill.bytes", "lots"),
-        "sorted.join.spill.bytes is 'lots'");
+        () -> ofServer("sorted.spill.bytes", "lots"),
+        "sorted.spill.bytes is 'lots'");
     assertFails(
         SortedError.SORTED_BAD_CONFIG,
-        () -> ofServer("sorted.join.memory.bytes", "2G"),
+        () -> ofServer("sorted.memory.bytes", "2G"),
         "sorted.max.memory.bytes");
   }
 

@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.config;
 
+import io.pinotsorted.core.config.KnownKeys;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.ServerKey;
@@ -31,6 +32,7 @@ public record MultiStageSettings(MergeMode execution, MergeMode orderBy) {
       new ServerKey<>("pinot.broker.", "streaming.sorted.mailbox.receive", Syntax.flag(), false);
 
   public static MultiStageSettings ofBroker(PinotConfiguration brokerConfig) {
+    KnownKeys.checkBroker(brokerConfig);
     PinotConfiguration config = brokerConfig.subset("pinot.broker");
     MergeMode execution = SortedExecution.BROKER_KEY.read(config);
     return new MultiStageSettings(
