@@ -39,6 +39,23 @@ final class Export {
   }
 
   void run(BatchedRows rows, BatchWriter writer) throws IOException {
+    try {
+      copy(rows, writer);
+    } finally {
+      // Also after a failure, since the rows that are out differ from the table's.
+      long escaped = writer.csvCounts().escapedFormulas();
+      if (escaped > 0) {
+        terminal.note(
+            String.format(
+                Locale.ROOT,
+                "Escaped %,d %s with a leading ', for spreadsheets; --no-escape-formulas keeps text as it is",
+                escaped,
+                escaped == 1 ? "formula" : "formulas"));
+      }
+    }
+  }
+
+  private void copy(BatchedRows rows, BatchWriter writer) throws IOException {
     Timer timer = new Timer("export-progress", true);
     timer.schedule(
         new TimerTask() {
@@ -69,7 +86,7 @@ final class Export {
           "Pinot's own plan ran, and dropped the groups past numGroupsLimit. Raise that, or see"
               + " EXPLAIN PLAN FOR on why the groups did not stream");
     }
-    long blank = writer.blankLines();
+    long blank = writer.csvCounts().blankLines();
     if (blank > 0) {
       terminal.note(
           String.format(

@@ -37,8 +37,11 @@ final class OutputOptions {
 
   @Option(
       names = "--escape-formulas",
-      description = "In CSV, puts ' before text that a spreadsheet would run as a formula.")
-  boolean escapeFormulas;
+      negatable = true,
+      description =
+          "In CSV, puts ' before text that a spreadsheet would run as a formula. Default: on, or"
+              + " what a resumed export began with.")
+  @Nullable Boolean escapeFormulas;
 
   @Option(
       names = "--null-text",
@@ -56,13 +59,16 @@ final class OutputOptions {
   Encoding encoding() {
     return new Encoding(
         format,
-        new CsvStyle(escapeFormulas, nullText == null ? "" : nullText),
+        new CsvStyle(escapeFormulas == null || escapeFormulas, nullText == null ? "" : nullText),
         decimalScale == null ? Decimals.DEFAULT : new Decimals(decimalScale));
   }
 
   /** {@code require} takes a condition, and what to say if it does not hold. */
   void check(BiConsumer<Boolean, String> require) {
-    require.accept(!escapeFormulas || format == Format.CSV, "--escape-formulas needs --format csv");
+    require.accept(
+        escapeFormulas == null || format == Format.CSV,
+        "--%sescape-formulas needs --format csv"
+            .formatted(encoding().csv().escapeFormulas() ? "" : "no-"));
     require.accept(nullText == null || format == Format.CSV, "--null-text needs --format csv");
     require.accept(
         nullText == null || CsvStyle.isPlain(nullText),

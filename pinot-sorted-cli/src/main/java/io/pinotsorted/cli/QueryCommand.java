@@ -77,7 +77,8 @@ final class QueryCommand implements Callable<Integer> {
       return 0;
     }
     try (PartFolder parts =
-        PartFolder.open(output.folder, text, output.encoding(), output.resume)) {
+        PartFolder.open(
+            output.folder, text, output.encoding(), output.escapeFormulas == null, output.resume)) {
       if (!parts.isComplete()) {
         writeParts(statement, folders, parts);
       }
@@ -92,6 +93,9 @@ final class QueryCommand implements Callable<Integer> {
   private void writeParts(Statement statement, Map<String, Path> folders, PartFolder parts)
       throws IOException {
     Resume place = parts.place();
+    if (!parts.encoding().equals(output.encoding())) {
+      main.terminal.note("This export was begun without escaping formulas, and goes on so");
+    }
     try {
       run(
           statement,

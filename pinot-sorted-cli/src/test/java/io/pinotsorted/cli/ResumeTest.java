@@ -173,7 +173,7 @@ public class ResumeTest extends WithFolder {
     query(folder, "SELECT nothing FROM t ORDER BY k", "--format=csv")
         .assertFails("SORTED_UNKNOWN_COLUMN");
     assertTrue(PathUtils.isEmptyDirectory(folder));
-    try (PartFolder running = PartFolder.open(folder, SQL, Encoding.of(Format.CSV), true)) {
+    try (PartFolder running = PartFolder.open(folder, SQL, Encoding.of(Format.CSV), true, true)) {
       query(folder, SQL, "--format=csv", "--resume")
           .assertFails("SORTED_OUTPUT_IN_USE", "another export");
       assertEquals(running.numParts(), 0);

@@ -14,9 +14,8 @@ public interface BatchWriter extends AutoCloseable {
   /** Completes the output. It leaves the stream open. */
   void finish() throws IOException;
 
-  /** See {@link RowWriter#blankLines}. */
-  default long blankLines() {
-    return 0;
+  default CsvCounts csvCounts() {
+    return CsvCounts.NONE;
   }
 
   /** Frees memory. Output that was not finished stays so. */

@@ -6,7 +6,7 @@ package io.pinotsorted.cli.output;
  * @param nullText is written bare, so it must be {@link #isPlain plain}
  */
 public record CsvStyle(boolean escapeFormulas, String nullText) {
-  public static final CsvStyle DEFAULT = new CsvStyle(false, "");
+  public static final CsvStyle DEFAULT = new CsvStyle(true, "");
 
   /** Whether {@code text} stays one field without quotes. */
   public static boolean isPlain(String text) {

@@ -19,6 +19,7 @@ final class CsvWriter implements RowWriter {
   private final String nullText;
   private final StringBuilder buffer = new StringBuilder();
   private long blankLines;
+  private long escapedFormulas;
 
   CsvWriter(DataSchema schema, OutputStream out, CsvStyle style) {
     this.out = out;
@@ -46,8 +47,8 @@ final class CsvWriter implements RowWriter {
   }
 
   @Override
-  public long blankLines() {
-    return blankLines;
+  public CsvCounts csvCounts() {
+    return new CsvCounts(blankLines, escapedFormulas);
   }
 
   private void append(@Nullable Object[] row) {
@@ -62,6 +63,7 @@ final class CsvWriter implements RowWriter {
         buffer.append(((Number) value).longValue());
       } else if (value instanceof String text && escapeFormulas && looksLikeFormula(text)) {
         appendQuoted("'" + text);
+        escapedFormulas++;
       } else {
         appendText(Values.text(value));
       }

@@ -14,6 +14,10 @@ public record Encoding(Format format, CsvStyle csv, Decimals decimals) {
     return new Encoding(format, CsvStyle.DEFAULT, Decimals.DEFAULT);
   }
 
+  public Encoding escapingFormulas(boolean escape) {
+    return new Encoding(format, new CsvStyle(escape, csv.nullText()), decimals);
+  }
+
   /** {@code order} is that of the batches, and may have keys past the schema's columns. */
   public BatchWriter open(DataSchema schema, KeyOrder order, OutputStream out) throws IOException {
     return switch (format) {
@@ -42,8 +46,8 @@ public record Encoding(Format format, CsvStyle csv, Decimals decimals) {
     }
 
     @Override
-    public long blankLines() {
-      return rows.blankLines();
+    public CsvCounts csvCounts() {
+      return rows.csvCounts();
     }
   }
 }

@@ -10,8 +10,7 @@ public interface RowWriter {
   /** Sends on every row written so far, and the header if it is still due. */
   void flush() throws IOException;
 
-  /** How many rows came out as an empty line, which many programs skip. */
-  default long blankLines() {
-    return 0;
+  default CsvCounts csvCounts() {
+    return CsvCounts.NONE;
   }
 }

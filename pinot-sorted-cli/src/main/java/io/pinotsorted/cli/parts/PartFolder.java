@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class PartFolder implements AutoCloseable {
   private static final long DEFAULT_ROWS_PER_FILE = 1_000_000;
   private static final String SUCCESS = "_SUCCESS";
+  private static final String ESCAPE_FORMULAS = "escape-formulas";
   private static final String UNFINISHED = ".unfinished";
 
   private final Path folder;
@@ -59,8 +60,11 @@ public final class PartFolder implements AutoCloseable {
 
   /**
    * Refuses a folder that holds anything but, if {@code resume}, an earlier try at the same export.
+   *
+   * @param keepEscaping whether an earlier try's choice on formulas beats that of {@code encoding}
    */
-  public static PartFolder open(Path folder, String sql, Encoding encoding, boolean resume) {
+  public static PartFolder open(
+      Path folder, String sql, Encoding encoding, boolean keepEscaping, boolean resume) {
     if (resume) {
       Statement.parseAllowingAggregate(sql)
           .obstacleToResuming()
@@ -75,17 +79,29 @@ public final class PartFolder implements AutoCloseable {
       if (!Files.exists(folder.resolve(Checkpoint.NAME))) {
         requireOnly(folder, Set.of());
       }
-      PartFolder parts = new PartFolder(folder, sql, encoding, Checkpoint.open(folder));
+      Checkpoint checkpoint = Checkpoint.open(folder);
       try {
+        Encoding chosen =
+            checkpoint
+                .header()
+                .filter(earlier -> keepEscaping)
+                .map(earlier -> earlier.encoding().get(ESCAPE_FORMULAS))
+                .map(stored -> encoding.escapingFormulas(Boolean.parseBoolean(stored)))
+                .orElse(encoding);
+        PartFolder parts = new PartFolder(folder, sql, chosen, checkpoint);
         parts.checkContents(resume);
         return parts;
       } catch (IOException | RuntimeException e) {
-        parts.close();
+        checkpoint.close();
         throw e;
       }
     } catch (IOException e) {
       throw failure(folder, e);
     }
+  }
+
+  public Encoding encoding() {
+    return encoding;
   }
 
   public boolean isComplete() {
@@ -230,7 +246,7 @@ public final class PartFolder implements AutoCloseable {
   private Map<String, String> flags() {
     Map<String, String> flags = new TreeMap<>(Map.of("format", encoding.format().toString()));
     if (encoding.format() == Format.CSV) {
-      flags.put("escape-formulas", Boolean.toString(encoding.csv().escapeFormulas()));
+      flags.put(ESCAPE_FORMULAS, Boolean.toString(encoding.csv().escapeFormulas()));
       flags.put("null-text", encoding.csv().nullText());
     } else if (!encoding.format().isText()) {
       flags.put("decimal-scale", Integer.toString(encoding.decimals().scale()));

@@ -1,6 +1,7 @@
 package io.pinotsorted.cli.parts;
 
 import io.pinotsorted.cli.output.BatchWriter;
+import io.pinotsorted.cli.output.CsvCounts;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.core.stream.Key;
@@ -25,7 +26,7 @@ final class PartWriter implements BatchWriter {
   private final long rowsPerFile;
   private final IOFunction<OutputStream, BatchWriter> encoder;
   private @Nullable OpenPart part;
-  private long blankLines;
+  private CsvCounts csvCounts = CsvCounts.NONE;
 
   private final class OpenPart implements AutoCloseable {
     final FileChannel file = folder.beginPart();
@@ -87,8 +88,8 @@ final class PartWriter implements BatchWriter {
   }
 
   @Override
-  public long blankLines() {
-    return blankLines;
+  public CsvCounts csvCounts() {
+    return csvCounts;
   }
 
   @Override
@@ -114,7 +115,7 @@ final class PartWriter implements BatchWriter {
     try (whole) {
       whole.writer.finish();
       whole.file.force(false);
-      blankLines += whole.writer.blankLines();
+      csvCounts = csvCounts.plus(whole.writer.csvCounts());
       List<@Nullable String> key = new ArrayList<>();
       for (int i = 0; i < whole.lastKey.size(); i++) {
         key.add(Objects.toString(whole.lastKey.get(i), null));
