@@ -1,9 +1,9 @@
 package io.pinotsorted.cli;
 
 import io.pinotsorted.cli.embedded.EmbeddedCluster;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.cli.parts.PartFolder;
-import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.error.MissingSegments;
 import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.run.Resume;
@@ -77,7 +77,8 @@ final class QueryCommand implements Callable<Integer> {
       return 0;
     }
     try (PartFolder parts =
-        PartFolder.open(output.folder, text, output.encoding(), output.resume)) {
+        PartFolder.open(
+            output.folder, text, output.encoding(), output.escapeFormulas == null, output.resume)) {
       if (!parts.isComplete()) {
         writeParts(statement, folders, parts);
       }
@@ -92,6 +93,9 @@ final class QueryCommand implements Callable<Integer> {
   private void writeParts(Statement statement, Map<String, Path> folders, PartFolder parts)
       throws IOException {
     Resume place = parts.place();
+    if (!parts.encoding().equals(output.encoding())) {
+      main.terminal.note("This export was begun without escaping formulas, and goes on so");
+    }
     try {
       run(
           statement,
@@ -125,7 +129,7 @@ final class QueryCommand implements Callable<Integer> {
         Session session =
             local == null
                 ? cluster.connect(terminal.environment())
-                : new Session(local.catalog(), Credentials.NONE)) {
+                : new Session(local.catalog(), ProcessToken.CREDENTIALS)) {
       Export export = new Export(terminal);
       try (BatchedRows rows =
               local != null && statement.isAggregate()

@@ -9,6 +9,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.cli.embedded.EmbeddedServer;
+import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.embedded.ServerSettings;
 import io.pinotsorted.cli.files.SegmentSet;
 import io.pinotsorted.cli.testing.WithFolder;
@@ -180,6 +181,7 @@ public class OrderedReaderTest extends WithFolder {
   public void aMissingSegmentFailsEvenAQueryThatStopsEarly() {
     try (OrderedReader stale =
         OrderedReader.builder()
+            .authorization(ProcessToken.VALUE)
             .segments(servers.get(0).address(), "t", segments.schema(), List.of("t_0", "t_1"))
             .build()) {
       for (String sql : List.of(ALL + " LIMIT 1", SELF_JOIN + " LIMIT 1")) {
@@ -276,15 +278,14 @@ public class OrderedReaderTest extends WithFolder {
   @Test
   public void aKeyGroupPastTheBudgetSpillsOrFails() {
     String sql =
-        "SET sortedJoinMemoryBytes='64K'; SELECT "
+        "SET sortedMemoryBytes='64K'; SELECT "
             + HINT
             + " y.k FROM t x JOIN t y ON x.s = y.s WHERE x.k < 2 AND y.k < 5000";
     try (OrderedRows rows = reader.query(sql)) {
       assertEquals(keys(rows).size(), 10_000);
       assertTrue(rows.statistics().get("numBytesSpilled") > 0);
     }
-    assertFails(
-        () -> keys(reader.query("SET sortedJoinSpill=false; " + sql)), "SORTED_MEMORY_LIMIT");
+    assertFails(() -> keys(reader.query("SET sortedSpill=false; " + sql)), "SORTED_MEMORY_LIMIT");
   }
 
   @Test
@@ -297,7 +298,7 @@ public class OrderedReaderTest extends WithFolder {
   }
 
   private OrderedReader.Builder builder() {
-    OrderedReader.Builder builder = OrderedReader.builder();
+    OrderedReader.Builder builder = OrderedReader.builder().authorization(ProcessToken.VALUE);
     for (EmbeddedServer server : servers) {
       builder.segments(server.address(), "t", segments.schema(), server.segmentNames("t"));
     }
