@@ -98,7 +98,8 @@ public final class Switchboard {
         refusal.or(
             () -> exact ? Refusals.ofIgnoredClauses(sql, query.isMultiStage()) : Optional.empty());
     if (refusal.isPresent()) {
-      return new BrokerResponseNative(refusal.get().getErrorCode(), refusal.get().getMessage());
+      return new BrokerResponseNative(
+          refusal.get().getErrorCode(), String.valueOf(refusal.get().getMessage()));
     }
     if (exact) {
       return finish(runExactly(query, mode.get() == MergeMode.AUTO && !hinted, sql), sql, query);

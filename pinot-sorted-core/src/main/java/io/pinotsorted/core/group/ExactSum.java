@@ -99,6 +99,7 @@ public final class ExactSum extends SumLongAggregationFunction {
   }
 
   @Override
+  @SuppressWarnings("NullAway") // Pinot's takes and gives nulls, but does not declare so.
   public @Nullable Long merge(@Nullable Long a, @Nullable Long b) {
     return a == null || b == null ? super.merge(a, b) : (Long) add(a, b);
   }

@@ -53,7 +53,7 @@ public final class CheckingReducer extends BrokerReduceService {
       long timeoutMs,
       BrokerMetrics metrics) {
     long deadlineMs = System.currentTimeMillis() + timeoutMs;
-    QueryReport report = reports.apply(request.getPinotQuery().getQueryOptions());
+    QueryReport report = reports.apply(Edits.optionsOf(Edits.queryOf(request)));
     report.setDeadline(deadlineMs);
     ServerNotes.addTo(report, answers.values());
     CheckedQuery checked = sent.get();
@@ -80,7 +80,7 @@ public final class CheckingReducer extends BrokerReduceService {
           checked.reduce(
               answers,
               pinots,
-              new CheckedQuery.Run(serverRequest.getPinotQuery(), report, workspace, deadlineMs));
+              new CheckedQuery.Run(Edits.queryOf(serverRequest), report, workspace, deadlineMs));
       ResultTable result = response.getResultTable();
       if (result != null && oneQuery && checked.offset() > 0) {
         List<Object[]> rows = result.getRows();
@@ -91,7 +91,7 @@ public final class CheckingReducer extends BrokerReduceService {
       }
       return response;
     } catch (QueryException e) {
-      return new BrokerResponseNative(e.getErrorCode(), e.getMessage());
+      return new BrokerResponseNative(e.getErrorCode(), String.valueOf(e.getMessage()));
     }
   }
 }

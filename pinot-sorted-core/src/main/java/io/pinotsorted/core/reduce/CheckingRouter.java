@@ -35,9 +35,10 @@ import org.jspecify.annotations.Nullable;
  * checked, and keeps the route for the {@link CheckingReducer}, which runs next on the same thread.
  */
 public final class CheckingRouter extends QueryRouter {
+  private static final ThreadLocal<CheckedQuery> SENT = new ThreadLocal<>();
+
   private final String brokerId;
   private final boolean tls;
-  private final ThreadLocal<CheckedQuery> sent = new ThreadLocal<>();
 
   public CheckingRouter(
       String brokerId,
@@ -53,26 +54,24 @@ public final class CheckingRouter extends QueryRouter {
   @Override
   public AsyncQueryResponse submitQuery(
       long requestId, String table, TableRouteInfo route, long timeoutMs) {
-    sent.remove();
+    SENT.remove();
     PinotQuery query =
-        Objects.requireNonNullElse(
-                route.getOfflineBrokerRequest(), route.getRealtimeBrokerRequest())
-            .getPinotQuery();
-    if (query.isExplain()
-        || !query.isSetQueryOptions()
-        || !Exactness.isRequired(query.getQueryOptions())) {
+        Edits.queryOf(
+            Objects.requireNonNullElse(
+                route.getOfflineBrokerRequest(), route.getRealtimeBrokerRequest()));
+    if (query.isExplain() || !Exactness.isRequired(Edits.optionsOf(query))) {
       return super.submitQuery(requestId, table, route, timeoutMs);
     }
     Route servers = new Route(requestId, table, route);
     CheckedQuery checked = new CheckedQuery(query, servers, storedOrderOf(route));
-    sent.set(checked);
+    SENT.set(checked);
     return servers.send(servers.all(), checked::prepare, timeoutMs);
   }
 
   /** The query that this thread has just sent, if it must be exact. */
-  public @Nullable CheckedQuery takeSent() {
-    CheckedQuery checked = sent.get();
-    sent.remove();
+  public static @Nullable CheckedQuery takeSent() {
+    CheckedQuery checked = SENT.get();
+    SENT.remove();
     return checked;
   }
 

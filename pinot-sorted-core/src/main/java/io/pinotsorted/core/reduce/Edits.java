@@ -1,8 +1,11 @@
 package io.pinotsorted.core.reduce;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pinotsorted.core.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.common.request.BrokerRequest;
@@ -19,9 +22,18 @@ import org.apache.pinot.sql.parsers.CalciteSqlParser;
 final class Edits {
   private Edits() {}
 
+  static PinotQuery queryOf(BrokerRequest request) {
+    return requireNonNull(request.getPinotQuery());
+  }
+
+  /** A broker gives every query a map. */
+  static Map<String, String> optionsOf(PinotQuery query) {
+    return requireNonNull(query.getQueryOptions());
+  }
+
   static BrokerRequest copy(BrokerRequest request, Consumer<PinotQuery> edit) {
     BrokerRequest copy = request.deepCopy();
-    edit.accept(copy.getPinotQuery());
+    edit.accept(queryOf(copy));
     return copy;
   }
 
@@ -30,10 +42,11 @@ final class Edits {
    * {@code HAVING}; and if it selects only some of its keys, for a plain selection.
    */
   static void restoreGroups(PinotQuery query) {
-    Function first = query.getSelectList().get(0).getFunctionCall();
-    if (query.isSetHavingExpression() && first != null && first.getOperator().equals("distinct")) {
+    Function first = requireNonNull(query.getSelectList()).get(0).getFunctionCall();
+    if (query.isSetHavingExpression() && first != null && "distinct".equals(first.getOperator())) {
       query.setSelectList(first.getOperands());
-      query.setGroupByList(first.getOperands().stream().map(Edits::withoutAlias).toList());
+      query.setGroupByList(
+          requireNonNull(first.getOperands()).stream().map(Edits::withoutAlias).toList());
     }
     if (query.getGroupByListSize() > 0
         && QueryContextConverterUtils.getQueryContext(query).getAggregationFunctions() == null) {
@@ -55,7 +68,7 @@ final class Edits {
       Expression directed =
           RequestUtils.getFunctionExpression(
               key.ascending() ? CalciteSqlParser.ASC : CalciteSqlParser.DESC,
-              query.getGroupByList().get(key.column()));
+              requireNonNull(query.getGroupByList()).get(key.column()));
       terms.add(
           RequestUtils.getFunctionExpression(
               key.nullsLast() ? CalciteSqlParser.NULLS_LAST : CalciteSqlParser.NULLS_FIRST,
@@ -85,14 +98,15 @@ final class Edits {
   }
 
   static void withPartialResults(PinotQuery query) {
-    query.getQueryOptions().remove(QueryOptionKey.SERVER_RETURN_FINAL_RESULT);
-    query.getQueryOptions().remove(QueryOptionKey.SERVER_RETURN_FINAL_RESULT_KEY_UNPARTITIONED);
+    optionsOf(query).remove(QueryOptionKey.SERVER_RETURN_FINAL_RESULT);
+    optionsOf(query).remove(QueryOptionKey.SERVER_RETURN_FINAL_RESULT_KEY_UNPARTITIONED);
   }
 
   /** Pinot's limit pruner leaves alone any selection that has a filter. */
   static void keepEverySegment(PinotQuery query) {
     if (query.getOrderByListSize() > 0 && !query.isSetFilterExpression()) {
-      Expression key = CalciteSqlParser.removeOrderByFunctions(query.getOrderByList().get(0));
+      Expression key =
+          CalciteSqlParser.removeOrderByFunctions(requireNonNull(query.getOrderByList()).get(0));
       query.setFilterExpression(key.isSetIdentifier() ? alwaysTrueOf(key) : null);
     }
   }
@@ -115,7 +129,7 @@ final class Edits {
 
   private static Expression withoutAlias(Expression column) {
     return CalciteSqlParser.isAsFunction(column)
-        ? column.getFunctionCall().getOperands().get(0)
+        ? requireNonNull(requireNonNull(column.getFunctionCall()).getOperands()).get(0)
         : column;
   }
 }

@@ -126,8 +126,8 @@ final class ExactGroups {
                       asked -> {
                         asked.setLimit(asked.isSetHavingExpression() ? 1 : mostInOneTable);
                         Edits.keepGroups(asked, mostInOneTable);
-                        SortedExecution.set(asked.getQueryOptions(), MergeMode.ON);
-                        request.addTo(asked.getQueryOptions());
+                        SortedExecution.set(Edits.optionsOf(asked), MergeMode.ON);
+                        request.addTo(Edits.optionsOf(asked));
                       }));
       ServerNotes.addTo(run.report(), answers.values());
       List<OrderedStream> streams = new ArrayList<>();
@@ -149,7 +149,7 @@ final class ExactGroups {
     DataTable sample = largestAnswer();
     long bytesPerGroup;
     try {
-      bytesPerGroup = COPIES * (1 + sample.toBytes().length / sample.getNumberOfRows());
+      bytesPerGroup = COPIES * (1L + sample.toBytes().length / sample.getNumberOfRows());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -100,7 +100,7 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     ((BrokerReduceService) Objects.requireNonNull(PrivateField.REDUCER.get(handler))).shutDown();
     PrivateField.ROUTER.set(handler, router);
     PrivateField.REDUCER.set(
-        handler, new CheckingReducer(_brokerConf, router::takeSent, this::reportOf));
+        handler, new CheckingReducer(_brokerConf, CheckingRouter::takeSent, this::reportOf));
   }
 
   @Override
