@@ -97,7 +97,7 @@ public final class Inspection {
   }
 
   private Object[] describe(String column, Survey survey) {
-    MergeDecision decision = MergeDecision.of(survey, AUTO);
+    MergeDecision decision = MergeDecision.of(survey, AUTO, /* streaming= */ true);
     int sorted = survey.numSorted();
     return new Object[] {
       column,
