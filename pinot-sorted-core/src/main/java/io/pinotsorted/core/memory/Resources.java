@@ -87,6 +87,12 @@ public final class Resources {
     return SHARED.computeIfAbsent(settings, absent -> start(config));
   }
 
+  /** A broker's. It spills nothing, and fails a query whose rows would take half of its heap. */
+  public static Resources ofBroker() {
+    return shared(
+        new PinotConfiguration(Map.<String, Object>of(ResourceSettings.SPILL_KEY.name(), false)));
+  }
+
   /**
    * Makes a set of its own. It checks the keys, and removes what a crashed process left.
    *

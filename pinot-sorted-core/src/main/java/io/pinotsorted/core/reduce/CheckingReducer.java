@@ -1,7 +1,6 @@
 package io.pinotsorted.core.reduce;
 
 import io.pinotsorted.core.control.QueryReport;
-import io.pinotsorted.core.memory.ResourceSettings;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import java.util.HashMap;
@@ -28,9 +27,7 @@ public final class CheckingReducer extends BrokerReduceService {
   private final Supplier<@Nullable CheckedQuery> sent;
   private final Function<Map<String, String>, QueryReport> reports;
 
-  /** A broker's memory for groups. It never spills, as it holds only a page from each server. */
-  private final Resources resources =
-      Resources.start(new PinotConfiguration(Map.of(ResourceSettings.SPILL_KEY.name(), false)));
+  private final Resources resources = Resources.ofBroker();
 
   /**
    * @param sent gives the query whose answers are being reduced, if it must be exact

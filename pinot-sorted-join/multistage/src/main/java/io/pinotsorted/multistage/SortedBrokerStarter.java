@@ -106,6 +106,6 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
   @Override
   protected QueryOperatorFactoryProvider createQueryOperatorFactoryProvider(
       PinotConfiguration config) {
-    return Factories.forBroker(super.createQueryOperatorFactoryProvider(config));
+    return Factories.forBroker(super.createQueryOperatorFactoryProvider(config), keeper);
   }
 }

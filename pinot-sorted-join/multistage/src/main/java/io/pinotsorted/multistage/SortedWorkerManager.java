@@ -1,9 +1,12 @@
 package io.pinotsorted.multistage;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.plan.PlanRewrite;
+import io.pinotsorted.multistage.plan.Stages;
+import io.pinotsorted.multistage.protocol.ResultMark;
 import java.util.function.Supplier;
 import org.apache.pinot.core.routing.RoutingManager;
 import org.apache.pinot.query.mailbox.MailboxService;
@@ -43,6 +46,10 @@ final class SortedWorkerManager extends WorkerManager {
       }
     }
     super.assignWorkers(root, context);
+    if (Exactness.isRequired(context.getPlannerContext().getOptions())
+        && !Stages.isExplaining(context)) {
+      ResultMark.putOn(root);
+    }
   }
 
   /** A broker also plans outside any query, as when it validates one. */

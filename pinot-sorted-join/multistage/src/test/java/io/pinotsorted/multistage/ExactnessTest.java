@@ -81,6 +81,20 @@ public class ExactnessTest extends EngineTestBase {
     }
   }
 
+  @Test
+  public void theExactPathRunsAJoinWithNoKeyPastPinotsCap() throws Exception {
+    for (String sql :
+        List.of(
+            "SELECT a.id, b.id FROM l a LEFT JOIN r b ON a.v > b.v + 8 ORDER BY a.id + b.id",
+            "SELECT a.id, b.id FROM l a RIGHT JOIN r b ON a.v > b.v + 8",
+            "SELECT COUNT(*) FROM l a, r b",
+            "SELECT id FROM l WHERE v NOT IN (SELECT v FROM r WHERE v < 3)")) {
+      String capped = ON + "SET maxRowsInJoin = 5; ";
+      assertFails(() -> engine.query(capped + sql), "reached number of rows limit");
+      assertMerged(capped + "SET sortedExactPath = true; " + sql, sql);
+    }
+  }
+
   /** A flag from below an {@code IN} would never reach the broker. */
   @Test
   public void droppedGroupsAreAnErrorThatTheBrokerKnows() {

@@ -166,7 +166,7 @@ public class WindowsTest extends EngineTestBase {
   static Object[] comparedWithPinot() {
     return new Object[] {
       "SELECT id, BOOL_AND(v > 1) OVER w, BOOL_OR(v > 8) OVER w, AVG(v) OVER w FROM lr WINDOW w AS (PARTITION BY k ORDER BY id ROWS 2 PRECEDING)",
-      "SELECT id, SUM(m) OVER w, CAST(MAX(m) OVER w AS DOUBLE), MIN(ts) OVER w, MAX(f) OVER w, SUM(2) OVER w FROM lr WINDOW w AS (PARTITION BY k ORDER BY m)",
+      "SELECT id, CAST(SUM(m) OVER w AS DOUBLE), CAST(MAX(m) OVER w AS DOUBLE), MIN(ts) OVER w, MAX(f) OVER w, SUM(2) OVER w FROM lr WINDOW w AS (PARTITION BY k ORDER BY m)",
       "SELECT id, LAG(ts) OVER w, LAG(y, 0) OVER w, LAG(d, 2, 5) OVER w, FIRST_VALUE('x') OVER w FROM lr WINDOW w AS (PARTITION BY k ORDER BY id)",
       "SELECT k, LAG(tags) OVER (ORDER BY k) IS NULL FROM tagged",
     };

@@ -23,9 +23,10 @@ public final class Factories implements QueryOperatorFactoryProvider {
         new StepFactory(stock.getAggregateOperatorFactory(), resources, keeper));
   }
 
-  public static Factories forBroker(QueryOperatorFactoryProvider stock) {
+  public static Factories forBroker(QueryOperatorFactoryProvider stock, MailboxKeeper keeper) {
     return new Factories(
-        new JoinFactory(stock.getJoinOperatorFactory(), null), stock.getAggregateOperatorFactory());
+        new JoinFactory(stock.getJoinOperatorFactory(), null),
+        new StepFactory(stock.getAggregateOperatorFactory(), Resources.ofBroker(), keeper));
   }
 
   @Override

@@ -16,6 +16,7 @@ import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OutputMark;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.multistage.protocol.ResultMark;
 import io.pinotsorted.multistage.protocol.SetMark;
 import io.pinotsorted.multistage.protocol.WindowMark;
 import java.util.Optional;
@@ -70,6 +71,9 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MultiStageOperator input,
       PlanNode inputNode,
       WindowNode node) {
+    if (ResultMark.isOn(node)) {
+      return new ResultOperator(context, resources, input);
+    }
     if (KeepAliveMark.isOn(node)) {
       MailboxCaches.keep(keeper, context.getMailboxService());
       return input;

@@ -58,18 +58,22 @@ abstract class StepOperator extends StreamOperator {
   @Override
   public final void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {}
 
-  /** All that the input reports, less its own entry. */
   @Override
   protected final MultiStageQueryStats calculateUpstreamStats() {
+    return statisticsBelow(child, _context.getStageId());
+  }
+
+  /** All that an operator reports, less its own entry. */
+  static MultiStageQueryStats statisticsBelow(MultiStageOperator child, int ownStage) {
     MultiStageQueryStats all = child.calculateStats();
-    MultiStageQueryStats below = MultiStageQueryStats.emptyStats(_context.getStageId());
+    MultiStageQueryStats below = MultiStageQueryStats.emptyStats(ownStage);
     StageStats operators = all.getCurrentStats();
     for (int i = 0; i < operators.getLastOperatorIndex(); i++) {
       below
           .getCurrentStats()
           .addLastOperator(operators.getOperatorType(i), operators.getOperatorStats(i));
     }
-    for (int stage = _context.getStageId() + 1; stage <= all.getMaxStageId(); stage++) {
+    for (int stage = ownStage + 1; stage <= all.getMaxStageId(); stage++) {
       StageStats.Closed upstream = all.getUpstreamStageStats(stage);
       if (upstream != null) {
         below.mergeUpstream(stage, upstream);

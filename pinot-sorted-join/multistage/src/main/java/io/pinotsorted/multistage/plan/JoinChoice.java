@@ -1,5 +1,6 @@
 package io.pinotsorted.multistage.plan;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.join.plan.JoinOptions;
@@ -64,7 +65,8 @@ final class JoinChoice {
           new MergeableJoin(
               join instanceof EnrichedJoinNode fused ? EnrichedJoins.joinOf(fused) : join,
               hint,
-              tables);
+              tables,
+              Exactness.isOnExactPath(options));
       Boolean merges = verdicts.get(join);
       if (merges == null) {
         merges = allows(plan, plan.natural(), join);

@@ -44,7 +44,9 @@ final class MergeableJoin {
   private final TimeCondition time;
   private final JoinOrders orders;
 
-  MergeableJoin(JoinNode join, JoinHint hint, Tables tables) throws Refusal {
+  /** If it {@code mayTryAllPairs}, a join with nothing to merge on is one group of equal keys. */
+  MergeableJoin(JoinNode join, JoinHint hint, Tables tables, boolean mayTryAllPairs)
+      throws Refusal {
     this.join = join;
     this.hint = hint;
     this.tables = tables;
@@ -65,6 +67,9 @@ final class MergeableJoin {
     if (keys.isEmpty() && time.residual().stream().anyMatch(Expressions::isNeverTrue)) {
       // The planner has folded an empty window away. Two keys that differ say the same.
       keys.add(new KeyPair(constant(left, 0), DataType.INT, constant(right, 1), DataType.INT));
+    }
+    if (keys.isEmpty() && !time.isOnTime() && mayTryAllPairs) {
+      keys.add(new KeyPair(constant(left, 0), DataType.INT, constant(right, 0), DataType.INT));
     }
     if (keys.isEmpty() && !time.isOnTime()) {
       throw new Refusal(

@@ -282,7 +282,12 @@ public final class PlanRewrite {
     if (source.filter(it -> merges || it.streamsAnyway()).isPresent()) {
       input = source.orElseThrow().build().apply(range.fromFirstRow());
     } else if (unordered
-        .filter(it -> it.origin() == Origin.GROUPS || it.origin() == Origin.WINDOW_OR_SET)
+        // With no small limit, Pinot's sort would hold all of a join's rows.
+        .filter(
+            it ->
+                it.origin() == Origin.MERGE_JOIN
+                    ? exact && !copied && !order.isEmpty()
+                    : it.streamsAnyway())
         .isPresent()) {
       input =
           OrderMark.topAbove(

@@ -16,14 +16,18 @@ import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 
 /** The edits that the rewrite makes to whole stages. */
-final class Stages {
+public final class Stages {
   private final Map<Integer, DispatchablePlanMetadata> metadata;
   private final boolean explaining;
 
   Stages(DispatchablePlanContext context) {
     metadata = context.getDispatchablePlanMetadataMap();
+    explaining = isExplaining(context);
+  }
+
+  public static boolean isExplaining(DispatchablePlanContext context) {
     // The only trace of EXPLAIN here: it sets a format, where a query leaves DOT.
-    explaining = context.getPlannerContext().getSqlExplainFormat() != SqlExplainFormat.DOT;
+    return context.getPlannerContext().getSqlExplainFormat() != SqlExplainFormat.DOT;
   }
 
   /** The node itself if these are its inputs already. */

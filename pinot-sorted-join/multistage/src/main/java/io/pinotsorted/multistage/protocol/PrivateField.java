@@ -11,7 +11,9 @@ import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.core.query.reduce.BrokerReduceService;
 import org.apache.pinot.core.transport.QueryRouter;
 import org.apache.pinot.query.mailbox.MailboxService;
+import org.apache.pinot.query.planner.PlanFragment;
 import org.apache.pinot.query.planner.plannode.BasePlanNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.AggregateOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -23,6 +25,9 @@ public enum PrivateField {
    * last stage sits in an immutable list too, and explain finds leaf stages by identity.
    */
   PLAN_NODE_INPUTS(BasePlanNode.class, "_inputs", List.class),
+  /** The broker's own stage has no send, so its root is the only place for a step. */
+  FRAGMENT_ROOT(PlanFragment.class, "_fragmentRoot", PlanNode.class),
+
   /** The statement, whose hints Pinot's planner may have lost. */
   VALIDATED_STATEMENT(SqlValidatorImpl.class, "top", SqlNode.class),
 
