@@ -56,7 +56,7 @@ public class ExactSumsIT extends PromiseTest {
         "SELECT SUM(%s) FILTER (WHERE k = 0), COUNT(*) FROM %s",
         "SELECT k, SUM(%s) FROM %s GROUP BY k ORDER BY k",
         "SELECT u, SUM(%s) FROM %s GROUP BY u ORDER BY u",
-        "SELECT k FROM %2$s GROUP BY k HAVING SUM(%1$s) BETWEEN 0.5 AND 1.5 ORDER BY k",
+        "SELECT k FROM %2$s GROUP BY k HAVING SUM(%1$s) >= 1 AND SUM(%1$s) < 2 ORDER BY k",
         "SELECT a.k, SUM(b.%s) FROM %s a JOIN %2$s b ON a.id = b.id GROUP BY a.k ORDER BY a.k",
         "SELECT id, SUM(%s) OVER () FROM %s ORDER BY id LIMIT 2",
         "SELECT id, SUM(%s) OVER (PARTITION BY k) FROM %s ORDER BY id LIMIT 30",

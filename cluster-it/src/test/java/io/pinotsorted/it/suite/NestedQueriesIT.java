@@ -109,7 +109,7 @@ public class NestedQueriesIT extends ClusterTest {
   @AfterClass
   public void autoMergedAFairShare() {
     System.out.println("AUTO merged " + mergedUnderAuto + " of " + compared + " nested queries");
-    assertTrue(compared < CASES / 2 || mergedUnderAuto >= compared / 3, "AUTO merged too few");
+    assertTrue(compared < CASES / 2 || mergedUnderAuto >= compared / 2, "AUTO merged too few");
   }
 
   private static boolean merged(Answer answer) {

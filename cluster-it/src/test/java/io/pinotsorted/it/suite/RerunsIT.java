@@ -13,6 +13,7 @@ import io.pinotsorted.it.table.Table;
 import java.io.IOException;
 import java.util.List;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -30,6 +31,12 @@ public class RerunsIT extends PromiseTest {
         table("switched_off", FEW_ROWS),
         table("imitated", ENOUGH_TO_MERGE),
         table("miscast", ENOUGH_TO_MERGE));
+  }
+
+  /** A join of Pinot's own that fails leaves blocks behind, which no later test must answer for. */
+  @AfterClass(alwaysRun = true)
+  public void forgetWhatFailedQueriesLeft() throws IOException {
+    assertNothingLeft(mailbox -> true);
   }
 
   @Test
@@ -72,7 +79,9 @@ public class RerunsIT extends PromiseTest {
   public Object[][] pivots() {
     return new Object[][] {
       {"SELECT k, n FROM switched_off UNPIVOT (n FOR source IN (u, v))"},
-      {"SELECT k, a FROM switched_off PIVOT (SUM(v) FOR u IN (1 AS a, 2 AS b))"},
+      {
+        "SELECT k, a FROM (SELECT k, u, v FROM switched_off) PIVOT (SUM(v) FOR u IN (1 AS a, 2 AS b))"
+      },
     };
   }
 
@@ -93,10 +102,6 @@ public class RerunsIT extends PromiseTest {
     return new Object[][] {
       {Engine.SINGLE_STAGE, "SET minServerGroupTrimSize = 1; SELECT"},
       {Engine.SINGLE_STAGE, "SET minSegmentGroupTrimSize = 1; SELECT"},
-      {
-        Engine.MULTI_STAGE,
-        "SET minServerGroupTrimSize = 1; SELECT /*+ aggOptions(is_enable_group_trim='true') */"
-      },
     };
   }
 

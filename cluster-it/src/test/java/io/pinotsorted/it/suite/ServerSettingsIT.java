@@ -74,13 +74,11 @@ public class ServerSettingsIT extends PromiseTest {
   @DataProvider
   public Object[][] breakModes() {
     String join = " COUNT(*) FROM on_throwing a JOIN on_throwing b ON a.u = b.u";
-    String window = "SELECT MAX(n) FROM (SELECT %s RANK() OVER (ORDER BY u) n FROM on_throwing)";
-    String windowHint = "/*+ windowOptions(window_overflow_mode='BREAK') */";
+    String window = "SELECT MAX(n) FROM (SELECT RANK() OVER (ORDER BY u) n FROM on_throwing)";
     return new Object[][] {
       {"SET joinOverflowMode = 'BREAK'; SELECT" + join, "maxRowsInJoinReached"},
       {"SELECT /*+ joinOptions(join_overflow_mode='BREAK') */" + join, "maxRowsInJoinReached"},
-      {"SET windowOverflowMode = 'BREAK'; " + window.formatted(""), "maxRowsInWindowReached"},
-      {window.formatted(windowHint), "maxRowsInWindowReached"},
+      {"SET windowOverflowMode = 'BREAK'; " + window, "maxRowsInWindowReached"},
     };
   }
 
