@@ -312,6 +312,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     List<SegmentContext> kept = pruneByLimit ? LimitPruning.prune(segments, query) : segments;
     return PinotsPlan.reportingDroppedGroups(
         query,
+        stored(kept),
         streamer,
         reader ->
             reader == null

@@ -39,6 +39,7 @@ final class ClusterCase implements BenchCase {
   private Observer observer = (chosen, engines) -> List.of();
   private boolean timed = true;
   private boolean sweeps;
+  private boolean mustMerge = true;
   private int clients = 1;
   private double speedUpTarget;
 
@@ -105,6 +106,11 @@ final class ClusterCase implements BenchCase {
    */
   ClusterCase onlyCheckedByDuckDb() {
     sweeps = true;
+    return mergingOrNot();
+  }
+
+  ClusterCase mergingOrNot() {
+    mustMerge = false;
     return this;
   }
 
@@ -120,7 +126,7 @@ final class ClusterCase implements BenchCase {
 
   @Override
   public boolean mustMerge() {
-    return !sweeps;
+    return mustMerge;
   }
 
   ClusterCase untimed() {

@@ -5,11 +5,17 @@ import io.pinotsorted.bench.data.GroupTable;
 import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Groups, under {@code AUTO} with no cap raised, against Pinot's plan with its cap raised. */
 record GroupCases(ClusterCatalogue catalogue, int rows) {
   private static final String RAISED_CAP = "SET numGroupsLimit = 100000000; ";
+  private static final String NO_TRIMMING =
+      "SET minServerGroupTrimSize = 0; SET minBrokerGroupTrimSize = 0; ";
+  private static final int BRANCHES = 200;
   private static final String BY_USER =
       "SELECT user_id, COUNT(*), SUM(amount) FROM clicks GROUP BY user_id ";
 
@@ -28,6 +34,8 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
             .aimingAt(3),
         singleStage("last-users", GroupTable.CLICKS, BY_USER + "ORDER BY user_id DESC LIMIT 100")
             .aimingAt(20),
+        untrimmed("exact-having", BY_USER + "HAVING COUNT(*) > 16 ORDER BY user_id LIMIT 1000"),
+        untrimmed("exact-top", BY_USER + "ORDER BY SUM(amount) DESC, user_id LIMIT 10"),
         multiStage("users-page", BY_USER + "ORDER BY user_id LIMIT 50 OFFSET 2000").aimingAt(50),
         multiStage("users-having", BY_USER + "HAVING COUNT(*) > 16 ORDER BY user_id").aimingAt(8),
         multiStage("top-users", BY_USER + "ORDER BY SUM(amount) DESC, user_id LIMIT 10")
@@ -45,7 +53,27 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
                     + " WHERE NOT EXISTS (SELECT 1 FROM payments b WHERE b.id = a.id AND b.amount > 0)")
             .rewriting(Contestant.STOCK, RAISED_CAP::concat)
             .notingStockWithout(RAISED_CAP)
-            .aimingAt(15));
+            .aimingAt(15),
+        planningUnions());
+  }
+
+  /** Each branch adds a level of groups, on keys that are not stored in order. */
+  private ClusterCase planningUnions() {
+    String branches =
+        IntStream.range(0, BRANCHES)
+            .mapToObj("SELECT ts, amount FROM clicks WHERE amount = %d"::formatted)
+            .collect(Collectors.joining(" UNION "));
+    return catalogue
+        .query(
+            "plan-unions/" + rows,
+            List.of(GroupTable.CLICKS.of(rows)),
+            "EXPLAIN IMPLEMENTATION PLAN FOR " + branches)
+        .rewriting(Contestant.ON, ClusterCatalogue.AUTO::concat)
+        .without(Contestant.DUCKDB)
+        .mergingOrNot()
+        .expecting(
+            () -> plan -> StringUtils.countMatches(plan.toString(), "TABLE SCAN") >= BRANCHES)
+        .aimingAt(0.5);
   }
 
   /** That engine sums and compares in doubles. */
@@ -59,6 +87,14 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
                 text.replace("DATETRUNC('MINUTE', ts)", "ts // 60000 * 60000")
                     .replace("DATETRUNC('HOUR', ts)", "ts // 3600000 * 3600000")
                     .replace("(amount)", "(amount)::DOUBLE"));
+  }
+
+  /** Pinot's plan is right only if no server trims its groups. */
+  private ClusterCase untrimmed(String name, String sql) {
+    return singleStage(name, GroupTable.CLICKS, sql)
+        .rewriting(Contestant.STOCK, NO_TRIMMING::concat)
+        .notingStockWithout(NO_TRIMMING)
+        .aimingAt(1);
   }
 
   private ClusterCase multiStage(String name, String sql) {

@@ -6,6 +6,7 @@ import io.pinotsorted.it.cluster.Jvm;
 import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.cluster.NodeSetup;
 import io.pinotsorted.it.cluster.Probes;
+import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
@@ -140,7 +141,8 @@ public final class Engines implements AutoCloseable {
 
   public BrokerQuery onCluster(String sql) {
     LocalCluster started = Objects.requireNonNull(cluster, "No cluster was started");
-    return new BrokerQuery(started.broker(), new Probes(started.servers()), sql);
+    return new BrokerQuery(
+        started.broker().allowing(Rerun.EXACT), new Probes(started.servers()), sql);
   }
 
   public DuckDb duckDb() throws Exception {

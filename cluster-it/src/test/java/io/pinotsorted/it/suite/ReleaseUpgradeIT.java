@@ -1,7 +1,6 @@
 package io.pinotsorted.it.suite;
 
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
@@ -21,8 +20,8 @@ import org.testng.annotations.Listeners;
 import org.testng.annotations.Test;
 
 /**
- * A cluster goes from the last release to this build, a node at a time. With servers first every
- * query is answered at every step. With a broker first, a query is answered or fails by name.
+ * A cluster goes from the last release to this build, a node at a time. Both speak one version of
+ * plan, so every query is answered at every step, by either broker.
  */
 @Listeners(Progress.class)
 public class ReleaseUpgradeIT {
@@ -35,21 +34,27 @@ public class ReleaseUpgradeIT {
   /** Each server has one parity of the keys, so senders have many watermarks to send. */
   private static final Map<String, List<List<Object>>> QUERIES =
       Map.of(
-          SELECT + " COUNT(*) FROM t a JOIN t b ON a.k = b.k", Answers.parse("" + ROWS),
+          SELECT + " COUNT(*) FROM t a JOIN t b ON a.k = b.k",
+          Answers.parse("" + ROWS),
           "SET timeoutMs = 600000; " + SELECT + " COUNT(*) FROM t a LEFT JOIN t b ON a.k = b.v",
-              Answers.parse("" + ROWS),
+          Answers.parse("" + ROWS),
           SELECT
-                  + " a.k, b.k FROM t a JOIN t b ON a.k = b.k AND a.v + b.v < 8 ORDER BY a.k LIMIT 2",
-              Answers.parse("39996,39996 39997,39997"),
+              + " a.k, b.k FROM t a JOIN t b ON a.k = b.k AND a.v + b.v < 8 ORDER BY a.k LIMIT 2",
+          Answers.parse("39996,39996 39997,39997"),
           SELECT + " COUNT(*) FROM t a JOIN t b ON b.k BETWEEN a.k AND a.k + 1",
-              Answers.parse("" + (2 * ROWS - 1)),
+          Answers.parse("" + (2 * ROWS - 1)),
           SELECT + " COUNT(*) FROM t a ASOF JOIN t b MATCH_CONDITION(a.k > b.k) ON true",
-              Answers.parse("" + (ROWS - 1)),
+          Answers.parse("" + (ROWS - 1)),
           ClusterTest.STREAMING + "SELECT k FROM t ORDER BY k DESC LIMIT 2 OFFSET 20000",
-              Answers.parse("19999 19998"));
+          Answers.parse("19999 19998"),
+          ClusterTest.AUTO
+              + "SELECT k, SUM(v), SUMLONG(v), MAX(v) FROM t GROUP BY k ORDER BY k LIMIT 2",
+          Answers.parse("0,39999,39999,39999 1,39998,39998,39998"),
+          ClusterTest.AUTO + "SELECT k, SUM(v) OVER (ORDER BY k) FROM t ORDER BY k LIMIT 2",
+          Answers.parse("0,39999 1,79997"));
 
   @Test
-  public void everyStepGivesRightAnswersOrANamedError() throws IOException {
+  public void everyStepGivesRightAnswers() throws IOException {
     String jar = System.getProperty("cluster.releasedJar");
     if (jar == null) {
       throw Skips.because(
@@ -68,16 +73,16 @@ public class ReleaseUpgradeIT {
       Broker oldBroker = cluster.broker();
       Broker newBroker = new Broker(cluster.startBroker(NodeSetup.PLUGIN).http());
       for (Node server : cluster.servers()) {
-        assertEquals(refusals(oldBroker), 0);
-        assertTrue(refusals(newBroker) > 0);
+        assertAnswers(oldBroker);
+        assertAnswers(newBroker);
         server.restart(NodeSetup.PLUGIN);
       }
-      assertEquals(refusals(oldBroker), 0);
-      assertEquals(refusals(newBroker), 0);
+      assertAnswers(oldBroker);
+      assertAnswers(newBroker);
     }
   }
 
-  private static int refusals(Broker broker) throws IOException {
+  private static void assertAnswers(Broker broker) throws IOException {
     Await.until(
         "both servers answer",
         () -> {
@@ -85,16 +90,9 @@ public class ReleaseUpgradeIT {
               broker.query("SET timeoutMs = 5000; SELECT COUNT(*) FROM t a JOIN t b ON a.k = b.k");
           return !answer.failed() && answer.rows().equals(Answers.parse("" + ROWS));
         });
-    int refused = 0;
+
     for (Map.Entry<String, List<List<Object>>> query : QUERIES.entrySet()) {
-      Answer answer = broker.query(OPTIONS + query.getKey());
-      if (answer.failed()) {
-        ClusterTest.assertFails(answer, "SORTED_SERVER_PLUGIN_MISSING");
-        refused++;
-      } else {
-        assertEquals(answer.rows(), query.getValue(), query.getKey());
-      }
+      assertEquals(broker.query(OPTIONS + query.getKey()).rows(), query.getValue(), query.getKey());
     }
-    return refused;
   }
 }

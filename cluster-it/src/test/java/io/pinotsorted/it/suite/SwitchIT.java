@@ -149,7 +149,7 @@ public class SwitchIT extends ClusterTest {
   }
 
   @Test
-  public void aLookupJoinAndThePhysicalOptimizerAreLeftAlone() throws IOException {
+  public void aLookupJoinIsLeftAloneAndThePhysicalOptimizerIsNotUsed() throws IOException {
     Answer lookup =
         broker.query(
             AUTO
@@ -159,7 +159,8 @@ public class SwitchIT extends ClusterTest {
     assertContains(lookup.report(), "its hint asks for 'lookup'");
     Answer physical = broker.query(AUTO + "SET usePhysicalOptimizer = true; " + JOIN);
     assertEquals(physical.rows(), JOINED);
-    assertContains(physical.report(), "the physical optimizer planned it");
+    assertContains(physical.report(), "the physical optimizer is not used");
+    assertContains(physical.report(), "merged join");
   }
 
   @Test

@@ -1,6 +1,6 @@
 package io.pinotsorted.client.sql;
 
-import static io.pinotsorted.client.error.ClientError.SORTED_UNSUPPORTED_SQL;
+import static io.pinotsorted.core.error.SortedError.SORTED_UNSUPPORTED_SQL;
 
 import java.util.Locale;
 import org.apache.calcite.sql.SqlCall;

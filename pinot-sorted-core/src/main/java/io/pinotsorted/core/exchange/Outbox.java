@@ -49,7 +49,7 @@ public final class Outbox {
    * @param window how many blocks a receiver may have unread
    * @param awaitsKeys whether to read nothing until the receivers have said which keys they want
    */
-  public record Terms(int window, boolean sendsBounds, boolean awaitsKeys) {}
+  public record Terms(int window, boolean awaitsKeys) {}
 
   /** How the sender's thread sleeps. */
   public interface Wait {
@@ -154,7 +154,7 @@ public final class Outbox {
   private void distribute(Batch batch) {
     // The parts, and their encoded form.
     memory.pinOnly(2 * batch.bytes());
-    Key bound = terms.sendsBounds() ? input.order().reachedBy(batch) : Key.START;
+    Key bound = input.order().reachedBy(batch);
     Batch[] parts = routing.split(batch);
     for (int lane = 0; lane < parts.length; lane++) {
       offer(lane, parts[lane].withBound(bound));
@@ -167,7 +167,7 @@ public final class Outbox {
         pending.length == 1
             ? wanted.keep(part, input.order())
             : receivers.get(lane).wanted().keep(part, input.order());
-    if (!kept.isEmpty() || (kept.hasBound() && terms.sendsBounds())) {
+    if (!kept.isEmpty() || kept.hasBound()) {
       pending[lane] = kept;
     }
   }

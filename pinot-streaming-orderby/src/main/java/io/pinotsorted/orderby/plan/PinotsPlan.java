@@ -4,9 +4,11 @@ import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.group.ExactSum;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.lang3.tuple.Pair;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
@@ -85,6 +87,7 @@ public final class PinotsPlan {
    */
   public static Plan reportingDroppedGroups(
       QueryContext query,
+      List<IndexSegment> segments,
       @Nullable ResultsBlockStreamer reader,
       Function<@Nullable ResultsBlockStreamer, Plan> pinots) {
     List<ExpressionContext> keys = query.getGroupByExpressions();
@@ -111,6 +114,12 @@ public final class PinotsPlan {
       return plan;
     }
     query.setNumGroupsWarningLimit(query.getNumGroupsLimit() - 1);
+    // It would also grow its arrays one short, so they start at their full size.
+    for (IndexSegment segment : segments) {
+      int groups = Math.min(mostGroupsWithNull(keys.get(0), segment), query.getNumGroupsLimit());
+      query.setMaxInitialResultHolderCapacity(
+          Math.max(groups, query.getMaxInitialResultHolderCapacity()));
+    }
     return Plans.editing(
         plan,
         metadata -> {
@@ -118,6 +127,22 @@ public final class PinotsPlan {
             metadata.put(MetadataKey.NUM_GROUPS_LIMIT_REACHED.getName(), "true");
           }
         });
+  }
+
+  /** Zero if the key cannot be null. */
+  private static int mostGroupsWithNull(ExpressionContext key, IndexSegment segment) {
+    Set<String> columns = new HashSet<>();
+    key.getColumns(columns);
+    double groups = 1;
+    for (String column : columns) {
+      DataSource values = segment.getDataSourceNullable(column);
+      if (values != null && key.getIdentifier() != null && values.getNullValueVector() == null) {
+        return 0;
+      }
+      int distinct = values == null ? 1 : values.getDataSourceMetadata().getCardinality();
+      groups *= distinct > 0 ? distinct + 1.0 : Integer.MAX_VALUE;
+    }
+    return (int) Math.min(groups, segment.getSegmentMetadata().getTotalDocs());
   }
 
   private static RuntimeException droppedGroups(QueryContext query) {

@@ -18,6 +18,7 @@ import org.apache.pinot.common.response.broker.BrokerResponseNative;
 import org.apache.pinot.common.response.broker.ResultTable;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.apache.pinot.spi.exception.QueryErrorCode;
+import org.apache.pinot.spi.utils.CommonConstants.Server;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeClass;
@@ -145,6 +146,18 @@ public class ExactGroupsTest {
       assertFalse(new TestBroker(1).respond(nulls, sql).isNumGroupsLimitReached());
       assertEquals(
           TestBroker.checking(1, SERVER).text(nulls, AUTO + sql), "2.0,1 3.0,1 4.0,1 null,1");
+    }
+  }
+
+  @Test
+  public void aNullKeyBesideAFullArrayOfGroupsIsCounted() {
+    int full = Server.DEFAULT_QUERY_EXECUTOR_MAX_INITIAL_RESULT_HOLDER_CAPACITY;
+    try (TestTable nulls = new TestTable("t", "k INT")) {
+      nulls.sealed(full + 1, i -> row(i == full ? null : i * 7919 % full));
+      String sql =
+          "SET enableNullHandling = true; SELECT k, COUNT(*) FROM t GROUP BY k ORDER BY MAX(k) DESC NULLS FIRST LIMIT 2";
+      assertFails(new TestBroker(1).attempt(nulls, sql), "out of bounds");
+      assertEquals(TestBroker.checking(1, SERVER).text(nulls, AUTO + sql), "null,1 9999,1");
     }
   }
 

@@ -36,7 +36,7 @@ public class OutboxTest extends ServerFixture {
           new Outbox(
               input.in(List.of(Rows.FIRST_INT)),
               Routing.byHash(2, batch -> Routing.hashCodes(batch, List.of(0))),
-              new Outbox.Terms(WINDOW, true, awaitsKeys),
+              new Outbox.Terms(WINDOW, awaitsKeys),
               this,
               workspace);
     }

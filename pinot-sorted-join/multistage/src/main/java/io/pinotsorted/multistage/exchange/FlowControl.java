@@ -52,11 +52,7 @@ public final class FlowControl {
             context.getPassiveDeadlineMs());
     outbox =
         new Outbox(
-            input,
-            routing,
-            new Outbox.Terms(WINDOW_BLOCKS, true, mark.awaitsKeys()),
-            signal,
-            workspace);
+            input, routing, new Outbox.Terms(WINDOW_BLOCKS, mark.awaitsKeys()), signal, workspace);
     envelopes = new Envelopes(mark, routing.readers().size());
     for (int i = 0; i < peers.size(); i++) {
       Outbox.Receiver receiver = outbox.receiver(i);
