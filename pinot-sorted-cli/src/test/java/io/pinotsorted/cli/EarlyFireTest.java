@@ -53,6 +53,6 @@ public class EarlyFireTest extends WithFolder {
   }
 
   private Command query(String sql) {
-    return Command.query(tables, sql, "--format=csv", "--servers=2");
+    return Command.query(tables, sql, "--format=csv", "--no-escape-formulas", "--servers=2");
   }
 }
