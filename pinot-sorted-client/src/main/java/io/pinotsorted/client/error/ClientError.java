@@ -7,7 +7,6 @@ import org.apache.pinot.spi.exception.QueryErrorCode;
 public enum ClientError implements ErrorCode {
   /** The text is not one valid SQL statement. */
   SORTED_BAD_SQL(QueryErrorCode.SQL_PARSING),
-
   /** A server rejected the query, and would do so again. */
   SORTED_INVALID_QUERY(QueryErrorCode.QUERY_VALIDATION),
   /** The query calls {@code groovy}, and the broker or the table does not allow that script. */

@@ -127,6 +127,6 @@ public final class ExactSum extends SumLongAggregationFunction {
 
   private static QueryException overflow() {
     return SortedError.SORTED_SUM_OVERFLOW.exception(
-        "A sum has passed the range of a LONG. Cast its argument to DOUBLE, or use SUMPRECISION");
+        "A sum, or the sum behind an AVG, has passed the range of a LONG. Cast its argument to DOUBLE, or use SUMPRECISION");
   }
 }
