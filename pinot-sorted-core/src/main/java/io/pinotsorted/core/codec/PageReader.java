@@ -46,18 +46,22 @@ public final class PageReader {
 
   /** One row of a page that has columns. It makes no object for the text of the others. */
   public Batch readRow(ColumnDataType[] storedTypes, int row) {
-    if (buffer.getInt(0) >= PageWriter.ROWS_FOR_REPEATS) {
-      return read(storedTypes).slice(row, row + 1);
-    }
     int size = readLength();
     Vector[] columns = Vector.allocate(storedTypes, 1);
     for (Vector column : columns) {
       if (column instanceof NumberVector numbers) {
         readNumber(numbers, row, size);
       } else {
+        int start = buffer.position();
         skipValues(row);
+        int found = row;
+        if (buffer.get(buffer.position()) == ValueTag.REPEAT) {
+          found = buffer.getInt(buffer.position() + 1);
+          buffer.position(start);
+          skipValues(found);
+        }
         column.set(0, readValue(buffer.get()));
-        skipValues(size - row - 1);
+        skipValues(size - found - 1);
       }
     }
     return new Batch(columns, 1);
@@ -102,6 +106,8 @@ public final class PageReader {
         int width = buffer.get() != 0 ? Character.BYTES : 1;
         int length = buffer.getInt();
         buffer.position(buffer.position() + length * width);
+      } else if (code == ValueTag.REPEAT) {
+        buffer.getInt();
       } else {
         readValue(code);
       }

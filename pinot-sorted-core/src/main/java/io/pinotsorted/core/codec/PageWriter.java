@@ -2,9 +2,12 @@ package io.pinotsorted.core.codec;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.Hash;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import it.unimi.dsi.fastutil.objects.Reference2IntOpenHashMap;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -22,11 +25,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PageWriter {
   /** From so many rows on, text that repeats is written once. */
-  static final int ROWS_FOR_REPEATS = 256;
+  private static final int ROWS_FOR_REPEATS = 256;
 
   private static final int MOST_REPEATED_VALUES = 4096;
 
   private static final int LARGEST_FIXED_VALUE = 1 + Long.BYTES;
+
+  /** The first row of each large value of the column being written. */
+  private final Reference2IntOpenHashMap<Object> largeValues = new Reference2IntOpenHashMap<>(0);
 
   private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
 
@@ -48,13 +54,14 @@ public final class PageWriter {
     room(Integer.BYTES).putInt(to - from);
     for (int column = 0; column < batch.width() && from < to; column++) {
       Vector values = batch.column(column);
+      largeValues.clear();
       if (values instanceof NumberVector numbers) {
         writeNumbers(numbers, from, to);
       } else if (values.storedType() == ColumnDataType.STRING && to - from >= ROWS_FOR_REPEATS) {
         writeRepeating(values, from, to);
       } else {
         for (int row = from; row < to; row++) {
-          writeTagged(values.get(row));
+          writeCell(values.get(row), row - from);
         }
       }
     }
@@ -72,11 +79,28 @@ public final class PageWriter {
       int first =
           firstRows.size() < MOST_REPEATED_VALUES ? firstRows.putIfAbsent(value, row - from) : -1;
       if (first < 0) {
-        writeTagged(value);
+        writeCell(value, row - from);
       } else {
-        room(LARGEST_FIXED_VALUE).put(ValueTag.REPEAT).putInt(first);
+        writeRepeat(first);
       }
     }
+  }
+
+  /** A large value that rows share is written once, as it was counted once. */
+  private void writeCell(@Nullable Object value, int row) {
+    int first =
+        ValueSize.of(value) < ValueTally.LARGE
+            ? row
+            : largeValues.computeIfAbsent(value, it -> row);
+    if (first == row) {
+      writeTagged(value);
+    } else {
+      writeRepeat(first);
+    }
+  }
+
+  private void writeRepeat(int firstRow) {
+    room(LARGEST_FIXED_VALUE).put(ValueTag.REPEAT).putInt(firstRow);
   }
 
   /** The values, then how many are null, then which. */

@@ -57,8 +57,8 @@ public final class SortedRows implements OrderedStream {
       return null;
     }
     int from = position;
-    position +=
-        Math.min(Math.min(demand.batchRows(), rows.rowsWithin(batchBytes)), sequence.length - from);
+    int wanted = Math.min(demand.batchRows(), sequence.length - from);
+    position += rows.rowsWithin(batchBytes, wanted, row -> sequence[from + row]);
     return range(from, position);
   }
 

@@ -35,10 +35,10 @@ final class PageStore {
   /** Writes a batch from row {@code from} on. Its first row has the number {@code start}. */
   void append(long start, Batch batch, int from) {
     storedTypes = batch.storedTypes();
-    int rowsPerPage = batch.rowsWithin(pageBytes);
     PageWriter writer = new PageWriter();
-    for (int row = from; row < batch.size(); row += rowsPerPage) {
-      int to = (int) Math.min((long) row + rowsPerPage, batch.size());
+    for (int to = from; to < batch.size(); ) {
+      int row = to;
+      to += batch.rowsWithin(pageBytes, batch.size() - row, next -> row + next);
       // Files grow with the data, so that there are few and yet little of the disk is dead rows.
       if (files.isEmpty() || newest().size() >= Math.max(minFileBytes, bytesOnDisk / 5)) {
         files.add(new PagedFile(workspace.newFile()));

@@ -3,11 +3,15 @@ package io.pinotsorted.core.stream;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -134,7 +138,7 @@ public final class Batch {
     prefixes = new Prefixes(key, values);
   }
 
-  /** The heap that it keeps alive, roughly. */
+  /** The heap that it keeps alive, roughly. A large value that rows share is counted once. */
   public long bytes() {
     return footprint().bytes();
   }
@@ -144,9 +148,20 @@ public final class Batch {
     return footprint().widestRow();
   }
 
-  /** How many of its rows are sure to fit in {@code bytes}, but at least one. */
-  public int rowsWithin(long bytes) {
-    return (int) Math.max(1, Math.min(Integer.MAX_VALUE, bytes / widestRow()));
+  /** How many of {@code count} chosen rows fit in {@code bytes}, but at least one. */
+  public int rowsWithin(long bytes, int count, IntUnaryOperator rowAt) {
+    if (widestRow() < ValueTally.LARGE || count <= bytes / widestRow()) {
+      return (int) Math.min(count, Math.max(1, bytes / widestRow()));
+    }
+    ValueTally tally = new ValueTally();
+    tally.addRow(columns, rowAt.applyAsInt(0));
+    for (int fit = 1; fit < count; fit++) {
+      tally.addRow(columns, rowAt.applyAsInt(fit));
+      if (tally.exceeds(bytes)) {
+        return fit;
+      }
+    }
+    return count;
   }
 
   /** A range of the rows. It has the bound only if it has the last row. */
@@ -159,6 +174,14 @@ public final class Batch {
       sliced[i] = columns[i].copyOf(from, to - from, to - from);
     }
     return new Batch(sliced, to - from, to == size ? bound : Key.START);
+  }
+
+  /** Ranges of the rows that would each fit in {@code bytes}, even if no row shared a value. */
+  public Iterator<Batch> unsharedSlices(long bytes) {
+    int rows = (int) Math.max(1, Math.min(size, bytes / widestRow()));
+    return IntStream.iterate(0, from -> from < size, from -> from + rows)
+        .mapToObj(from -> slice(from, Math.min(size, from + rows)))
+        .iterator();
   }
 
   /** The given rows, in that sequence, with no bound. */
@@ -237,18 +260,17 @@ public final class Batch {
   private Footprint measure() {
     long bytes = OVERHEAD_BYTES;
     long widestRow = 0;
+    ValueTally values = new ValueTally();
     for (Vector column : columns) {
       long widestValue = 0;
       if (column instanceof ObjectVector objects) {
         for (int row = 0; row < size; row++) {
-          long value = ValueSize.of(objects.get(row));
-          bytes += value;
-          widestValue = Math.max(widestValue, value);
+          widestValue = Math.max(widestValue, values.add(objects.get(row)));
         }
       }
       bytes += OVERHEAD_BYTES + (long) ValueSize.SLOT * column.capacity();
       widestRow += ValueSize.SLOT + widestValue;
     }
-    return new Footprint(bytes, Math.max(1, widestRow));
+    return new Footprint(bytes + values.bytes(), Math.max(1, widestRow));
   }
 }

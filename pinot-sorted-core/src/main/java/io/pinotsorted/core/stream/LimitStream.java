@@ -41,11 +41,11 @@ public final class LimitStream extends ForwardingStream {
       return Batch.watermark(order().reachedBy(batch));
     }
     int from = used;
-    int fit =
+    int wanted = (int) Math.min(Math.min(maxRows, batch.size() - from), range.end() - position);
+    advance(
         maxBytes == Long.MAX_VALUE || batch.bytes() <= maxBytes
-            ? maxRows
-            : Math.min(maxRows, batch.rowsWithin(maxBytes));
-    advance(Math.min(fit, range.end() - position));
+            ? wanted
+            : batch.rowsWithin(maxBytes, wanted, row -> from + row));
     return batch.slice(from, used);
   }
 

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates the heap that a value keeps alive. A value that rows share is counted for each. */
+/** Estimates the heap that a value keeps alive. */
 public final class ValueSize {
   /** What a vector spends on each value: a long, or generously a reference. */
   public static final int SLOT = Long.BYTES;

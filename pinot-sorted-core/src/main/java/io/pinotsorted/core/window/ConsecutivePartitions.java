@@ -7,6 +7,7 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RunStarts;
+import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +60,9 @@ final class ConsecutivePartitions extends ForwardingStream {
       return inputEnded ? null : Batch.watermark(bound());
     }
     Batch rows = waiting.first(numReady());
-    waiting.drop(rows.size());
     Vector[] lanes = Vector.allocate(functions.laneTypes(), rows.size());
-    partition.take(lanes, 0, rows.size());
+    rows = rows.slice(0, partition.take(lanes, 0, rows.size(), new ValueTally()));
+    waiting.drop(rows.size());
     // A partition that is not wanted may lack rows, so it must not be given.
     return wanted.keep(functions.withResults(rows, lanes).withBound(bound()), order());
   }

@@ -12,6 +12,7 @@ import io.pinotsorted.core.stream.RunStarts;
 import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
@@ -176,19 +177,23 @@ final class InterleavedPartitions implements OrderedStream {
     Vector[] lanes = Vector.allocate(functions.laneTypes(), rows.size());
     IntArrayList ready = new IntArrayList(rows.size());
     IntArrayList unready = new IntArrayList();
-    for (int row = 0; row < rows.size(); row++) {
+    ValueTally results = new ValueTally();
+    boolean heldUp = false;
+    for (int row = 0;
+        row < rows.size() && !heldUp && !results.exceeds(workspace.batchBytes());
+        row++) {
       Partition partition = partitions.get((int) numbers[row]);
       if (partition.numReady() > 0) {
-        partition.take(lanes, ready.size(), ready.size() + 1);
+        partition.take(lanes, ready.size(), ready.size() + 1, results);
         ready.add(row);
       } else if (order.isNone()) {
         unready.add(row);
       } else {
-        break;
+        heldUp = true;
       }
     }
     int seen = ready.size() + unready.size();
-    unseen = seen < rows.size() ? 0 : unseen - seen;
+    unseen = heldUp ? 0 : unseen - seen;
     waiting.drop(seen);
     if (!unready.isEmpty()) {
       waiting.add(rows.pick(unready.toIntArray()));

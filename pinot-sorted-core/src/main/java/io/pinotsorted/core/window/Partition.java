@@ -1,5 +1,6 @@
 package io.pinotsorted.core.window;
 
+import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -7,6 +8,8 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 /** One partition's calculators, and those of its results that have not been taken yet. */
 final class Partition {
   private final ValueBuffer[] results;
+  private final boolean givesObjects;
+  private final long batchBytes;
   private Calculator[] calculators;
   private long peers = -1;
   private long rowsAdded;
@@ -17,6 +20,8 @@ final class Partition {
 
   Partition(Functions functions, Holdings holdings) {
     ColumnDataType[] types = functions.laneTypes();
+    givesObjects = !Arrays.stream(types).allMatch(Vector::isPrimitive);
+    batchBytes = holdings.workspace.batchBytes();
     results = new ValueBuffer[types.length];
     Arrays.setAll(results, lane -> new ValueBuffer(types[lane], holdings));
     calculators = new Calculator[types.length];
@@ -66,12 +71,24 @@ final class Partition {
     return ready;
   }
 
-  /** Moves the oldest results to a range of each lane's vector. */
-  void take(Vector[] lanes, int from, int to) {
-    for (int lane = 0; lane < lanes.length; lane++) {
-      results[lane].moveTo(lanes[lane], from, to);
+  /**
+   * Moves the oldest results to a range of each lane's vector, and returns where it stopped.
+   * Results may be far larger than their rows, so it stops once {@code taken} has grown to a batch.
+   */
+  int take(Vector[] lanes, int from, int to, ValueTally taken) {
+    int step = givesObjects ? 1 : to - from;
+    int end = from;
+    while (end < to && !taken.exceeds(batchBytes)) {
+      for (int lane = 0; lane < lanes.length; lane++) {
+        results[lane].moveTo(lanes[lane], end, end + step);
+      }
+      if (givesObjects) {
+        taken.addRow(lanes, end);
+      }
+      end += step;
     }
-    rowsTaken += to - from;
+    rowsTaken += end - from;
+    return end;
   }
 
   /**

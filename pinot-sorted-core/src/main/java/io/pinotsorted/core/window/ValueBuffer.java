@@ -32,7 +32,13 @@ final class ValueBuffer {
   private Vector found;
   private int numRecent;
   private long recentStart;
+
+  /** Of the recent values. One that is repeated in a run counts once. */
   private long objectBytes;
+
+  /** The newest value may go on being repeated, so it is no reason to make a page. */
+  private long newestBytes;
+
   private long first;
 
   ValueBuffer(ColumnDataType storedType, Holdings holdings) {
@@ -56,12 +62,13 @@ final class ValueBuffer {
   }
 
   void add(Vector values, int index) {
-    if (numRecent == recent.capacity() || objectBytes >= holdings.pageBytes) {
+    if (numRecent == recent.capacity() || objectBytes - newestBytes >= holdings.pageBytes) {
       makeRoom();
     }
     recent.put(numRecent++, values, index);
-    if (values instanceof ObjectVector objects) {
-      countObjects(ValueSize.of(objects.get(index)));
+    if (values instanceof ObjectVector && startsRun(numRecent - 1)) {
+      newestBytes = ValueSize.of(values.get(index));
+      countObjects(newestBytes);
     }
   }
 
@@ -130,7 +137,7 @@ final class ValueBuffer {
 
   private void makeRoom() {
     forgetRecent((int) Math.max(0, first - recentStart));
-    if (2 * ((long) ValueSize.SLOT * numRecent + objectBytes) > holdings.pageBytes) {
+    if (2 * ((long) ValueSize.SLOT * numRecent + objectBytes - newestBytes) > holdings.pageBytes) {
       if (pages == null) {
         Workspace workspace = holdings.workspace;
         int onDisk = RowBuffer.sequentialPageBytes(workspace);
@@ -151,8 +158,11 @@ final class ValueBuffer {
     int rest = numRecent - count;
     if (recent instanceof ObjectVector objects) {
       for (int index = 0; index < count; index++) {
-        countObjects(-ValueSize.of(objects.get(index)));
+        if (index == numRecent - 1 || startsRun(index + 1)) {
+          countObjects(-ValueSize.of(objects.get(index)));
+        }
       }
+      newestBytes = rest == 0 ? 0 : newestBytes;
       objects.copy(objects, count, 0, rest);
       Arrays.fill(objects.values(), rest, numRecent, null);
     } else if (rest > 0) {
@@ -160,6 +170,11 @@ final class ValueBuffer {
     }
     recentStart += count;
     numRecent = rest;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean startsRun(int index) {
+    return index == 0 || recent.get(index) != recent.get(index - 1);
   }
 
   private void replaceRecent(Vector next) {

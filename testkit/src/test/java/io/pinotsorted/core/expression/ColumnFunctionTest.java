@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;
@@ -92,11 +93,14 @@ public class ColumnFunctionTest {
                 Rows.row(new int[0], null),
                 Rows.row(null, new String[] {"b"})),
             new ColumnDataType[] {ColumnDataType.INT_ARRAY, ColumnDataType.STRING_ARRAY});
-    Batch flat =
-        new Unnest(List.of(A, B), List.of(ColumnDataType.INT, ColumnDataType.STRING)).apply(batch);
-    Rows.assertSameRows(
-        new BatchRows(flat.project(new int[] {2, 3, 4})),
-        List.of(Rows.row(1, "a", 1), Rows.row(2, null, 2), Rows.row(null, "b", 1)));
+    Unnest unnest = new Unnest(List.of(A, B), List.of(ColumnDataType.INT, ColumnDataType.STRING));
+    for (int maxRows = 1; maxRows <= 3; maxRows++) {
+      List<Batch> parts = IteratorUtils.toList(unnest.apply(batch, maxRows));
+      assertEquals(parts.get(0).size(), maxRows);
+      Rows.assertSameRows(
+          new BatchRows(Batch.concat(parts).project(new int[] {2, 3, 4})),
+          List.of(Rows.row(1, "a", 1), Rows.row(2, null, 2), Rows.row(null, "b", 1)));
+    }
   }
 
   private static String values(ColumnFunction function, String rows) {

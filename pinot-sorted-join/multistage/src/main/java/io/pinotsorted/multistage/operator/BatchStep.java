@@ -4,18 +4,22 @@ import io.pinotsorted.core.expression.Arithmetic;
 import io.pinotsorted.core.expression.ColumnFunction;
 import io.pinotsorted.core.expression.Unnest;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.FlatMappedStream;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.multistage.plan.Expressions;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.planner.logical.RexExpression;
+import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.plannode.FilterNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
@@ -25,14 +29,19 @@ import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A project, a filter or an unnest, as a function of one batch. */
-final class BatchStep {
+final class BatchStep implements FlatMappedStream.Step {
+  private static final int UNNESTED_ROWS = 8192;
+
+  /** An expression may copy a shared value for each row, so it is given no more than this. */
+  private static final int COPIED_BYTES = 4 << 20;
+
   private final PlanNode node;
   private final DataSchema input;
 
   /** The operator that Pinot built. It never runs, but the stage reports its statistics. */
   private final MultiStageOperator reported;
 
-  private @Nullable UnaryOperator<Batch> function;
+  private FlatMappedStream.@Nullable Step function;
   private long nanos;
 
   BatchStep(PlanNode node, MultiStageOperator built) {
@@ -52,34 +61,63 @@ final class BatchStep {
         && !(built instanceof ErrorOperator);
   }
 
-  Batch apply(Batch batch) {
+  @Override
+  public Iterator<Batch> flatMap(Batch batch) {
     if (function == null) {
       function = compile();
     }
-    long start = System.nanoTime();
-    Batch result = function.apply(batch);
-    long reportedMs = TimeUnit.NANOSECONDS.toMillis(nanos);
-    nanos += System.nanoTime() - start;
-    reported.registerExecution(
-        TimeUnit.NANOSECONDS.toMillis(nanos) - reportedMs, result.size(), 0, 0);
-    return result;
+    return function.flatMap(batch);
   }
 
-  private UnaryOperator<Batch> compile() {
+  /** All that {@link #flatMap} gives, in one batch. */
+  Batch apply(Batch batch) {
+    List<Batch> parts =
+        IteratorUtils.toList(flatMap(batch)).stream().filter(it -> !it.isEmpty()).toList();
+    return parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts);
+  }
+
+  private FlatMappedStream.Step compile() {
     if (node instanceof FilterNode filter) {
       ColumnFunction condition =
           ColumnExpressions.compile(filter.getCondition(), input, ColumnDataType.BOOLEAN);
-      return batch -> batch.where(condition.holdsFor(batch));
+      return step(List.of(filter.getCondition()), batch -> batch.where(condition.holdsFor(batch)));
     }
     if (node instanceof UnnestNode unnest) {
       return compile(unnest);
     }
     List<RexExpression> expressions = ((ProjectNode) node).getProjects();
-    return project(i -> ColumnExpressions.compile(expressions.get(i), input, typeOf(i)));
+    return step(
+        expressions, project(i -> ColumnExpressions.compile(expressions.get(i), input, typeOf(i))));
+  }
+
+  private FlatMappedStream.Step step(List<RexExpression> expressions, UnaryOperator<Batch> apply) {
+    boolean copies = expressions.stream().anyMatch(BatchStep::makesObjects);
+    return batch ->
+        reporting(copies ? batch.unsharedSlices(COPIED_BYTES) : List.of(batch).iterator(), apply);
+  }
+
+  private static boolean makesObjects(RexExpression expression) {
+    return expression instanceof FunctionCall call
+        && (!Vector.isPrimitive(call.getDataType().getStoredType())
+            || call.getFunctionOperands().stream().anyMatch(BatchStep::makesObjects));
+  }
+
+  private Iterator<Batch> reporting(Iterator<Batch> batches, UnaryOperator<Batch> apply) {
+    return IteratorUtils.transformedIterator(
+        batches,
+        batch -> {
+          long start = System.nanoTime();
+          Batch result = apply.apply(batch);
+          long reportedMs = TimeUnit.NANOSECONDS.toMillis(nanos);
+          nanos += System.nanoTime() - start;
+          reported.registerExecution(
+              TimeUnit.NANOSECONDS.toMillis(nanos) - reportedMs, result.size(), 0, 0);
+          return result;
+        });
   }
 
   /** Elements and then the position follow the input's columns, unless the node places them. */
-  private UnaryOperator<Batch> compile(UnnestNode node) {
+  private FlatMappedStream.Step compile(UnnestNode node) {
     List<RexExpression> arrays = node.getArrayExprs();
     List<Integer> stated = new ArrayList<>(node.getElementIndexes());
     stated.addAll(Collections.nCopies(arrays.size() - stated.size(), -1));
@@ -117,7 +155,7 @@ final class BatchStep {
                   ? values
                   : Arithmetic.convert(values, typeOf(column).getStoredType());
             });
-    return batch -> arrange.apply(unnest.apply(batch));
+    return batch -> reporting(unnest.apply(batch, UNNESTED_ROWS), arrange);
   }
 
   private UnaryOperator<Batch> project(IntFunction<ColumnFunction> column) {
