@@ -12,6 +12,7 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.segment.ReadSize;
+import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +77,7 @@ final class FrontierMerge {
     this.workers = workers;
     this.blockSize = spec.blockSize();
     this.keysInMemory = BATCHES_OF_KEYS * workspace.batchBytes() / (2 * ValueSize.SLOT);
-    this.rowsWanted = (long) query.getLimit() + query.getOffset();
+    this.rowsWanted = SharedState.rowsWanted(query);
     this.limited = query.getLimit() < Integer.MAX_VALUE || query.getOffset() > 0;
     this.needed = rowsWanted;
 

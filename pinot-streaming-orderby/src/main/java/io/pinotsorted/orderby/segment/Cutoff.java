@@ -33,9 +33,9 @@ public final class Cutoff {
 
   /** Learns from one segment's ordered rows. Every call must give the same key. */
   synchronized void learn(SortKey key, int numRows, IntFunction<@Nullable Object> valueAt) {
-    int step = (int) Math.max(1, rowsNeeded / SAMPLES_FOR_ALL_ROWS);
-    for (int row = step - 1; row < numRows; row += step) {
-      Sample sample = new Sample(key, valueAt.apply(row));
+    int step = (int) Math.max(1, Math.min(Integer.MAX_VALUE, rowsNeeded / SAMPLES_FOR_ALL_ROWS));
+    for (long row = step - 1L; row < numRows; row += step) {
+      Sample sample = new Sample(key, valueAt.apply((int) row));
       Sample cutoff = find(key);
       if (cutoff != null && key.compare(sample.value(), cutoff.value()) >= 0) {
         return;

@@ -37,7 +37,7 @@ public final class SharedState {
   public SharedState(QueryContext query, List<SegmentLayout> layouts, Resources resources) {
     this.query = query;
     this.resources = resources;
-    this.cutoff = new Cutoff((long) query.getLimit() + query.getOffset());
+    this.cutoff = new Cutoff(rowsWanted(query));
     long unsorted = 0;
     long all = 0;
     for (SegmentLayout layout : layouts) {
@@ -45,8 +45,14 @@ public final class SharedState {
       all += layout.numDocs();
     }
     this.unsortedDocs = unsorted;
-    this.wantsEveryRow =
-        (long) query.getLimit() + query.getOffset() >= Math.min(all, Integer.MAX_VALUE);
+    this.wantsEveryRow = rowsWanted(query) >= all;
+  }
+
+  /** Limit + offset. The greatest limit is how Pinot says that there is none. */
+  public static long rowsWanted(QueryContext query) {
+    return query.getLimit() == Integer.MAX_VALUE
+        ? Long.MAX_VALUE
+        : (long) query.getLimit() + query.getOffset();
   }
 
   /** Takes a share of the budgets. Call it on the query's thread, before any segment is read. */
