@@ -1,5 +1,7 @@
 package io.pinotsorted.core.group;
 
+import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.vector.ValueSize;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -39,7 +41,14 @@ public final class Aggregate {
           AggregationFunctionType.EXPRMAX,
           AggregationFunctionType.TIMESERIESAGGREGATE);
 
+  /** From this size on, a group's state outweighs the rows that a group usually has. */
+  private static final int HEAVY_STATE_BYTES = 2 << 10;
+
+  /** To write a state out, Pinot and the plugin hold up to so many further copies of it. */
+  static final int COPIES_TO_WRITE = 4;
+
   private final AggregationFunction<Object, ?> function;
+  private final StateSize size;
   private final @Nullable Fold fold;
   private final ColumnDataType intermediateType;
   private final boolean serialised;
@@ -47,6 +56,7 @@ public final class Aggregate {
   @SuppressWarnings("unchecked") // It is only ever given its own intermediate results.
   public Aggregate(AggregationFunction<?, ?> function) {
     this.function = (AggregationFunction<Object, ?>) function;
+    this.size = StateSizes.of(function, true);
     this.fold = Fold.of(function.getType());
     this.intermediateType = function.getIntermediateResultColumnType();
     // ANY_VALUE claims to be text until it has seen a row.
@@ -77,7 +87,32 @@ public final class Aggregate {
     return serialised ? ColumnDataType.BYTES : intermediateType.getStoredType();
   }
 
-  /** Whether a partial result may be large, and of a size that is known only once it is written. */
+  /** The heap that a group's state takes before it has any value, as its parameters decide. */
+  public long leastStateBytes() {
+    return size.fixed();
+  }
+
+  /** Whether states are so large that their number must be held down, however few their rows. */
+  public static boolean areHeavy(List<Aggregate> aggregates) {
+    return aggregates.stream().mapToLong(Aggregate::leastStateBytes).sum() >= HEAVY_STATE_BYTES;
+  }
+
+  /** The most heap that {@link #toIntermediate} will take for a partial result. */
+  public long stateBytes(@Nullable Object partial) {
+    return serialised && partial != null
+        ? size.ofPartial(((ByteArray) partial).getBytes())
+        : ValueSize.of(partial);
+  }
+
+  /** Whether a final result may be as large as its state, or even keep that state alive. */
+  public boolean hasLargeResults() {
+    return serialised && !function.getFinalResultColumnType().isNumber();
+  }
+
+  StateSize size() {
+    return size;
+  }
+
   boolean isSerialised() {
     return serialised;
   }
@@ -125,14 +160,16 @@ public final class Aggregate {
   Collector newCollector(Arguments sample) {
     List<ExpressionContext> inputs = function.getInputExpressions();
     if (fold == null || !(inputs.isEmpty() || fold.takes(sample.typeOf(inputs.get(0))))) {
-      return new PinotCollector(this);
+      return new PinotCollector(this, sample);
     }
     // Pinot's function knows whether a group with no value has a null or a number.
     Object ofNoRows = function.extractGroupByResult(function.createGroupByResultHolder(1, 1), 0);
     return new FoldCollector(fold, inputs.isEmpty() ? null : inputs.get(0), ofNoRows == null);
   }
 
-  Combiner newCombiner() {
-    return fold == null ? new PinotCombiner(this) : new FoldedNumbers(fold.ofPartials(), true);
+  Combiner newCombiner(MemoryLease memory) {
+    return fold == null
+        ? new PinotCombiner(this, memory)
+        : new FoldedNumbers(fold.ofPartials(), true);
   }
 }

@@ -1,6 +1,7 @@
 package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.vector.Vector;
+import java.util.OptionalInt;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.common.BlockValSet;
@@ -18,6 +19,11 @@ public interface Arguments {
 
   /** As Pinot's functions read it. It holds until the same argument is asked for again. */
   BlockValSet block(ExpressionContext argument);
+
+  /** The most bytes that a text of the argument's dictionary has, if that is recorded. */
+  default OptionalInt longestInDictionary(ExpressionContext argument) {
+    return OptionalInt.empty();
+  }
 
   static int[] pick(int[] values, int[] rows) {
     int[] picked = new int[rows.length];

@@ -1,9 +1,7 @@
 package io.pinotsorted.core.group;
 
-import static java.util.Objects.requireNonNull;
-
-import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.merge.StreamMerge;
 import io.pinotsorted.core.sort.Demand;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.Batch;
@@ -12,9 +10,8 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.core.vector.ValueSize;
-import io.pinotsorted.core.vector.Vector;
-import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,34 +22,44 @@ import org.jspecify.annotations.Nullable;
  *   rows     1a 1b 1a │ 1a 2b │ 2b 3a      It is emptied once it has enough groups and the
  *   groups   1a 1b 2b         │ 2b 3a      sorted keys have moved on, or when it is full.
  * </pre>
+ *
+ * <p>A hash table of large states fills up after few rows, and its partial groups would be larger
+ * than those rows. So once it has, the remaining rows are sorted, and then grouped as they pass.
  */
 public final class PartialGroups extends ForwardingStream {
-  /** Rows are first taken this few at a time, until it is known how large their sketches are. */
-  private static final int FIRST_SAMPLE = 256;
+  /** Pinot's functions are first given this few rows at a time, as a value may be large. */
+  private static final int FEWEST_ROWS = 16;
 
   private static final int ENOUGH_GROUPS = 64;
   private static final int GROWTH = 4;
-  private static final int STATE_BYTES = 2 * ValueSize.SLOT;
+  private static final int SORTED_ROWS_AT_ONCE = 4096;
+
+  /** What a sort takes for a row, beyond its columns. */
+  private static final int SORTED_ROW_BYTES = 64;
 
   private final GroupSource source;
   private final Grouping grouping;
   private final KeyOrder order;
   private final Demand demand;
   private final Workspace workspace;
-  private final MemoryLease memory;
-  private final GroupKeys keys;
-  private final @Nullable Collector[] collectors;
-  private final boolean sizeIsEstimated;
+  private final GroupTable table;
+  private final boolean sorted;
+  private final boolean folded;
+  private final boolean heavy;
+
+  /** Takes the groups of the remaining rows, if those are to be sorted. */
+  private @Nullable Consumer<OrderedStream> restReader;
 
   private Batch pending = Batch.EMPTY;
   private int pendingUsed;
+  private int rowsAtOnce = FEWEST_ROWS;
   private Key firstKey = Key.START;
   private Key reached = Key.START;
   private boolean inputEnded;
-  private long rowsHeld;
-  private long bytesHeld;
-  private long rowsMeasured;
-  private double bytesPerRow;
+  private boolean inputHandedOver;
+
+  /** What the rows in the table would have taken in a sort. */
+  private long rowBytes;
 
   private PartialGroups(
       OrderedStream rows,
@@ -66,13 +73,16 @@ public final class PartialGroups extends ForwardingStream {
     this.order = new KeyOrder(grouping.order().keys().subList(0, rows.order().size()));
     this.demand = demand;
     this.workspace = workspace;
-    this.memory = new MemoryLease(workspace);
-    this.keys =
-        order.size() == grouping.numKeys()
-            ? new SortedGroupKeys(order)
-            : new HashedGroupKeys(grouping.numKeys());
-    this.collectors = new Collector[grouping.aggregates().size()];
-    this.sizeIsEstimated = grouping.aggregates().stream().anyMatch(Aggregate::isSerialised);
+    this.sorted = order.size() == grouping.numKeys();
+    this.folded =
+        grouping.aggregates().stream().allMatch(it -> Aggregate.isFolded(it.function().getType()));
+    this.heavy = Aggregate.areHeavy(grouping.aggregates());
+    this.table =
+        new GroupTable(
+            sorted ? new SortedGroupKeys(order) : new HashedGroupKeys(grouping.numKeys()),
+            source,
+            grouping.aggregates(),
+            workspace);
   }
 
   /**
@@ -87,10 +97,18 @@ public final class PartialGroups extends ForwardingStream {
       Grouping grouping,
       Demand demand,
       Workspace workspace) {
-    OrderedStream groups = new PartialGroups(rows, source, grouping, demand, workspace);
-    return groups.order().equals(grouping.order())
-        ? groups
-        : new SortStream(groups, grouping.order(), demand, workspace);
+    PartialGroups groups = new PartialGroups(rows, source, grouping, demand, workspace);
+    if (groups.sorted) {
+      return groups;
+    }
+    OrderedStream inOrder = new SortStream(groups, grouping.order(), demand, workspace);
+    if (!groups.heavy) {
+      return inOrder;
+    }
+    StreamMerge both =
+        new StreamMerge(List.of(inOrder), grouping.order(), workspace, demand::batchRows);
+    groups.restReader = both::add;
+    return both;
   }
 
   @Override
@@ -108,19 +126,18 @@ public final class PartialGroups extends ForwardingStream {
         pending = batch == null ? Batch.EMPTY : batch;
         pendingUsed = 0;
       }
-      boolean full = !pending.isEmpty() && !add();
+      if (!pending.isEmpty()) {
+        add();
+      }
       if (pendingUsed == pending.size()) {
         reached = order.later(reached, pending.bound());
         pending = Batch.EMPTY;
         pendingUsed = 0;
       }
-      if (keys.size() == 0) {
+      if (table.size() == 0) {
         return inputEnded ? null : Batch.watermark(reached);
       }
-      if (full
-          || inputEnded
-          || (keys.size() >= Math.min(demand.batchRows(), ENOUGH_GROUPS)
-              && order.compare(firstKey, reached) < 0)) {
+      if (table.isFull() || table.size() >= grouping.maxGroups() || inputEnded || hasEnough()) {
         return take();
       }
     }
@@ -143,71 +160,64 @@ public final class PartialGroups extends ForwardingStream {
 
   @Override
   public void close() {
-    memory.releaseAll();
-    super.close();
-  }
-
-  /** Adds some of the pending rows, and returns whether there is room for more. */
-  private boolean add() {
-    Batch rows = pending.slice(pendingUsed, pendingUsed + rowsAtOnce());
-    Batch keyColumns = source.keys(rows);
-    rows = rows.slice(0, keyColumns.size());
-    pendingUsed += rows.size();
-    rowsHeld += rows.size();
-    firstKey = keys.size() == 0 ? order.keyAt(keyColumns, 0) : firstKey;
-    reached = order.keyAt(keyColumns, rows.size() - 1);
-    int[] groups = keys.assign(keyColumns);
-    for (int i = 0; i < collectors.length; i++) {
-      Arguments arguments = source.arguments(rows, i);
-      if (collectors[i] == null) {
-        collectors[i] = grouping.aggregates().get(i).newCollector(arguments);
-      }
-      int[] taken = arguments.rows();
-      if (taken == null || taken.length > 0) {
-        collectors[i].add(
-            taken == null ? groups : Arguments.pick(groups, taken), keys.size(), arguments);
-      }
+    table.close();
+    if (!inputHandedOver) {
+      super.close();
     }
-    return keys.size() < grouping.maxGroups()
-        && (!sizeIsEstimated || rowsHeld < GROWTH * rowsMeasured)
-        && tryHold();
   }
 
-  private int rowsAtOnce() {
+  /** Adds some of the pending rows, or else finds where they start. */
+  private void add() {
     int left = pending.size() - pendingUsed;
-    if (!sizeIsEstimated) {
-      return left;
+    Batch rows =
+        pending.slice(pendingUsed, pendingUsed + (folded ? left : Math.min(left, rowsAtOnce)));
+    Batch keyColumns = source.keys(rows);
+    // A merge that knows the first key need not hold a state of each of its inputs.
+    if (heavy && sorted && reached.size() == 0) {
+      reached = order.keyAt(keyColumns, 0);
+      return;
     }
-    double fit = rowsMeasured == 0 ? FIRST_SAMPLE : workspace.batchBytes() / bytesPerRow;
-    return (int) Math.max(1, Math.min(left, fit));
+    firstKey = table.size() == 0 ? order.keyAt(keyColumns, 0) : firstKey;
+    int count =
+        table.add(
+            rows.slice(0, keyColumns.size()),
+            keyColumns,
+            heavy && sorted ? demand.batchRows() : Integer.MAX_VALUE,
+            sorted && !folded ? workspace.batchBytes() : Long.MAX_VALUE);
+    pendingUsed += count;
+    rowBytes += heavy ? count * (pending.bytes() / pending.size() + SORTED_ROW_BYTES) : 0;
+    reached = order.keyAt(keyColumns, Math.min(count, keyColumns.size() - 1));
+    // The keys of refused rows are found again, so it does not look far past the last refusal.
+    long likely = count < keyColumns.size() ? 2L * count : (long) GROWTH * rowsAtOnce;
+    long fit = workspace.batchBytes() / Math.max(1, table.bytesPerRow());
+    rowsAtOnce = (int) Math.max(1, Math.min(fit, Math.max(FEWEST_ROWS, likely)));
   }
 
-  private boolean tryHold() {
-    long bytes =
-        keys.bytes()
-            + (long) STATE_BYTES * collectors.length * keys.size()
-            + (long) (PinotCombiner.HEAP_PER_BYTE * bytesPerRow * rowsHeld);
-    if (bytes > bytesHeld) {
-      // A table that is no larger than a batch may always be kept, as the batch would be.
-      if (!memory.tryHold(bytes - bytesHeld)) {
-        return bytes <= workspace.batchBytes();
-      }
-      bytesHeld = bytes;
-    }
-    return true;
+  private boolean hasEnough() {
+    return order.compare(firstKey, reached) < 0
+        && (table.size() >= Math.min(demand.batchRows(), ENOUGH_GROUPS)
+            || table.bytes() > workspace.batchBytes());
   }
 
   private Batch take() {
-    int count = keys.size();
-    Vector[] partials = new Vector[collectors.length];
-    Arrays.setAll(partials, i -> requireNonNull(collectors[i]).take(count));
-    if (sizeIsEstimated) {
-      rowsMeasured = Math.max(rowsMeasured, rowsHeld);
-      bytesPerRow = (double) new Batch(partials, count).bytes() / rowsHeld;
+    if (restReader != null && table.isFull() && table.bytes() > rowBytes) {
+      restReader.accept(groupsOfSortedRest());
     }
-    rowsHeld = 0;
-    bytesHeld = 0;
-    memory.releaseAll();
-    return keys.take(count).withColumns(partials).withBound(reached);
+    rowBytes = 0;
+    return table.take().withBound(reached);
+  }
+
+  private OrderedStream groupsOfSortedRest() {
+    inputEnded = true;
+    inputHandedOver = true;
+    KeyedRows rest =
+        new KeyedRows(pending.slice(pendingUsed, pending.size()), input, source, order);
+    pending = Batch.EMPTY;
+    return new PartialGroups(
+        new SortStream(rest, grouping.order(), Demand.allRows(SORTED_ROWS_AT_ONCE), workspace),
+        rest.asSource(grouping.numKeys()),
+        grouping,
+        demand,
+        workspace);
   }
 }

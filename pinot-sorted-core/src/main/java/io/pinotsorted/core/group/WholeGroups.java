@@ -8,6 +8,7 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.Vector;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +18,19 @@ import org.jspecify.annotations.Nullable;
  * group that the last batch ended in.
  */
 public final class WholeGroups extends ForwardingStream {
+  /** The states that are open at once may take as much as this many batches. */
+  private static final int BATCHES_OF_STATES = 4;
+
+  private final List<Aggregate> aggregates;
   private final boolean finish;
+  private final Workspace workspace;
   private final MemoryLease memory;
+  private final MemoryLease states;
   private final SortedGroupKeys keys;
   private final List<Combiner> combiners;
   private KeyRanges wanted = KeyRanges.ALL;
+  private Batch pending = Batch.EMPTY;
+  private int pendingUsed;
   private boolean inputEnded;
 
   /**
@@ -31,27 +40,40 @@ public final class WholeGroups extends ForwardingStream {
   public WholeGroups(
       OrderedStream partials, List<Aggregate> aggregates, boolean finish, Workspace workspace) {
     super(partials);
+    this.aggregates = aggregates;
     this.finish = finish;
+    this.workspace = workspace;
+    this.states = new MemoryLease(workspace);
     this.memory = new MemoryLease(workspace);
     this.keys = new SortedGroupKeys(partials.order());
-    this.combiners = aggregates.stream().map(Aggregate::newCombiner).toList();
+    this.combiners = aggregates.stream().map(it -> it.newCombiner(states)).toList();
   }
 
   @Override
   public @Nullable Batch next() {
-    Batch batch = inputEnded ? null : input.next();
-    if (batch == null) {
-      inputEnded = true;
-      return keys.size() == 0 ? null : take(keys.size());
-    }
-    if (!batch.isEmpty()) {
-      int[] groups = keys.assign(batch);
-      for (int i = 0; i < combiners.size(); i++) {
-        combiners.get(i).add(groups, keys.size(), batch.column(order().size() + i));
+    if (pendingUsed == pending.size()) {
+      Batch batch = inputEnded ? null : input.next();
+      if (batch == null) {
+        inputEnded = true;
+        return keys.size() == 0 ? null : take(keys.size());
       }
+      pending = batch;
     }
-    Batch finished = take(keys.numFinished(batch.bound()));
-    return finished.withBound(keys.size() == 0 ? batch.bound() : keys.last());
+    // Large results may keep their states alive, so they are given as soon as they are made.
+    boolean once = finish && aggregates.stream().anyMatch(Aggregate::hasLargeResults);
+    List<Batch> parts = new ArrayList<>(1);
+    do {
+      Batch finished = combine(nextPartials());
+      if (!finished.isEmpty()) {
+        parts.add(finished);
+      }
+    } while (!once && pendingUsed < pending.size());
+    Key bound = keys.size() == 0 ? pending.bound() : keys.last();
+    if (pendingUsed == pending.size()) {
+      pending = Batch.EMPTY;
+      pendingUsed = 0;
+    }
+    return (parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts)).withBound(bound);
   }
 
   @Override
@@ -73,7 +95,38 @@ public final class WholeGroups extends ForwardingStream {
   @Override
   public void close() {
     memory.releaseAll();
+    states.releaseAll();
     super.close();
+  }
+
+  /** As many of the pending ones as may be read back at once, but at least one. */
+  private Batch nextPartials() {
+    int from = pendingUsed;
+    int to = pending.size();
+    long share = BATCHES_OF_STATES * workspace.batchBytes() / Math.max(1, aggregates.size());
+    for (int i = 0; i < aggregates.size() && from < to; i++) {
+      Aggregate aggregate = aggregates.get(i);
+      Vector partials = pending.column(order().size() + i);
+      long bytes = 0;
+      for (int row = from; row < to && aggregate.isSerialised(); row++) {
+        bytes += aggregate.stateBytes(partials.get(row));
+        to = bytes > share ? Math.max(from + 1, row) : to;
+      }
+    }
+    pendingUsed = to;
+    return pending.slice(from, to);
+  }
+
+  /** Gives the groups that these finish. */
+  private Batch combine(Batch partials) {
+    workspace.checkpoint();
+    if (!partials.isEmpty()) {
+      int[] groups = keys.assign(partials);
+      for (int i = 0; i < combiners.size(); i++) {
+        combiners.get(i).add(groups, keys.size(), partials.column(order().size() + i));
+      }
+    }
+    return take(keys.numFinished(partials.bound()));
   }
 
   /** A group that is not wanted may lack rows, so it must not be given. */

@@ -94,9 +94,13 @@ public final class Cursor {
     if (remaining > 0) {
       row += count;
     } else if (count > 0) {
-      // The last row stays as the head, unless the batch promised more.
+      // The last row stays as the head, unless the bound says as much and lets the batch go.
       row += count - 1;
-      reach(batch.bound());
+      if (batch.bound().size() == order.size() && !order.isNone()) {
+        standAt(order.later(headKey(), batch.bound()));
+      } else {
+        reach(batch.bound());
+      }
     }
   }
 

@@ -16,8 +16,6 @@ import java.util.function.Function;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.data.table.IndexedTable;
-import org.apache.pinot.core.data.table.Record;
-import org.apache.pinot.core.data.table.SimpleIndexedTable;
 import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.apache.pinot.core.operator.blocks.results.GroupByResultsBlock;
 import org.apache.pinot.core.operator.blocks.results.SelectionResultsBlock;
@@ -31,11 +29,6 @@ import org.jspecify.annotations.Nullable;
  * query's order, it keeps only the top ones, as Pinot's servers do.
  */
 public final class GroupBlocks {
-  private static final int ENTRY_BYTES = 112;
-
-  /** A result is held as objects, and for a moment in serialised form too. */
-  private static final int COPIES = 4;
-
   private final MergeSpec spec;
   private final QueryContext query;
   private final GroupQuery groups;
@@ -43,9 +36,9 @@ public final class GroupBlocks {
   private final MemoryLease memory;
   private final int keep;
   private final List<Object[]> distinct = new ArrayList<>();
-  private @Nullable IndexedTable table;
+  private @Nullable GroupRecords table;
   private long numAdded;
-  private long bytesAdded;
+  private long distinctBytes;
 
   GroupBlocks(MergeSpec spec, GroupQuery groups, DataSchema keys, Workspace workspace) {
     this.spec = spec;
@@ -71,6 +64,10 @@ public final class GroupBlocks {
     return margin > 0 ? GroupByUtils.getTableCapacity(page, margin) : Integer.MAX_VALUE;
   }
 
+  static boolean givesFinalResults(QueryContext query) {
+    return query.isServerReturnFinalResult() || query.isServerReturnFinalResultKeyUnpartitioned();
+  }
+
   /** If so, nothing can be given until the last group has been added. */
   boolean keepsTopGroups() {
     return keep < Integer.MAX_VALUE;
@@ -82,35 +79,35 @@ public final class GroupBlocks {
 
   void add(Batch batch) {
     numAdded += batch.size();
-    bytesAdded +=
-        COPIES * batch.bytes() + batch.size() * (ENTRY_BYTES + ValueSize.ofBoxedRow(batch.width()));
-    memory.pinOnly((long) ((double) bytesAdded / numAdded * Math.min(numAdded, 2L * keep)));
-    for (Object[] row : BatchRows.toRows(batch)) {
-      if (query.isDistinct()) {
+    if (query.isDistinct()) {
+      for (Object[] row : BatchRows.toRows(batch)) {
+        distinctBytes += (1 + GroupRecords.COPIES_TO_SEND) * ValueSize.of(row);
         distinct.add(row);
-      } else {
-        for (int i = 0; i < groups.aggregates().size(); i++) {
-          row[keys.size() + i] = groups.aggregates().get(i).toIntermediate(row[keys.size() + i]);
-        }
-        table().upsert(new Record(row));
+      }
+      memory.pinOnly(distinctBytes);
+    } else {
+      for (Object[] row : BatchRows.toRows(batch)) {
+        table().add(row);
       }
     }
   }
 
   /** The groups since the last call. {@code cut} says that later ones were never read. */
   BaseResultsBlock take(boolean cut) {
+    // With final results each group is whole, so the top ones are the answer's.
     boolean trimmed =
-        query.isUnsafeTrim() && (numAdded > keep || (cut && query.getHavingFilter() != null));
+        query.isUnsafeTrim()
+            && (query.getHavingFilter() != null
+                ? numAdded > keep || cut
+                : numAdded > keep && !query.isServerReturnFinalResult());
     numAdded = 0;
-    bytesAdded = 0;
+    distinctBytes = 0;
     if (query.isDistinct()) {
       return takeDistinct();
     }
     IndexedTable taken = table();
     table = null;
-    taken.finish(
-        query.isServerReturnFinalResult(),
-        query.isServerReturnFinalResult() || query.isServerReturnFinalResultKeyUnpartitioned());
+    taken.finish(query.isServerReturnFinalResult(), givesFinalResults(query));
     GroupByResultsBlock block = new GroupByResultsBlock(taken, query);
     block.setGroupsTrimmed(trimmed);
     return block;
@@ -130,19 +127,18 @@ public final class GroupBlocks {
     return new SelectionResultsBlock(keys, rows, query);
   }
 
-  private IndexedTable table() {
+  private GroupRecords table() {
     if (table == null) {
-      int threshold = (int) Math.min(Integer.MAX_VALUE, 2L * keep);
+      // Pinot finishes only the groups that it keeps, but holds all of their states until then.
+      boolean finishesEach = givesFinalResults(query) && Aggregate.areHeavy(groups.aggregates());
+      DataSchema schema =
+          schema(
+              finishesEach
+                  ? it -> it.function().getFinalResultColumnType()
+                  : Aggregate::intermediateType);
       table =
-          new SimpleIndexedTable(
-              schema(Aggregate::intermediateType),
-              false,
-              query,
-              keep,
-              keep,
-              threshold,
-              16,
-              spec.pool());
+          new GroupRecords(
+              schema, finishesEach, query, groups.aggregates(), keep, spec.pool(), memory);
     }
     return table;
   }

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
@@ -17,6 +18,7 @@ import io.pinotsorted.orderby.segment.SegmentGroups;
 import io.pinotsorted.orderby.segment.StreamingGroupByOperator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,12 @@ final class GroupMerge implements OrderedStream {
   /** The batches of all open segments together may take as much as this many full ones. */
   private static final int BATCHES_IN_ALL = 2;
 
+  /** No segment is read ahead if one group of each would take more than this many batches. */
+  private static final int BATCHES_AHEAD = 8;
+
+  /** A segment's share is never less than this, or than one group. */
+  private static final int SMALLEST_SHARE_BYTES = 32 << 10;
+
   private final Frontier<Input> frontier;
   private final SchemaCheck schemas;
   private final WorkerPool workers;
@@ -43,6 +51,7 @@ final class GroupMerge implements OrderedStream {
   private final StreamMerge merge;
   private KeyRanges wanted = KeyRanges.ALL;
   private int numOpen;
+  private int numAhead;
   private long groupBytes;
   private long partialsGiven;
 
@@ -61,6 +70,9 @@ final class GroupMerge implements OrderedStream {
     this.blockSize = spec.blockSize();
     this.limit = groups.request().limit();
     this.groupBytes = (long) ValueSize.SLOT * (groups.keys().size() + groups.aggregates().size());
+    if (Aggregate.areHeavy(groups.aggregates())) {
+      groupBytes += groups.aggregates().stream().mapToLong(Aggregate::leastStateBytes).sum();
+    }
     this.frontier =
         new Frontier<>(
             leaves.stream().map(Input::new).toList(), spec.query(), groups.leading(), schemas);
@@ -140,7 +152,7 @@ final class GroupMerge implements OrderedStream {
 
   private final class Input implements OrderedStream, Frontier.Entry {
     private final StreamingGroupByOperator leaf;
-    private WorkerPool.@Nullable Task<Batch> ahead;
+    private WorkerPool.@Nullable Task<Optional<Batch>> ahead;
     private int batchSize = FIRST_BATCH;
     private long numGiven;
     private long bytesAhead;
@@ -161,19 +173,21 @@ final class GroupMerge implements OrderedStream {
 
     @Override
     public @Nullable Batch next() {
-      Batch batch = ahead == null ? read(nextSize(), wanted) : workers.join(ahead);
+      Batch batch = (ahead == null ? read(nextSize(), wanted) : workers.join(ahead)).orElse(null);
+      numAhead -= ahead == null ? 0 : 1;
       ahead = null;
+      memory.pin(-bytesAhead);
+      bytesAhead = 0;
       boolean first = numGiven == 0;
-      numGiven += batch.size();
-      boolean ends =
-          (first && !schemas.accepts(leaf.getIndexSegment(), open().schema())) || batch.isEmpty();
-      memory.pin((ends ? 0 : batch.bytes()) - bytesAhead);
-      if (ends) {
+      if ((first && !schemas.accepts(leaf.getIndexSegment(), open().schema())) || batch == null) {
         numOpen--;
         leaf.close();
         return null;
       }
-      bytesAhead = batch.bytes();
+      if (batch.isEmpty()) {
+        return batch;
+      }
+      numGiven += batch.size();
       groupBytes = Math.max(1, batch.bytes() / batch.size());
       if (!first && numGiven <= limit && workers.maxWorkers() > 0) {
         readAhead();
@@ -193,8 +207,12 @@ final class GroupMerge implements OrderedStream {
     }
 
     void readAhead() {
-      if (ahead == null) {
+      long ofAll = groupBytes * Math.max(numOpen, numAhead + 1);
+      if (ahead == null && ofAll <= BATCHES_AHEAD * workspace.batchBytes()) {
         int size = nextSize();
+        bytesAhead = size * groupBytes;
+        memory.pin(bytesAhead);
+        numAhead++;
         KeyRanges keys = wanted;
         ahead = workers.start(() -> read(size, keys));
       }
@@ -204,28 +222,36 @@ final class GroupMerge implements OrderedStream {
     private int nextSize() {
       long share = BATCHES_IN_ALL * workspace.batchBytes() / (groupBytes * Math.max(1, numOpen));
       long needed = Math.max(limit - numGiven, SMALLEST_BATCH);
-      long size = Math.min(Math.min(batchSize, blockSize), Math.max(SMALLEST_BATCH, share));
+      long fewest = Math.max(1, Math.min(SMALLEST_BATCH, SMALLEST_SHARE_BYTES / groupBytes));
+      long size = Math.min(Math.min(batchSize, blockSize), Math.max(fewest, share));
       batchSize = (int) Math.min((long) GROWTH * batchSize, ValueReader.MAX_DOCS);
       return (int) (needed < size ? needed + 1 : size);
     }
 
     /** Empty at the end. Half of what was asked for is enough to repay a task. */
-    private Batch read(int size, KeyRanges keys) {
+    private Optional<Batch> read(int size, KeyRanges keys) {
       try {
         leaf.keepOnly(keys);
         leaf.open();
         List<Batch> parts = new ArrayList<>(1);
         long bytes = 0;
+        Key bound = Key.START;
         for (int count = 0; count <= size / 2 && bytes < workspace.batchBytes() / GROWTH; ) {
           Batch part = leaf.nextBatch(new ReadSize(size - count, 0, Long.MAX_VALUE));
           if (part == null) {
             break;
           }
+          bound = part.bound();
+          if (part.isEmpty()) {
+            return Optional.of((parts.isEmpty() ? part : Batch.concat(parts)).withBound(bound));
+          }
           parts.add(part);
           count += part.size();
           bytes += part.bytes();
         }
-        return parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts);
+        return parts.isEmpty()
+            ? Optional.empty()
+            : Optional.of(Batch.concat(parts).withBound(bound));
       } catch (RuntimeException e) {
         throw SegmentFailure.of(leaf.getIndexSegment(), e);
       }

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.segment;
 
+import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.group.Grouping;
 import io.pinotsorted.core.group.PartialGroups;
 import io.pinotsorted.core.group.RunFolds;
@@ -61,6 +62,9 @@ public final class SegmentGroups implements SegmentReader {
   /** Set if runs of the stored key are folded as they are read. */
   private final @Nullable RunFolds folds;
 
+  /** Bounds let a merge do without large states until their turn. Those over ranks are no use. */
+  private final boolean givesBounds;
+
   private final RowsThatFit fit = new RowsThatFit();
   private @Nullable OrderedStream partials;
   private @Nullable SegmentSeek seek;
@@ -106,6 +110,7 @@ public final class SegmentGroups implements SegmentReader {
             && byClause.isEmpty();
     folds = foldsRuns ? RunFolds.of(groups.aggregates(), rows.argumentsOf(new int[0])) : null;
     stored = storedOrder(backwards);
+    givesBounds = layout.isSorted() && order.size() == 1 && Aggregate.areHeavy(groups.aggregates());
   }
 
   /** Of the keys alone. */
@@ -129,11 +134,14 @@ public final class SegmentGroups implements SegmentReader {
     while (ranked.isEmpty() && !ended) {
       Batch next = partials.next();
       ended = next == null;
-      ranked = next == null ? Batch.EMPTY : next.withBound(Key.START);
+      ranked = next == null ? Batch.EMPTY : givesBounds ? next : next.withBound(Key.START);
+      if (ranked.hasBound()) {
+        break;
+      }
     }
     rows.pause();
     if (ranked.isEmpty()) {
-      return null;
+      return ended ? null : ranked;
     }
     Batch given = fit.read(ranked.size(), shared.workspace().batchBytes(), this::withValues);
     ranked =
@@ -289,6 +297,6 @@ public final class SegmentGroups implements SegmentReader {
       }
       columns[column] = values;
     }
-    return new Batch(columns, count);
+    return new Batch(columns, count).withBound(first.bound());
   }
 }

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * One segment's part in a merge, a batch at a time.
  *
  * <p>Unopened, it holds nothing. {@link #open} acquires the segment and gives the schema, even if
- * no row matches. Then each {@link #nextBatch} gives at least one row, or null at the end. {@link
- * #close} may be called in any state and any number of times. One thread at a time may use it.
+ * no row matches. Then each {@link #nextBatch} gives at least one row or a bound, or null at the
+ * end. {@link #close} may be called in any state and any number of times. One thread at a time may
+ * use it.
  */
 public abstract class SegmentOperator<R extends SegmentReader>
     extends BaseOperator<SegmentOperator.Rows> {

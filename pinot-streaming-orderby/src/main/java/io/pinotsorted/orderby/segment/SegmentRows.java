@@ -16,10 +16,13 @@ import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.common.BlockValSet;
+import org.apache.pinot.segment.spi.ColumnMetadata;
+import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -208,6 +211,17 @@ final class SegmentRows implements GroupSource {
     public Vector values(ExpressionContext argument) {
       int[] ids = docs.get();
       return known.computeIfAbsent(argument, it -> valueReader(it).read(ids));
+    }
+
+    @Override
+    public OptionalInt longestInDictionary(ExpressionContext argument) {
+      ColumnMetadata column =
+          segment instanceof ImmutableSegment && argument.getIdentifier() != null
+              ? segment.getSegmentMetadata().getColumnMetadataFor(argument.getIdentifier())
+              : null;
+      return column != null && column.hasDictionary()
+          ? OptionalInt.of(column.getColumnMaxLength())
+          : OptionalInt.empty();
     }
 
     @Override
