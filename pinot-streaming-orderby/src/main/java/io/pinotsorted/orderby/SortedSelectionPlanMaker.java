@@ -21,6 +21,7 @@ import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.plan.GroupDecision;
 import io.pinotsorted.orderby.plan.LimitPruning;
 import io.pinotsorted.orderby.plan.LimitReach;
+import io.pinotsorted.orderby.plan.LongScan;
 import io.pinotsorted.orderby.plan.MergeDecision;
 import io.pinotsorted.orderby.plan.PinotsPlan;
 import io.pinotsorted.orderby.plan.Plans;
@@ -308,6 +309,11 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       @Nullable ResultsBlockStreamer streamer) {
     if (mustBeExact(query)) {
       ReadyMadeColumns.useEverywhere(query, stored(segments));
+      PinotsPlan.requireRoom(query, stored(segments));
+      if (streamer != null && LongScan.applies(segments, query)) {
+        Plan stock = super.makeStreamingInstancePlan(segments, query, pool, streamer);
+        return LongScan.uncut(stock, segments, query, pool, streamer, !pruneByLimit);
+      }
     }
     List<SegmentContext> kept = pruneByLimit ? LimitPruning.prune(segments, query) : segments;
     return PinotsPlan.reportingDroppedGroups(

@@ -69,7 +69,7 @@ record LargestCall(String function, String arguments, boolean fits, boolean mult
           answered("FREQUENTSTRINGSSKETCH", "s, 1073741824"),
           answered("IDSET", "v, 'sizeThresholdInBytes=2147483647;expectedInsertions=2147483647'"),
           refused("IDSET", "s, 'expectedInsertions=2147483647;fpp=0.000001'"),
-          // Pinot makes the bins' edges as it parses the query, before the plugin is asked.
+          refused("HISTOGRAM", "v, 0, 50, 2147483647"),
           refused("HISTOGRAM", "v, 0, 50, 8000000"),
           refused("SUMPRECISION", "v, 2147483647, 600000000").singleStage(),
           answered("SUMPRECISION", "v"),

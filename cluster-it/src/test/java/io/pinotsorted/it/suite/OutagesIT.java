@@ -5,10 +5,12 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.Jvm;
 import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.cluster.NodeSetup;
 import io.pinotsorted.it.cluster.Probes;
+import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
 import java.io.IOException;
@@ -43,7 +45,7 @@ public class OutagesIT {
 
   private LocalCluster cluster;
 
-  /** An engine, with AUTO on the sorted key or ON on the unsorted one. */
+  /** An engine, a mode, and the sorted key or the unsorted one. */
   private record Route(boolean multiStage, String mode, String key) {}
 
   private static final List<Route> ROUTES =
@@ -52,13 +54,15 @@ public class OutagesIT {
           new Route(false, ClusterTest.ON, "u"),
           new Route(true, ClusterTest.AUTO, "k"),
           new Route(true, ClusterTest.ON, "u"));
+  private static final List<Route> UNSORTED_UNDER_AUTO =
+      List.of(new Route(false, ClusterTest.AUTO, "u"), new Route(true, ClusterTest.AUTO, "u"));
 
   @BeforeClass
   public void start() throws IOException {
     cluster =
         LocalCluster.start(
             Jvm.withFlags("-Xmx512m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1"), NodeSetup.PLUGIN);
-    new TableLoader(cluster).load(texts(), hot(), fours(), few());
+    new TableLoader(cluster).load(texts(), hot(), fours("fours", 1), fours("pairs", 2), few());
   }
 
   @AfterClass(alwaysRun = true)
@@ -71,6 +75,12 @@ public class OutagesIT {
   @DataProvider
   public Object[] routes() {
     return ROUTES.toArray();
+  }
+
+  /** AUTO also streams groups whose states are heavy. */
+  @DataProvider
+  public Object[] routesOfHeavyStates() {
+    return Stream.concat(ROUTES.stream(), UNSORTED_UNDER_AUTO.stream()).toArray();
   }
 
   @DataProvider
@@ -97,7 +107,7 @@ public class OutagesIT {
     assertEquals(merged(route, sql).rows(), List.of(List.of((long) TEXTS, (long) LONG_TEXT)));
   }
 
-  @Test(dataProvider = "routes")
+  @Test(dataProvider = "routesOfHeavyStates")
   public void aHotKeySaysNothingOfTheKeysAfterIt(Route route) throws IOException {
     for (String column : List.of("v", "r")) {
       String sql =
@@ -110,16 +120,44 @@ public class OutagesIT {
     }
   }
 
-  @Test(dataProvider = "routes")
+  @Test(dataProvider = "routesOfHeavyStates")
   public void aSketchIsLargerThanItsBytes(Route route) throws IOException {
     String sql = "SELECT %1$s, PERCENTILETDIGEST(%1$s, 50, 1000) p FROM fours GROUP BY 1 ORDER BY ";
     assertEquals(
         merged(route, sql + "1 LIMIT 2").rows(), List.of(List.of(0L, 0d), List.of(1L, 1d)));
-    // A single-stage broker would itself make a digest of each group that the servers keep.
-    String finished = route.multiStage() ? "" : "SET serverReturnFinalResult = true; ";
     assertEquals(
-        merged(route, finished + sql + "p DESC LIMIT 1").rows(),
-        List.of(List.of(GROUPS - 1L, GROUPS - 1d)));
+        merged(route, sql + "p DESC LIMIT 1").rows(), List.of(List.of(GROUPS - 1L, GROUPS - 1d)));
+  }
+
+  /** Each of its groups has a row on both servers, so only the broker could finish them. */
+  @Test
+  public void aBrokerHoldsOnlyTheStatesThatFit() throws IOException {
+    Broker broker = cluster.broker().allowing(Rerun.EXACT);
+    String sql =
+        PATIENT
+            + ClusterTest.AUTO
+            + "SELECT u, PERCENTILETDIGEST(u, 50, 1000) p FROM pairs GROUP BY u ORDER BY p DESC LIMIT ";
+
+    assertEquals(
+        broker.querySingleStage(sql + 1).rows(), List.of(List.of(GROUPS - 1L, GROUPS - 1d)));
+    assertRefused(broker.querySingleStage(sql + GROUPS));
+  }
+
+  /** Pinot's plan would run these, as no stored order helps them. */
+  @Test(dataProvider = "largestCalls")
+  public void everyFunctionWithNoOrderToUse(LargestCall call) throws IOException {
+    for (String sql :
+        List.of("SELECT %s FROM few WHERE k = 1", "SELECT u, %s FROM few GROUP BY u ORDER BY u")) {
+      for (Route route :
+          call.multiStage() ? UNSORTED_UNDER_AUTO : UNSORTED_UNDER_AUTO.subList(0, 1)) {
+        Answer answer = run(route, route.mode(), sql.formatted(call.sql()));
+        if (call.fits()) {
+          assertEquals(answer.errors(), "", answer.sql());
+        } else {
+          assertRefused(answer);
+        }
+      }
+    }
   }
 
   @DataProvider
@@ -134,7 +172,10 @@ public class OutagesIT {
       if (route.multiStage() && !call.multiStage()) {
         continue;
       }
-      if (call.fits()) {
+      if (call.function().startsWith("PERCENTILERAWEST")) {
+        // Its bytes hold the second in which it was made.
+        assertEquals(merged(route, sql).rows().size(), 2, sql);
+      } else if (call.fits()) {
         assertEquals(merged(route, sql).rows(), run(route, OFF, sql).rows(), sql);
       } else {
         assertRefused(run(route, route.mode(), sql));
@@ -237,11 +278,11 @@ public class OutagesIT {
             });
   }
 
-  /** Each group has a row in each of four segments of one server. */
-  private static Table fours() {
-    Table table = keyed("fours");
+  /** Each group has a row in each of four segments. */
+  private static Table fours(String name, int servers) {
+    Table table = keyed(name);
     for (int segment = 0; segment < 4; segment++) {
-      table.segment(0, GROUPS, k -> new Object[] {k, unsorted(k, GROUPS)});
+      table.segment(segment % servers, GROUPS, k -> new Object[] {k, unsorted(k, GROUPS)});
     }
     return table;
   }

@@ -3,6 +3,7 @@ package io.pinotsorted.core.control;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
+import io.pinotsorted.core.error.SortedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.pinot.common.response.BrokerResponse;
+import org.apache.pinot.common.response.broker.BrokerResponseNative;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
@@ -74,6 +76,9 @@ final class Query {
     running.put(options(), report);
     try {
       return request.run(statement);
+    } catch (SortedException e) {
+      // From the single-stage router. Pinot would answer it with HTTP 500.
+      return new BrokerResponseNative(e.getErrorCode(), String.valueOf(e.getMessage()));
     } finally {
       running.remove(options());
     }

@@ -8,6 +8,8 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.pinot.spi.exception.QueryException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,22 @@ final class Refusals {
         .flatMap(call -> Stream.ofNullable(complaint(call, multiStage)))
         .findFirst()
         .map(SortedError.SORTED_UNSUPPORTED_SQL::exception);
+  }
+
+  /**
+   * Pinot makes a histogram's edges as it parses the call, on every node and several times over.
+   */
+  static Optional<QueryException> ofHugeHistograms(SqlNode statement) {
+    return SqlTree.findAll(statement, SqlCall.class).stream()
+        .filter(call -> call.getOperator().isName("HISTOGRAM", false) && call.operandCount() == 4)
+        .map(call -> NumberUtils.toDouble(StringUtils.strip(call.operand(3).toString(), "'")))
+        .filter(bins -> bins * Double.BYTES > Runtime.getRuntime().maxMemory() / 16.0)
+        .findFirst()
+        .map(
+            bins ->
+                SortedError.SORTED_MEMORY_LIMIT.exception(
+                    "The %.0f bins of a HISTOGRAM would take too much of the broker's heap. Ask for fewer"
+                        .formatted(bins)));
   }
 
   private static @Nullable String complaint(SqlCall call, boolean multiStage) {

@@ -94,9 +94,12 @@ public final class Switchboard {
     Optional<MergeMode> mode = applyMode(query, setting);
     boolean exact = mode.filter(it -> it != MergeMode.OFF).isPresent();
     Optional<QueryException> refusal = hinted ? Refusals.ofChangelog(sql) : Optional.empty();
-    refusal =
-        refusal.or(
-            () -> exact ? Refusals.ofIgnoredClauses(sql, query.isMultiStage()) : Optional.empty());
+    if (exact) {
+      refusal =
+          refusal
+              .or(() -> Refusals.ofIgnoredClauses(sql, query.isMultiStage()))
+              .or(() -> Refusals.ofHugeHistograms(sql));
+    }
     if (refusal.isPresent()) {
       return new BrokerResponseNative(
           refusal.get().getErrorCode(), String.valueOf(refusal.get().getMessage()));

@@ -42,7 +42,7 @@ public final class Aggregate {
           AggregationFunctionType.TIMESERIESAGGREGATE);
 
   /** From this size on, a group's state outweighs the rows that a group usually has. */
-  private static final int HEAVY_STATE_BYTES = 2 << 10;
+  static final int HEAVY_STATE_BYTES = 2 << 10;
 
   /** To write a state out, Pinot and the plugin hold up to so many further copies of it. */
   static final int COPIES_TO_WRITE = 4;

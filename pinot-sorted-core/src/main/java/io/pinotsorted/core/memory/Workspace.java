@@ -83,7 +83,7 @@ public final class Workspace implements AutoCloseable {
    */
   public void requireSpill(String holder) {
     if (!settings.spill()) {
-      throw SortedError.SORTED_MEMORY_LIMIT.exception(
+      throw SortedError.SORTED_MEMORY_LIMIT.avoidable(
           "No memory is left for %s within %s, and spilling is off. Raise that limit, or turn on %s"
               .formatted(holder, share.memory.describeTightest(), ResourceSettings.SPILL.name()));
     }

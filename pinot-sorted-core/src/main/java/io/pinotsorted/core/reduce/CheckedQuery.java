@@ -2,6 +2,7 @@ package io.pinotsorted.core.reduce;
 
 import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.control.QueryReport;
+import io.pinotsorted.core.group.PinotsStates;
 import io.pinotsorted.core.memory.Workspace;
 import java.util.Collection;
 import java.util.List;
@@ -60,6 +61,7 @@ public final class CheckedQuery {
   private final boolean finishedOnServers;
 
   private final int groupsKept;
+  private final PinotsStates states;
 
   /** Pinot's reducer, for a copy of the query that {@code edit} has changed. */
   interface Reducer {
@@ -98,9 +100,14 @@ public final class CheckedQuery {
         isInAnyOrder()
             && Stream.of(Objects.requireNonNull(query.getAggregationFunctions()))
                 .allMatch(it -> it.getIntermediateResultColumnType().isNumber());
-    groupsKept =
-        GroupByUtils.getTableCapacity(
-            page, Math.max(FIRST_GROUPS, small ? FIRST_SMALL_GROUPS / servers.all().size() : 0));
+    int wanted = Math.max(FIRST_GROUPS, small ? FIRST_SMALL_GROUPS / servers.all().size() : 0);
+    states = PinotsStates.of(query);
+    states.requireRoom(1, 0);
+    double fit =
+        states.areHeavy()
+            ? Runtime.getRuntime().maxMemory() / 8.0 / states.bytes(servers.all().size(), 0)
+            : wanted;
+    groupsKept = GroupByUtils.getTableCapacity(page, (int) Math.max(1, Math.min(wanted, fit)));
   }
 
   /** The rows that are still to be dropped from the start of the result. */
@@ -123,7 +130,18 @@ public final class CheckedQuery {
   }
 
   BrokerResponseNative reduce(
-      Map<ServerRoutingInstance, DataTable> answers, Reducer pinots, Run run) {
+      Map<ServerRoutingInstance, DataTable> answers, Reducer unguarded, Run run) {
+    Reducer pinots =
+        (tables, edit) -> {
+          states.requireRoom(
+              tables.values().stream()
+                  .filter(GroupTables::hasStates)
+                  .mapToInt(DataTable::getNumberOfRows)
+                  .max()
+                  .orElse(0),
+              0);
+          return unguarded.reduce(tables, edit);
+        };
     if (order == null
         || answers.size() < servers.all().size()
         || !GroupTables.canBeMerged(answers.values())) {

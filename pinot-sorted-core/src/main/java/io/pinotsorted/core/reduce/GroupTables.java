@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 import org.apache.pinot.common.datatable.DataTableFactory;
@@ -53,6 +54,11 @@ final class GroupTables {
                 .distinct()
                 .count()
             <= 1;
+  }
+
+  static boolean hasStates(DataTable table) {
+    return table.getNumberOfRows() > 0
+        && ArrayUtils.contains(table.getDataSchema().getColumnDataTypes(), ColumnDataType.OBJECT);
   }
 
   static boolean droppedGroups(DataTable answer) {

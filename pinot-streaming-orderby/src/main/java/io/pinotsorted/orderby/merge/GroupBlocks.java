@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.MemoryLease;
@@ -94,12 +95,13 @@ public final class GroupBlocks {
 
   /** The groups since the last call. {@code cut} says that later ones were never read. */
   BaseResultsBlock take(boolean cut) {
-    // With final results each group is whole, so the top ones are the answer's.
-    boolean trimmed =
-        query.isUnsafeTrim()
-            && (query.getHavingFilter() != null
-                ? numAdded > keep || cut
-                : numAdded > keep && !query.isServerReturnFinalResult());
+    // With final results each group is whole, so the top ones are the answer's. A broker that
+    // checks sees for itself whether enough of them pass a HAVING.
+    boolean filtered = query.getHavingFilter() != null;
+    boolean safe =
+        query.isServerReturnFinalResult()
+            && (!filtered || Exactness.isRequired(query.getQueryOptions()));
+    boolean trimmed = query.isUnsafeTrim() && !safe && (numAdded > keep || (cut && filtered));
     numAdded = 0;
     distinctBytes = 0;
     if (query.isDistinct()) {

@@ -49,6 +49,7 @@ public record GroupDecision(
     return mode == MergeMode.AUTO
             && GroupObstacles.pinotsArraysAreFaster(segments, query)
             && GroupObstacles.pinotKeepsEveryGroup(survey)
+            && !GroupObstacles.pinotsStatesMayNotFit(survey)
             && !stopsEarly(survey, request.limit())
         ? new GroupDecision(null, survey, FEW_GROUPS)
         : new GroupDecision(request, survey, "the plan asks for it");
@@ -72,13 +73,7 @@ public record GroupDecision(
   public static GroupDecision of(
       MergeMode mode, double minSortedRatio, List<IndexSegment> segments, QueryContext query) {
     Survey.checkColumns(segments, query);
-    Optional<String> obstacle =
-        GroupObstacles.toStreaming(segments.get(0), query)
-            .or(
-                () ->
-                    mode == MergeMode.AUTO
-                        ? GroupObstacles.toGaining(segments, query)
-                        : Optional.empty());
+    Optional<String> obstacle = GroupObstacles.toStreaming(segments.get(0), query);
     if (obstacle.isPresent()) {
       return new GroupDecision(null, null, obstacle.get());
     }
@@ -86,7 +81,13 @@ public record GroupDecision(
     List<SortKey> wanted = wantedKeys(query);
     SortKey leading = wanted.isEmpty() ? ascending(0) : wanted.get(0);
     Survey first = survey(leading, segments, query);
-    if (mode == MergeMode.AUTO
+    boolean mayDecline = mode == MergeMode.AUTO && !GroupObstacles.pinotsStatesMayNotFit(first);
+    Optional<String> noGain =
+        mayDecline ? GroupObstacles.toGaining(segments, query) : Optional.empty();
+    if (noGain.isPresent()) {
+      return new GroupDecision(null, null, noGain.get());
+    }
+    if (mayDecline
         && GroupObstacles.pinotsArraysAreFaster(segments, query)
         && (wanted.isEmpty() || !stopsEarly(first, GroupBlocks.groupsToKeep(query, true)))) {
       return new GroupDecision(null, first, FEW_GROUPS);
@@ -105,8 +106,12 @@ public record GroupDecision(
         return streamed(ascending(key), List.of(), other, "enough segments are sorted");
       }
     }
-    if (mode == MergeMode.ON) {
-      return streamed(leading, wanted, first, "mode is ON");
+    if (!mayDecline) {
+      return streamed(
+          leading,
+          wanted,
+          first,
+          mode == MergeMode.ON ? "mode is ON" : "Pinot's plan may not have room for its states");
     }
     return GroupObstacles.pinotMayDropGroups(segments, query)
         ? streamed(leading, wanted, first, "Pinot's plan may drop groups")

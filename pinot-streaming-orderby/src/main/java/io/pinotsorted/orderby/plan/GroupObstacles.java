@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.plan;
 
 import io.pinotsorted.core.group.Aggregate;
+import io.pinotsorted.core.group.PinotsStates;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import io.pinotsorted.orderby.segment.KeyFunction;
 import java.util.DoubleSummaryStatistics;
@@ -25,6 +26,9 @@ import org.apache.pinot.segment.spi.index.startree.StarTreeV2;
 /** What metadata says for or against streaming a query's groups, whatever their order. */
 final class GroupObstacles {
   private static final int FEW_DOCS = 10_000;
+
+  /** Pinot's plan makes all of a segment's states at once, and counts none. */
+  private static final int MOST_STATE_BYTES = 32 << 20;
 
   private GroupObstacles() {}
 
@@ -85,6 +89,23 @@ final class GroupObstacles {
         && segments.stream().mapToLong(it -> it.getSegmentMetadata().getTotalDocs()).sum()
             > FEW_DOCS
         && segments.stream().allMatch(it -> mostGroups(it, query, 0) < mostGroups);
+  }
+
+  /** Whether the states of Pinot's plan may be too large, which it would not notice. */
+  static boolean pinotsStatesMayNotFit(Survey survey) {
+    PinotsStates states = PinotsStates.of(survey.query());
+    if (!states.areHeavy()) {
+      return false;
+    }
+    DoubleSummaryStatistics bytes =
+        survey.segments().stream()
+            .mapToDouble(
+                it -> {
+                  int rows = it.getSegmentMetadata().getTotalDocs();
+                  return states.bytes(Math.min(rows, mostGroups(it, survey.query(), 0)), rows);
+                })
+            .summaryStatistics();
+    return Math.max(bytes.getMax(), bytes.getSum() / survey.deepestOverlap()) > MOST_STATE_BYTES;
   }
 
   /** Whether Pinot's plan would neither drop nor trim a group, and is likely to hold few in all. */

@@ -4,6 +4,7 @@ import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.group.ExactSum;
+import io.pinotsorted.core.group.PinotsStates;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -58,6 +59,14 @@ public final class PinotsPlan {
         query.getQueryOptions().put(QueryOptionKey.USE_STAR_TREE, "false");
       }
     }
+  }
+
+  /** Each thread holds a state while the others are merged. */
+  public static void requireRoom(QueryContext query, List<IndexSegment> segments) {
+    PinotsStates.of(query)
+        .requireRoom(
+            Math.min(segments.size(), Runtime.getRuntime().availableProcessors()),
+            segments.stream().mapToLong(it -> it.getSegmentMetadata().getTotalDocs()).sum());
   }
 
   /**

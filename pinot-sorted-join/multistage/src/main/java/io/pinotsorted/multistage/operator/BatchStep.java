@@ -69,13 +69,6 @@ final class BatchStep implements FlatMappedStream.Step {
     return function.flatMap(batch);
   }
 
-  /** All that {@link #flatMap} gives, in one batch. */
-  Batch apply(Batch batch) {
-    List<Batch> parts =
-        IteratorUtils.toList(flatMap(batch)).stream().filter(it -> !it.isEmpty()).toList();
-    return parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts);
-  }
-
   private FlatMappedStream.Step compile() {
     if (node instanceof FilterNode filter) {
       ColumnFunction condition =

@@ -1,13 +1,12 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.FlatMappedStream;
 import io.pinotsorted.core.stream.KeyOrder;
-import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.JoinSpec;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
@@ -39,7 +38,7 @@ record StageInput(OrderedStream rows, OperatorStream source) {
         boundsApply(own.outputOrder(), order)
             ? OperatorStream.withBounds(own, lowest.getDataSchema())
             : new OperatorStream(built, lowest.getDataSchema(), KeyOrder.NONE);
-    return new StageInput(new MappedStream(source, order, batch -> apply(steps, batch)), source);
+    return new StageInput(new FlatMappedStream(source, order, List.copyOf(steps)), source);
   }
 
   /** The plan pairs the two orders key by key. A cast between them may change a bound's kind. */
@@ -50,13 +49,5 @@ record StageInput(OrderedStream rows, OperatorStream source) {
             .allMatch(
                 key ->
                     JoinSpec.canCompare(below.key(key).storedType(), above.key(key).storedType()));
-  }
-
-  private static Batch apply(Collection<BatchStep> steps, Batch batch) {
-    Batch result = batch;
-    for (BatchStep step : steps) {
-      result = result.isEmpty() ? Batch.EMPTY : step.apply(result);
-    }
-    return result;
   }
 }

@@ -5,6 +5,7 @@ import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.group.ExactSum;
 import io.pinotsorted.core.group.GroupRequest;
+import io.pinotsorted.core.group.PinotsStates;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
@@ -19,6 +20,7 @@ import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.multistage.protocol.ResultMark;
 import io.pinotsorted.multistage.protocol.SetMark;
 import io.pinotsorted.multistage.protocol.WindowMark;
+import java.util.List;
 import java.util.Optional;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
@@ -48,6 +50,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
         && operator instanceof AggregateOperator
         && PrivateField.AGGREGATE_FUNCTIONS.get(operator)
             instanceof AggregationFunction<?, ?>[] functions) {
+      PinotsStates.of(List.of(functions)).requireRoom(1, 0);
       ExactSum.replaceIn(functions, true);
     }
     return operator;

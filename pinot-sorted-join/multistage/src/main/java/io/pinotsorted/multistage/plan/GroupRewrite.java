@@ -75,10 +75,13 @@ final class GroupRewrite {
     if (node.getGroupKeys().isEmpty() || node.getAggType() == AggType.LEAF) {
       return Optional.empty();
     }
-    if (mode == MergeMode.AUTO && plan.hasFewRows(node, groupsLimit() - 1)) {
+    Optional<MergeableAggregate> aggregate = MergeableAggregate.of(node, options);
+    if (mode == MergeMode.AUTO
+        && aggregate.filter(MergeableAggregate::hasHeavyStates).isEmpty()
+        && plan.hasFewRows(node, groupsLimit() - 1)) {
       return plan.declined(node, PlanRewrite.TOO_FEW_ROWS);
     }
-    return MergeableAggregate.of(node, options)
+    return aggregate
         .or(() -> plan.declined(node, "it has a function, an option or a spool that cannot stream"))
         .flatMap(
             it -> LeafSort.isSelection(it.rows()) ? overScan(it, leading) : overRows(it, leading));
@@ -89,17 +92,21 @@ final class GroupRewrite {
     if (keys.isMultiValued()) {
       return plan.declined(aggregate.last(), "a key has several values a row");
     }
-    if (!mayHash() && !QueryOptionsUtils.isSkipStarTree(options) && keys.areInAStarTree()) {
+    if (mode != MergeMode.ON
+        && !isBelowMergeJoin()
+        && !QueryOptionsUtils.isSkipStarTree(options)
+        && keys.areInAStarTree()) {
       return plan.declined(aggregate.last(), "a star-tree answers it");
     }
     if (mode == MergeMode.AUTO
         && !isBelowMergeJoin()
+        && !aggregate.hasHeavyStates()
         && keys.mostGroups() < Math.min(FEW_GROUPS, groupsLimit())) {
       return plan.declined(aggregate.last(), "its filter leaves few groups");
     }
     List<Integer> stored = keys.inStoredOrder();
     if (stored.isEmpty()
-        ? !mayHash()
+        ? !mayHash(aggregate)
         : !wanted.isEmpty() && !stored.contains(wanted.get(0).column())) {
       return plan.declined(aggregate.last(), UNORDERED);
     }
@@ -147,7 +154,7 @@ final class GroupRewrite {
     }
     List<SortKey> order = aggregate.order(wanted);
     AggregateMark mark = AggregateMark.partial(aggregate.first(), order, 0);
-    return mayHash()
+    return mayHash(aggregate)
         ? finished(
             aggregate,
             order,
@@ -165,9 +172,12 @@ final class GroupRewrite {
         QueryOptionsUtils.getNumGroupsLimit(options), Integer.MAX_VALUE);
   }
 
-  /** Whether to stream groups that no stored order helps, so that none is dropped. */
-  private boolean mayHash() {
-    return mode == MergeMode.ON || joinsAbove > 0;
+  /**
+   * Whether to stream groups that no stored order helps, so that none is dropped and their states
+   * are counted.
+   */
+  private boolean mayHash(MergeableAggregate aggregate) {
+    return mode == MergeMode.ON || joinsAbove > 0 || aggregate.hasHeavyStates();
   }
 
   private Optional<Ordered> finished(

@@ -2,6 +2,7 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.group.GroupRequest;
+import io.pinotsorted.core.group.PinotsStates;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.multistage.protocol.AggregateMark;
 import io.pinotsorted.multistage.protocol.Collations;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.AggregateNode.AggType;
@@ -87,6 +89,14 @@ record MergeableAggregate(
       // Pinot's own plan reports it, or may yet run it in a leaf.
       return null;
     }
+  }
+
+  boolean hasHeavyStates() {
+    return PinotsStates.of(
+            first.getAggCalls().stream()
+                .<AggregationFunction<?, ?>>map(call -> AggregateMark.toAggregate(call).function())
+                .toList())
+        .areHeavy();
   }
 
   PlanNode rows() {
