@@ -66,7 +66,7 @@ public final class PinotsPlan {
     PinotsStates.of(query)
         .requireRoom(
             Math.min(segments.size(), Runtime.getRuntime().availableProcessors()),
-            segments.stream().mapToLong(it -> it.getSegmentMetadata().getTotalDocs()).sum());
+            segments.stream().mapToDouble(it -> it.getSegmentMetadata().getTotalDocs()).sum());
   }
 
   /**
