@@ -4,6 +4,7 @@ import static io.pinotsorted.it.suite.FeatureTables.DAY;
 import static io.pinotsorted.it.suite.PromiseTest.Engine.MULTI_STAGE;
 import static io.pinotsorted.it.suite.PromiseTest.Engine.SINGLE_STAGE;
 import static io.pinotsorted.testkit.oracle.Answers.parse;
+import static org.testng.Assert.assertEquals;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Rerun;
@@ -59,6 +60,19 @@ public class ExactAnswersIT extends PromiseTest {
         // A HAVING with no aggregate selected.
         "SELECT k FROM %s GROUP BY k HAVING COUNT(*) > 1 ORDER BY k",
         "SELECT k FROM %s GROUP BY k HAVING k > 1 ORDER BY k",
+        "SELECT k, COUNT(*) FROM %s GROUP BY k HAVING NOT k > 1 ORDER BY k",
+        "SELECT k FROM %s GROUP BY k HAVING NOT (k BETWEEN 2 AND 3 OR NOT MAX(k) IN (1, 2)) ORDER BY k",
+        "SELECT k FROM %s GROUP BY k HAVING NOT (k > 1 AND COUNT(*) > 1) ORDER BY k",
+        // Expressions of keys, with no aggregate.
+        "SELECT k + 1, CAST(k AS VARCHAR), COALESCE(k, 0), k IN (1, 2) FROM %s WHERE k > 0 GROUP BY k ORDER BY k",
+        "SELECT UPPER(CAST(k AS VARCHAR)), CASE WHEN k > 1 THEN 'a' ELSE 'b' END, 7 FROM %s GROUP BY k, v ORDER BY v * 2",
+        // A HAVING with no GROUP BY.
+        "SELECT SUM(v) FROM %s HAVING COUNT(1) > 0",
+        "SELECT SUM(v) total FROM %s HAVING total > 100 OR MIN(v) BETWEEN 2 AND 3",
+        "SELECT COUNT(*) FROM %s WHERE k > 100 HAVING COUNT(*) > 0",
+        "SELECT COUNT(*) FROM %s WHERE 1 = 0 HAVING COUNT(*) = 0",
+        "SELECT COUNT(*) FROM %s WHERE k > 100 HAVING NOT MAX(v) > 0",
+        "SELECT COUNT(*) FROM %s HAVING 1 = 1 LIMIT 5",
         // A null key.
         "SELECT k, COUNT(*) FROM %s GROUP BY k ORDER BY k",
         "SELECT k, MAX(k) FROM %s GROUP BY k ORDER BY k DESC LIMIT 1");
@@ -72,11 +86,17 @@ public class ExactAnswersIT extends PromiseTest {
     }
   }
 
+  @Test(dataProvider = "servers")
+  public void aLimitThatStandsForNoneMayHaveAnOffset(int servers) throws IOException {
+    String sql = "SELECT v FROM tiny%d ORDER BY v LIMIT 2147483647 OFFSET 4".formatted(servers);
+    assertEquals(broker.querySingleStage(AUTO + sql).rows(), parse("5 6"));
+  }
+
   @Test(dataProvider = "enginesAndServers")
   public void aDeletedKeyIsNotDistinct(Engine engine, int servers) throws IOException {
     for (String table : List.of("deleted_sealed", "deleted_consuming")) {
-      for (String order : List.of("ORDER BY k", "GROUP BY k ORDER BY k")) {
-        String sql = "SELECT DISTINCT k FROM %s%d %s".formatted(table, servers, order);
+      for (String keys : List.of("SELECT DISTINCT k FROM %s%d", "SELECT k FROM %s%d GROUP BY k")) {
+        String sql = keys.formatted(table, servers) + " ORDER BY k";
         assertExact(engine, sql, parse("10 11 31"));
       }
     }

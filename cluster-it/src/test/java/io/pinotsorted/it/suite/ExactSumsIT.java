@@ -77,7 +77,7 @@ public class ExactSumsIT extends PromiseTest {
   /** Pinot has no such sum of decimals. */
   @Test(dataProvider = "servers")
   public void aSumOfDistinctLongsHasEveryDigit(int servers) throws IOException, SQLException {
-    check("SELECT SUM(DISTINCT x) FROM sums%d WHERE k = 0".formatted(servers));
+    check("SELECT SUM(x) FROM (SELECT DISTINCT x FROM sums%d WHERE k = 0)".formatted(servers));
   }
 
   @DataProvider

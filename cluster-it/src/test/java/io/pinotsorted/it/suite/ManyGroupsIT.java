@@ -82,6 +82,14 @@ public class ManyGroupsIT extends PromiseTest {
         parse("120000,300003 170000,300002 220000,300001"));
   }
 
+  @Test
+  public void pagesKeepToTheLimitOnResponses() throws IOException {
+    assertExact(
+        Engine.SINGLE_STAGE,
+        "SET maxServerResponseSizeBytes = 200000; SELECT k FROM many2 GROUP BY k ORDER BY SUM(v) DESC LIMIT 1",
+        parse("120000"));
+  }
+
   @Test(dataProvider = "enginesAndServers")
   public void havingSeesEveryGroup(Engine engine, int servers) throws IOException {
     assertExact(

@@ -1,5 +1,6 @@
 package io.pinotsorted.core.control;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
@@ -7,6 +8,7 @@ import io.pinotsorted.core.error.SortedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlOrderBy;
@@ -73,9 +75,18 @@ final class Query {
 
   BrokerResponse run() throws Exception {
     unplanned = new HashMap<>(options());
+    Optional<SqlSelect> loneHaving =
+        Exactness.isRequired(options()) && !isMultiStage()
+            ? LoneHaving.in(statement.getSqlNode())
+            : Optional.empty();
+    loneHaving.ifPresent(LoneHaving::makeColumn);
     running.put(options(), report);
     try {
-      return request.run(statement);
+      BrokerResponse response = request.run(statement);
+      if (loneHaving.isPresent() && response.getResultTable() != null) {
+        response.setResultTable(LoneHaving.applyTo(response.getResultTable()));
+      }
+      return response;
     } catch (SortedException e) {
       // From the single-stage router. Pinot would answer it with HTTP 500.
       return new BrokerResponseNative(e.getErrorCode(), String.valueOf(e.getMessage()));

@@ -101,8 +101,11 @@ public final class Switchboard {
               .or(() -> Refusals.ofHugeHistograms(sql));
     }
     if (refusal.isPresent()) {
-      return new BrokerResponseNative(
-          refusal.get().getErrorCode(), String.valueOf(refusal.get().getMessage()));
+      return finish(
+          new BrokerResponseNative(
+              refusal.get().getErrorCode(), String.valueOf(refusal.get().getMessage())),
+          sql,
+          query);
     }
     if (exact) {
       return finish(runExactly(query, mode.get() == MergeMode.AUTO && !hinted, sql), sql, query);

@@ -37,7 +37,7 @@ public final class Signature {
         !(failure instanceof SortedException) && isCrash(root)
             ? SortedError.SORTED_INTERNAL_ERROR.exception(
                 "%s at %s. This is a bug in the plugin"
-                    .formatted(root, thrower(root).orElseThrow()),
+                    .formatted(ExceptionUtils.getMessage(failure), thrower(root).orElseThrow()),
                 failure)
             : failure;
     if (signature == null || !(named instanceof SortedException own) || !own.isAvoidable()) {

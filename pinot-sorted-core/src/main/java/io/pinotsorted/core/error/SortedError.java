@@ -38,7 +38,7 @@ public enum SortedError implements ErrorCode {
   SORTED_UNSUPPORTED_SQL(QueryErrorCode.QUERY_VALIDATION),
 
   /** A bug in the plugin. */
-  SORTED_INTERNAL_ERROR(QueryErrorCode.INTERNAL);
+  SORTED_INTERNAL_ERROR(QueryErrorCode.QUERY_EXECUTION);
 
   private final QueryErrorCode pinotCode;
 

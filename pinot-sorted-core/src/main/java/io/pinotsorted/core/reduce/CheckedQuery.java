@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.common.response.broker.BrokerResponseNative;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.query.request.context.utils.QueryContextConverterUtils;
 import org.apache.pinot.core.query.request.context.utils.QueryContextUtils;
@@ -61,6 +62,7 @@ public final class CheckedQuery {
   private final boolean finishedOnServers;
 
   private final int groupsKept;
+  private final long mostResponseBytes;
   private final PinotsStates states;
 
   /** Pinot's reducer, for a copy of the query that {@code edit} has changed. */
@@ -96,8 +98,13 @@ public final class CheckedQuery {
         query.isServerReturnFinalResult() || query.isServerReturnFinalResultKeyUnpartitioned();
     finishedOnServers =
         query.isServerReturnFinalResult() && (!hasHaving || servers.all().size() == 1);
+    mostResponseBytes =
+        Objects.requireNonNullElse(
+            QueryOptionsUtils.getMaxServerResponseSizeBytes(query.getQueryOptions()),
+            Long.MAX_VALUE);
     boolean small =
-        isInAnyOrder()
+        mostResponseBytes == Long.MAX_VALUE
+            && isInAnyOrder()
             && Stream.of(Objects.requireNonNull(query.getAggregationFunctions()))
                 .allMatch(it -> it.getIntermediateResultColumnType().isNumber());
     int wanted = Math.max(FIRST_GROUPS, small ? FIRST_SMALL_GROUPS / servers.all().size() : 0);
@@ -181,7 +188,8 @@ public final class CheckedQuery {
       run.report().onExactPath(cause != null ? cause : "servers left out groups that could matter");
     }
     return pinots.reduce(
-        merged.orElseGet(() -> exact.fromAllGroups(servers, this::mend)), this::forMerged);
+        merged.orElseGet(() -> exact.fromAllGroups(servers, this::mend, mostResponseBytes)),
+        this::forMerged);
   }
 
   private boolean isInAnyOrder() {
@@ -191,6 +199,8 @@ public final class CheckedQuery {
   /** What servers and the reducer must agree on. */
   private void mend(PinotQuery query) {
     Edits.restoreGroups(query);
+    HavingNulls.mend(query);
+    query.setLimit(Math.min(query.getLimit(), Integer.MAX_VALUE - query.getOffset()));
     if (offset > 0) {
       Edits.fromFirstRow(query);
     }

@@ -7,7 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.pinot.common.function.FunctionInfo;
+import org.apache.pinot.common.function.FunctionRegistry;
 import org.apache.pinot.common.request.BrokerRequest;
 import org.apache.pinot.common.request.Expression;
 import org.apache.pinot.common.request.Function;
@@ -18,7 +21,9 @@ import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 import org.apache.pinot.sql.FilterKind;
 import org.apache.pinot.sql.parsers.CalciteSqlParser;
 
-/** Changes to a compiled single-stage query. None moves a column of the servers' answers. */
+/**
+ * Changes to a compiled single-stage query. Servers and the reducer must be given the same columns.
+ */
 final class Edits {
   private Edits() {}
 
@@ -50,6 +55,17 @@ final class Edits {
     }
     if (query.getGroupByListSize() > 0
         && QueryContextConverterUtils.getQueryContext(query).getAggregationFunctions() == null) {
+      // Pinot's reducer has fewer functions than its servers, and gives other types.
+      Stream.concat(
+              query.getSelectList().stream().map(Edits::withoutAlias),
+              ListUtils.emptyIfNull(query.getOrderByList()).stream()
+                  .map(CalciteSqlParser::removeOrderByFunctions))
+          .filter(
+              it ->
+                  it.isSetFunctionCall() && hasOneValue(it) && !query.getGroupByList().contains(it))
+          .distinct()
+          .toList()
+          .forEach(query::addToGroupByList);
       having(
           query,
           RequestUtils.getFunctionExpression("count", RequestUtils.getIdentifierExpression("*")));
@@ -125,6 +141,19 @@ final class Edits {
         FilterKind.OR.name(),
         RequestUtils.getFunctionExpression(FilterKind.IS_NULL.name(), value),
         RequestUtils.getFunctionExpression(FilterKind.IS_NOT_NULL.name(), value));
+  }
+
+  /** For the same arguments, so that it splits no group if it is made a key. */
+  private static boolean hasOneValue(Expression value) {
+    Function call = value.getFunctionCall();
+    if (call == null) {
+      return true;
+    }
+    List<Expression> arguments = ListUtils.emptyIfNull(call.getOperands());
+    FunctionInfo scalar = FunctionRegistry.lookupFunctionInfo(call.getOperator(), arguments.size());
+    return (scalar == null
+            || (scalar.isDeterministic() && !scalar.getMethod().getReturnType().isArray()))
+        && arguments.stream().allMatch(Edits::hasOneValue);
   }
 
   private static Expression withoutAlias(Expression column) {

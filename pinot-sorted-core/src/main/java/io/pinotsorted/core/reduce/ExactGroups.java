@@ -104,7 +104,10 @@ final class ExactGroups {
   }
 
   /** Asks every server for all of its groups. {@code mend} gives them the reducer's query. */
-  Map<ServerRoutingInstance, DataTable> fromAllGroups(Servers servers, Consumer<PinotQuery> mend) {
+  Map<ServerRoutingInstance, DataTable> fromAllGroups(
+      Servers servers, Consumer<PinotQuery> mend, long mostResponseBytes) {
+    long pageBytes =
+        Math.max(SMALLEST_PAGE, Math.min(LARGEST_PAGE, BYTES_OF_ALL_PAGES / first.size()));
     boolean stopsAtPage = query.getHavingFilter() == null && order.leadingKeys() > 0;
     GroupPages.Request request =
         new GroupPages.Request(
@@ -113,7 +116,8 @@ final class ExactGroups {
                 order.keys(),
                 stopsAtPage ? query.getLimit() : GroupRequest.NO_LIMIT,
                 order.leadingKeys()),
-            Math.max(SMALLEST_PAGE, Math.min(LARGEST_PAGE, BYTES_OF_ALL_PAGES / first.size())));
+            // A page is measured on the heap, where text may take half as much.
+            Math.max(1, Math.min(pageBytes, mostResponseBytes / 4)));
     int mostInOneTable = mostInOneTable();
     try (ServerPages pages =
         new ServerPages(

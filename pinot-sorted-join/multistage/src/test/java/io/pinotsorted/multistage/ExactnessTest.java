@@ -67,6 +67,20 @@ public class ExactnessTest extends EngineTestBase {
   }
 
   @Test
+  public void aSumOfQuotientsStaysWhatPinotGives() throws Exception {
+    for (String sql :
+        List.of(
+            "SELECT SUM(v / 8), AVG(v / 8 * id) FROM l",
+            "SELECT k, SUM(t / 1024) FROM l GROUP BY k")) {
+
+      for (String mode : List.of(AUTO, ON)) {
+        Answers.assertSameInAnyOrder(
+            engine.query(mode + sql).rows(), engine.query(sql).rows(), mode + sql);
+      }
+    }
+  }
+
+  @Test
   public void aSumThatOverflowsFailsByName() {
     for (String sql :
         List.of(

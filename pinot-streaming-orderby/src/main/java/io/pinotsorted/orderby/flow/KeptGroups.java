@@ -116,7 +116,11 @@ public final class KeptGroups {
       }
       List<Batch> parts = new ArrayList<>();
       for (long bytes = 0; bytes < request.pageBytes() && !rows.isEmpty(); ) {
-        Batch part = rows.take();
+        int from = rows.seek(rows.first());
+        Batch rest = rows.batch().slice(from, rows.batch().size());
+        long fit = (request.pageBytes() - bytes) * rest.size() / Math.max(1, rest.bytes());
+        Batch part = rest.slice(0, (int) Math.min(rest.size(), 1 + fit));
+        rows.dropBefore(rows.first() + part.size());
         parts.add(part);
         bytes += part.bytes();
       }

@@ -322,7 +322,12 @@ public class SwitchboardTest {
             MULTI + "SELECT k FROM a GROUP BY ROLLUP(k)",
             MULTI + "SELECT * FROM (SELECT k FROM a GROUP BY v, CUBE(k))",
             MULTI + "SELECT k FROM a GROUP BY GROUPING SETS ((k), ())",
-            "SELECT COUNT(*) FROM a HAVING COUNT(*) > 1")) {
+            MULTI + "SELECT SUM(DISTINCT k) FROM a",
+            MULTI + "SELECT v, avg(DISTINCT k) FROM a GROUP BY v",
+            MULTI + "SELECT COUNT(DISTINCT k) OVER () FROM a",
+            MULTI + "SELECT * FROM (SELECT k FROM a ORDER BY k LIMIT 0 OFFSET 5)",
+            "SELECT k FROM a QUALIFY ROW_NUMBER() OVER (PARTITION BY v ORDER BY k) = 1",
+            "SELECT k FROM a HAVING k > 1")) {
       assertFailsWithNoRows(handle(AUTO + sql), "SORTED_UNSUPPORTED_SQL: ");
       assertEquals(handle(sql).getExceptionsSize(), 0);
     }

@@ -7,13 +7,16 @@ import java.util.Map;
 import org.apache.pinot.calcite.rel.hint.PinotHintOptions;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.query.planner.logical.RexExpression;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
+import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
 import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.AggregateNode.AggType;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.ProjectNode;
 
 /**
  * Pinot works out sums, minimums and maximums in doubles, whatever their type, and may be set to
@@ -52,22 +55,24 @@ final class ExactAggregates {
     if (!(node instanceof AggregateNode last) || last.getAggType().isOutputIntermediateFormat()) {
       return node;
     }
-    if (last.getAggType() == AggType.FINAL) {
-      MailboxReceiveNode receive = (MailboxReceiveNode) last.getInputs().get(0);
-      stages.setInput(
-          receive.getSender(), exact((AggregateNode) Stages.sentTo(receive), last.getDataSchema()));
+    if (last.getAggType() != AggType.FINAL) {
+      return exact(last, last, last.getDataSchema());
     }
-    return exact(last, last.getDataSchema());
+    MailboxReceiveNode receive = (MailboxReceiveNode) last.getInputs().get(0);
+    AggregateNode first = (AggregateNode) Stages.sentTo(receive);
+    stages.setInput(receive.getSender(), exact(first, first, last.getDataSchema()));
+    return exact(last, first, last.getDataSchema());
   }
 
-  private AggregateNode exact(AggregateNode node, DataSchema results) {
+  /** {@code first} is the half that reads the rows. */
+  private AggregateNode exact(AggregateNode node, AggregateNode first, DataSchema results) {
     List<FunctionCall> calls = new ArrayList<>(node.getAggCalls());
     ColumnDataType[] types = node.getDataSchema().getColumnDataTypes().clone();
     for (int i = 0, column = node.getGroupKeys().size(); i < calls.size(); i++, column++) {
       FunctionCall call = calls.get(i);
       ColumnDataType result = results.getColumnDataType(column);
       String name =
-          result == ColumnDataType.LONG
+          result == ColumnDataType.LONG && !readsQuotients(first, i)
               ? OF_LONGS.get(call.getFunctionName())
               : result == ColumnDataType.BIG_DECIMAL
                   ? OF_DECIMALS.get(call.getFunctionName())
@@ -102,6 +107,26 @@ final class ExactAggregates {
             node.isLeafReturnFinalResult(),
             trims ? node.getCollations() : List.of(),
             trims ? node.getLimit() : 0);
+  }
+
+  /**
+   * Pinot's servers divide whole numbers in doubles, and sum the fractions too. Cutting each
+   * quotient to a LONG would change what users see today.
+   */
+  private static boolean readsQuotients(AggregateNode node, int call) {
+    return node.getInputs().get(0) instanceof ProjectNode project
+        && node.getAggCalls().get(call).getFunctionOperands().stream()
+            .anyMatch(
+                it ->
+                    it instanceof InputRef column
+                        && divides(project.getProjects().get(column.getIndex())));
+  }
+
+  private static boolean divides(RexExpression value) {
+    return value instanceof FunctionCall call
+        && !call.getFunctionName().equals("CAST")
+        && (call.getFunctionName().equals("DIVIDE")
+            || call.getFunctionOperands().stream().anyMatch(ExactAggregates::divides));
   }
 
   private static boolean asksToTrim(AggregateNode node) {
