@@ -61,7 +61,7 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
   private ClusterCase planningUnions() {
     String branches =
         IntStream.range(0, BRANCHES)
-            .mapToObj("SELECT ts, amount FROM clicks WHERE amount = %d"::formatted)
+            .mapToObj("SELECT ts FROM clicks WHERE amount > %d"::formatted)
             .collect(Collectors.joining(" UNION "));
     return catalogue
         .query(

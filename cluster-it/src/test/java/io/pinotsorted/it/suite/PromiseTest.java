@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.testng.annotations.AfterClass;
+import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 
 /** Checks that an answer under {@code AUTO} is exact, or that the query fails by name. */
@@ -39,6 +41,17 @@ public abstract class PromiseTest extends ClusterTest {
   @DataProvider
   public Object[][] enginesAndServers() {
     return onOneServerAndTwo((Object[]) Engine.values());
+  }
+
+  @BeforeClass
+  public void forgetWhatOthersLeft() throws IOException {
+    assertNothingLeft(mailbox -> true);
+  }
+
+  /** A first run that fails at one of Pinot's caps must not leave its blocks behind. */
+  @AfterClass
+  public void failedRunsLeftNothing() throws IOException {
+    assertNothingLeft();
   }
 
   /** Each case twice, followed by a number of servers. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
@@ -21,6 +22,9 @@ import org.apache.pinot.spi.query.QueryExecutionContext;
 public final class MailboxKeeper {
   /** A fifth of the time that Pinot gives a mailbox. */
   public static final Duration PERIOD = Duration.ofMinutes(1);
+
+  /** Blocks that were on their way would make their mailboxes anew. */
+  private static final long LAST_BLOCKS_MS = 1000;
 
   private final Duration period;
 
@@ -50,6 +54,21 @@ public final class MailboxKeeper {
   public void keep(QueryExecutionContext query, Map<String, ?> cache) {
     queries.put(query, cache);
     start();
+  }
+
+  /**
+   * Forgets the query's mailboxes if it is cancelled, as a broker does to one that has failed.
+   * Pinot would keep what a finished sender has sent for five minutes, and a query that always
+   * takes the exact path always fails once.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // At worst, the mailboxes expire.
+  public static void dropIfCancelled(QueryExecutionContext query, Map<String, ?> cache) {
+    String prefix = query.getRequestId() + "|";
+    CompletableFuture<Void> running = new CompletableFuture<>();
+    running.whenCompleteAsync(
+        (none, cancelled) -> cache.keySet().removeIf(id -> id.startsWith(prefix)),
+        CompletableFuture.delayedExecutor(LAST_BLOCKS_MS, TimeUnit.MILLISECONDS));
+    query.addTask(running);
   }
 
   void renew() {

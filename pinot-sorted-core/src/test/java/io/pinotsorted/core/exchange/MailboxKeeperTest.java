@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.query.QueryExecutionContext;
 import org.apache.pinot.spi.query.QueryExecutionContext.QueryType;
@@ -52,6 +53,21 @@ public class MailboxKeeperTest {
 
     assertEquals(
         Set.copyOf(cache.keySet()), Set.of(running.getCid() + "|2|0|1|0", "7|1|0|2|0|sorted"));
+  }
+
+  @Test
+  public void aCancelledQueryLeavesNoMailbox() throws InterruptedException {
+    Map<String, String> cache = new ConcurrentHashMap<>(Map.of("7|1|0", "", "77|1|0", ""));
+    QueryExecutionContext cancelled = query(7, Duration.ofHours(1));
+    MailboxKeeper.dropIfCancelled(cancelled, cache);
+    MailboxKeeper.dropIfCancelled(query(77, Duration.ofHours(1)), cache);
+
+    cancelled.terminate(QueryErrorCode.QUERY_CANCELLATION, "cancelled");
+    for (int tries = 0; tries < 600 && cache.size() > 1; tries++) {
+      Thread.sleep(50);
+    }
+
+    assertEquals(cache.keySet(), Set.of("77|1|0"));
   }
 
   @Test

@@ -5,6 +5,7 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.config.PlanError;
+import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.protocol.JoinHint;
 import io.pinotsorted.multistage.protocol.SortedJoinNode;
 import java.util.List;
@@ -44,6 +45,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       throw Signature.on(e, context.getOpChainMetadata());
     }
     refuseUnheededHint(node, context.getOpChainMetadata());
+    MailboxCaches.dropIfCancelled(context);
     return stock.createJoinOperator(context, left, leftNode, right, rightNode, node);
   }
 
@@ -56,6 +58,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       PlanNode rightNode,
       EnrichedJoinNode node) {
     refuseUnheededHint(node, context.getOpChainMetadata());
+    MailboxCaches.dropIfCancelled(context);
     return stock.createEnrichedJoinOperator(context, left, leftNode, right, rightNode, node);
   }
 

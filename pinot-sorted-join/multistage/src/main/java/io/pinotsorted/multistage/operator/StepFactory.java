@@ -45,6 +45,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MultiStageOperator input,
       PlanNode inputNode,
       AggregateNode node) {
+    MailboxCaches.dropIfCancelled(context);
     MultiStageOperator operator = stock.createAggregateOperator(context, input, inputNode, node);
     if (Exactness.isRequired(context.getOpChainMetadata())
         && operator instanceof AggregateOperator
@@ -128,6 +129,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
               groups)
           : input;
     }
+    MailboxCaches.dropIfCancelled(context);
     return stock.createWindowAggregateOperator(context, input, inputNode, node);
   }
 }
