@@ -2,11 +2,11 @@ package io.pinotsorted.bench.cases;
 
 import io.pinotsorted.bench.data.BenchTable;
 import io.pinotsorted.bench.data.GroupTable;
+import io.pinotsorted.bench.data.SweepTable;
 import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -16,6 +16,7 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
   private static final String NO_TRIMMING =
       "SET minServerGroupTrimSize = 0; SET minBrokerGroupTrimSize = 0; ";
   private static final int BRANCHES = 200;
+  private static final int BRANCH_ROWS = 20_000;
   private static final String BY_USER =
       "SELECT user_id, COUNT(*), SUM(amount) FROM clicks GROUP BY user_id ";
 
@@ -57,16 +58,14 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
         planningUnions());
   }
 
-  /** Each branch adds a level of groups, on keys that are not stored in order. */
+  /** Each branch adds a level of groups. With a filter on each, Pinot itself runs out of heap. */
   private ClusterCase planningUnions() {
     String branches =
-        IntStream.range(0, BRANCHES)
-            .mapToObj("SELECT ts FROM clicks WHERE amount > %d"::formatted)
-            .collect(Collectors.joining(" UNION "));
+        String.join(" UNION ", Collections.nCopies(BRANCHES, "SELECT id FROM scattered"));
     return catalogue
         .query(
-            "plan-unions/" + rows,
-            List.of(GroupTable.CLICKS.of(rows)),
+            "plan-unions/" + BRANCH_ROWS,
+            List.of(SweepTable.scattered(BRANCH_ROWS)),
             "EXPLAIN IMPLEMENTATION PLAN FOR " + branches)
         .rewriting(Contestant.ON, ClusterCatalogue.AUTO::concat)
         .without(Contestant.DUCKDB)

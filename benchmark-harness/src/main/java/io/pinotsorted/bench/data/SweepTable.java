@@ -48,6 +48,11 @@ public record SweepTable(
             table -> table.asDimension("region")));
   }
 
+  /** On one server, with an {@code id} that is out of order. */
+  public static Dataset scattered(int rows) {
+    return small("scattered", "id", DataType.LONG, rows, n -> n * 7_919L % rows, rows, table -> {});
+  }
+
   private static Dataset copy(String name, Dataset source, Consumer<Table> setUp) {
     return new SweepTable(
         name,

@@ -126,7 +126,9 @@ public final class PlanRewrite {
       report.setDeadline(thread.getExecutionContext().getActiveDeadlineMs());
     }
     try {
-      return apply(root, context, inputs, report);
+      return DeepPlans.withStackFor(
+          context.getDispatchablePlanStageRootMap().size(),
+          () -> apply(root, context, inputs, report));
     } catch (RuntimeException e) {
       throw Signature.on(e, options);
     }
