@@ -25,8 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Every case of {@code --cluster}, with its answer worked out by plain loops or by DuckDB. */
 public final class ClusterCatalogue {
-  /** The cases of a quick run. A small table fits in any buffer, so no receiver is slow for it. */
-  public static final String QUICK = "^(?!" + SlowReceiver.NAME + "/|" + AutoSweep.PREFIX + ")";
+  /**
+   * The cases of a quick run. A small table fits in any buffer, so no receiver is slow for it, and
+   * planning takes as long at any scale.
+   */
+  public static final String QUICK =
+      "^(?!" + SlowReceiver.NAME + "/|plan-|" + AutoSweep.PREFIX + ")";
 
   static final String AUTO = "SET sortedExecution = 'AUTO'; ";
 
