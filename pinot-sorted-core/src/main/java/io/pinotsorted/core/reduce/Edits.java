@@ -62,7 +62,9 @@ final class Edits {
                   .map(CalciteSqlParser::removeOrderByFunctions))
           .filter(
               it ->
-                  it.isSetFunctionCall() && hasOneValue(it) && !query.getGroupByList().contains(it))
+                  it.isSetFunctionCall()
+                      && hasOneValue(it)
+                      && !requireNonNull(query.getGroupByList()).contains(it))
           .distinct()
           .toList()
           .forEach(query::addToGroupByList);
@@ -150,7 +152,8 @@ final class Edits {
       return true;
     }
     List<Expression> arguments = ListUtils.emptyIfNull(call.getOperands());
-    FunctionInfo scalar = FunctionRegistry.lookupFunctionInfo(call.getOperator(), arguments.size());
+    FunctionInfo scalar =
+        FunctionRegistry.lookupFunctionInfo(requireNonNull(call.getOperator()), arguments.size());
     return (scalar == null
             || (scalar.isDeterministic() && !scalar.getMethod().getReturnType().isArray()))
         && arguments.stream().allMatch(Edits::hasOneValue);
