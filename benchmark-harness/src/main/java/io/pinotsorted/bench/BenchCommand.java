@@ -132,7 +132,7 @@ public final class BenchCommand implements Callable<Integer> {
         for (Dataset dataset : benchCase.datasets()) {
           if (contestant.isDuckDb()) {
             cache.duckDb(dataset);
-          } else if (options.cluster) {
+          } else if (options.cluster && contestant != Contestant.FLOOR) {
             onCluster.add(dataset);
           } else {
             cache.segments(dataset);

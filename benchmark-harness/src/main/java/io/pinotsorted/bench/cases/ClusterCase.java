@@ -3,6 +3,7 @@ package io.pinotsorted.bench.cases;
 import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.engine.LoadedTable;
 import io.pinotsorted.bench.engine.Query;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -37,6 +38,7 @@ final class ClusterCase implements BenchCase {
   private final Map<Contestant, String> sql = new EnumMap<>(Contestant.class);
   private @Nullable Supplier<RightRows> oracle;
   private Observer observer = (chosen, engines) -> List.of();
+  private @Nullable Function<List<LoadedTable>, List<Object[]>> floor;
   private boolean timed = true;
   private boolean sweeps;
   private boolean mustMerge = true;
@@ -60,6 +62,13 @@ final class ClusterCase implements BenchCase {
   /** For those that would take minutes. */
   ClusterCase without(Contestant... contestants) {
     List.of(contestants).forEach(sql::remove);
+    return this;
+  }
+
+  /** Races a bare loop too, on the same segments in this process. */
+  ClusterCase withFloor(Function<List<LoadedTable>, List<Object[]>> loop) {
+    floor = loop;
+    sql.put(Contestant.FLOOR, "");
     return this;
   }
 
@@ -172,6 +181,14 @@ final class ClusterCase implements BenchCase {
 
   @Override
   public Query prepare(Contestant contestant, Engines engines) throws Exception {
+    Function<List<LoadedTable>, List<Object[]>> loop = floor;
+    if (contestant == Contestant.FLOOR && loop != null) {
+      List<LoadedTable> tables = new ArrayList<>();
+      for (Dataset dataset : datasets) {
+        tables.add(engines.segments(dataset));
+      }
+      return sink -> sink.accept(new ArrayList<>(loop.apply(tables)));
+    }
     return contestant.isDuckDb()
         ? engines.duckDb().prepareOnEachRun(sql(contestant))
         : engines.onCluster(sql(contestant));

@@ -10,6 +10,7 @@ import static io.pinotsorted.bench.data.BenchTable.TRANSFERS;
 import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
+import io.pinotsorted.bench.floor.Floors;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +27,10 @@ record FullTableJoins(ClusterCatalogue catalogue, int rows) {
   Stream<BenchCase> all() {
     String lot = "lot = " + rows / 6_000;
     return Stream.of(
-        byId("whole", TOTALS + JOINED).aimingAt(7),
+        byId("whole", TOTALS + JOINED).withFloor(Floors::wholeJoin).aimingAt(7),
+        byId("whole-16-workers", TOTALS + JOINED)
+            .rewriting(Contestant.ON, "SET stageParallelism = 8; "::concat)
+            .without(Contestant.STOCK),
         byId(
                 "whole-grouped",
                 "a.region, b.region, "

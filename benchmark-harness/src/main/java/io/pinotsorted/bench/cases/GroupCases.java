@@ -5,6 +5,7 @@ import io.pinotsorted.bench.data.GroupTable;
 import io.pinotsorted.bench.data.SweepTable;
 import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.floor.Floors;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
         multiStage("users-page", BY_USER + "ORDER BY user_id LIMIT 50 OFFSET 2000").aimingAt(50),
         multiStage("users-having", BY_USER + "HAVING COUNT(*) > 16 ORDER BY user_id").aimingAt(8),
         multiStage("top-users", BY_USER + "ORDER BY SUM(amount) DESC, user_id LIMIT 10")
+            .withFloor(Floors::topGroups)
             .aimingAt(6),
         multiStage(
                 "distinct-users",

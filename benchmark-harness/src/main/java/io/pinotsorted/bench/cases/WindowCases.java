@@ -3,6 +3,7 @@ package io.pinotsorted.bench.cases;
 import io.pinotsorted.bench.data.BenchTable;
 import io.pinotsorted.bench.data.GroupTable;
 import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.bench.floor.Floors;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,6 +18,7 @@ record WindowCases(ClusterCatalogue catalogue, int rows) {
                 GroupTable.CLICKS,
                 "SELECT COUNT(*), SUM(amount) FROM (SELECT amount,"
                     + " ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY ts DESC) n FROM clicks) WHERE n = 1")
+            .withFloor(Floors::latestRows)
             .aimingAt(5),
         window(
                 "session-starts",

@@ -8,8 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A query to a cluster's broker, and the probes of the servers that run it. */
-public record BrokerQuery(Broker broker, Probes servers, String sql) implements Query {
+/** A query to a cluster's broker, and the probes of its servers and of all its nodes. */
+public record BrokerQuery(Broker broker, Probes servers, Probes nodes, String sql)
+    implements Query {
   /** A query with this setting goes to that engine's endpoint. */
   public static final String SINGLE_STAGE = "SET useMultistageEngine = false; ";
 

@@ -8,7 +8,7 @@ public enum Contestant {
   AUTO("AUTO"),
   /** Another release's plan maker, with the mode ON. */
   BASELINE("baseline"),
-  /** Stock Pinot, selecting as many rows with no {@code ORDER BY}. */
+  /** The least that the work could cost: stock Pinot with no {@code ORDER BY}, or a bare loop. */
   FLOOR("floor"),
   /** DuckDB, its chunks turned into rows like Pinot's. */
   DUCKDB("DuckDB"),

@@ -142,7 +142,10 @@ public final class Engines implements AutoCloseable {
   public BrokerQuery onCluster(String sql) {
     LocalCluster started = Objects.requireNonNull(cluster, "No cluster was started");
     return new BrokerQuery(
-        started.broker().allowing(Rerun.EXACT), new Probes(started.servers()), sql);
+        started.broker().allowing(Rerun.EXACT),
+        new Probes(started.servers()),
+        new Probes(started.nodes()),
+        sql);
   }
 
   public DuckDb duckDb() throws Exception {

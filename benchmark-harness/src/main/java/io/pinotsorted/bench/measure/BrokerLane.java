@@ -57,13 +57,17 @@ final class BrokerLane extends Lane {
   @Override
   void warmUp(Pace pace) throws Exception {
     long mergesBefore = merges();
-    repeat(pace.warmUpSeconds() * 1000);
+    timeOneRun();
+    repeatWhileCompiling(pace, 0);
 
     if (mustMerge && merges() == mergesBefore) {
       throw new IllegalStateException("No server merged anything");
     }
-    wallMillis.clear();
-    cpuMillis = 0;
+  }
+
+  @Override
+  long compileMillis() throws IOException {
+    return query.nodes().compileMillis();
   }
 
   private long merges() throws IOException {

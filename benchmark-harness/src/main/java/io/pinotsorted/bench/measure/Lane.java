@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One contestant's runs of one case. What is timed, and whose CPU counts, depends on the place. */
 abstract class Lane {
+  private static final double SHORTEST_SLICE_MILLIS = 100;
+  private static final double IDLE_JIT_SHARE = 0.05;
+  private static final int QUIET_SLICES = 2;
+
   final DoubleList wallMillis = new DoubleArrayList();
   private double timedMillis;
   private @Nullable String fault;
@@ -20,6 +24,25 @@ abstract class Lane {
 
   /** The untimed run, if the place has one, that comes before anyone's warm-up. */
   abstract void check() throws Exception;
+
+  /** How long the JIT compilers of every process that runs it have worked. */
+  abstract long compileMillis() throws Exception;
+
+  /** Runs until the compilers rest, or {@code spentMillis} and this have used up the warm-up. */
+  final void repeatWhileCompiling(Pace pace, double spentMillis) throws Exception {
+    long start = System.nanoTime();
+    // A compilation counts only once it ends, so one quiet slice proves little.
+    for (int quiet = 0;
+        quiet < QUIET_SLICES && spentMillis + millisSince(start) < pace.warmUpSeconds() * 1000; ) {
+      long sliceStart = System.nanoTime();
+      long compiledBefore = compileMillis();
+      do {
+        timeOneRun();
+      } while (millisSince(sliceStart) < Math.max(SHORTEST_SLICE_MILLIS, 2.0 * pace.turnMillis()));
+      double compiled = (double) compileMillis() - compiledBefore;
+      quiet = compiled > millisSince(sliceStart) * IDLE_JIT_SHARE ? 0 : quiet + 1;
+    }
+  }
 
   abstract void warmUp(Pace pace) throws Exception;
 

@@ -6,7 +6,6 @@ import io.pinotsorted.bench.report.Figures;
 import io.pinotsorted.bench.report.Spread;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.doubles.DoubleList;
-import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,10 +16,6 @@ import java.util.function.Supplier;
 
 /** Runs in this process. With several clients, a run lasts until all have finished. */
 final class LocalLane extends Lane {
-  private static final CompilationMXBean JIT = ManagementFactory.getCompilationMXBean();
-  private static final double WARM_UP_SLICE_MILLIS = 100;
-  private static final double IDLE_JIT_SHARE = 0.05;
-
   private final List<Query> clients;
   private final ExecutorService clientThreads;
   private final Supplier<AnswerCheck> checks;
@@ -43,20 +38,16 @@ final class LocalLane extends Lane {
     checkMillis = millisSince(start);
   }
 
-  /** Runs until the compiler rests. A query that outlasts the warm-up was warmed by its check. */
+  /** A query that outlasts the warm-up was warmed by its check. */
   @Override
   void warmUp(Pace pace) throws Exception {
-    long start = System.nanoTime();
-    boolean compiling = true;
-    while (compiling && checkMillis + millisSince(start) < pace.warmUpSeconds() * 1000) {
-      long sliceStart = System.nanoTime();
-      long compiledBefore = JIT.getTotalCompilationTime();
-      do {
-        run(clients, clientThreads, TimedSink::new);
-      } while (millisSince(sliceStart) < WARM_UP_SLICE_MILLIS);
-      double compiled = (double) JIT.getTotalCompilationTime() - compiledBefore;
-      compiling = compiled > millisSince(sliceStart) * IDLE_JIT_SHARE;
-    }
+    repeatWhileCompiling(pace, checkMillis);
+    firstRowMillis.clear();
+  }
+
+  @Override
+  long compileMillis() {
+    return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
   }
 
   @Override

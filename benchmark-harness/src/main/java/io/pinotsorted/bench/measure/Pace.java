@@ -6,7 +6,7 @@ package io.pinotsorted.bench.measure;
  * @param rounds how many turns each contestant gets
  * @param turnMillis a turn repeats the query until this has passed, and runs it at least once
  * @param maxSeconds a contestant whose turns have taken this long sits out the other rounds
- * @param warmUpSeconds the longest warm-up in this process, and that of each plan on a cluster
+ * @param warmUpSeconds the longest that a contestant waits for the JIT compilers to rest
  * @param reversing whether every other round is in reverse order
  */
 public record Pace(

@@ -12,9 +12,11 @@ import io.pinotsorted.bench.data.Layout;
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
 
 /** The project's targets, each judged by a ratio of medians from one run. */
 final class Targets {
@@ -25,6 +27,21 @@ final class Targets {
   private static final double BASELINE_RATIO = 1.1;
   private static final String SPILLED = "-spilled/";
   private static final int SPILL_RATIO = 5;
+  private static final String MANY_WORKERS = "-16-workers/";
+  private static final int FLOOR_CPU_RATIO = 3;
+  private static final Map<String, Double> TIMES_DUCKDB =
+      Map.ofEntries(
+          Map.entry("whole", 1.0),
+          Map.entry("whole-grouped", 1.0),
+          Map.entry("unmatched", 1.0),
+          Map.entry("except", 1.0),
+          Map.entry("latest-rows", 1.0),
+          Map.entry("session-starts", 1.0),
+          Map.entry("asof", 0.7),
+          Map.entry("not-exists", 0.7),
+          Map.entry("users-having", 1.5),
+          Map.entry("top-users", 1.5),
+          Map.entry("device-lag", 1.5));
 
   private final Results results;
   private final List<Verdict> verdicts = new ArrayList<>();
@@ -41,7 +58,11 @@ final class Targets {
           .forEach(it -> targets.faster(it.name(), STOCK, it.speedUpTarget()));
       results.cases().stream()
           .filter(it -> it.name().contains(SPILLED))
-          .forEach(targets::nearItsTimeInMemory);
+          .forEach(
+              it ->
+                  targets.nearItsTwin(
+                      it, SPILLED, Figures::wallMs, SPILL_RATIO, "its time in memory"));
+      results.cases().forEach(targets::judgeRanges);
       List<CaseResult> swept =
           results.cases().stream().filter(it -> it.name().startsWith(AutoSweep.PREFIX)).toList();
       if (!swept.isEmpty()) {
@@ -51,6 +72,28 @@ final class Targets {
       targets.judgeSelections();
     }
     return targets.verdicts;
+  }
+
+  private void judgeRanges(CaseResult result) {
+    String name = result.name();
+    String kind = StringUtils.substringBefore(name, "/");
+    // Beside its full size, a case may have a smaller one that only shows growth.
+    boolean largest =
+        results.cases().stream()
+            .filter(it -> it.name().startsWith(kind + "/"))
+            .reduce((a, b) -> b)
+            .equals(Optional.of(result));
+    Double times = TIMES_DUCKDB.get(kind);
+    if (times != null && largest) {
+      near(name, DUCKDB, times);
+    }
+    if (result.outcome(FLOOR).isPresent()) {
+      String target = "%s: servers' CPU within %sx of the floor's".formatted(name, FLOOR_CPU_RATIO);
+      ratio(target, name, ON, FLOOR, Figures::cpuMs, measured -> measured <= FLOOR_CPU_RATIO);
+    }
+    if (name.contains(MANY_WORKERS)) {
+      nearItsTwin(result, MANY_WORKERS, Figures::cpuMs, 1.5, "its CPU on two workers");
+    }
   }
 
   private void judgeSelections() {
@@ -94,19 +137,27 @@ final class Targets {
     ratio(target, name, ON, rival, Figures::wallMs, measured -> measured <= times);
   }
 
-  private void nearItsTimeInMemory(CaseResult spilled) {
-    String target = "%s: within %sx of its time in memory".formatted(spilled.name(), SPILL_RATIO);
+  /** Against the case whose name lacks {@code suffix}. */
+  private void nearItsTwin(
+      CaseResult result,
+      String suffix,
+      Function<Figures, Spread> measure,
+      double times,
+      String what) {
+    String target = "%s: within %sx of %s".formatted(result.name(), Units.number(times), what);
+    Function<CaseResult, Optional<Double>> median =
+        it -> it.figures(ON).map(measure).map(Spread::median);
     Optional<Double> ratio =
         results
-            .find(spilled.name().replace(SPILLED, "/"))
-            .filter(inMemory -> inMemory.run().equals(spilled.run()) && !inMemory.faulty(ON))
-            .flatMap(inMemory -> inMemory.millis(ON))
-            .flatMap(inMemory -> spilled.millis(ON).map(millis -> millis / inMemory));
+            .find(result.name().replace(suffix, "/"))
+            .filter(twin -> twin.run().equals(result.run()) && !twin.faulty(ON))
+            .flatMap(median)
+            .flatMap(twin -> median.apply(result).map(own -> own / twin));
     verdicts.add(
-        spilled.faulty(ON)
+        result.faulty(ON)
             ? Verdict.of(target, false, "no right answer")
             : ratio
-                .map(it -> Verdict.of(target, it <= SPILL_RATIO, Units.number(it) + "x"))
+                .map(it -> Verdict.of(target, it <= times, Units.number(it) + "x"))
                 .orElse(Verdict.notRun(target)));
   }
 

@@ -126,6 +126,11 @@ public final class LocalCluster implements Cluster {
   }
 
   /** One log a process. They outlive the cluster. */
+  /** The servers, and the processes that have a broker. */
+  public List<Node> nodes() {
+    return List.copyOf(nodes);
+  }
+
   public Path logs() {
     return logs;
   }

@@ -36,6 +36,11 @@ public record Probes(List<Node> servers) {
     return required("/process", "cpuMillis");
   }
 
+  /** How long their JIT compilers have worked. */
+  public long compileMillis() throws IOException {
+    return required("/process", "compileMillis");
+  }
+
   /** {@code heapBytes} after a full collection, and {@code directBytes}. */
   public Map<String, Long> liveMemory() throws IOException {
     return sum("/memory");

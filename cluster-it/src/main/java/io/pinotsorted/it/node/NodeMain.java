@@ -89,6 +89,8 @@ public final class NodeMain {
       // So that SIGTERM stops a server as it does under pinot-admin.sh.
       Runtime.getRuntime().addShutdownHook(new Thread(starter::stop, "stop-server"));
       NodeProbe.start(Integer.getInteger(PROBE_PORT), starter);
+    } else if (role.equals("broker")) {
+      NodeProbe.start(Integer.getInteger(PROBE_PORT), null);
     }
   }
 }

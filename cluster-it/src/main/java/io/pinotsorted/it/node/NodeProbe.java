@@ -20,22 +20,26 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.apache.pinot.spi.services.ServiceStartable;
 import org.apache.pinot.spi.utils.JsonUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Serves what a server counts, holds and uses, each as one JSON object of numbers. */
+/** Serves what a node counts, holds and uses, each as one JSON object of numbers. */
 final class NodeProbe {
   private static final Pattern PLUGIN_METER = Pattern.compile("pinot\\.server\\.(sorted\\w+)");
 
   private NodeProbe() {}
 
-  static void start(int port, ServiceStartable starter)
+  /** A broker has no {@code server}, and so no holdings. */
+  static void start(int port, @Nullable ServiceStartable server)
       throws IOException, ReflectiveOperationException {
-    HttpServer server =
+    HttpServer http =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
-    serve(server, "/meters", NodeProbe::meters);
-    serve(server, "/holdings", new ServerHoldings(starter)::count);
-    serve(server, "/process", NodeProbe::process);
-    serve(server, "/memory", NodeProbe::liveMemory);
-    server.start();
+    serve(http, "/meters", NodeProbe::meters);
+    if (server != null) {
+      serve(http, "/holdings", new ServerHoldings(server)::count);
+    }
+    serve(http, "/process", NodeProbe::process);
+    serve(http, "/memory", NodeProbe::liveMemory);
+    http.start();
   }
 
   private static void serve(HttpServer server, String path, Callable<Map<String, Long>> values) {
@@ -77,6 +81,8 @@ final class NodeProbe {
         self.pid(),
         "javaVersion",
         (long) Runtime.version().feature(),
+        "compileMillis",
+        ManagementFactory.getCompilationMXBean().getTotalCompilationTime(),
         "cpuMillis",
         self.info().totalCpuDuration().orElse(Duration.ZERO).toMillis());
   }
