@@ -189,7 +189,9 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     BlockFormat format =
         streamer instanceof GrpcResultsBlockStreamer
             ? BlockFormat.DATA_TABLE
-            : streamer instanceof BatchStreamer ? BlockFormat.COLUMNS : BlockFormat.ROWS;
+            : streamer instanceof BatchStreamer own
+                ? (own.takesRanges() ? BlockFormat.RANGES : BlockFormat.COLUMNS)
+                : BlockFormat.ROWS;
     return Plans.streamed(spec, format, pacing.pace(streamer, query));
   }
 

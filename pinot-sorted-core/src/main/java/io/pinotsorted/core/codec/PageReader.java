@@ -1,6 +1,7 @@
 package io.pinotsorted.core.codec;
 
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import java.math.BigDecimal;
@@ -30,73 +31,59 @@ public final class PageReader {
     if (size == 0) {
       return Batch.EMPTY;
     }
-    Vector[] columns = Vector.allocate(storedTypes, size);
-    for (Vector column : columns) {
-      if (column instanceof NumberVector numbers) {
-        readNumbers(numbers);
-      } else {
-        for (int row = 0; row < size; row++) {
-          byte code = buffer.get();
-          column.set(row, code == ValueTag.REPEAT ? column.get(buffer.getInt()) : readValue(code));
-        }
-      }
-    }
-    return new Batch(columns, size);
+    return readRows(storedTypes, size, 0, size);
   }
 
   /** One row of a page that has columns. It makes no object for the text of the others. */
   public Batch readRow(ColumnDataType[] storedTypes, int row) {
-    int size = readLength();
-    Vector[] columns = Vector.allocate(storedTypes, 1);
-    for (Vector column : columns) {
-      if (column instanceof NumberVector numbers) {
-        readNumber(numbers, row, size);
-      } else {
-        int start = buffer.position();
-        skipValues(row);
-        int found = row;
-        if (buffer.get(buffer.position()) == ValueTag.REPEAT) {
-          found = buffer.getInt(buffer.position() + 1);
-          buffer.position(start);
-          skipValues(found);
-        }
-        column.set(0, readValue(buffer.get()));
-        skipValues(size - found - 1);
-      }
-    }
-    return new Batch(columns, 1);
+    return readRows(storedTypes, readLength(), row, 1);
   }
 
   @Nullable Object[] readHeader() {
     return readValues(Object[]::new);
   }
 
-  private void readNumbers(NumberVector numbers) {
-    long[] values = numbers.values();
-    if (numbers.storedType() == ColumnDataType.INT) {
-      int[] ints = new int[values.length];
-      elements(ints.length, Integer.BYTES).asIntBuffer().get(ints);
-      for (int row = 0; row < ints.length; row++) {
-        values[row] = ints[row];
-      }
-    } else {
-      elements(values.length, Long.BYTES).asLongBuffer().get(values);
+  /** Either all of a page's rows, or one. */
+  private Batch readRows(ColumnDataType[] storedTypes, int size, int from, int count) {
+    Vector[] columns = new Vector[storedTypes.length];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] =
+          Vector.isPrimitive(storedTypes[i])
+              ? readNumbers(storedTypes[i], size, from, count)
+              : readObjects(storedTypes[i], size, from, count);
     }
-    for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
-      numbers.setNull(buffer.getInt());
-    }
+    return new Batch(columns, count);
   }
 
-  private void readNumber(NumberVector into, int row, int size) {
-    int width = into.storedType() == ColumnDataType.INT ? Integer.BYTES : Long.BYTES;
-    int at = buffer.position() + row * width;
-    into.values()[0] = width == Integer.BYTES ? buffer.getInt(at) : buffer.getLong(at);
-    buffer.position(buffer.position() + size * width);
+  private Vector readNumbers(ColumnDataType type, int size, int from, int count) {
+    NumberVector numbers = new NumberVector(type, count);
+    PackedLongs.read(buffer, size, from, numbers.values());
     for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
-      if (buffer.getInt() == row) {
-        into.setNull(0);
+      int row = buffer.getInt() - from;
+      if (row >= 0 && row < count) {
+        numbers.setNull(row);
       }
     }
+    return numbers;
+  }
+
+  private Vector readObjects(ColumnDataType type, int size, int from, int count) {
+    int numValues = readLength();
+    long[] ids = new long[numValues < size ? count : 0];
+    if (numValues < size) {
+      PackedLongs.read(buffer, size, from, ids);
+    }
+    int first = count == size ? 0 : numValues < size ? (int) ids[0] : from;
+    Vector values = Vector.allocate(type, count == size ? numValues : 1);
+    skipValues(first);
+    for (int i = 0; i < values.capacity(); i++) {
+      values.set(i, readValue(buffer.get()));
+    }
+    skipValues(numValues - first - values.capacity());
+    return values.capacity() == count
+        ? values
+        : DictionaryVector.of(
+            values, new NumberVector(ColumnDataType.INT, ids).toInts(0, count), false);
   }
 
   private void skipValues(int count) {
@@ -106,8 +93,6 @@ public final class PageReader {
         int width = buffer.get() != 0 ? Character.BYTES : 1;
         int length = buffer.getInt();
         buffer.position(buffer.position() + length * width);
-      } else if (code == ValueTag.REPEAT) {
-        buffer.getInt();
       } else {
         readValue(code);
       }

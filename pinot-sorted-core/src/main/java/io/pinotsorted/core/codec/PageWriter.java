@@ -1,20 +1,22 @@
 package io.pinotsorted.core.codec;
 
+import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
-import it.unimi.dsi.fastutil.Hash;
-import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Reference2IntOpenHashMap;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -27,95 +29,90 @@ public final class PageWriter {
   /** From so many rows on, text that repeats is written once. */
   private static final int ROWS_FOR_REPEATS = 256;
 
-  private static final int MOST_REPEATED_VALUES = 4096;
+  /** If nearly all of so many texts differ, the rest are not hashed. */
+  private static final int SAMPLED_TEXTS = 4096;
 
   private static final int LARGEST_FIXED_VALUE = 1 + Long.BYTES;
-
-  /** The first row of each large value of the column being written. */
-  private final Reference2IntOpenHashMap<Object> largeValues = new Reference2IntOpenHashMap<>(0);
 
   private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
 
   /** The page is the buffer's array up to its limit, until the next call. */
   public ByteBuffer write(Batch batch, int from, int to) {
     buffer.clear();
-    return writeRows(batch, from, to);
+    return writeRows(batch.slice(from, to));
   }
 
   /** A page that starts with some single values. */
   ByteBuffer write(@Nullable Object[] header, Batch batch) {
     buffer.clear();
-    room(Math.addExact(buffer.capacity(), Long.BYTES * batch.size() * batch.width()));
+    room(Math.addExact(buffer.capacity(), Short.BYTES * batch.size() * batch.width()));
     writeValues(header);
-    return writeRows(batch, 0, batch.size());
+    return writeRows(batch);
   }
 
-  private ByteBuffer writeRows(Batch batch, int from, int to) {
-    room(Integer.BYTES).putInt(to - from);
-    for (int column = 0; column < batch.width() && from < to; column++) {
-      Vector values = batch.column(column);
-      largeValues.clear();
-      if (values instanceof NumberVector numbers) {
-        writeNumbers(numbers, from, to);
-      } else if (values.storedType() == ColumnDataType.STRING && to - from >= ROWS_FOR_REPEATS) {
-        writeRepeating(values, from, to);
+  private ByteBuffer writeRows(Batch batch) {
+    room(Integer.BYTES).putInt(batch.size());
+    for (int column = 0; column < batch.width() && !batch.isEmpty(); column++) {
+      if (batch.column(column) instanceof NumberVector numbers) {
+        writeNumbers(numbers, batch.size());
       } else {
-        for (int row = from; row < to; row++) {
-          writeCell(values.get(row), row - from);
-        }
+        writeObjects(batch.project(new int[] {column}));
       }
     }
     return buffer.flip();
   }
 
-  /** A value that was seen before is written as the row that has it. */
-  private void writeRepeating(Vector values, int from, int to) {
-    Object2IntOpenHashMap<@Nullable Object> firstRows =
-        new Object2IntOpenHashMap<>(
-            Math.min(to - from, MOST_REPEATED_VALUES), Hash.FAST_LOAD_FACTOR);
-    firstRows.defaultReturnValue(-1);
-    for (int row = from; row < to; row++) {
-      Object value = values.get(row);
-      int first =
-          firstRows.size() < MOST_REPEATED_VALUES ? firstRows.putIfAbsent(value, row - from) : -1;
-      if (first < 0) {
-        writeCell(value, row - from);
-      } else {
-        writeRepeat(first);
-      }
+  /** How many values follow; if that is fewer than the rows, each row's id; and then the values. */
+  private void writeObjects(Batch column) {
+    int[] ids = textRepeats(column) ? new KeyTable(1).add(column) : idsOfLargeValues(column);
+    int[] firstRows = KeyTable.firstRows(ids, 0, NumberUtils.max(ids) + 1);
+    room(Integer.BYTES).putInt(firstRows.length);
+    if (firstRows.length < ids.length) {
+      PackedLongs.write(Arrays.stream(ids).asLongStream().toArray(), ids.length, this::room);
     }
+    Vector values = column.column(0);
+    for (int row : firstRows) {
+      writeTagged(values.get(row));
+    }
+  }
+
+  private static boolean textRepeats(Batch column) {
+    if (column.column(0).storedType() != ColumnDataType.STRING
+        || column.size() < ROWS_FOR_REPEATS) {
+      return false;
+    }
+    if (column.column(0) instanceof DictionaryVector || column.size() <= SAMPLED_TEXTS) {
+      return true;
+    }
+    KeyTable sample = new KeyTable(1);
+    sample.add(column.slice(0, SAMPLED_TEXTS));
+    return sample.size() < SAMPLED_TEXTS - SAMPLED_TEXTS / 16;
   }
 
   /** A large value that rows share is written once, as it was counted once. */
-  private void writeCell(@Nullable Object value, int row) {
-    int first =
-        ValueSize.of(value) < ValueTally.LARGE
-            ? row
-            : largeValues.computeIfAbsent(value, it -> row);
-    if (first == row) {
-      writeTagged(value);
-    } else {
-      writeRepeat(first);
+  private static int[] idsOfLargeValues(Batch column) {
+    Reference2IntOpenHashMap<Object> large = new Reference2IntOpenHashMap<>(0);
+    Vector values = column.column(0);
+    int[] ids = new int[column.size()];
+    for (int row = 0, count = 0; row < ids.length; row++) {
+      Object value = values.get(row);
+      int next = count;
+      ids[row] =
+          ValueSize.of(value) < ValueTally.LARGE ? next : large.computeIfAbsent(value, it -> next);
+      count += ids[row] == next ? 1 : 0;
     }
-  }
-
-  private void writeRepeat(int firstRow) {
-    room(LARGEST_FIXED_VALUE).put(ValueTag.REPEAT).putInt(firstRow);
+    return ids;
   }
 
   /** The values, then how many are null, then which. */
-  private void writeNumbers(NumberVector numbers, int from, int to) {
-    if (numbers.storedType() == ColumnDataType.INT) {
-      elements(to - from, Integer.BYTES).asIntBuffer().put(numbers.toInts(from, to));
-    } else {
-      elements(to - from, Long.BYTES).asLongBuffer().put(numbers.values(), from, to - from);
-    }
+  private void writeNumbers(NumberVector numbers, int count) {
+    PackedLongs.write(numbers.values(), count, this::room);
     int countAt = room(Integer.BYTES).position();
     buffer.putInt(0);
     int nulls = 0;
-    for (int row = from; row < to && numbers.mayHoldNulls(); row++) {
+    for (int row = 0; row < count && numbers.mayHoldNulls(); row++) {
       if (numbers.isNull(row)) {
-        room(Integer.BYTES).putInt(row - from);
+        room(Integer.BYTES).putInt(row);
         nulls++;
       }
     }

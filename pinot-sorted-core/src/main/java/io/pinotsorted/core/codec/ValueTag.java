@@ -33,9 +33,6 @@ public enum ValueTag {
   LIST(List.class),
   MAP(Map.class);
 
-  /** In place of a tag: the value is that of an earlier row, whose number follows. */
-  static final byte REPEAT = -1;
-
   private static final List<ValueTag> ALL = List.of(values());
 
   private final Class<?> type;

@@ -3,6 +3,7 @@ package io.pinotsorted.core.exchange;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
+import io.pinotsorted.core.range.RangeUnion;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
@@ -58,12 +59,13 @@ public final class Inbox {
     if (order.isNone()) {
       return read(senders, order);
     }
-    return new StreamMerge(
+    List<RemoteStream> streams =
         senders.stream()
             .map(it -> new RemoteStream(read(List.of(it), order), it::keepOnly, it.awaitsKeys()))
-            .toList(),
-        order,
-        workspace);
+            .toList();
+    return order.isRanged()
+        ? new RangeUnion(streams, order)
+        : new StreamMerge(streams, order, workspace);
   }
 
   /** Stops every sender, and waits until each has finished, as for its closing statistics. */

@@ -7,6 +7,7 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -26,11 +27,25 @@ import org.jspecify.annotations.Nullable;
  *           ◄─ "read two more", "only these keys", "no more" ─
  * </pre>
  *
- * <p>It holds one batch. A lane that gets none of a batch's rows is sent its bound: a merge needs
- * the next row of every sender, and would otherwise wait for the end of one whose keys all hash
- * elsewhere. One thread calls {@link #next}, and any may speak for a receiver.
+ * <p>It holds one batch, or gathers a few large ones so that no message is small. A lane that gets
+ * none of a batch's rows is sent its bound: a merge needs the next row of every sender, and would
+ * otherwise wait for the end of one whose keys all hash elsewhere. One thread calls {@link #next},
+ * and any may speak for a receiver.
  */
 public final class Outbox {
+  /** Fewer rows do not repay a message, its reply, and the threads that both wake. */
+  private static final int MESSAGE_ROWS = 16_384;
+
+  /** A smaller batch is a sign that the input is slow, so nothing is kept waiting for the next. */
+  private static final int LARGE_BATCH = 1024;
+
+  /**
+   * It gathers no more than this share of the rows that it has sent, for a reader who stops early.
+   */
+  private static final int SHARE_OF_SENT_ROWS = 4;
+
+  private static final int MOST_BATCHES_GATHERED = 2;
+
   private final OrderedStream input;
   private final Routing routing;
   private final Terms terms;
@@ -41,7 +56,14 @@ public final class Outbox {
   private final AtomicBoolean wishesChanged = new AtomicBoolean();
   private final AtomicInteger listening;
   private KeyRanges wanted = KeyRanges.ALL;
+  private final long maxBytes;
+  private final List<Batch[]> gathered = new ArrayList<>();
+  private Key reached = Key.START;
+  private long gatheredRows;
+  private long gatheredBytes;
+  private long rowsSent;
   private boolean started;
+  private boolean inputEnded;
 
   /**
    * How a sender treats its receivers.
@@ -96,6 +118,7 @@ public final class Outbox {
     this.terms = terms;
     this.wait = wait;
     this.memory = new MemoryLease(workspace);
+    this.maxBytes = MOST_BATCHES_GATHERED * workspace.batchBytes();
     this.receivers = Stream.generate(Receiver::new).limit(routing.receivers()).toList();
     this.pending = new Batch[routing.readers().size()];
     this.listening = new AtomicInteger(routing.receivers());
@@ -120,15 +143,18 @@ public final class Outbox {
       if (Stream.of(ready).anyMatch(Objects::nonNull)) {
         return ready;
       }
-      if (!started || holdsRows() || noLaneHasRoom()) {
+      if (!started || holdsRows() || (!inputEnded && noLaneHasRoom())) {
         wait.await();
         continue;
       }
-      Batch batch = input.next();
-      if (batch == null) {
+      if (inputEnded) {
         break;
       }
-      distribute(wanted.keep(batch, input.order()));
+      Batch batch = input.next();
+      inputEnded = batch == null;
+      if (batch == null ? !gathered.isEmpty() : !gather(wanted.keep(batch, input.order()))) {
+        distribute();
+      }
     }
     return null;
   }
@@ -151,14 +177,34 @@ public final class Outbox {
     return !readers.isEmpty() && readers.stream().allMatch(it -> receivers.get(it).stopped.get());
   }
 
-  private void distribute(Batch batch) {
+  /** Returns whether to read on before anything is sent. */
+  private boolean gather(Batch batch) {
+    gathered.add(routing.split(batch));
+    gatheredRows += batch.size();
+    gatheredBytes += batch.bytes();
+    reached = input.order().later(reached, input.order().reachedBy(batch));
     // The parts, and their encoded form.
-    memory.pinOnly(2 * batch.bytes());
-    Key bound = input.order().reachedBy(batch);
-    Batch[] parts = routing.split(batch);
-    for (int lane = 0; lane < parts.length; lane++) {
-      offer(lane, parts[lane].withBound(bound));
+    memory.pinOnly(2 * gatheredBytes);
+    return batch.size() >= LARGE_BATCH
+        && gatheredBytes + batch.bytes() <= maxBytes
+        && gatheredRows + batch.size() / 2
+            < Math.min((long) MESSAGE_ROWS * pending.length, rowsSent / SHARE_OF_SENT_ROWS);
+  }
+
+  private void distribute() {
+    for (int lane = 0; lane < pending.length; lane++) {
+      List<Batch> parts = new ArrayList<>();
+      for (Batch[] split : gathered) {
+        if (!split[lane].isEmpty()) {
+          parts.add(split[lane]);
+        }
+      }
+      offer(lane, (parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts)).withBound(reached));
     }
+    rowsSent += gatheredRows;
+    gatheredRows = 0;
+    gatheredBytes = 0;
+    gathered.clear();
   }
 
   /** A bound that is still waiting for room gives way to whatever comes next. */
@@ -197,7 +243,7 @@ public final class Outbox {
         live.stream().allMatch(it -> it.wish != null)
             || live.stream().anyMatch(it -> it.wish != null && it.wanted().isEndless());
     wanted = live.stream().map(Receiver::wanted).reduce(KeyRanges::or).orElse(wanted);
-    if (!wanted.isAll()) {
+    if (!wanted.isAll() && !inputEnded) {
       input.keepOnly(wanted);
     }
     for (int lane = 0; lane < pending.length; lane++) {

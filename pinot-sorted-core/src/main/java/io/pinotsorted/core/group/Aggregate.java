@@ -74,6 +74,10 @@ public final class Aggregate {
     return Fold.of(type) != null;
   }
 
+  public static boolean areFolded(List<Aggregate> aggregates) {
+    return aggregates.stream().allMatch(it -> it.fold != null);
+  }
+
   public AggregationFunction<Object, ?> function() {
     return function;
   }

@@ -1,5 +1,6 @@
 package io.pinotsorted.core.group;
 
+import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.vector.Vector;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.segment.spi.AggregationFunctionType;
@@ -59,5 +60,53 @@ enum Fold {
   /** The fold that combines this one's results. */
   Fold ofPartials() {
     return this == COUNT ? SUM_OF_LONGS : this;
+  }
+
+  /**
+   * The result for some whole numbers, of which there is one, in the form of a {@link
+   * NumberVector}.
+   */
+  long ofWholeNumbers(long[] values, int from, int to) {
+    return switch (this) {
+      case COUNT -> to - from;
+      case SUM_OF_INTS, SUM_OF_LONGS -> sum(values, from, to);
+      case LEAST_LONG -> least(values, from, to);
+      case GREATEST_LONG -> greatest(values, from, to);
+      case SUM -> KeyPrefix.ofDouble(sumAsDoubles(values, from, to));
+      case LEAST -> KeyPrefix.ofDouble((double) least(values, from, to));
+      case GREATEST -> KeyPrefix.ofDouble((double) greatest(values, from, to));
+    };
+  }
+
+  private static long sum(long[] values, int from, int to) {
+    long sum = 0;
+    for (int row = from; row < to; row++) {
+      sum = ExactSum.add(sum, values[row]);
+    }
+    return sum;
+  }
+
+  private static double sumAsDoubles(long[] values, int from, int to) {
+    double sum = 0;
+    for (int row = from; row < to; row++) {
+      sum += (double) values[row];
+    }
+    return sum;
+  }
+
+  private static long least(long[] values, int from, int to) {
+    long least = Long.MAX_VALUE;
+    for (int row = from; row < to; row++) {
+      least = Math.min(least, values[row]);
+    }
+    return least;
+  }
+
+  private static long greatest(long[] values, int from, int to) {
+    long greatest = Long.MIN_VALUE;
+    for (int row = from; row < to; row++) {
+      greatest = Math.max(greatest, values[row]);
+    }
+    return greatest;
   }
 }

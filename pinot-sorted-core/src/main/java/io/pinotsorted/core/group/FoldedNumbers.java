@@ -28,13 +28,13 @@ final class FoldedNumbers implements Combiner {
   /** Counts each row in its group. */
   void count(int[] groups, int numGroups) {
     growTo(numGroups);
-    for (int from = 0; from < groups.length; ) {
-      int to = from + 1;
-      while (to < groups.length && groups[to] == groups[from]) {
-        to++;
-      }
-      longs[groups[from]] += to - from;
-      from = to;
+    long[] counts = longs;
+    if (numGroups == 1) {
+      counts[0] += groups.length;
+      return;
+    }
+    for (int group : groups) {
+      counts[group]++;
     }
   }
 
@@ -78,13 +78,22 @@ final class FoldedNumbers implements Combiner {
 
   private void addValues(int[] groups, int numGroups, NumberVector values) {
     growTo(numGroups);
+    if (numGroups == 1 && fold.isWhole() && groups.length > 0) {
+      // In a register, as each row would otherwise wait for the store of the one before.
+      seen[0] = true;
+      foldLongs(
+          fold.ofPartials(),
+          new int[1],
+          new long[] {fold.ofWholeNumbers(values.values(), 0, groups.length)});
+      return;
+    }
     if (startsNull) {
       see(groups, values);
     }
     if (fold == Fold.COUNT) {
       count(groups, numGroups);
     } else if (fold.isWhole()) {
-      foldLongs(groups, values.values());
+      foldLongs(fold, groups, values.values());
     } else {
       foldDoubles(groups, values.values(), values.isWhole());
     }
@@ -101,9 +110,9 @@ final class FoldedNumbers implements Combiner {
     }
   }
 
-  private void foldLongs(int[] groups, long[] values) {
+  private void foldLongs(Fold how, int[] groups, long[] values) {
     long[] state = longs;
-    switch (fold) {
+    switch (how) {
       case LEAST_LONG -> {
         for (int row = 0; row < groups.length; row++) {
           state[groups[row]] = Math.min(state[groups[row]], values[row]);

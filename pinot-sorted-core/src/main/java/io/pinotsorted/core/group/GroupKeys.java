@@ -2,10 +2,10 @@ package io.pinotsorted.core.group;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchBuilder;
 import io.pinotsorted.core.vector.Vector;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Numbers the distinct keys from 0, as they first appear. As in Pinot, 1.0 and 1.00 are two. */
 public abstract class GroupKeys {
   private final int numKeys;
-  private final IntArrayList newRows = new IntArrayList();
+
   private @Nullable BatchBuilder keys;
   private int size;
 
@@ -24,24 +24,23 @@ public abstract class GroupKeys {
   /** The group of each row. The keys are the first columns. */
   public final int[] assign(Batch batch) {
     int[] groups = number(batch);
-    newRows.size(batch.size());
-    int[] rows = newRows.elements();
     int before = size;
-    int next = before;
-    for (int row = 0; row < groups.length; row++) {
-      rows[next - before] = row;
-      next += groups[row] == next ? 1 : 0;
-    }
-    size = next;
+    size = sizeAfter(groups);
+    int[] rows = KeyTable.firstRows(groups, before, size);
     if (keys == null) {
       keys = new BatchBuilder(Arrays.copyOf(batch.storedTypes(), numKeys));
     }
-    keys.addAll(batch, rows, size - before);
+    if (rows.length > 0) {
+      keys.addAll(batch.firstColumns(numKeys), rows, rows.length);
+    }
     return groups;
   }
 
   /** A key that is new gets the next number from {@link #size} on. */
   abstract int[] number(Batch batch);
+
+  /** How many keys there are, with those that have just been numbered. */
+  abstract int sizeAfter(int[] groups);
 
   public final int size() {
     return size;

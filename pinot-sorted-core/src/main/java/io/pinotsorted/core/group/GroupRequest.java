@@ -14,9 +14,14 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
  *
  * @param order names every key once, by its position; the segments say what the types are
  * @param limit so many are wanted, and then those that tie with the last on {@code tiedKeys} keys
+ * @param ranged whether ranges of the keys will do. There is then no limit
  */
-public record GroupRequest(List<SortKey> order, long limit, int tiedKeys) {
+public record GroupRequest(List<SortKey> order, long limit, int tiedKeys, boolean ranged) {
   public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  public GroupRequest(List<SortKey> order, long limit, int tiedKeys) {
+    this(order, limit, tiedKeys, false);
+  }
 
   /** The first terms of an {@code ORDER BY}, as far as they are {@code keys}. */
   public static List<SortKey> leadingKeys(

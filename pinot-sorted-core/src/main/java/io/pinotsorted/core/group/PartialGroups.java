@@ -2,6 +2,7 @@ package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
+import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.sort.Demand;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.Batch;
@@ -9,6 +10,7 @@ import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import java.util.List;
 import java.util.function.Consumer;
@@ -70,12 +72,13 @@ public final class PartialGroups extends ForwardingStream {
     super(rows);
     this.source = source;
     this.grouping = grouping;
-    this.order = new KeyOrder(grouping.order().keys().subList(0, rows.order().size()));
+    this.order =
+        new KeyOrder(
+            grouping.order().keys().subList(0, rows.order().size()), rows.order().isRanged());
     this.demand = demand;
     this.workspace = workspace;
-    this.sorted = order.size() == grouping.numKeys();
-    this.folded =
-        grouping.aggregates().stream().allMatch(it -> Aggregate.isFolded(it.function().getType()));
+    this.sorted = !order.isNone() && !order.isRanged() && order.size() == grouping.numKeys();
+    this.folded = Aggregate.areFolded(grouping.aggregates());
     this.heavy = Aggregate.areHeavy(grouping.aggregates());
     this.table =
         new GroupTable(
@@ -88,7 +91,8 @@ public final class PartialGroups extends ForwardingStream {
   /**
    * The partial groups, in the grouping's order.
    *
-   * @param rows in order on as many of the grouping's first keys as its own order has; or on none
+   * @param rows sorted or ranged on as many of the grouping's first keys as its own order has; or
+   *     on none
    * @param demand says how many groups are worth a batch, and must want every one
    */
   public static OrderedStream of(
@@ -97,18 +101,36 @@ public final class PartialGroups extends ForwardingStream {
       Grouping grouping,
       Demand demand,
       Workspace workspace) {
-    PartialGroups groups = new PartialGroups(rows, source, grouping, demand, workspace);
-    if (groups.sorted) {
-      return groups;
+    boolean inRanges = rows.order().isRanged() && Aggregate.areFolded(grouping.aggregates());
+    PartialGroups groups =
+        new PartialGroups(
+            inRanges ? rows : RangeSort.ensure(rows, rows.order().sorted(), workspace),
+            source,
+            grouping,
+            demand,
+            workspace);
+    if (groups.sorted || inRanges) {
+      return RangeSort.ensure(groups, grouping.order(), workspace);
     }
-    OrderedStream inOrder = new SortStream(groups, grouping.order(), demand, workspace);
+    KeyOrder order = grouping.order().sorted();
+    OrderedStream inOrder = new SortStream(groups, order, demand, workspace);
     if (!groups.heavy) {
       return inOrder;
     }
-    StreamMerge both =
-        new StreamMerge(List.of(inOrder), grouping.order(), workspace, demand::batchRows);
+    StreamMerge both = new StreamMerge(List.of(inOrder), order, workspace, demand::batchRows);
     groups.restReader = both::add;
     return both;
+  }
+
+  /** The partial groups in no order, with no sort. Every aggregate must be a fold. */
+  public static OrderedStream unordered(
+      OrderedStream rows, GroupSource source, Grouping grouping, Workspace workspace) {
+    return new PartialGroups(
+        MappedStream.in(KeyOrder.NONE, rows),
+        source,
+        grouping,
+        Demand.allRows(workspace.settings().blockSize()),
+        workspace);
   }
 
   @Override
@@ -177,7 +199,9 @@ public final class PartialGroups extends ForwardingStream {
       reached = order.keyAt(keyColumns, 0);
       return;
     }
-    firstKey = table.size() == 0 ? order.keyAt(keyColumns, 0) : firstKey;
+    if (table.size() == 0) {
+      firstKey = order.isRanged() ? reached : order.keyAt(keyColumns, 0);
+    }
     int count =
         table.add(
             rows.slice(0, keyColumns.size()),
@@ -186,7 +210,9 @@ public final class PartialGroups extends ForwardingStream {
             sorted && !folded ? workspace.batchBytes() : Long.MAX_VALUE);
     pendingUsed += count;
     rowBytes += heavy ? count * (pending.bytes() / pending.size() + SORTED_ROW_BYTES) : 0;
-    reached = order.keyAt(keyColumns, Math.min(count, keyColumns.size() - 1));
+    if (!order.isRanged()) {
+      reached = order.keyAt(keyColumns, Math.min(count, keyColumns.size() - 1));
+    }
     // The keys of refused rows are found again, so it does not look far past the last refusal.
     long likely = count < keyColumns.size() ? 2L * count : (long) GROWTH * rowsAtOnce;
     long fit = workspace.batchBytes() / Math.max(1, table.bytesPerRow());
@@ -214,7 +240,8 @@ public final class PartialGroups extends ForwardingStream {
         new KeyedRows(pending.slice(pendingUsed, pending.size()), input, source, order);
     pending = Batch.EMPTY;
     return new PartialGroups(
-        new SortStream(rest, grouping.order(), Demand.allRows(SORTED_ROWS_AT_ONCE), workspace),
+        new SortStream(
+            rest, grouping.order().sorted(), Demand.allRows(SORTED_ROWS_AT_ONCE), workspace),
         rest.asSource(grouping.numKeys()),
         grouping,
         demand,

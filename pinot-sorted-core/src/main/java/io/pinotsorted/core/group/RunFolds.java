@@ -1,10 +1,12 @@
 package io.pinotsorted.core.group;
 
-import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.expression.Arithmetic;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,7 @@ public final class RunFolds {
   private static final int LONG_RUN = 16;
 
   private final List<FoldCollector> collectors;
+  private NumberVector ones = new NumberVector(ColumnDataType.LONG, 0);
 
   private RunFolds(List<FoldCollector> collectors) {
     this.collectors = collectors;
@@ -56,6 +59,40 @@ public final class RunFolds {
     return partials;
   }
 
+  /**
+   * For each aggregate, each of so many rows as a partial result of its own. It suits keys that
+   * seldom repeat.
+   */
+  public Vector[] ofEachRow(int count, Arguments arguments) {
+    Vector[] partials = new Vector[collectors.size()];
+    for (int i = 0; i < partials.length; i++) {
+      FoldCollector collector = collectors.get(i);
+      ExpressionContext argument = collector.argument();
+      NumberVector values = argument == null ? null : (NumberVector) arguments.values(argument);
+      if (values != null && (!values.isWhole() || values.mayHoldNulls())) {
+        collector.add(IntStream.range(0, count).toArray(), count, arguments);
+        partials[i] = collector.take(count);
+      } else if (values == null || collector.fold() == Fold.COUNT) {
+        partials[i] = ones(count);
+      } else {
+        partials[i] =
+            Arithmetic.convert(
+                values,
+                collector.fold().isWhole() ? ColumnDataType.LONG : ColumnDataType.DOUBLE,
+                count);
+      }
+    }
+    return partials;
+  }
+
+  private Vector ones(int count) {
+    if (ones.capacity() != count) {
+      ones = new NumberVector(ColumnDataType.LONG, count);
+      Arrays.fill(ones.values(), 1);
+    }
+    return ones;
+  }
+
   private static Vector lengths(int[] ends) {
     long[] lengths = new long[ends.length];
     lengths[0] = ends[0];
@@ -68,49 +105,8 @@ public final class RunFolds {
   private static Vector ofWholeNumbers(Fold fold, int[] ends, long[] values) {
     long[] results = new long[ends.length];
     for (int run = 0, from = 0; run < ends.length; from = ends[run++]) {
-      results[run] =
-          switch (fold) {
-            case COUNT -> ends[run] - from;
-            case SUM_OF_INTS, SUM_OF_LONGS -> sum(values, from, ends[run]);
-            case LEAST_LONG -> least(values, from, ends[run]);
-            case GREATEST_LONG -> greatest(values, from, ends[run]);
-            case SUM -> KeyPrefix.ofDouble(sumAsDoubles(values, from, ends[run]));
-            case LEAST -> KeyPrefix.ofDouble((double) least(values, from, ends[run]));
-            case GREATEST -> KeyPrefix.ofDouble((double) greatest(values, from, ends[run]));
-          };
+      results[run] = fold.ofWholeNumbers(values, from, ends[run]);
     }
     return new NumberVector(fold.isWhole() ? ColumnDataType.LONG : ColumnDataType.DOUBLE, results);
-  }
-
-  private static long sum(long[] values, int from, int to) {
-    long sum = 0;
-    for (int row = from; row < to; row++) {
-      sum = ExactSum.add(sum, values[row]);
-    }
-    return sum;
-  }
-
-  private static double sumAsDoubles(long[] values, int from, int to) {
-    double sum = 0;
-    for (int row = from; row < to; row++) {
-      sum += (double) values[row];
-    }
-    return sum;
-  }
-
-  private static long least(long[] values, int from, int to) {
-    long least = Long.MAX_VALUE;
-    for (int row = from; row < to; row++) {
-      least = Math.min(least, values[row]);
-    }
-    return least;
-  }
-
-  private static long greatest(long[] values, int from, int to) {
-    long greatest = Long.MIN_VALUE;
-    for (int row = from; row < to; row++) {
-      greatest = Math.max(greatest, values[row]);
-    }
-    return greatest;
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,12 @@ final class SortedGroupKeys extends GroupKeys {
       }
     }
     return groups;
+  }
+
+  @Override
+  int sizeAfter(int[] groups) {
+    return Math.max(
+        size(), 1 + (tiesMayDiffer ? NumberUtils.max(groups) : groups[groups.length - 1]));
   }
 
   private void numberAmongTies(Batch batch, int[] groups) {

@@ -2,10 +2,14 @@ package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.range.RangeSort;
+import io.pinotsorted.core.range.Ranges;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
@@ -37,7 +41,7 @@ public final class WholeGroups extends ForwardingStream {
    * The order of {@code partials} names every key. If {@code finish}, the results are final ones:
    * numbers, or whatever objects Pinot's function gives.
    */
-  public WholeGroups(
+  WholeGroups(
       OrderedStream partials, List<Aggregate> aggregates, boolean finish, Workspace workspace) {
     super(partials);
     this.aggregates = aggregates;
@@ -47,6 +51,29 @@ public final class WholeGroups extends ForwardingStream {
     this.memory = new MemoryLease(workspace);
     this.keys = new SortedGroupKeys(partials.order());
     this.combiners = aggregates.stream().map(it -> it.newCombiner(states)).toList();
+  }
+
+  /**
+   * Each key once, from partial groups that are sorted or ranged.
+   *
+   * @param order names every key. The groups are sorted unless it is ranged
+   */
+  public static OrderedStream of(
+      OrderedStream partials,
+      KeyOrder order,
+      List<Aggregate> aggregates,
+      boolean finish,
+      Workspace workspace) {
+    return partials.order().isRanged() && Aggregate.areFolded(aggregates)
+        ? new Ranges(
+            List.of(partials), new RangeGroups(order, aggregates, workspace), order, workspace)
+        : MappedStream.in(
+            order,
+            new WholeGroups(
+                RangeSort.ensure(partials, order.sorted(), workspace),
+                aggregates,
+                finish,
+                workspace));
   }
 
   @Override

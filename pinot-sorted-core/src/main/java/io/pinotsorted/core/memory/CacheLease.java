@@ -13,12 +13,9 @@ public final class CacheLease {
   public static final CacheLease NONE = new CacheLease(null);
 
   private static final long STEP = 32 << 10;
-  private static final int MOST_TEXTS = 4096;
-  private static final int LONGEST_TEXT = 64;
-  private static final int TEXT_ENTRY_BYTES = 96 + 2 * LONGEST_TEXT;
 
   private final @Nullable Workspace workspace;
-  private final Map<String, String> texts = new ConcurrentHashMap<>();
+  private final Map<String, TextDictionary> texts = new ConcurrentHashMap<>();
   private long spare;
 
   public CacheLease(@Nullable Workspace workspace) {
@@ -45,18 +42,10 @@ public final class CacheLease {
     }
   }
 
-  /**
-   * The copy of a text for every cache to keep. Segments mostly have the same few texts, and one
-   * copy stays in the processor's cache where a copy for each segment would not.
-   */
-  public String shared(String text) {
-    if (text.length() > LONGEST_TEXT) {
-      return text;
-    }
-    String known = texts.get(text);
-    if (known == null && texts.size() < MOST_TEXTS && tryTake(TEXT_ENTRY_BYTES)) {
-      known = texts.putIfAbsent(text, text);
-    }
-    return known == null ? text : known;
+  /** The one that all of the query's segments share. */
+  public TextDictionary textsOf(String column) {
+    return workspace == null
+        ? new TextDictionary(this)
+        : texts.computeIfAbsent(column, it -> new TextDictionary(this));
   }
 }

@@ -3,12 +3,18 @@ package io.pinotsorted.core.memory;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.parallel.WorkerPool;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.query.QueryThreadContext;
+import org.apache.pinot.spi.utils.CommonConstants.Server;
 
 /** One process's memory, disk and spill folder, shared by all of its queries. Thread-safe. */
 public final class Resources {
@@ -32,6 +38,7 @@ public final class Resources {
   private final Budget disk;
   private final SpillFolder folder;
   private final long heapCeiling;
+  private final int maxThreads;
   private final Map<Object, QueryShare> running = new HashMap<>();
 
   /** The budgets that all operators of one query draw on. */
@@ -73,6 +80,7 @@ public final class Resources {
     memory = new Budget(SERVER_MEMORY_KEY::fullName, SERVER_MEMORY_KEY.read(config), null);
     disk = new Budget(SERVER_SPILL_BYTES_KEY::fullName, SERVER_SPILL_BYTES_KEY.read(config), null);
     folder = new SpillFolder(Path.of(SPILL_DIR_KEY.read(config)));
+    maxThreads = config.getProperty(Server.MAX_EXECUTION_THREADS, 0);
     heapCeiling = Math.max(Runtime.getRuntime().maxMemory() / 2, memory.limit());
   }
 
@@ -126,6 +134,15 @@ public final class Resources {
       share.workspaces++;
       return new Workspace(settings, share, folder, tables, checkpoint);
     }
+  }
+
+  /** For an operator that Pinot gives no pool. A query may lower its server's limit on threads. */
+  public WorkerPool newWorkers(Map<String, String> queryOptions) {
+    int asked =
+        Objects.requireNonNullElse(QueryOptionsUtils.getMaxExecutionThreads(queryOptions), 0);
+    return WorkerPool.of(
+        QueryThreadContext.contextAwareExecutorService(ForkJoinPool.commonPool()),
+        asked > 0 && maxThreads > 0 ? Math.min(asked, maxThreads) : Math.max(asked, maxThreads));
   }
 
   /** What names a multi-stage query in all of its stages. */

@@ -2,6 +2,7 @@ package io.pinotsorted.core.memory;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.parallel.WorkerPool;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,8 @@ public final class Workspace implements AutoCloseable {
   /** A join has some two dozen batches on their way at once, and they should fill under half. */
   private static final int BATCHES_PER_BUDGET = 64;
 
+  private static final int BLOCKS_PER_RANGE = 4;
+  private static final int MOST_RANGE_ROWS = 40_000;
   private static final long MIN_BATCH_BYTES = 64 << 10;
   private static final long MAX_BATCH_BYTES = 4 << 20;
 
@@ -31,6 +34,7 @@ public final class Workspace implements AutoCloseable {
   private long bytesSpilled;
   private long bytesMetered;
   private boolean closed;
+  private WorkerPool workers = WorkerPool.none();
 
   Workspace(
       ResourceSettings settings,
@@ -51,6 +55,26 @@ public final class Workspace implements AutoCloseable {
 
   public ResourceSettings settings() {
     return settings;
+  }
+
+  /** Lets ranges run on other threads too. The caller closes {@code pool} before the workspace. */
+  public Workspace withWorkers(WorkerPool pool) {
+    workers = pool;
+    return this;
+  }
+
+  public WorkerPool workers() {
+    return workers;
+  }
+
+  /** The rows to aim at for a range of keys. */
+  public int rangeRows() {
+    return rangeRows(settings.blockSize());
+  }
+
+  /** Enough to repay a message or a task, and few enough for the processor's cache. */
+  public static int rangeRows(int blockSize) {
+    return (int) Math.min((long) BLOCKS_PER_RANGE * blockSize, MOST_RANGE_ROWS);
   }
 
   /** The size to cut batches at. A single row may be larger. */

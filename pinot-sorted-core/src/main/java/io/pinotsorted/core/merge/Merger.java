@@ -202,11 +202,11 @@ public final class Merger {
   private boolean sweep(long lowest, Selection into) {
     int worthwhile = Sweep.worthwhileRows(numInputs);
     stepsUntilSweep = worthwhile;
-    if (into.room() < worthwhile || !order.isWholeKey(lowest)) {
+    if (into.room() < worthwhile || !(into.sweepsAnyKey() || order.isWholeKey(lowest))) {
       return false;
     }
     List<Input> open = Arrays.stream(inputs).filter(Objects::nonNull).toList();
-    int rows = Sweep.run(open, lowest, into);
+    int rows = Sweep.run(open, order, lowest, into);
     open.forEach(input -> tree.set(input.slot, input.cursor.prefix()));
     stepsUntilSweep = rows < worthwhile ? worthwhile : 2 * numInputs;
     return rows > 0;

@@ -3,14 +3,14 @@ package io.pinotsorted.core.merge;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.NumberVector;
-import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which rows make up one batch of a merge, before any is copied. The merge fills it in, and any
@@ -20,15 +20,23 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
  *   slices   a: 1 4 6   b: 2 3      Each input gives consecutive rows, which are read in
  *   rows     a b b a a              bulk and written straight to their places.
  * </pre>
+ *
+ * <p>Rows that a {@link Sweep} took are put in sequence only when they are read, so that is the
+ * reader's work and not the merge's. In a ranged order the slices are just laid end to end.
  */
 public final class Selection {
-  private final int[] sliceOfRow;
+  private final KeyOrder order;
+  private final boolean sweepsAnyKey;
   private final List<Slice> slices = new ArrayList<>();
 
   /** Stands for the selection in its slices, which inputs remember for longer than it is needed. */
   private final Object identity = new Object();
 
+  private int capacity;
   private int size;
+
+  /** Null while the sequence of the rows is not known. */
+  private int @Nullable [] sliceOfRow;
 
   /** Consecutive rows of one input's batch. */
   public static final class Slice {
@@ -69,8 +77,12 @@ public final class Selection {
     }
   }
 
-  public Selection(int capacity) {
-    this.sliceOfRow = new int[capacity];
+  /** If another thread will read it, even keys that are slow to put in sequence are swept. */
+  public Selection(KeyOrder order, int capacity, boolean readElsewhere) {
+    this.order = order;
+    this.capacity = capacity;
+    this.sweepsAnyKey = readElsewhere || order.isRanged();
+    this.sliceOfRow = order.isRanged() ? null : new int[capacity];
   }
 
   public int size() {
@@ -78,20 +90,26 @@ public final class Selection {
   }
 
   public int room() {
-    return sliceOfRow.length - size;
+    return capacity - size;
+  }
+
+  /** Leaves room for no more than so many rows in all. */
+  public void limitTo(long rows) {
+    capacity = (int) Math.max(size, Math.min(capacity, rows));
   }
 
   public List<Slice> slices() {
     return slices;
   }
 
-  /** Some of the rows, as a selection of their own. */
+  /** Some of the rows, as a selection of their own, which is in sequence. */
   public Selection range(int from, int to) {
-    Selection part = new Selection(to - from);
+    int[] sequence = sequence();
+    Selection part = new Selection(order.sorted(), to - from, false);
     int[] passed = new int[slices.size()];
     Slice[] inPart = new Slice[slices.size()];
     for (int row = 0; row < to; row++) {
-      Slice slice = slices.get(sliceOfRow[row]);
+      Slice slice = slices.get(sequence[row]);
       if (row < from) {
         passed[slice.index]++;
         continue;
@@ -105,49 +123,76 @@ public final class Selection {
     return part;
   }
 
+  /** Whether each slice's rows simply follow those of the slice before. */
+  public boolean isEndToEnd() {
+    return order.isRanged() || slices.size() == 1;
+  }
+
   /** For each slice, the rows of the selection that it gives. The arrays are the caller's. */
   public int[][] places() {
     int[][] places = new int[slices.size()][];
     for (Slice slice : slices) {
       places[slice.index] = new int[slice.size];
     }
-    if (places.length == 1) {
-      Arrays.setAll(places[0], row -> row);
+    if (isEndToEnd()) {
+      for (int slice = 0, next = 0; slice < places.length; next += places[slice++].length) {
+        int[] own = places[slice];
+        for (int row = 0; row < own.length; row++) {
+          own[row] = next + row;
+        }
+      }
       return places;
     }
+    int[] sequence = sequence();
     int[] filled = new int[places.length];
     for (int row = 0; row < size; row++) {
-      int slice = sliceOfRow[row];
+      int slice = sequence[row];
       places[slice][filled[slice]++] = row;
     }
     return places;
   }
 
-  /** The rows. Prefixes of {@code leading} that took work to find go with them. */
-  Batch toBatch(SortKey leading) {
+  /** The rows. Prefixes of the leading key that took work to find go with them. */
+  public Batch toBatch() {
     if (size == 0) {
       return Batch.EMPTY;
     }
-    Slice first = slices.get(0);
-    if (slices.size() == 1) {
-      return first.batch.slice(first.from, first.from + size);
+    Batch endToEnd =
+        Batch.concat(
+            slices.stream().map(it -> it.batch.slice(it.from, it.from + it.size)).toList());
+    if (isEndToEnd()) {
+      return endToEnd;
     }
-    int[][] places = places();
-    Vector[] columns = new Vector[first.batch.width()];
-    Arrays.setAll(
-        columns,
-        column ->
-            collect(first.batch.column(column).storedType(), from -> from.column(column), places));
-    Batch batch = new Batch(columns, size);
+    int[] next = new int[slices.size()];
+    for (int slice = 1; slice < next.length; slice++) {
+      next[slice] = next[slice - 1] + slices.get(slice - 1).size;
+    }
+    int[] sequence = sequence();
+    int[] rows = new int[size];
+    for (int row = 0; row < size; row++) {
+      rows[row] = next[sequence[row]]++;
+    }
+    Batch batch = endToEnd.pick(rows);
+    SortKey leading = order.key(0);
     if (!KeyPrefix.isExact(leading.storedType())) {
-      Vector prefixes =
-          collect(
-              ColumnDataType.LONG,
-              from -> new NumberVector(ColumnDataType.LONG, from.prefixes(leading)),
-              places);
-      batch.rememberPrefixes(leading, ((NumberVector) prefixes).values());
+      long[] prefixes = new long[size];
+      for (Slice slice : slices) {
+        System.arraycopy(
+            slice.batch.prefixes(leading),
+            slice.from,
+            prefixes,
+            next[slice.index] - slice.size,
+            slice.size);
+      }
+      batch.rememberPrefixes(
+          leading,
+          ((NumberVector) new NumberVector(ColumnDataType.LONG, prefixes).pick(rows)).values());
     }
     return batch;
+  }
+
+  boolean sweepsAnyKey() {
+    return sweepsAnyKey;
   }
 
   Slice newSlice(OrderedStream input, Batch batch, int from) {
@@ -156,38 +201,38 @@ public final class Selection {
     return slice;
   }
 
+  /** Rows that follow all that it has. */
   void add(Slice slice, int count) {
-    if (count == 1) {
-      sliceOfRow[size] = slice.index;
-    } else {
-      Arrays.fill(sliceOfRow, size, size + count, slice.index);
+    int[] sequence = sliceOfRow;
+    if (sequence != null && count == 1) {
+      sequence[size] = slice.index;
+    } else if (sequence != null) {
+      Arrays.fill(sequence, size, size + count, slice.index);
     }
-
     slice.size += count;
     size += count;
   }
 
+  /** Rows whose place among the other slices' is left open. */
+  void addSwept(Slice slice, int count) {
+    sliceOfRow = null;
+    add(slice, count);
+  }
+
   /**
-   * Gives a slice rows that {@link #place} will put in sequence, and returns the slice's number.
+   * A range that ends with a sweep has no row that ties with a later one, and so stays in one
+   * piece.
    */
-  int extend(Slice slice, int count) {
-    slice.size += count;
-    return slice.index;
+  void endRangeIfNearlyFull() {
+    if (order.isRanged() && room() < size / 4) {
+      capacity = size;
+    }
   }
 
-  /** Each entry is a row, and has the number of its slice under {@code mask}. */
-  void place(long[] entries, int mask) {
-    for (int i = 0; i < entries.length; i++) {
-      sliceOfRow[size + i] = (int) entries[i] & mask;
+  private int[] sequence() {
+    if (sliceOfRow == null) {
+      sliceOfRow = SliceOrder.of(slices, size, order);
     }
-    size += entries.length;
-  }
-
-  private Vector collect(ColumnDataType type, Function<Batch, Vector> source, int[][] places) {
-    Vector values = Vector.allocate(type, size);
-    for (Slice slice : slices) {
-      values.scatter(source.apply(slice.batch), slice.from, places[slice.index]);
-    }
-    return values;
+    return sliceOfRow;
   }
 }

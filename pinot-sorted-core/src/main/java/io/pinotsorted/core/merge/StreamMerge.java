@@ -62,13 +62,16 @@ public final class StreamMerge implements OrderedStream {
         return null;
       }
       Selection rows =
-          new Selection(Math.min(maxRows.getAsInt(), merger.rowsWithin(workspace.batchBytes())));
+          new Selection(
+              order,
+              Math.min(maxRows.getAsInt(), merger.rowsWithin(workspace.batchBytes())),
+              false);
       starved = merger.select(rows);
       Key bound = merger.bound();
       if (rows.size() > 0 || order.compare(bound, reported) > 0) {
         reported = bound;
 
-        return rows.toBatch(order.key(0)).withBound(bound);
+        return rows.toBatch().withBound(bound);
       }
     }
   }

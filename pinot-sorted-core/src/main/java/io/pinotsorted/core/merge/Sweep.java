@@ -1,14 +1,15 @@
 package io.pinotsorted.core.merge;
 
-import io.pinotsorted.core.sort.LongSort;
 import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.core.stream.Gallop;
+import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /**
- * Merges finely interleaved inputs in bulk, where the prefix is the whole key. It picks a horizon
- * that no input's unseen rows precede, and orders all rows before it by a radix sort, which is
- * several times quicker than a tournament for each.
+ * Cuts a range from finely interleaved inputs. It picks a horizon that no input's unseen rows
+ * precede, and takes each input's run before it, found by search. No two rows are compared.
  *
  * <pre>
  *   a: 1 4 6 │ 9        Every input keeps a row or a bound at or past the horizon,
@@ -21,9 +22,6 @@ final class Sweep {
 
   private static final int FEWEST_ROWS = 128;
 
-  /** Keys that are spread wider take too many passes. */
-  private static final int MOST_KEY_BITS = 40;
-
   private Sweep() {}
 
   /** The fewest rows for which a sweep of so many inputs pays. */
@@ -35,50 +33,63 @@ final class Sweep {
    * Selects rows, moves the cursors past them, and returns how many. No head is before {@code
    * lowest}.
    */
-  static int run(List<Merger.Input> inputs, long lowest, Selection into) {
-    long horizon = horizon(inputs, into.room() / inputs.size());
+  static int run(List<Merger.Input> inputs, KeyOrder order, long lowest, Selection into) {
+    int quota = into.room() / inputs.size();
+    long horizon = Long.MAX_VALUE;
+    for (Merger.Input input : inputs) {
+      horizon = Math.min(horizon, input.cursor().prefixAt(lastRow(input.cursor(), quota)));
+    }
+    if (!into.sweepsAnyKey() && !SliceOrder.sortsByRadix(order, lowest, horizon)) {
+      return 0;
+    }
+    long prefix = horizon;
+    Key key = order.isWholeKey(prefix) ? Key.START : leastKeyAt(prefix, inputs, order, quota);
     int[] counts = new int[inputs.size()];
     int total = 0;
     int most = 0;
     for (int i = 0; i < counts.length; i++) {
       Cursor cursor = inputs.get(i).cursor();
       int from = cursor.row();
-      counts[i] =
-          Gallop.endOfRun(from, from + cursor.remaining(), row -> cursor.prefixAt(row) < horizon)
-              - from;
+      IntPredicate precedes =
+          row ->
+              cursor.prefixAt(row) < prefix
+                  || (cursor.prefixAt(row) == prefix
+                      && key.size() > 0
+                      && order.isBefore(cursor.batch(), row, key));
+      counts[i] = Gallop.endOfRun(from, from + cursor.remaining(), precedes) - from;
       total += counts[i];
       most = Math.max(most, counts[i]);
     }
-    if (most == total || (horizon - lowest) >>> MOST_KEY_BITS != 0) {
+    if (most == total) {
       return 0;
     }
-    int sliceBits =
-        Integer.SIZE - Integer.numberOfLeadingZeros(into.slices().size() + counts.length);
-    long[] entries = new long[total];
-    for (int i = 0, filled = 0; i < counts.length; filled += counts[i++]) {
+    for (int i = 0; i < counts.length; i++) {
       if (counts[i] > 0) {
-        Cursor cursor = inputs.get(i).cursor();
-        int slice = into.extend(inputs.get(i).sliceIn(into), counts[i]);
-        long[] prefixes = cursor.prefixes();
-        for (int row = 0, from = cursor.row(); row < counts[i]; row++) {
-          entries[filled + row] = (prefixes[from + row] - lowest) << sliceBits | slice;
-        }
-        cursor.advance(counts[i]);
+        into.addSwept(inputs.get(i).sliceIn(into), counts[i]);
+        inputs.get(i).cursor().advance(counts[i]);
       }
     }
-    LongSort.byBits(entries, sliceBits);
-    into.place(entries, (1 << sliceBits) - 1);
+    into.endRangeIfNearlyFull();
     return total;
   }
 
-  /** No input has more than {@code quota} rows before it. */
-  private static long horizon(List<Merger.Input> inputs, int quota) {
-    long horizon = Long.MAX_VALUE;
-    for (Merger.Input input : inputs) {
-      Cursor cursor = input.cursor();
-      int last = cursor.row() + Math.min(quota, Math.max(0, cursor.remaining() - 1));
-      horizon = Math.min(horizon, cursor.prefixAt(last));
-    }
-    return horizon;
+  /**
+   * The horizon lies no later than this row, so that the input has at most {@code quota} before it.
+   */
+  private static int lastRow(Cursor cursor, int quota) {
+    return cursor.row() + Math.min(quota, Math.max(0, cursor.remaining() - 1));
+  }
+
+  private static Key leastKeyAt(long prefix, List<Merger.Input> inputs, KeyOrder order, int quota) {
+    return inputs.stream()
+        .map(Merger.Input::cursor)
+        .filter(cursor -> cursor.prefixAt(lastRow(cursor, quota)) == prefix)
+        .map(
+            cursor ->
+                cursor.hasRow()
+                    ? order.keyAt(cursor.batch(), lastRow(cursor, quota))
+                    : cursor.headKey())
+        .min(order::compare)
+        .orElseThrow();
   }
 }

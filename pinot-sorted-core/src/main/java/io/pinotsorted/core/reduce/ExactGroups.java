@@ -195,8 +195,12 @@ final class ExactGroups {
     Workspace workspace = run.workspace();
     TopGroups top = new TopGroups(query, tables, order.leadingKeys(), workspace);
     try (OrderedStream whole =
-        new WholeGroups(
-            new StreamMerge(partials, keys, workspace), tables.aggregates(), false, workspace)) {
+        WholeGroups.of(
+            new StreamMerge(partials, keys, workspace),
+            keys,
+            tables.aggregates(),
+            false,
+            workspace)) {
       top.read(whole);
     }
     return top;

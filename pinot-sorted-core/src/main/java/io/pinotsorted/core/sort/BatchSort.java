@@ -10,6 +10,7 @@ import java.util.Arrays;
 /** Sorts a batch that is already in order on its first {@code sortedKeys} keys. */
 public final class BatchSort {
   private static final int SHORT_RANGE = 24;
+  private static final int COUNTS_PER_ROW = 2;
 
   private final Batch batch;
   private final KeyOrder order;
@@ -64,8 +65,7 @@ public final class BatchSort {
 
   private int endOfTie(int start, int sortedKeys) {
     long[] leading = prefixes(0);
-    boolean prefixDecides =
-        sortedKeys == 1 && keys[0] instanceof NumberVector numbers && !numbers.mayHoldNulls();
+    boolean prefixDecides = sortedKeys == 1 && prefixDecides(0);
     int end = start + 1;
     while (end < rows.length
         && leading[end] == leading[start]
@@ -88,6 +88,9 @@ public final class BatchSort {
       insertionSort(from, to, key);
       return;
     }
+    if (sortByCounting(from, to, key, limit)) {
+      return;
+    }
     int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(batch.size());
     long[] packed = pack(from, to, key, rowBits);
     LongSort.byBits(packed, rowBits);
@@ -105,6 +108,51 @@ public final class BatchSort {
       }
       start = end;
     }
+  }
+
+  /** One pass, for numbers that are dense. Returns false if they are not. */
+  private boolean sortByCounting(int from, int to, int key, int limit) {
+    if (!prefixDecides(key)) {
+      return false;
+    }
+    long[] prefix = prefixes(key);
+    int[] unsorted = Arrays.copyOfRange(rows, from, to);
+    long min = prefix[unsorted[0]];
+    long max = min;
+    long varying = 0;
+    for (int row : unsorted) {
+      min = Math.min(min, prefix[row]);
+      max = Math.max(max, prefix[row]);
+      varying |= prefix[row] ^ prefix[unsorted[0]];
+    }
+    int shift = Long.numberOfTrailingZeros(varying);
+    long last = (max - min) >>> shift;
+    if (last < 0 || last > (long) COUNTS_PER_ROW * unsorted.length) {
+      return false;
+    }
+    int[] next = new int[(int) last + 2];
+    next[0] = from;
+    for (int row : unsorted) {
+      next[(int) ((prefix[row] - min) >>> shift) + 1]++;
+    }
+    for (int i = 1; i <= last; i++) {
+      next[i] += next[i - 1];
+    }
+    for (int row : unsorted) {
+      rows[next[(int) ((prefix[row] - min) >>> shift)]++] = row;
+    }
+    for (int i = 0, start = from;
+        i <= last && start < limit && key + 1 < keys.length;
+        start = next[i++]) {
+      if (next[i] - start > 1) {
+        sort(start, next[i], key + 1, limit);
+      }
+    }
+    return true;
+  }
+
+  private boolean prefixDecides(int key) {
+    return keys[key] instanceof NumberVector numbers && !numbers.mayHoldNulls();
   }
 
   /**
@@ -141,10 +189,15 @@ public final class BatchSort {
   }
 
   private void insertionSort(int from, int to, int key) {
+    long[] prefix = prefixes(key);
     for (int i = from + 1; i < to; i++) {
       int row = rows[i];
+      long own = prefix[row];
       int place = i;
-      while (place > from && compare(key, order.size(), row, rows[place - 1]) < 0) {
+      while (place > from
+          && own <= prefix[rows[place - 1]]
+          && (own < prefix[rows[place - 1]]
+              || compare(key, order.size(), row, rows[place - 1]) < 0)) {
         rows[place] = rows[place - 1];
         place--;
       }

@@ -9,7 +9,6 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +50,7 @@ public final class SortStream extends ForwardingStream {
   public static OrderedStream ensure(
       OrderedStream input, KeyOrder order, Demand demand, Workspace workspace) {
     return order.commonKeys(input.order()) == order.size()
-        ? new MappedStream(input, order, UnaryOperator.identity())
+        ? MappedStream.in(order, input)
         : new SortStream(input, order, demand, workspace);
   }
 

@@ -1,7 +1,8 @@
 package io.pinotsorted.core.stream;
 
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.DictionaryVector;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rows, as a vector for each column. It is immutable, so any thread may keep or share it. An empty
  * batch need not have columns, and a vector may be longer than its batch.
+ *
+ * <p>Slicing and picking copy no value. A column is copied when it is first read, and all are when
+ * the batch is measured, so a batch that has been counted keeps no larger one alive.
  */
 public final class Batch {
   public static final Batch EMPTY = new Batch(new Vector[0], 0);
@@ -33,11 +37,15 @@ public final class Batch {
   // Worked out when first asked for. Threads that race to do so get equal, immutable answers.
   private @Nullable Prefixes prefixes;
   private @Nullable Footprint footprint;
+  private @Nullable Extent extent;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Prefixes(SortKey key, long[] values) {}
 
   private record Footprint(long bytes, long widestRow) {}
+
+  /** The keys of the rows that come first and last in an order, wherever they lie in the batch. */
+  public record Extent(KeyOrder order, Key least, Key greatest) {}
 
   public Batch(Vector[] columns, int size) {
     this(columns, size, Key.START);
@@ -65,17 +73,19 @@ public final class Batch {
     if (parts.size() == 1) {
       return parts.get(0).withBound(Key.START);
     }
+    int[] sizes = new int[parts.size()];
     int size = 0;
-    for (Batch part : parts) {
-      size = Math.addExact(size, part.size);
+    for (int i = 0; i < sizes.length; i++) {
+      sizes[i] = parts.get(i).size;
+      size = Math.addExact(size, sizes[i]);
     }
-    Vector[] whole = Vector.allocate(parts.get(0).storedTypes(), size);
-    int row = 0;
-    for (Batch part : parts) {
-      for (int column = 0; column < whole.length; column++) {
-        whole[column].copy(part.columns[column], 0, row, part.size);
+    Vector[] whole = new Vector[parts.get(0).width()];
+    Vector[] ofParts = new Vector[sizes.length];
+    for (int column = 0; column < whole.length; column++) {
+      for (int i = 0; i < sizes.length; i++) {
+        ofParts[i] = parts.get(i).columns[column];
       }
-      row += part.size;
+      whole[column] = DictionaryVector.concat(ofParts, sizes, size);
     }
     return new Batch(whole, size);
   }
@@ -92,8 +102,9 @@ public final class Batch {
     return columns.length;
   }
 
+  /** A {@link NumberVector} if it has numbers. */
   public Vector column(int column) {
-    return columns[column];
+    return columns[column] instanceof DictionaryVector view ? view.compact() : columns[column];
   }
 
   public ColumnDataType[] storedTypes() {
@@ -120,6 +131,7 @@ public final class Batch {
     Batch bounded = new Batch(columns, size, key);
     bounded.prefixes = prefixes;
     bounded.footprint = footprint;
+    bounded.extent = extent;
     return bounded;
   }
 
@@ -127,15 +139,31 @@ public final class Batch {
   public long[] prefixes(SortKey key) {
     Prefixes known = prefixes;
     if (known == null || !known.key().equals(key)) {
-      known = new Prefixes(key, columns[key.column()].prefixes(key, size));
+      known = new Prefixes(key, column(key.column()).prefixes(key, size));
       prefixes = known;
     }
     return known.values();
   }
 
+  /** The batch is not empty. */
+  public Extent extent(KeyOrder order) {
+    Extent known = extent;
+    if (known == null || !known.order().equals(order)) {
+      known = order.extentOf(this);
+      extent = known;
+    }
+    return known;
+  }
+
   /** Spares readers the work, for a maker that has the prefixes at hand. */
   public void rememberPrefixes(SortKey key, long[] values) {
     prefixes = new Prefixes(key, values);
+  }
+
+  /** Itself, once its columns have been copied out of any larger ones. */
+  public Batch compact() {
+    footprint();
+    return this;
   }
 
   /** The heap that it keeps alive, roughly. A large value that rows share is counted once. */
@@ -154,9 +182,10 @@ public final class Batch {
       return (int) Math.min(count, Math.max(1, bytes / widestRow()));
     }
     ValueTally tally = new ValueTally();
-    tally.addRow(columns, rowAt.applyAsInt(0));
+    Vector[] compact = IntStream.range(0, width()).mapToObj(this::column).toArray(Vector[]::new);
+    tally.addRow(compact, rowAt.applyAsInt(0));
     for (int fit = 1; fit < count; fit++) {
-      tally.addRow(columns, rowAt.applyAsInt(fit));
+      tally.addRow(compact, rowAt.applyAsInt(fit));
       if (tally.exceeds(bytes)) {
         return fit;
       }
@@ -171,37 +200,47 @@ public final class Batch {
     }
     Vector[] sliced = new Vector[columns.length];
     for (int i = 0; i < sliced.length; i++) {
-      sliced[i] = columns[i].copyOf(from, to - from, to - from);
+      sliced[i] = DictionaryVector.slice(columns[i], from, to);
     }
     return new Batch(sliced, to - from, to == size ? bound : Key.START);
   }
 
   /** Ranges of the rows that would each fit in {@code bytes}, even if no row shared a value. */
   public Iterator<Batch> unsharedSlices(long bytes) {
-    int rows = (int) Math.max(1, Math.min(size, bytes / widestRow()));
-    return IntStream.iterate(0, from -> from < size, from -> from + rows)
-        .mapToObj(from -> slice(from, Math.min(size, from + rows)))
+    return slices((int) Math.max(1, Math.min(size, bytes / widestRow())));
+  }
+
+  /** Ranges of so many rows each, but for the last. */
+  public Iterator<Batch> slices(int rows) {
+    return IntStream.iterate(0, from -> from < size, from -> from + Math.min(rows, size))
+        .mapToObj(from -> slice(from, from + Math.min(size - from, rows)))
         .iterator();
   }
 
-  /** The given rows, in that sequence, with no bound. */
+  /** The given rows, in that sequence, with no bound. The array is kept. */
   public Batch pick(int[] rows) {
-    Vector[] picked = new Vector[columns.length];
-    for (int i = 0; i < picked.length; i++) {
-      picked[i] = columns[i].pick(rows);
-    }
-    return new Batch(picked, rows.length);
+    return new Batch(DictionaryVector.pick(columns, rows, false), rows.length);
+  }
+
+  /** As {@link #pick}, with a row of nulls for each {@link DictionaryVector#NULL}. */
+  public Batch pickOrPad(int[] rows) {
+    return new Batch(DictionaryVector.pick(columns, rows, true), rows.length);
   }
 
   /** The rows that pass, with the bound. */
   public Batch where(IntPredicate keepsRow) {
-    IntArrayList rows = new IntArrayList();
+    int[] rows = new int[size];
+    int count = 0;
     for (int row = 0; row < size; row++) {
-      if (keepsRow.test(row)) {
-        rows.add(row);
-      }
+      rows[count] = row;
+      count += keepsRow.test(row) ? 1 : 0;
     }
-    return rows.size() == size ? this : pick(rows.toIntArray()).withBound(bound);
+    return keeping(rows, count);
+  }
+
+  /** The first {@code count} of some ascending rows, with the bound. */
+  public Batch keeping(int[] rows, int count) {
+    return count == size ? this : pick(Arrays.copyOf(rows, count)).withBound(bound);
   }
 
   /**
@@ -261,10 +300,12 @@ public final class Batch {
     long bytes = OVERHEAD_BYTES;
     long widestRow = 0;
     ValueTally values = new ValueTally();
-    for (Vector column : columns) {
+    for (int i = 0; i < columns.length; i++) {
+      Vector column = column(i);
       long widestValue = 0;
-      if (column instanceof ObjectVector objects) {
-        for (int row = 0; row < size; row++) {
+      if (!(column instanceof NumberVector)) {
+        Vector objects = column instanceof DictionaryVector view ? view.entries() : column;
+        for (int row = Math.min(size, objects.capacity()) - 1; row >= 0; row--) {
           widestValue = Math.max(widestValue, values.add(objects.get(row)));
         }
       }

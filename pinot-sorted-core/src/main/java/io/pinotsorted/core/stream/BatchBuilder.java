@@ -1,5 +1,6 @@
 package io.pinotsorted.core.stream;
 
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -12,7 +13,7 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
  * copies a column at a time when the source changes. So it keeps only one source alive.
  */
 public final class BatchBuilder {
-  public static final int NULLS = -1;
+  public static final int NULLS = DictionaryVector.NULL;
 
   private final ColumnDataType[] storedTypes;
   private final IntArrayList nullRows = new IntArrayList();

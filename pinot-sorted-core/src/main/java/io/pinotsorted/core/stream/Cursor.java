@@ -1,6 +1,7 @@
 package io.pinotsorted.core.stream;
 
 import io.pinotsorted.core.memory.MemoryLease;
+import org.apache.commons.lang3.Validate;
 
 /**
  * A position in a stream that has an order. It holds one batch, and only {@link #load} waits, so a
@@ -29,6 +30,7 @@ public final class Cursor {
   public Cursor(OrderedStream stream, MemoryLease memory) {
     this.stream = StreamMonitor.watch(stream);
     this.order = stream.order();
+    Validate.isTrue(!order.isRanged(), "A cursor needs its rows in order");
     this.memory = memory;
   }
 

@@ -2,6 +2,7 @@ package io.pinotsorted.core.stream;
 
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -10,15 +11,24 @@ import java.util.Set;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
-/** The order of whole rows, under any number of keys. */
+/**
+ * The order of whole rows, under any number of keys. A stream keeps it row by row or, if it {@link
+ * #isRanged}, only from one bound to the next.
+ */
 public final class KeyOrder {
   /** Rows in any sequence are in this order. */
   public static final KeyOrder NONE = new KeyOrder(List.of());
 
   private final SortKey[] keys;
+  private final boolean ranged;
 
   public KeyOrder(List<SortKey> keys) {
+    this(keys, false);
+  }
+
+  public KeyOrder(List<SortKey> keys, boolean ranged) {
     this.keys = keys.toArray(new SortKey[0]);
+    this.ranged = ranged && !keys.isEmpty();
   }
 
   /** Whether rows in {@code actual} order are also in {@code wanted} order, which has some key. */
@@ -52,8 +62,29 @@ public final class KeyOrder {
     return keys.length == 0;
   }
 
-  /** How many leading keys the two orders share. */
+  /** Whether rows come in any sequence, except that none precedes an earlier bound. */
+  public boolean isRanged() {
+    return ranged;
+  }
+
+  public KeyOrder ranged() {
+    return new KeyOrder(keys(), true);
+  }
+
+  public KeyOrder sorted() {
+    return new KeyOrder(keys());
+  }
+
+  /** On no more than its first keys. */
+  public KeyOrder first(int count) {
+    return new KeyOrder(keys().subList(0, Math.min(count, keys.length)), ranged);
+  }
+
+  /** On how many leading keys both orders sort their rows alike. */
   public int commonKeys(KeyOrder other) {
+    if (ranged || other.ranged) {
+      return 0;
+    }
     int mismatch = Arrays.mismatch(keys, other.keys);
     return mismatch < 0 ? keys.length : mismatch;
   }
@@ -117,14 +148,48 @@ public final class KeyOrder {
 
   /** The furthest place that a batch shows its stream to have reached. */
   public Key reachedBy(Batch batch) {
-    Key last = batch.isEmpty() ? Key.START : keyAt(batch, batch.size() - 1);
+    Key last = batch.isEmpty() || ranged ? Key.START : keyAt(batch, batch.size() - 1);
     return later(last, batch.bound());
+  }
+
+  /** Use {@link Batch#extent}, which remembers it. */
+  Batch.Extent extentOf(Batch batch) {
+    if (!ranged) {
+      return new Batch.Extent(this, keyAt(batch, 0), keyAt(batch, batch.size() - 1));
+    }
+    long[] prefixes = batch.prefixes(keys[0]);
+    long low = prefixes[0];
+    long high = low;
+    for (int row = 1; row < batch.size(); row++) {
+      low = Math.min(low, prefixes[row]);
+      high = Math.max(high, prefixes[row]);
+    }
+    return new Batch.Extent(this, outermost(batch, low, -1), outermost(batch, high, 1));
+  }
+
+  /** Of the rows with this prefix, the first key if {@code sign} is -1, and the last if it is 1. */
+  private Key outermost(Batch batch, long prefix, int sign) {
+    long[] prefixes = batch.prefixes(keys[0]);
+    if (isWholeKey(prefix)) {
+      NumberVector value =
+          new NumberVector(
+              batch.column(keys[0].column()).storedType(), new long[] {keys[0].directed(prefix)});
+      return Key.of(new Object[] {value.get(0)});
+    }
+    int best = -1;
+    for (int row = 0; row < batch.size(); row++) {
+      if (prefixes[row] == prefix
+          && (best < 0 || Integer.signum(compare(batch, row, batch, best)) == sign)) {
+        best = row;
+      }
+    }
+    return keyAt(batch, best);
   }
 
   /**
    * One row that compares as {@code key} does. Only the columns that it has values for may be read.
    */
-  Batch asRow(Key key) {
+  public Batch asRow(Key key) {
     int width = 0;
     for (int i = 0; i < key.size(); i++) {
       width = Math.max(width, keys[i].column() + 1);
@@ -140,7 +205,9 @@ public final class KeyOrder {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof KeyOrder that && Arrays.equals(keys, that.keys);
+    return other instanceof KeyOrder that
+        && ranged == that.ranged
+        && Arrays.equals(keys, that.keys);
   }
 
   @Override
@@ -150,6 +217,6 @@ public final class KeyOrder {
 
   @Override
   public String toString() {
-    return Arrays.toString(keys);
+    return Arrays.toString(keys) + (ranged ? " in ranges" : "");
   }
 }

@@ -133,8 +133,31 @@ public final class KeyRanges {
       return batch;
     }
     Vector values = batch.column(order.key(0).column());
+    if (wantsAllFrom(batch.extent(order).least())) {
+      return batch;
+    }
     IntArrayList kept = new IntArrayList();
-    for (int row = 0, range = 0; row < batch.size(); range++) {
+    for (int from = 0, to; from < batch.size(); from = to) {
+      to = order.isRanged() ? from + 1 : batch.size();
+      while (to < batch.size() && values.compare(key, to - 1, values, to) <= 0) {
+        to++;
+      }
+      keepOfRun(values, from, to, kept);
+    }
+    return kept.size() == batch.size()
+        ? batch
+        : batch.pick(kept.toIntArray()).withBound(order.reachedBy(batch));
+  }
+
+  /** Whether no key from {@code place} on is left out. */
+  public boolean wantsAllFrom(Key place) {
+    return isAll()
+        || (endless && place.size() > 0 && key.compare(start(size - 1), place.get(0)) <= 0);
+  }
+
+  /** Adds the wanted ones of some rows that are in order. */
+  private void keepOfRun(Vector values, int start, int end, IntArrayList kept) {
+    for (int row = start, range = 0; row < end; range++) {
       int first = row;
       int reaching =
           Gallop.endOfRun(range, withEnds(), it -> highs.compare(key, it, values, first) < 0);
@@ -142,23 +165,15 @@ public final class KeyRanges {
         break;
       }
       range = reaching;
-      int from =
-          Gallop.endOfRun(row, batch.size(), it -> values.compare(key, it, lows, reaching) < 0);
+      int from = Gallop.endOfRun(row, end, it -> values.compare(key, it, lows, reaching) < 0);
       row =
           reaching == withEnds()
-              ? batch.size()
-              : Gallop.endOfRun(
-                  from, batch.size(), it -> values.compare(key, it, highs, reaching) <= 0);
-      if (row - from == batch.size()) {
-        return batch;
-      }
+              ? end
+              : Gallop.endOfRun(from, end, it -> values.compare(key, it, highs, reaching) <= 0);
       for (int wanted = from; wanted < row; wanted++) {
         kept.add(wanted);
       }
     }
-    return kept.size() == batch.size()
-        ? batch
-        : batch.pick(kept.toIntArray()).withBound(order.reachedBy(batch));
   }
 
   /** What both want. */

@@ -15,6 +15,13 @@ public final class MappedStream extends ForwardingStream {
     this.function = function;
   }
 
+  /** The same batches, as a stream that promises no more than {@code order}. */
+  public static OrderedStream in(KeyOrder order, OrderedStream input) {
+    return order.equals(input.order())
+        ? input
+        : new MappedStream(input, order, UnaryOperator.identity());
+  }
+
   @Override
   public KeyOrder order() {
     return order;
@@ -26,7 +33,7 @@ public final class MappedStream extends ForwardingStream {
     if (batch == null) {
       return null;
     }
-    return (batch.isEmpty() ? batch : function.apply(batch))
-        .withBound(batch.bound().first(order.size()));
+    Key bound = order.isRanged() ? input.order().reachedBy(batch) : batch.bound();
+    return (batch.isEmpty() ? batch : function.apply(batch)).withBound(bound.first(order.size()));
   }
 }

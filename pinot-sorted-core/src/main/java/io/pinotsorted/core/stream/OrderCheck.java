@@ -1,6 +1,7 @@
 package io.pinotsorted.core.stream;
 
 import io.pinotsorted.core.error.SortedError;
+import java.util.stream.IntStream;
 import org.apache.pinot.spi.exception.QueryException;
 
 /**
@@ -31,11 +32,15 @@ public final class OrderCheck {
   }
 
   private void checkRows(Batch batch) {
-    if (order.isBefore(batch, 0, reached)) {
-      throw disorder(0);
+    if (order.compare(batch.extent(order).least(), reached) < 0) {
+      throw disorder(
+          IntStream.range(0, batch.size())
+              .filter(row -> order.isBefore(batch, row, reached))
+              .findFirst()
+              .orElseThrow());
     }
     long[] prefixes = batch.prefixes(order.key(0));
-    for (int row = 1; row < batch.size(); row++) {
+    for (int row = 1; row < batch.size() && !order.isRanged(); row++) {
       long prefix = prefixes[row];
       if (prefix < prefixes[row - 1]
           || (prefix == prefixes[row - 1]

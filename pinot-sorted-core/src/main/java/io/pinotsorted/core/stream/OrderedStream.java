@@ -12,6 +12,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No row precedes an earlier row or an earlier {@link Batch#bound}. An empty batch with a bound
  * is a watermark: it tells how far the stream has come when it has no rows to show for it.
+ *
+ * <p>A {@link KeyOrder#isRanged ranged} stream promises only its bounds. All rows before a bound
+ * have come once that bound has, and so make a whole range, but they come in any sequence.
+ *
+ * <pre>
+ *   next()    ──► [3 1 2 2] bound 4   [7 5 9]   [4 6] bound 8   [8]   null
+ * </pre>
  */
 public interface OrderedStream extends AutoCloseable {
   /** It never changes. */

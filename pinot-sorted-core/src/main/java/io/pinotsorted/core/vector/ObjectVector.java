@@ -36,7 +36,7 @@ public final class ObjectVector extends Vector {
 
   @Override
   public void put(int index, Vector source, int sourceIndex) {
-    values[index] = ((ObjectVector) source).values[sourceIndex];
+    values[index] = source.get(sourceIndex);
   }
 
   @Override
@@ -51,7 +51,7 @@ public final class ObjectVector extends Vector {
 
   @Override
   public int compare(SortKey key, int index, Vector other, int otherIndex) {
-    return key.compare(values[index], ((ObjectVector) other).values[otherIndex]);
+    return key.compare(values[index], other.get(otherIndex));
   }
 
   @Override
@@ -65,22 +65,26 @@ public final class ObjectVector extends Vector {
 
   @Override
   public void copy(Vector source, int sourceIndex, int index, int count) {
-    System.arraycopy(((ObjectVector) source).values, sourceIndex, values, index, count);
+    if (source instanceof ObjectVector flat) {
+      System.arraycopy(flat.values, sourceIndex, values, index, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        values[index + i] = source.get(sourceIndex + i);
+      }
+    }
   }
 
   @Override
   public void gather(Vector source, int[] picked, int index, int count) {
-    @Nullable Object[] from = ((ObjectVector) source).values;
     for (int i = 0; i < count; i++) {
-      values[index + i] = from[picked[i]];
+      values[index + i] = source.get(picked[i]);
     }
   }
 
   @Override
   public void scatter(Vector source, int sourceIndex, int[] places) {
-    @Nullable Object[] from = ((ObjectVector) source).values;
     for (int i = 0; i < places.length; i++) {
-      values[places[i]] = from[sourceIndex + i];
+      values[places[i]] = source.get(sourceIndex + i);
     }
   }
 

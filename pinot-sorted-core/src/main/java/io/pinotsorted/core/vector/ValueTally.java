@@ -29,8 +29,8 @@ public final class ValueTally {
   public void addRow(Vector[] columns, int row) {
     for (Vector column : columns) {
       bytes += ValueSize.SLOT;
-      if (column instanceof ObjectVector objects) {
-        add(objects.get(row));
+      if (!(column instanceof NumberVector)) {
+        add(column.get(row));
       }
     }
     firstRowBytes = firstRowBytes == 0 ? bytes : firstRowBytes;

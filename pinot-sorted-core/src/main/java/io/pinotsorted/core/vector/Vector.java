@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Values of one stored type. Its maker fills it in, and nobody writes to it once it is in a batch.
  * Two vectors that meet have the same type, or are INT and LONG, or FLOAT and DOUBLE.
  */
-public abstract sealed class Vector permits NumberVector, ObjectVector {
+public abstract sealed class Vector permits NumberVector, ObjectVector, DictionaryVector {
   private final ColumnDataType storedType;
 
   Vector(ColumnDataType storedType) {
@@ -86,7 +86,7 @@ public abstract sealed class Vector permits NumberVector, ObjectVector {
   public abstract void fillRows(@Nullable Object[][] rows, int from, int to, int column);
 
   /** A new vector of the values at {@code indexes}. */
-  public final Vector pick(int[] indexes) {
+  public Vector pick(int[] indexes) {
     Vector picked = allocate(storedType, indexes.length);
     picked.gather(this, indexes, 0, indexes.length);
     return picked;

@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,12 @@ final class Functions {
   /** Over a batch of the lanes' results. */
   private final List<ColumnFunction> results = new ArrayList<>();
 
+  /** {@code loop} gives the results for whole partitions from their arguments, if there is one. */
   private record Lane(
-      ColumnFunction argument, ColumnDataType type, Function<Holdings, Calculator> calculator) {}
+      ColumnFunction argument,
+      ColumnDataType type,
+      Function<Holdings, Calculator> calculator,
+      @Nullable BiFunction<WholePartitions, Vector, Vector> loop) {}
 
   Functions(List<WindowCall> calls) {
     calls.forEach(call -> results.add(converted(resultOf(call), call.type())));
@@ -50,6 +55,19 @@ final class Functions {
     return lanes.stream().map(lane -> lane.argument().apply(rows)).toArray(Vector[]::new);
   }
 
+  boolean areLoops() {
+    return lanes.stream().allMatch(lane -> lane.loop() != null);
+  }
+
+  /** As the other, if all {@link #areLoops}. */
+  Batch withResults(Batch rows, WholePartitions partitions) {
+    return withResults(
+        rows,
+        lanes.stream()
+            .map(it -> requireNonNull(it.loop()).apply(partitions, it.argument().apply(rows)))
+            .toArray(Vector[]::new));
+  }
+
   /** The rows, and then a column for each call. */
   Batch withResults(Batch rows, Vector[] ofLanes) {
     Batch batch = new Batch(ofLanes, rows.size());
@@ -58,8 +76,10 @@ final class Functions {
 
   private ColumnFunction resultOf(WindowCall call) {
     return switch (call.kind()) {
-      case ROW_NUMBER, RANK, DENSE_RANK -> counting(holdings -> new Rank(call.kind()));
-      case NTILE -> counting(holdings -> new Tiles((Integer) requireNonNull(call.constant())));
+      case ROW_NUMBER, RANK, DENSE_RANK ->
+          counting(holdings -> new Rank(call.kind()), (rows, none) -> rows.rank(call.kind()));
+      case NTILE ->
+          counting(holdings -> new Tiles((Integer) requireNonNull(call.constant())), null);
       case COUNT -> count(call);
       case SUM ->
           switch (call.type()) {
@@ -79,9 +99,11 @@ final class Functions {
     };
   }
 
-  private ColumnFunction counting(Function<Holdings, Calculator> calculator) {
+  private ColumnFunction counting(
+      Function<Holdings, Calculator> calculator,
+      @Nullable BiFunction<WholePartitions, Vector, Vector> loop) {
     Vector unused = Vector.allocate(ColumnDataType.LONG, 0);
-    return lane(new Lane(rows -> unused, ColumnDataType.LONG, calculator));
+    return lane(new Lane(rows -> unused, ColumnDataType.LONG, calculator, loop));
   }
 
   private ColumnFunction count(WindowCall call) {
@@ -123,7 +145,10 @@ final class Functions {
             holdings ->
                 frame.ofPeers()
                     ? new PeersFrame(frame, combination, empty, holdings)
-                    : new RowsFrame(frame, combination, empty, holdings)));
+                    : new RowsFrame(frame, combination, empty, holdings),
+            WholePartitions.folds(frame, combination)
+                ? (rows, values) -> rows.fold(values, frame, combination, empty)
+                : null));
   }
 
   private ColumnFunction lane(Lane lane) {

@@ -66,7 +66,7 @@ final class ValueBuffer {
       makeRoom();
     }
     recent.put(numRecent++, values, index);
-    if (values instanceof ObjectVector && startsRun(numRecent - 1)) {
+    if (recent instanceof ObjectVector && startsRun(numRecent - 1)) {
       newestBytes = ValueSize.of(values.get(index));
       countObjects(newestBytes);
     }

@@ -90,6 +90,11 @@ public record WindowSpec(
         maxRowsHeld);
   }
 
+  WindowSpec inWorkingOrder() {
+    return new WindowSpec(
+        inputWidth, partition, order, calls, interleaved, workingOrder(), maxRowsHeld);
+  }
+
   private boolean isPartitionKey(SortKey key) {
     return partition.stream().anyMatch(it -> it.column() == key.column());
   }

@@ -1,26 +1,29 @@
 package io.pinotsorted.core.window;
 
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.range.RangeSort;
+import io.pinotsorted.core.range.Ranges;
 import io.pinotsorted.core.sort.Demand;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.NumberVector;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Streams of rows with their windows' results. Runs of the input are sorted as far as needed. */
+/** Streams of rows with their windows' results. The input is sorted only as far as needed. */
 public final class Windows {
+  static final long EVERY_RANK = Long.MAX_VALUE;
+
   private Windows() {}
 
-  public static OrderedStream over(OrderedStream input, WindowSpec spec, Workspace workspace) {
-    OrderedStream sorted = SortStream.ensure(input, new KeyOrder(spec.workingOrder()), workspace);
-    OrderedStream results =
-        spec.interleaved()
-            ? new InterleavedPartitions(sorted, spec, workspace)
-            : new ConsecutivePartitions(sorted, spec, null, workspace);
-    return SortStream.ensure(results, new KeyOrder(spec.outputOrder()), workspace);
+  /** If {@code ranged}, ranges of the spec's output order will do. */
+  public static OrderedStream over(
+      OrderedStream input, WindowSpec spec, boolean ranged, Workspace workspace) {
+    return apply(input, spec, EVERY_RANK, ranged, workspace);
   }
 
   /**
@@ -30,19 +33,64 @@ public final class Windows {
    * @param spec has one call, which is the rank
    */
   public static OrderedStream upToRank(
-      OrderedStream input, WindowSpec spec, long last, Workspace workspace) {
+      OrderedStream input, WindowSpec spec, long last, boolean ranged, Workspace workspace) {
+    return apply(input, spec, last, ranged, workspace);
+  }
+
+  private static OrderedStream apply(
+      OrderedStream input, WindowSpec spec, long lastRank, boolean ranged, Workspace workspace) {
+    KeyOrder wanted = new KeyOrder(spec.outputOrder(), ranged);
+    KeyOrder working = new KeyOrder(spec.workingOrder());
+    int common =
+        Math.min(
+            input.order().sorted().commonKeys(working),
+            KeyOrder.withoutRepeats(spec.partition()).size());
+    // A cap on held rows is applied by the stream that holds them.
+    boolean inRanges =
+        input.order().isRanged()
+            && common > 0
+            && !spec.interleaved()
+            && new Functions(spec.calls()).areLoops()
+            && spec.maxRowsHeld() >= Ranges.MANY_ROWS;
+    if (!inRanges) {
+      return RangeSort.ensure(streamed(input, spec, lastRank, workspace), wanted, workspace);
+    }
+    boolean sorts = !wanted.isRanged() && working.commonKeys(wanted) > 0;
+    OrderedStream results =
+        new Ranges(
+            List.of(MappedStream.in(input.order().first(common), input)),
+            new RangeWindow(spec, lastRank, sorts, workspace),
+            sorts ? working : working.first(common).ranged(),
+            workspace);
+    return RangeSort.ensure(results, wanted, workspace);
+  }
+
+  /** A row at a time, in whatever order that gives. */
+  static OrderedStream streamed(
+      OrderedStream input, WindowSpec spec, long lastRank, Workspace workspace) {
+    KeyOrder working = new KeyOrder(spec.workingOrder());
     OrderedStream candidates = input;
-    if (!spec.interleaved() && spec.calls().get(0).kind() == WindowCall.Kind.ROW_NUMBER) {
+    if (lastRank != EVERY_RANK
+        && !spec.interleaved()
+        && spec.calls().get(0).kind() == WindowCall.Kind.ROW_NUMBER) {
       candidates =
           SortStream.ensure(
               spec.partition().isEmpty()
                   ? input
-                  : SortStream.ensure(input, new KeyOrder(spec.partition()), workspace),
-              new KeyOrder(spec.workingOrder()),
-              Demand.firstOfEachRun(Math.max(1, last), workspace.settings().blockSize()),
+                  : RangeSort.ensure(input, new KeyOrder(spec.partition()), workspace),
+              working,
+              Demand.firstOfEachRun(Math.max(1, lastRank), workspace.settings().blockSize()),
               workspace);
     }
-    return new ForwardingStream(over(candidates, spec, workspace)) {
+    OrderedStream sorted = RangeSort.ensure(candidates, working, workspace);
+    OrderedStream results =
+        spec.interleaved()
+            ? new InterleavedPartitions(sorted, spec, workspace)
+            : new ConsecutivePartitions(sorted, spec, null, workspace);
+    if (lastRank == EVERY_RANK) {
+      return results;
+    }
+    return new ForwardingStream(results) {
       private boolean passed;
 
       @Override
@@ -51,13 +99,19 @@ public final class Windows {
         if (ranked == null || ranked.isEmpty()) {
           return ranked;
         }
-        long[] ranks = ((NumberVector) ranked.column(spec.inputWidth())).values();
-        passed = spec.partition().isEmpty() && ranks[ranked.size() - 1] > last;
-        return ranked
-            .firstColumns(spec.inputWidth())
-            .where(row -> ranks[row] <= last)
-            .withBound(order().reachedBy(ranked));
+        passed = spec.partition().isEmpty() && ranksOf(ranked)[ranked.size() - 1] > lastRank;
+        return upToRank(ranked, lastRank).withBound(order().reachedBy(ranked));
       }
     };
+  }
+
+  /** Drops the last column, and the rows in which it is greater than {@code last}. */
+  static Batch upToRank(Batch ranked, long last) {
+    long[] ranks = ranksOf(ranked);
+    return ranked.firstColumns(ranked.width() - 1).where(row -> ranks[row] <= last);
+  }
+
+  private static long[] ranksOf(Batch ranked) {
+    return ((NumberVector) ranked.column(ranked.width() - 1)).values();
   }
 }

@@ -84,7 +84,8 @@ public class ColumnarTest extends EngineTestBase {
         List.of(
             "SELECT " + call + FROM, "SELECT a.s, b.v, " + call + FROM + " GROUP BY a.s, b.v")) {
       assertSameAsPinot(sql);
-      assertPlan(hinted(sql), "KEEP_COLUMNS", "!MAKE_ROWS");
+      boolean folds = call.matches("(COUNT|SUM|MIN|MAX|AVG)\\((?!DISTINCT|a\\.m).*");
+      assertPlan(hinted(sql), folds ? "COLUMNAR_AGGREGATE" : "KEEP_COLUMNS", "!MAKE_ROWS");
     }
   }
 

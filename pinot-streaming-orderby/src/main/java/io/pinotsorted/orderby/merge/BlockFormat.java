@@ -24,6 +24,8 @@ public enum BlockFormat {
   KEPT_ROWS,
   /** For a {@link io.pinotsorted.orderby.spi.BatchStreamer}. */
   COLUMNS,
+  /** The same, for one that needs only ranges of the leading key. */
+  RANGES,
   /** For gRPC. */
   DATA_TABLE;
 
@@ -31,7 +33,7 @@ public enum BlockFormat {
     return switch (this) {
       case ROWS, KEPT_ROWS ->
           new SelectionResultsBlock(schema, Arrays.asList(BatchRows.toRows(batch)), query);
-      case COLUMNS -> inSelectOrder(batch, schema, query);
+      case COLUMNS, RANGES -> inSelectOrder(batch, schema, query);
       case DATA_TABLE -> new Serialized(batch, schema, query);
     };
   }
@@ -39,7 +41,7 @@ public enum BlockFormat {
   /** The heap that a block takes, given that of its batch. */
   long bytes(Batch batch, long batchBytes) {
     return switch (this) {
-      case COLUMNS -> batchBytes;
+      case COLUMNS, RANGES -> batchBytes;
       case DATA_TABLE -> 2 * batchBytes;
       case ROWS -> batchBytes + batch.size() * ValueSize.ofBoxedRow(batch.width());
       // These are serialised in one piece, while the rows are still held.
@@ -57,7 +59,9 @@ public enum BlockFormat {
     ColumnDataType[] types =
         IntStream.of(positions).mapToObj(schema::getColumnDataType).toArray(ColumnDataType[]::new);
     return new SelectionResultsBlock(
-        new DataSchema(selected, types), new BatchRows(batch.project(positions)), query);
+        new DataSchema(selected, types),
+        new BatchRows(batch.project(positions).withBound(batch.bound())),
+        query);
   }
 
   private static final class Serialized extends SelectionResultsBlock {

@@ -6,7 +6,6 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.segment.SegmentLayout;
-import io.pinotsorted.orderby.segment.SegmentOperator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -17,31 +16,30 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** The unopened segments, by the earliest row that each could hold. */
-final class Frontier<T extends Frontier.Entry> {
+final class Frontier {
   private static final int SEGMENTS_PREFETCHED = 8;
 
   private final SortKey key;
 
-  private final PriorityQueue<Waiting<T>> later;
+  private final PriorityQueue<Waiting> later;
 
   /** The first few, in order. A query that stops early never orders the rest. */
-  private final List<Waiting<T>> soon = new ArrayList<>();
+  private final List<Waiting> soon = new ArrayList<>();
 
   private int numRemoved;
 
   /** No row of the segment comes before {@code bound}, which may be null itself, if it is known. */
-  private record Waiting<T>(T input, boolean known, @Nullable Object bound, long prefix) {}
-
-  interface Entry {
-    SegmentOperator<?> leaf();
-  }
+  private record Waiting(SegmentInput input, boolean known, @Nullable Object bound, long prefix) {}
 
   /**
    * Segments whose bounds cannot be compared with the others' are left out, and {@code schemas} is
    * told.
    */
   Frontier(
-      List<T> inputs, QueryContext query, OrderByExpressionContext leading, SchemaCheck schemas) {
+      List<SegmentInput> inputs,
+      QueryContext query,
+      OrderByExpressionContext leading,
+      SchemaCheck schemas) {
     DataType type = leadingType(inputs, query, leading);
     key =
         new SortKey(
@@ -51,24 +49,24 @@ final class Frontier<T extends Frontier.Entry> {
             leading.isNullsLast());
 
     later = new PriorityQueue<>(inputs.size() + 1, this::compare);
-    for (T input : inputs) {
+    for (SegmentInput input : inputs) {
       SegmentLayout layout = input.leaf().layout();
       if (layout.leadingType() != type) {
         schemas.drop(
             input.leaf().getIndexSegment(),
             "stores the leading key as " + layout.leadingType() + ", unlike others");
       } else if (layout.mayHoldNulls() && !key.nullsLast()) {
-        later.add(new Waiting<>(input, true, null, key.nullPrefix()));
+        later.add(new Waiting(input, true, null, key.nullPrefix()));
       } else if (layout.first() == null) {
-        later.add(new Waiting<>(input, false, null, Long.MIN_VALUE));
+        later.add(new Waiting(input, false, null, Long.MIN_VALUE));
       } else {
-        later.add(new Waiting<>(input, true, layout.first(), key.prefix(layout.first())));
+        later.add(new Waiting(input, true, layout.first(), key.prefix(layout.first())));
       }
     }
     upcoming(1);
   }
 
-  private int compare(Waiting<T> a, Waiting<T> b) {
+  private int compare(Waiting a, Waiting b) {
     if (a.prefix() != b.prefix()) {
       return Long.compare(a.prefix(), b.prefix());
     }
@@ -79,7 +77,7 @@ final class Frontier<T extends Frontier.Entry> {
 
   /** During a change of the column's type, the table's schema says which segments are right. */
   private static @Nullable DataType leadingType(
-      List<? extends Entry> inputs, QueryContext query, OrderByExpressionContext leading) {
+      List<SegmentInput> inputs, QueryContext query, OrderByExpressionContext leading) {
     DataType first = inputs.isEmpty() ? null : inputs.get(0).leaf().layout().leadingType();
     String column = leading.getExpression().getIdentifier();
     if (first == null || column == null || query.getSchema() == null) {
@@ -115,8 +113,8 @@ final class Frontier<T extends Frontier.Entry> {
     };
   }
 
-  T remove() {
-    List<Waiting<T>> first = upcoming(SEGMENTS_PREFETCHED);
+  SegmentInput remove() {
+    List<Waiting> first = upcoming(SEGMENTS_PREFETCHED);
     for (int i = numRemoved++ == 0 ? 0 : SEGMENTS_PREFETCHED - 1; i < first.size(); i++) {
       first.get(i).input().leaf().prefetch();
     }
@@ -127,11 +125,11 @@ final class Frontier<T extends Frontier.Entry> {
     return numRemoved;
   }
 
-  List<T> peek(int count) {
+  List<SegmentInput> peek(int count) {
     return upcoming(count).stream().map(Waiting::input).toList();
   }
 
-  private List<Waiting<T>> upcoming(int count) {
+  private List<Waiting> upcoming(int count) {
     while (soon.size() < count && !later.isEmpty()) {
       soon.add(later.remove());
     }

@@ -1,25 +1,23 @@
 package io.pinotsorted.orderby.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.Merger;
 import io.pinotsorted.core.merge.Selection;
+import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
-import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.segment.ReadSize;
-import io.pinotsorted.orderby.segment.SharedState;
-import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import io.pinotsorted.orderby.segment.SegmentOperator;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Merges segments by their keys alone, and opens each only when its turn comes.
+ * Merges segments' keys or their partial groups, and opens each segment only when its turn comes.
  *
  * <pre>
  *   open      a: 1 4 6 ...     The earliest unopened segment plays in the merge as
@@ -28,13 +26,17 @@ import org.apache.pinot.core.query.request.context.QueryContext;
  *   waiting   d: [20 ...       one gives the gate its bound.
  * </pre>
  *
- * <p>It holds one batch of keys for each open segment; the batches shrink as more are open.
+ * <p>It holds one batch for each open segment, and workers may read one more. The batches shrink as
+ * more segments are open.
  */
 final class FrontierMerge {
-  /** The keys of all open segments together may take as much as this many full batches. */
-  private static final int BATCHES_OF_KEYS = 2;
+  /** The batches of all open segments together may take as much as this many full ones. */
+  private static final int BATCHES_IN_ALL = 2;
 
+  /** A segment's share is never less than so many rows, unless they take more than these bytes. */
   private static final int SMALLEST_BATCH = 32;
+
+  private static final int SMALLEST_SHARE_BYTES = 32 << 10;
 
   /** Keys with text get this much each before their batch is cut short. */
   private static final int OBJECT_BYTES_PER_ROW = 128;
@@ -42,47 +44,58 @@ final class FrontierMerge {
   /** For each worker: enough that it finds work while the query's thread makes a batch. */
   private static final int SEGMENTS_AHEAD = 6;
 
-  private final Frontier<SegmentInput> frontier;
+  /** No segment is read ahead if one row of each would take more than this many batches. */
+  private static final int BATCHES_AHEAD = 8;
+
+  private final Frontier frontier;
   private final SchemaCheck schemas;
-  private final WorkerPool workers;
+  private final Workspace workspace;
+  private final MemoryLease memoryAhead;
   private final int blockSize;
-  private final long keysInMemory;
-  private final long rowsWanted;
-  private final boolean limited;
+  private final Reading reading;
   private final KeyOrder order;
   private final Merger merger;
   private final Merger.Input gate;
   private List<SegmentInput> drained = new ArrayList<>();
   private KeyRanges wanted = KeyRanges.ALL;
+  private Merger.@Nullable Input starved;
   private int numOpen;
-  private long needed;
+  private long selected;
+  private long rowBytes;
   private boolean readingIsCostly;
+
+  /**
+   * What the segments give, and how much of it is wanted.
+   *
+   * @param groups whether it is partial groups, of which any number may make up one of the limit's
+   * @param rowBytes what a row is likely to take, before any has been seen
+   */
+  record Reading(OrderByExpressionContext leading, boolean groups, long limit, long rowBytes) {}
 
   /** Opens the first segment, which tells the types of the keys. */
   FrontierMerge(
-      List<StreamingSelectionOrderByOperator> leaves,
+      List<? extends SegmentOperator<?>> leaves,
       MergeSpec spec,
+      Reading reading,
       SchemaCheck schemas,
-      WorkerPool workers,
       Workspace workspace,
       KeyRanges atFirst) {
-    QueryContext query = spec.query();
     this.frontier =
-        new Frontier<>(
-            leaves.stream().map(leaf -> new SegmentInput(leaf, workers, () -> wanted)).toList(),
-            query,
-            requireNonNull(query.getOrderByExpressions()).get(0),
+        new Frontier(
+            leaves.stream()
+                .map(leaf -> new SegmentInput(leaf, workspace, () -> wanted, reading.limit))
+                .toList(),
+            spec.query(),
+            reading.leading,
             schemas);
     this.schemas = schemas;
-    this.workers = workers;
+    this.workspace = workspace;
+    this.memoryAhead = new MemoryLease(workspace);
     this.blockSize = spec.blockSize();
-    this.keysInMemory = BATCHES_OF_KEYS * workspace.batchBytes() / (2 * ValueSize.SLOT);
-    this.rowsWanted = SharedState.rowsWanted(query);
-    this.limited = query.getLimit() < Integer.MAX_VALUE || query.getOffset() > 0;
-    this.needed = rowsWanted;
-
+    this.reading = reading;
+    this.rowBytes = reading.rowBytes;
     SegmentInput first = frontier.remove();
-    wanted = limited ? KeyRanges.ALL : atFirst;
+    wanted = isLimited() ? KeyRanges.ALL : atFirst;
     first.open(readSize());
     // Only now can it be told whether they suit the segments.
     wanted = KeyRanges.ALL;
@@ -99,23 +112,35 @@ final class FrontierMerge {
   }
 
   boolean isDone() {
-    return needed == 0 || merger.numInputs() == 0;
+    return rowsLeft() == 0 || merger.numInputs() == 0;
   }
 
-  /** The next rows: {@code max} of them, unless the merge is then done. */
-  Selection select(int max) {
-    Selection rows = new Selection((int) Math.min(max, needed));
+  /** No row that is still to be selected precedes it. */
+  Key bound() {
+    return merger.numInputs() == 0 ? Key.START : merger.bound();
+  }
+
+  /**
+   * The next rows, at most {@code max}. If it {@code fills}, it reads on until it has about so
+   * many, and otherwise it stops short of the next read.
+   */
+  Selection select(int max, boolean ranged, boolean fills) {
+    boolean elsewhere = fills && workspace.workers().maxWorkers() > 0;
+    Selection rows =
+        new Selection(ranged ? order.ranged() : order, (int) Math.min(max, rowsLeft()), elsewhere);
+    feedStarved();
     while (rows.room() > 0 && merger.numInputs() > 0) {
+      rows.limitTo(Math.max(1, workspace.batchBytes() / rowBytes));
       int before = rows.size();
-      Merger.Input starved = merger.select(rows);
-      needed -= rows.size() - before;
-      if (gate.equals(starved)) {
-        if (rows.room() > 0) {
-          openNext();
-        }
-      } else if (starved != null && needed > 0) {
-        refill(starved);
+      starved = merger.select(rows);
+      selected += rows.size() - before;
+      if (!fills) {
+        break;
       }
+      if (gate.equals(starved) ? rows.room() > 0 : rowsLeft() > 0) {
+        feedStarved();
+      }
+      starved = null;
     }
     return rows;
   }
@@ -131,7 +156,7 @@ final class FrontierMerge {
 
   /** A limit counts rows, so under one nothing is skipped. */
   void skipTo(Key key) {
-    if (!limited) {
+    if (!isLimited()) {
       wanted = wanted.and(KeyRanges.from(order, key));
       merger.skipTo(key);
     }
@@ -139,31 +164,48 @@ final class FrontierMerge {
 
   /** Keys of another type than the segments', as under a cast, are no guide. */
   void keepOnly(KeyRanges ranges) {
-    if (!limited && !ranges.isAll() && ranges.suits(order)) {
+    if (!isLimited() && !ranges.isAll() && ranges.suits(order)) {
       wanted = wanted.and(ranges);
       merger.keepOnly(ranges);
+    }
+  }
+
+  private boolean isLimited() {
+    return reading.limit < Long.MAX_VALUE;
+  }
+
+  private long rowsLeft() {
+    return reading.groups ? Long.MAX_VALUE : reading.limit - selected;
+  }
+
+  private void feedStarved() {
+    Merger.Input input = starved;
+    starved = null;
+    if (gate.equals(input)) {
+      openNext();
+    } else if (input != null) {
+      refill(input);
     }
   }
 
   private void openNext() {
     SegmentInput input = frontier.remove();
     merger.load(gate);
-    if (!input.leaf().layout().mayHold(wanted)) {
+    if (!input.isReadingAhead() && !input.leaf().layout().mayHold(wanted)) {
       input.leaf().passOver();
       return;
     }
-
     input.open(readSize());
     admit(input);
   }
 
   private void admit(SegmentInput input) {
-    readingIsCostly |= input.wasCostly();
+    learnFrom(input);
     if (readingIsCostly) {
       openAhead();
     }
     if (!schemas.accepts(input.leaf().getIndexSegment(), input.segment().schema())
-        || input.isAtEnd()) {
+        || input.latest() == null) {
       input.release();
       return;
     }
@@ -176,37 +218,61 @@ final class FrontierMerge {
   private void openAhead() {
     int numEarlier = frontier.numRemoved() - 1;
     if (numEarlier > 0) {
-      long rowsEach = (rowsWanted - needed) / numEarlier;
-      long likelyNeeded = needed / Math.max(1, rowsEach);
-      int count = (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workers.maxWorkers());
+      long rowsEach = selected / numEarlier;
+      long likelyNeeded = Math.max(0, reading.limit - selected) / Math.max(1, rowsEach);
+      int count =
+          (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workspace.workers().maxWorkers());
       for (SegmentInput upcoming : frontier.peek(count)) {
         if (upcoming.leaf().layout().mayHold(wanted)) {
-
-          upcoming.fetchAhead(2 * rowsEach, readSize());
+          fetchAhead(upcoming, 2 * rowsEach, count);
         }
       }
     }
   }
 
-  private void refill(Merger.Input starved) {
-    SegmentInput input = (SegmentInput) starved.stream();
+  private void refill(Merger.Input empty) {
+    SegmentInput input = (SegmentInput) empty.stream();
     input.setReadSize(readSize());
-    if (merger.load(starved)) {
-      readingIsCostly |= input.wasCostly();
-      if (input.wasCostly() && workers.maxWorkers() > 0) {
-        input.fetchAhead(0, readSize());
-      }
-    } else {
+    if (!merger.load(empty)) {
       numOpen--;
       drained.add(input);
+      return;
+    }
+    learnFrom(input);
+    if ((isLimited() ? input.wasCostly() : input.wasLarge())
+        && workspace.workers().maxWorkers() > 0) {
+      fetchAhead(input, 0, 0);
+    }
+  }
+
+  private void learnFrom(SegmentInput input) {
+    readingIsCostly |= input.wasCostly();
+    Batch batch = input.latest();
+    if (reading.groups && batch != null && !batch.isEmpty()) {
+      rowBytes = Math.max(1, batch.bytes() / batch.size());
+    }
+  }
+
+  /** {@code unopened} more segments than are open may be read ahead at once. */
+  private void fetchAhead(SegmentInput input, long expected, int unopened) {
+    long oneRowOfEach = rowBytes * (numOpen + unopened);
+    if (oneRowOfEach <= BATCHES_AHEAD * workspace.batchBytes()) {
+      ReadSize size = readSize();
+      memoryAhead.pinOnly(
+          Math.min(
+              size.batchRows() * oneRowOfEach,
+              Math.max(oneRowOfEach, BATCHES_AHEAD * workspace.batchBytes())));
+      input.fetchAhead(expected, size);
     }
   }
 
   private ReadSize readSize() {
-    long share = Math.max(SMALLEST_BATCH, keysInMemory / (numOpen + 1));
+    long fewest = Math.max(1, Math.min(SMALLEST_BATCH, SMALLEST_SHARE_BYTES / rowBytes));
+    long share =
+        Math.max(fewest, BATCHES_IN_ALL * workspace.batchBytes() / (rowBytes * (numOpen + 1)));
     return new ReadSize(
         (int) Math.min(blockSize, share),
         Math.min(share, ValueReader.MAX_DOCS) * OBJECT_BYTES_PER_ROW,
-        needed);
+        rowsLeft());
   }
 }

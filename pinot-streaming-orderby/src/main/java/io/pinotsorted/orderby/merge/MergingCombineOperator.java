@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.merge;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
@@ -16,8 +17,6 @@ import org.apache.pinot.core.operator.ExplainAttributeBuilder;
 import org.apache.pinot.core.operator.blocks.results.BaseResultsBlock;
 import org.apache.pinot.core.operator.blocks.results.MetadataResultsBlock;
 import org.apache.pinot.core.operator.streaming.BaseStreamingCombineOperator;
-import org.apache.pinot.core.query.request.context.QueryContext;
-import org.apache.pinot.core.util.QueryMultiThreadingUtils;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.accounting.ThreadResourceSnapshot;
 import org.apache.pinot.spi.exception.QueryErrorMessage;
@@ -72,7 +71,7 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
     this.spec = spec;
     this.shared = shared;
     this.leaves = leaves;
-    this.workers = new WorkerPool(spec.pool(), numWorkers(spec.query()));
+    this.workers = WorkerPool.of(spec.pool(), spec.query().getMaxExecutionThreads());
   }
 
   /** Called once, for the first block. Only the keys {@code atFirst} are wanted. */
@@ -88,14 +87,6 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
 
   /** Lets go of the rows, since Pinot keeps the operator for its statistics. */
   abstract void forget();
-
-  /** Unset, as many workers as Pinot would take. A stated limit counts the query's thread too. */
-  private static int numWorkers(QueryContext query) {
-    int cores = Runtime.getRuntime().availableProcessors();
-    int stated = query.getMaxExecutionThreads();
-    return Math.min(
-        cores - 1, stated > 0 ? stated - 1 : QueryMultiThreadingUtils.MAX_NUM_THREADS_PER_QUERY);
-  }
 
   @Override
   public void start() {}
@@ -135,7 +126,7 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
   private @Nullable BaseResultsBlock mergeBlock() {
     KeyRanges latest = spec.seeks().wanted();
     if (batches == null) {
-      batches = StreamMonitor.watch(open(shared.start(), latest));
+      batches = StreamMonitor.watch(open(shared.start().withWorkers(workers), latest));
     } else if (latest != wanted && !isAtEnd()) {
       batches.keepOnly(latest);
     }

@@ -4,6 +4,7 @@ import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.sort.BatchSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import java.util.Arrays;
 import java.util.List;
@@ -43,11 +44,14 @@ public final class OrderingStreamer implements ResultsBlockStreamer {
     }
     DataSchema schema = new DataSchema(pinots.getColumnNames(), types);
     Batch all = BatchRows.toBatch(rows, schema.getStoredColumnDataTypes());
-    int[] sorted = BatchSort.all(all, groups.order(key -> types[key]));
+    KeyOrder order = groups.order(key -> types[key]);
+    int[] sorted = BatchSort.all(all, order);
     for (int from = 0; from < sorted.length; from += spec.blockSize()) {
       int to = from + Math.min(spec.blockSize(), sorted.length - from);
       Batch block = all.pick(Arrays.copyOfRange(sorted, from, to));
-      reader.send(new SelectionResultsBlock(schema, new BatchRows(block), spec.query()));
+      reader.send(
+          new SelectionResultsBlock(
+              schema, new BatchRows(block.withBound(order.reachedBy(block))), spec.query()));
     }
   }
 }

@@ -1,15 +1,23 @@
 package io.pinotsorted.orderby.merge;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.merge.Selection;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns of selected rows, a slice at a time, so that each segment is read in bulk. */
 final class RowFetch {
+  /** Among shorter slices, asking each segment for its dictionary would cost more than it saves. */
+  private static final int SHORTEST_SLICE_FOR_IDS = 8;
+
   private final ColumnDataType[] storedTypes;
   private final int numKeys;
   private final long maxBytes;
@@ -29,24 +37,45 @@ final class RowFetch {
     }
   }
 
+  static StreamingSelectionOrderByOperator leafOf(Selection.Slice slice) {
+    return (StreamingSelectionOrderByOperator) ((SegmentInput) slice.input()).leaf();
+  }
+
   /** The rows, or null as soon as they prove to be too many bytes. */
   @Nullable Batch read(Selection rows) {
     int size = rows.size();
     if (size == 0) {
       return new Batch(Vector.allocate(storedTypes, 0), 0);
     }
-    Vector[] columns = Vector.allocate(storedTypes, size);
+    Vector[] columns = new Vector[storedTypes.length];
+    @Nullable TextDictionary[] dictionaries = new TextDictionary[columns.length];
+    int[] @Nullable [] ids = new int[columns.length][];
+    for (int column = 0; column < columns.length; column++) {
+      dictionaries[column] = dictionaryOf(rows, column);
+      ids[column] = dictionaries[column] == null ? null : new int[size];
+      columns[column] = Vector.allocate(storedTypes[column], ids[column] == null ? size : 0);
+    }
     bytes = (long) ValueSize.SLOT * columns.length * size;
     int[][] places = rows.places();
-
     for (int i = 0; i < places.length && bytes <= maxBytes; i++) {
       Selection.Slice slice = rows.slices().get(i);
       for (int key = 0; key < numKeys; key++) {
-        columns[key].scatter(slice.batch().column(key), slice.from(), places[i]);
+        if (rows.isEndToEnd()) {
+          columns[key].copy(slice.batch().column(key), slice.from(), places[i][0], slice.size());
+        } else {
+          columns[key].scatter(slice.batch().column(key), slice.from(), places[i]);
+        }
       }
       bytes += keysAreNumbers ? 0 : slice.size() * (slice.batch().bytes() / slice.batch().size());
       if (numKeys < columns.length) {
-        readValues(slice, columns, places[i]);
+        readValues(slice, columns, ids, places[i]);
+      }
+    }
+    for (int column = numKeys; column < columns.length; column++) {
+      TextDictionary dictionary = dictionaries[column];
+      if (dictionary != null) {
+        columns[column] =
+            DictionaryVector.of(dictionary.entries(), requireNonNull(ids[column]), false);
       }
     }
     return bytes > maxBytes ? null : new Batch(columns, size);
@@ -57,16 +86,33 @@ final class RowFetch {
     return bytes;
   }
 
-  private void readValues(Selection.Slice slice, Vector[] columns, int[] places) {
-    SegmentInput input = (SegmentInput) slice.input();
+  /** The one in which every slice's segment can give ids, if there is one. */
+  private @Nullable TextDictionary dictionaryOf(Selection rows, int column) {
+    if (column < numKeys
+        || storedTypes[column] != ColumnDataType.STRING
+        || rows.size() < SHORTEST_SLICE_FOR_IDS * rows.slices().size()) {
+      return null;
+    }
+    TextDictionary shared = null;
+    for (Selection.Slice slice : rows.slices()) {
+      shared = leafOf(slice).open().values().dictionaryOf(column);
+      if (shared == null) {
+        break;
+      }
+    }
+    return shared;
+  }
+
+  private void readValues(
+      Selection.Slice slice, Vector[] columns, int[] @Nullable [] ids, int[] places) {
+    StreamingSelectionOrderByOperator leaf = leafOf(slice);
     try {
       bytes +=
-          input
-              .segment()
+          leaf.open()
               .values()
-              .read(slice.batch(), slice.from(), columns, places, maxBytes - bytes);
+              .read(slice.batch(), slice.from(), columns, ids, places, maxBytes - bytes);
     } catch (RuntimeException e) {
-      throw SegmentFailure.of(input.leaf().getIndexSegment(), e);
+      throw SegmentFailure.of(leaf.getIndexSegment(), e);
     }
   }
 }

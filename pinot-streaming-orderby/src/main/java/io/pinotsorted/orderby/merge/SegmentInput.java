@@ -2,58 +2,64 @@ package io.pinotsorted.orderby.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.orderby.segment.OpenSegment;
 import io.pinotsorted.orderby.segment.ReadSize;
-import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import io.pinotsorted.orderby.segment.SegmentOperator;
+import io.pinotsorted.orderby.segment.SegmentReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One segment's keys and documents, as an input of the merge. Its batches start small and grow, and
- * the next may be read by another thread.
+ * One segment's keys and documents, or its partial groups, as an input of the merge. Its batches
+ * start small and grow, and the next may be read by another thread.
  */
-final class SegmentInput implements OrderedStream, Frontier.Entry {
+final class SegmentInput implements OrderedStream {
   private static final int FIRST_BATCH = 16;
   private static final int SMALLEST_BATCH_AHEAD = 256;
+
+  /** A limit that has been reached may still need the rest of a group. */
+  private static final int SMALLEST_BATCH_AT_LIMIT = 32;
 
   /** Work on a batch, in entries, that repays handing the next to another thread. */
   private static final int COSTLY = 4096;
 
   private static final ReadSize UNSET = new ReadSize(1, 0, 0);
 
-  private final StreamingSelectionOrderByOperator leaf;
-  private final WorkerPool workers;
+  private final SegmentOperator<?> leaf;
+  private final Workspace workspace;
   private final Supplier<KeyRanges> wanted;
+  private final long limit;
   private WorkerPool.@Nullable Task<Fetched> ahead;
-  private @Nullable OpenSegment segment;
+  private @Nullable Fetched last;
   private @Nullable Batch first;
   private ReadSize most = UNSET;
-
   private int batchSize = FIRST_BATCH;
-  private int lastSize;
-  private boolean costly;
+  private long rowsGiven;
 
-  private record Fetched(OpenSegment segment, Batch batch, long work) {}
+  /** A null {@code batch} is the end. */
+  private record Fetched(SegmentReader segment, @Nullable Batch batch, int size, long work) {}
 
   /**
-   * {@code wanted} is asked before each read. It takes the place of skips, which every segment
-   * would repeat.
+   * @param wanted is asked before each read. It takes the place of skips, which every segment would
+   *     repeat
+   * @param limit no more than about so many of its rows will be of use
    */
   SegmentInput(
-      StreamingSelectionOrderByOperator leaf, WorkerPool workers, Supplier<KeyRanges> wanted) {
+      SegmentOperator<?> leaf, Workspace workspace, Supplier<KeyRanges> wanted, long limit) {
     this.wanted = wanted;
     this.leaf = leaf;
-    this.workers = workers;
+    this.workspace = workspace;
+    this.limit = limit;
   }
 
-  @Override
-  public StreamingSelectionOrderByOperator leaf() {
+  SegmentOperator<?> leaf() {
     return leaf;
   }
 
@@ -63,19 +69,27 @@ final class SegmentInput implements OrderedStream, Frontier.Entry {
     first = read();
   }
 
-  OpenSegment segment() {
-    return requireNonNull(segment);
+  SegmentReader segment() {
+    return requireNonNull(last).segment();
   }
 
-  boolean isAtEnd() {
-    return lastSize == 0;
+  /** The batch that was read last, or null at the end. */
+  @Nullable Batch latest() {
+    return requireNonNull(last).batch();
   }
 
-  /**
-   * Whether the last batch took far more work than it had rows, as a rare filter or a sort does.
-   */
+  boolean isReadingAhead() {
+    return ahead != null;
+  }
+
+  /** Whether the last batch took enough work that the next is worth a task. */
+  boolean wasLarge() {
+    return requireNonNull(last).work() >= COSTLY;
+  }
+
+  /** Whether it also took far more work than it had rows, as a rare filter or a sort does. */
   boolean wasCostly() {
-    return costly;
+    return wasLarge() && requireNonNull(last).work() >= 4L * last.size();
   }
 
   void setReadSize(ReadSize size) {
@@ -91,7 +105,7 @@ final class SegmentInput implements OrderedStream, Frontier.Entry {
   public @Nullable Batch next() {
     Batch batch = first != null ? first : read();
     first = null;
-    return batch.isEmpty() ? null : batch;
+    return batch;
   }
 
   /** Selected rows may still need the segment, so this leaves it to {@link #release}. */
@@ -100,7 +114,7 @@ final class SegmentInput implements OrderedStream, Frontier.Entry {
 
   void release() {
     leaf.close();
-    segment = null;
+    last = null;
     first = null;
   }
 
@@ -110,22 +124,28 @@ final class SegmentInput implements OrderedStream, Frontier.Entry {
    * @param expected how many rows the segment is likely to be asked for, or 0
    */
   void fetchAhead(long expected, ReadSize size) {
-    if (ahead == null && lastSize < size.rowsLeft()) {
+    if (ahead == null && rowsGiven <= limit && (last == null || last.size() < size.rowsLeft())) {
       long rows = Math.max(expected, Math.max(batchSize, SMALLEST_BATCH_AHEAD));
       batchSize = (int) Math.min(rows, size.batchRows());
-      ReadSize next = size.withRows(batchSize);
+      ReadSize next = within(size);
       KeyRanges keys = wanted.get();
-      ahead = workers.start(() -> fetch(next, expected, keys));
+      // With no limit in sight, half of a batch is enough to repay a task.
+      long enough = limit == Long.MAX_VALUE ? Math.max(expected, batchSize / 2) : expected;
+      ahead = workspace.workers().start(() -> fetch(next, enough, keys));
     }
   }
 
-  private Batch read() {
+  private ReadSize within(ReadSize size) {
+    return size.withRows(
+        Math.min(batchSize - 1L, Math.max(limit - rowsGiven, SMALLEST_BATCH_AT_LIMIT)) + 1);
+  }
+
+  private @Nullable Batch read() {
     Fetched fetched =
-        ahead == null ? fetch(most.withRows(batchSize), 0, wanted.get()) : workers.join(ahead);
+        ahead == null ? fetch(within(most), 0, wanted.get()) : workspace.workers().join(ahead);
     ahead = null;
-    segment = fetched.segment();
-    lastSize = fetched.batch().size();
-    costly = fetched.work() >= Math.max(COSTLY, 4L * lastSize);
+    last = fetched;
+    rowsGiven += fetched.size();
     batchSize = Math.min(4 * batchSize, most.batchRows());
     return fetched.batch();
   }
@@ -134,24 +154,25 @@ final class SegmentInput implements OrderedStream, Frontier.Entry {
   private Fetched fetch(ReadSize size, long expected, KeyRanges keys) {
     try {
       leaf.keepOnly(keys);
-      OpenSegment opened = leaf.open();
+      SegmentReader opened = leaf.open();
       long workBefore = leaf.workDone();
       long enough = Math.max(1, Math.min(Math.min(size.batchRows(), expected), size.rowsLeft()));
       List<Batch> parts = new ArrayList<>(1);
-      long bytes = 0;
-      for (int rows = 0; rows < enough && bytes <= size.objectBytes(); ) {
-        Batch part = leaf.nextBatch(size.withRows(size.batchRows() - rows));
-        if (part == null) {
+      Batch part = null;
+      int rows = 0;
+      for (long bytes = 0; rows < enough && bytes <= size.objectBytes(); ) {
+        Batch next = leaf.nextBatch(size.withRows(size.batchRows() - rows));
+        part = next == null ? part : next;
+        if (next == null || next.isEmpty()) {
           break;
         }
-        parts.add(part);
-        rows += part.size();
-        bytes += part.bytes();
+        parts.add(next);
+        rows += next.size();
+        bytes += next.bytes();
       }
-      return new Fetched(
-          opened,
-          parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts),
-          leaf.workDone() - workBefore);
+      Batch batch =
+          part == null || parts.isEmpty() ? part : Batch.concat(parts).withBound(part.bound());
+      return new Fetched(opened, batch, rows, leaf.workDone() - workBefore);
     } catch (RuntimeException e) {
       throw SegmentFailure.of(leaf.getIndexSegment(), e);
     }

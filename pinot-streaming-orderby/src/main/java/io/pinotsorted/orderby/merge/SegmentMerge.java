@@ -1,8 +1,11 @@
 package io.pinotsorted.orderby.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.Selection;
+import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -10,11 +13,13 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.read.RowsThatFit;
+import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.core.operator.blocks.results.SelectionResultsBlock;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -33,6 +38,7 @@ final class SegmentMerge implements OrderedStream {
   private static final int BATCHES_ON_THEIR_WAY = 16;
 
   private final QueryContext query;
+  private final boolean ranged;
   private final int blockSize;
   private final BlockFormat format;
   private final SchemaCheck schemas;
@@ -49,7 +55,7 @@ final class SegmentMerge implements OrderedStream {
 
   /** {@code drained} are the segments that have no rows after these. */
   private record Fetching(
-      Selection rows, List<SegmentInput> drained, WorkerPool.Task<Fetched> task) {}
+      Selection rows, Key bound, List<SegmentInput> drained, WorkerPool.Task<Fetched> task) {}
 
   /** It has only the first of the selected rows if all would have been too many bytes. */
   private record Fetched(Batch batch, long bytes, SelectionResultsBlock block) {}
@@ -59,23 +65,28 @@ final class SegmentMerge implements OrderedStream {
       List<StreamingSelectionOrderByOperator> leaves,
       BlockFormat format,
       SchemaCheck schemas,
-      WorkerPool workers,
       Workspace workspace,
       KeyRanges wanted) {
     this.query = spec.query();
-    this.blockSize = spec.blockSize();
+    this.ranged = format == BlockFormat.RANGES;
+    this.blockSize = ranged ? Workspace.rangeRows(spec.blockSize()) : spec.blockSize();
     this.format = format;
     this.schemas = schemas;
-    this.workers = workers;
+    this.workers = workspace.workers();
     this.workspace = workspace;
     this.memory = new MemoryLease(workspace);
-    this.merge = new FrontierMerge(leaves, spec, schemas, workers, workspace, wanted);
+    OrderByExpressionContext leading = requireNonNull(query.getOrderByExpressions()).get(0);
+    // A key and its document.
+    FrontierMerge.Reading keys =
+        new FrontierMerge.Reading(
+            leading, false, SharedState.rowsWanted(query), 2L * ValueSize.SLOT);
+    this.merge = new FrontierMerge(leaves, spec, keys, schemas, workspace, wanted);
     this.rowBytes = (long) ValueSize.SLOT * schemas.schema().size();
   }
 
   @Override
   public KeyOrder order() {
-    return merge.order();
+    return ranged ? merge.order().ranged() : merge.order();
   }
 
   /** The first batch may be empty, but it always comes. */
@@ -84,7 +95,7 @@ final class SegmentMerge implements OrderedStream {
     boolean alone = batchesMade < BATCHES_MADE_ALONE || workers.maxWorkers() == 0;
     int depth = alone ? 1 : depthWithWorkers();
     while (ahead.size() < depth && (!merge.isDone() || batchesMade + ahead.size() == 0)) {
-      ahead.add(start(select(), merge.takeDrained(), alone));
+      ahead.add(start(select(), ranged ? merge.bound() : Key.START, merge.takeDrained(), alone));
     }
     Fetching first = ahead.poll();
     if (first == null) {
@@ -138,17 +149,17 @@ final class SegmentMerge implements OrderedStream {
     nextSize =
         (int)
             Math.min(
-                format == BlockFormat.COLUMNS ? nextSize + nextSize / 4L : 4L * nextSize,
+                ranged || format == BlockFormat.COLUMNS ? nextSize + nextSize / 4L : 4L * nextSize,
                 blockSize);
-    return merge.select(size);
+    return merge.select(size, ranged, true);
   }
 
-  private Fetching start(Selection rows, List<SegmentInput> drained, boolean alone) {
-    Supplier<Fetched> work = () -> fetch(rows);
-    return new Fetching(rows, drained, alone ? WorkerPool.doNow(work) : workers.start(work));
+  private Fetching start(Selection rows, Key bound, List<SegmentInput> drained, boolean alone) {
+    Supplier<Fetched> work = () -> fetch(rows, bound);
+    return new Fetching(rows, bound, drained, alone ? WorkerPool.doNow(work) : workers.start(work));
   }
 
-  private Fetched fetch(Selection rows) {
+  private Fetched fetch(Selection rows, Key bound) {
     workspace.checkpoint();
     DataSchema schema = schemas.schema();
     // Twice the aim, so that rows a little wider than the last are not read again.
@@ -159,22 +170,28 @@ final class SegmentMerge implements OrderedStream {
             (count, maxBytes) -> {
               RowFetch fetch = new RowFetch(schema, order().size(), maxBytes);
               Batch batch = fetch.read(count == rows.size() ? rows : rows.range(0, count));
-              return batch == null
-                  ? null
-                  : new Fetched(batch, fetch.bytes(), format.build(batch, schema, query));
+              if (batch == null) {
+                return null;
+              }
+              // A part of a range is sorted, so its last row is a bound.
+              batch =
+                  batch.withBound(
+                      ranged && count < rows.size() ? merge.order().reachedBy(batch) : bound);
+              return new Fetched(batch, fetch.bytes(), format.build(batch, schema, query));
             });
   }
 
   private void finish(Fetching fetching, int rowsFetched) {
     Selection rows = fetching.rows();
     if (rowsFetched < rows.size()) {
-      ahead.addFirst(start(rows.range(rowsFetched, rows.size()), fetching.drained(), false));
+      ahead.addFirst(
+          start(rows.range(rowsFetched, rows.size()), fetching.bound(), fetching.drained(), false));
       rows = rows.range(0, rowsFetched);
     } else {
       fetching.drained().forEach(SegmentInput::release);
     }
     for (Selection.Slice slice : rows.slices()) {
-      ((SegmentInput) slice.input()).leaf().countEmitted(slice.size());
+      RowFetch.leafOf(slice).countEmitted(slice.size());
     }
   }
 

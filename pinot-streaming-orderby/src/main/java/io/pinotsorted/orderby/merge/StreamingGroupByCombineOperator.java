@@ -8,6 +8,7 @@ import io.pinotsorted.core.group.WholeGroups;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.segment.GroupQuery;
@@ -46,14 +47,11 @@ public final class StreamingGroupByCombineOperator
 
   @Override
   OrderedStream open(Workspace workspace, KeyRanges atFirst) {
-    OrderedStream whole =
-        new WholeGroups(
-            new GroupMerge(spec, groups, leaves, schemas, workers, workspace),
-            groups.aggregates(),
-            false,
-            workspace);
-    blocks = new GroupBlocks(spec, groups, schemas.schema(), workspace);
     GroupRequest request = groups.request();
+    OrderedStream partials = new SegmentPartials(spec, groups, leaves, schemas, workspace);
+    KeyOrder order = new KeyOrder(partials.order().keys(), request.ranged());
+    OrderedStream whole = WholeGroups.of(partials, order, groups.aggregates(), false, workspace);
+    blocks = new GroupBlocks(spec, groups, schemas.schema(), workspace);
     if (request.limit() == GroupRequest.NO_LIMIT) {
       whole.keepOnly(atFirst);
       return whole;
@@ -74,7 +72,7 @@ public final class StreamingGroupByCombineOperator
         continue;
       }
       if (delivery == Delivery.COLUMNS) {
-        return results.asColumns(batch);
+        return results.asColumns(batch.withBound(stream.order().reachedBy(batch)));
       }
       results.add(batch);
       if (delivery == Delivery.BLOCKS && !results.keepsTopGroups()) {

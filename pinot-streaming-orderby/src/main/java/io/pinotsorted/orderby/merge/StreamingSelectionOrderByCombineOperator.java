@@ -25,7 +25,7 @@ public final class StreamingSelectionOrderByCombineOperator
 
   @Override
   OrderedStream open(Workspace workspace, KeyRanges atFirst) {
-    merge = new SegmentMerge(spec, leaves, format, schemas, workers, workspace, atFirst);
+    merge = new SegmentMerge(spec, leaves, format, schemas, workspace, atFirst);
     return merge;
   }
 

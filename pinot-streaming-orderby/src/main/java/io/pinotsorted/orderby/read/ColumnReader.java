@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.read;
 
 import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Gallop;
@@ -11,6 +12,8 @@ import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
 import org.apache.commons.lang3.Validate;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -28,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** Reads a single-value column straight from its forward index. */
+/** Reads a single-value column straight from its forward index. Threads may read at once. */
 final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueReader {
   private final ForwardIndexReader<C> index;
   private final QueryContext query;
@@ -39,7 +42,11 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private final boolean docsAreIds;
   private final @Nullable ImmutableRoaringBitmap nulls;
   private final ChunkLease chunk;
-  private @Nullable C context;
+  private final @Nullable TextDictionary texts;
+
+  /** Kept between reads. Each thread that is reading has one of its own. */
+  private @Nullable C idleContext;
+
   private boolean closed;
 
   private ColumnReader(
@@ -63,6 +70,10 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         dictionary != null
             && index instanceof SortedIndexReader
             && dictionary.length() == metadata.getNumDocs();
+    this.texts =
+        dictionary != null && storedType == DataType.STRING
+            ? budget.textsOf(metadata.getFieldSpec().getName())
+            : null;
     NullValueVectorReader nullVector =
         query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
     this.nulls = nullVector == null ? null : nullVector.getNullBitmap();
@@ -87,22 +98,39 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public synchronized long read(int[] docs, Vector into, int[] places, long maxBytes) {
-    long bytes = readStored(docs, into, places, maxBytes);
-    if (!chunk.tryHold()) {
-      closeContext();
-    }
-    markNulls(docs, into, places);
+  public long read(int[] docs, Vector into, int[] places, long maxBytes) {
+    long bytes =
+        decoder != null
+            ? decoder.decode(readIds(docs), into, places, maxBytes)
+            : withContext(context -> readRaw(docs, into, places, maxBytes, context));
+    forEachNull(docs, i -> into.setNull(places[i]));
     return bytes;
   }
 
   @Override
-  public synchronized @Nullable Vector readRanks(int[] docs, int[] places, long maxBytes) {
+  public @Nullable TextDictionary sharedDictionary() {
+    return texts != null && Objects.requireNonNull(decoder).idsIn(texts) != null ? texts : null;
+  }
+
+  @Override
+  public void readSharedIds(int[] docs, int[] into, int[] places) {
+    int[] shared =
+        Objects.requireNonNull(
+            Objects.requireNonNull(decoder).idsIn(Objects.requireNonNull(texts)));
+    int[] ids = readIds(docs);
+    for (int i = 0; i < ids.length; i++) {
+      into[places[i]] = shared[ids[i]];
+    }
+    forEachNull(docs, i -> into[places[i]] = TextDictionary.NULL);
+  }
+
+  @Override
+  public @Nullable Vector readRanks(int[] docs, int[] places, long maxBytes) {
     if (!idsAreRanks) {
       return read(docs, places, maxBytes);
     }
     NumberVector ranks = NumberVector.ofInts(readIds(docs), places);
-    markNulls(docs, ranks, places);
+    forEachNull(docs, i -> ranks.setNull(places[i]));
     return ranks;
   }
 
@@ -114,7 +142,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public synchronized @Nullable Vector valuesOf(Vector ranks, int count, long maxBytes) {
+  public @Nullable Vector valuesOf(Vector ranks, int count, long maxBytes) {
     if (!idsAreRanks) {
       return ranks;
     }
@@ -142,7 +170,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public synchronized int[] sieve(int[] docs, SortKey key, long last) {
+  public int[] sieve(int[] docs, SortKey key, long last) {
     if (!idsAreRanks || nulls != null) {
       return docs;
     }
@@ -157,18 +185,20 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public synchronized int docsBefore(SortKey key, Object value, int known, int numDocs) {
+  public int docsBefore(SortKey key, Object value, int known, int numDocs) {
     if (decoder == null) {
       Vector probe = Vector.allocate(type.getStoredType(), 1);
       int[] doc = new int[1];
-      return Gallop.endOfRun(
-          known,
-          numDocs,
-          turn -> {
-            doc[0] = key.ascending() ? turn : numDocs - 1 - turn;
-            readStored(doc, probe, Places.forwards(1), Long.MAX_VALUE);
-            return key.compare(probe.get(0), value) < 0;
-          });
+      return withContext(
+          context ->
+              Gallop.endOfRun(
+                  known,
+                  numDocs,
+                  turn -> {
+                    doc[0] = key.ascending() ? turn : numDocs - 1 - turn;
+                    readRaw(doc, probe, Places.forwards(1), Long.MAX_VALUE, context);
+                    return key.compare(probe.get(0), value) < 0;
+                  }));
     }
     if (!(index instanceof SortedIndexReader<?> sorted)) {
       return known;
@@ -181,15 +211,12 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return key.ascending() ? docs.getLeft() : numDocs - 1 - docs.getRight();
   }
 
-  private long readStored(int[] docs, Vector into, int[] places, long maxBytes) {
-    if (decoder != null) {
-      return decoder.decode(readIds(docs), into, places, maxBytes);
-    }
+  private long readRaw(int[] docs, Vector into, int[] places, long maxBytes, C context) {
     if (into instanceof NumberVector numbers) {
-      readRawNumbers(docs, numbers.values(), places);
+      readRawNumbers(docs, numbers.values(), places, context);
       return 0;
     }
-    return readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes);
+    return readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes, context);
   }
 
   /** The array may be {@code docs}. */
@@ -197,13 +224,15 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     if (docsAreIds) {
       return docs;
     }
-    int[] ids = new int[docs.length];
-    index.readDictIds(docs, docs.length, ids, context());
-    return ids;
+    return withContext(
+        context -> {
+          int[] ids = new int[docs.length];
+          index.readDictIds(docs, docs.length, ids, context);
+          return ids;
+        });
   }
 
-  private void readRawNumbers(int[] docs, long[] into, int[] places) {
-    C reading = context();
+  private void readRawNumbers(int[] docs, long[] into, int[] places, C reading) {
     for (int i = 0; i < docs.length; i++) {
       into[places[i]] =
           switch (storedType) {
@@ -215,8 +244,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
   }
 
-  private long readRawObjects(int[] docs, @Nullable Object[] into, int[] places, long maxBytes) {
-    C reading = context();
+  private long readRawObjects(
+      int[] docs, @Nullable Object[] into, int[] places, long maxBytes, C reading) {
     long bytes = 0;
     for (int i = 0; i < docs.length && bytes <= maxBytes; i++) {
       into[places[i]] =
@@ -230,7 +259,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return bytes;
   }
 
-  private void markNulls(int[] docs, Vector into, int[] places) {
+  /** Gives the position of each of the documents that is null. */
+  private void forEachNull(int[] docs, IntConsumer action) {
     if (nulls == null) {
       return;
     }
@@ -242,19 +272,35 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         nextNull = nullDocs.hasNext() ? nullDocs.next() : Integer.MAX_VALUE;
       }
       if (nextNull == docs[i]) {
-        into.setNull(places[i]);
+        action.accept(i);
       }
+    }
+  }
+
+  private <T> T withContext(Function<C, T> read) {
+    C context = takeContext();
+    try {
+      return read.apply(context);
+    } finally {
+      putBack(context);
     }
   }
 
   /** Made on first use, since for a compressed column it holds a direct buffer. */
   @SuppressWarnings("NullAway") // A reader that needs no context gives null, and takes null back.
-  private C context() {
+  private synchronized C takeContext() {
     Validate.validState(!closed, "The segment has been released");
-    if (context == null) {
-      context = index.createContext(query.getQueryOptions());
-    }
+    C context = idleContext != null ? idleContext : index.createContext(query.getQueryOptions());
+    idleContext = null;
     return context;
+  }
+
+  private synchronized void putBack(@Nullable C context) {
+    if (idleContext == null && !closed && chunk.tryHold()) {
+      idleContext = context;
+    } else if (context != null) {
+      context.close();
+    }
   }
 
   @Override
@@ -264,13 +310,9 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
       decoder.close();
     }
     chunk.release();
-    closeContext();
-  }
-
-  private void closeContext() {
-    if (context != null) {
-      context.close();
-      context = null;
+    if (idleContext != null) {
+      idleContext.close();
+      idleContext = null;
     }
   }
 }

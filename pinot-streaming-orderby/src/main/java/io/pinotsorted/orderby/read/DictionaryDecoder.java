@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.read;
 
 import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.NumberVector;
@@ -11,9 +12,13 @@ import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** Turns dictionary ids into values, and keeps values that repeat while the budget lasts. */
+/**
+ * Turns dictionary ids into values, and keeps values that repeat while the budget lasts.
+ * Thread-safe.
+ */
 final class DictionaryDecoder {
   private static final int SHORT_VALUE_BYTES = 256;
+  private static final int MANY_IDS = 64;
 
   /** The budget is shared by threads, so it is not asked for each value. */
   private static final int SMALLEST_RESERVATION = 2048;
@@ -22,7 +27,10 @@ final class DictionaryDecoder {
   private final DataType storedType;
   private final CacheLease budget;
   private @Nullable Object @Nullable [] cache;
-  private long @Nullable [] numbers;
+  private volatile long @Nullable [] numbers;
+  private volatile int @Nullable [] sharedIds;
+  private long decodesUntilShared;
+
   private long decodesUntilCache;
   private long reserved;
   private long used;
@@ -35,6 +43,13 @@ final class DictionaryDecoder {
     // A cache pays only where values repeat, and once the query has shown that it reads on.
     boolean repeats = dictionary.length() <= numDocs / 2;
     this.decodesUntilCache = repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
+    this.decodesUntilShared =
+        repeats
+                && storedType == DataType.STRING
+                && dictionary.isSorted()
+                && dictionary.length() <= TextDictionary.MOST_TEXTS
+            ? dictionary.length()
+            : Long.MAX_VALUE;
   }
 
   /** As {@link ValueReader#read(int[], Vector, int[], long)}. */
@@ -65,20 +80,34 @@ final class DictionaryDecoder {
     return key.ascending() ? low - 1 : low;
   }
 
+  /**
+   * For each of its ids, the one in {@code shared}. Null until it has decoded as many texts as it
+   * has.
+   */
+  synchronized int @Nullable [] idsIn(TextDictionary shared) {
+    if (decodesUntilShared < 0) {
+      decodesUntilShared = Long.MAX_VALUE;
+      sharedIds =
+          reserve((long) Integer.BYTES * dictionary.length())
+              ? shared.idsOf(dictionary.length(), dictionary::getStringValue)
+              : null;
+    }
+    return sharedIds;
+  }
+
   int numValues() {
     return dictionary.length();
   }
 
   private void decodeNumbers(int[] ids, long[] into, int[] places) {
-    decodesUntilCache -= ids.length;
-    if (numbers == null
-        && decodesUntilCache < 0
-        && reserve((long) Long.BYTES * dictionary.length())) {
-      int[] everyId = Places.forwards(dictionary.length());
-      numbers = new long[dictionary.length()];
-      readNumbers(everyId, numbers.length, numbers, everyId);
+    if (ids.length >= MANY_IDS && isConsecutive()) {
+      long least = dictionary.getLongValue(0);
+      for (int i = 0; i < ids.length; i++) {
+        into[places[i]] = least + ids[i];
+      }
+      return;
     }
-    long[] known = numbers;
+    long[] known = numbers != null ? numbers : cacheNumbersIfDue(ids.length);
     if (known == null) {
       readNumbers(ids, ids.length, into, places);
       return;
@@ -86,6 +115,27 @@ final class DictionaryDecoder {
     for (int i = 0; i < ids.length; i++) {
       into[places[i]] = known[ids[i]];
     }
+  }
+
+  /** Whether it has every whole number from its first to its last, so that none need be read. */
+  private boolean isConsecutive() {
+    int last = dictionary.length() - 1;
+    return SortKey.widen(storedType) == DataType.LONG
+        && dictionary.isSorted()
+        && dictionary.getLongValue(last) - dictionary.getLongValue(0) == last;
+  }
+
+  private synchronized long @Nullable [] cacheNumbersIfDue(int decodes) {
+    decodesUntilCache -= decodes;
+    if (numbers == null
+        && decodesUntilCache < 0
+        && reserve((long) Long.BYTES * dictionary.length())) {
+      int[] everyId = Places.forwards(dictionary.length());
+      long[] all = new long[dictionary.length()];
+      readNumbers(everyId, all.length, all, everyId);
+      numbers = all;
+    }
+    return numbers;
   }
 
   private void readNumbers(int[] ids, int count, long[] into, int[] places) {
@@ -109,7 +159,9 @@ final class DictionaryDecoder {
     }
   }
 
-  private long decodeObjects(int[] ids, @Nullable Object[] into, int[] places, long maxBytes) {
+  private synchronized long decodeObjects(
+      int[] ids, @Nullable Object[] into, int[] places, long maxBytes) {
+    decodesUntilShared -= ids.length;
     decodesUntilCache -= ids.length;
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
@@ -133,7 +185,7 @@ final class DictionaryDecoder {
     long bytes = ValueSize.of(value);
     widest = Math.max(widest, bytes);
     if (cache != null && reserve(bytes)) {
-      value = value instanceof String text ? budget.shared(text) : value;
+
       cache[id] = value;
     }
     return value;
@@ -151,7 +203,8 @@ final class DictionaryDecoder {
     return true;
   }
 
-  void close() {
+  synchronized void close() {
+    sharedIds = null;
     cache = null;
     numbers = null;
     if (reserved > 0) {

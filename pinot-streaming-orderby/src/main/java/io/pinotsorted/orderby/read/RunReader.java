@@ -6,6 +6,8 @@ import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a numeric key that never falls from one document to the next. Where two documents have the
@@ -23,8 +25,11 @@ public final class RunReader {
   /** Among shorter runs, nearly every document would be probed. */
   private static final int SHORTEST_RUN = 16;
 
+  private static final int SAMPLED_KEYS = 64;
+
   private final ValueReader reader;
   private boolean runsAreLong = true;
+  private boolean mostDiffer;
 
   /**
    * Documents with one key each.
@@ -38,6 +43,20 @@ public final class RunReader {
     this.reader = reader;
   }
 
+  /** The key of each of some ascending documents if few of them repeat, and otherwise null. */
+  public @Nullable Vector readIfMostDiffer(int[] docs) {
+    if (!mostDiffer) {
+      return null;
+    }
+    NumberVector keys = (NumberVector) reader.read(docs);
+    long[] values = keys.values();
+    int sampled = Math.min(docs.length, SAMPLED_KEYS);
+    mostDiffer =
+        2 * IntStream.range(1, sampled).filter(i -> values[i] != values[i - 1]).count() + 2
+            > sampled;
+    return keys;
+  }
+
   /** The runs of ascending documents, whose keys are all null or none. */
   public Runs runs(int[] docs) {
     boolean searches = runsAreLong && docs.length > SHORTEST_RUN;
@@ -46,6 +65,7 @@ public final class RunReader {
             ? search(docs)
             : between(Places.forwards(docs.length), docs.length, (NumberVector) reader.read(docs));
     runsAreLong = (runs.ends().length - 1L) * SHORTEST_RUN <= docs.length;
+    mostDiffer = 2 * runs.ends().length > docs.length;
     return runs;
   }
 

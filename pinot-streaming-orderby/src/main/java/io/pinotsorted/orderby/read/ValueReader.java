@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.read;
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.Vector;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -49,6 +50,16 @@ public interface ValueReader extends AutoCloseable {
 
   default Vector read(int[] docs) {
     return requireNonNull(read(docs, Places.forwards(docs.length), Long.MAX_VALUE));
+  }
+
+  /** The dictionary in which it can give ids in place of texts, once that has come to pay. */
+  default @Nullable TextDictionary sharedDictionary() {
+    return null;
+  }
+
+  /** As {@link #read(int[], Vector, int[], long)}, once there is a {@link #sharedDictionary}. */
+  default void readSharedIds(int[] docs, int[] into, int[] places) {
+    throw new IllegalStateException("The column has no shared dictionary");
   }
 
   /** Stand-ins that order as the values do within this segment, and may be cheaper to read. */

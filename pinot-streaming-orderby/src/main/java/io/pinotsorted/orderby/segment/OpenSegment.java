@@ -91,7 +91,7 @@ public final class OpenSegment implements SegmentReader {
     return values;
   }
 
-  /** Once the first batch has been read, lets the query's other unsorted segments drop rows. */
+  @Override
   public void shareCutoff() {
     if (sorted != null) {
       sorted.shareCutoff();

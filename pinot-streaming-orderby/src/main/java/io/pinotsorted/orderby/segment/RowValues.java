@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.memory.CacheLease;
+import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.sort.LongSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
@@ -10,6 +11,8 @@ import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,13 +47,23 @@ public final class RowValues {
    * objects; if that is over {@code maxBytes}, it may have stopped early. Any thread may call it.
    *
    * @param keys the keys, and then the documents
+   * @param ids for a column with a {@link #dictionaryOf dictionary}, may take the place of its
+   *     vector
    */
-  public long read(Batch keys, int from, Vector[] into, int[] places, long maxBytes) {
+  public long read(
+      Batch keys, int from, Vector[] into, int[] @Nullable [] ids, int[] places, long maxBytes) {
     long bytes =
-        places.length <= FEW_ROWS && keys.size() <= SHORT_BATCH
+        places.length <= FEW_ROWS
+                && keys.size() <= SHORT_BATCH
+                && Stream.of(ids).allMatch(Objects::isNull)
             ? copyKept(keys, from, into, places)
             : -1;
-    return bytes >= 0 ? bytes : readStored(keys, from, into, places, maxBytes);
+    return bytes >= 0 ? bytes : readStored(keys, from, into, ids, places, maxBytes);
+  }
+
+  /** As {@link ValueReader#sharedDictionary}. */
+  public @Nullable TextDictionary dictionaryOf(int column) {
+    return readers[column].sharedDictionary();
   }
 
   synchronized void close() {
@@ -84,7 +97,7 @@ public final class RowValues {
     }
     int[] places = Arrays.copyOf(Places.forwards(keys.size()), keys.size());
     long bytes =
-        readStored(keys, 0, columns, places, MOST_BYTES_KEPT)
+        readStored(keys, 0, columns, new int[columns.length][], places, MOST_BYTES_KEPT)
             + (long) ValueSize.SLOT * columns.length * keys.size();
     readsAhead = bytes <= MOST_BYTES_KEPT && budget.tryTake(bytes);
     if (readsAhead) {
@@ -95,12 +108,18 @@ public final class RowValues {
     return readsAhead;
   }
 
-  private long readStored(Batch keys, int from, Vector[] into, int[] places, long maxBytes) {
+  private long readStored(
+      Batch keys, int from, Vector[] into, int[] @Nullable [] ids, int[] places, long maxBytes) {
     int[] docs = ((NumberVector) keys.column(numKeys)).toInts(from, from + places.length);
     sortDocs(docs, places);
     long bytes = 0;
     for (int column = numKeys; column < into.length && bytes <= maxBytes; column++) {
-      bytes += readers[column].read(docs, into[column], places, maxBytes - bytes);
+      int[] own = ids[column];
+      if (own != null) {
+        readers[column].readSharedIds(docs, own, places);
+      } else {
+        bytes += readers[column].read(docs, into[column], places, maxBytes - bytes);
+      }
     }
     return bytes;
   }

@@ -202,10 +202,7 @@ public final class SegmentGroups implements SegmentReader {
         layout.mayHoldNulls() ? filter.splitAtNulls(column, leading.nullsLast(), backwards) : whole,
         (docs, places, maxBytes) -> {
           if (folds != null && runs != null) {
-            RunReader.Runs found = runs.runs(docs);
-            Batch partials =
-                new Batch(new Vector[] {found.keys()}, found.ends().length)
-                    .withColumns(folds.fold(found.ends(), rows.argumentsOf(docs)));
+            Batch partials = fold(docs, runs, folds);
             return backwards ? partials.pick(Places.backwards(partials.size())) : partials;
           }
           Vector keys =
@@ -217,6 +214,18 @@ public final class SegmentGroups implements SegmentReader {
         new KeyOrder(List.of(leading.at(0, leading.storedType()))),
         backwards,
         layout.numDocs());
+  }
+
+  /** Where most keys differ, combining those that do not is left to the range that they fall in. */
+  private Batch fold(int[] docs, RunReader runs, RunFolds by) {
+    Vector keys = runs.readIfMostDiffer(docs);
+    if (keys != null) {
+      return new Batch(new Vector[] {keys}, docs.length)
+          .withColumns(by.ofEachRow(docs.length, rows.argumentsOf(docs)));
+    }
+    RunReader.Runs found = runs.runs(docs);
+    return new Batch(new Vector[] {found.keys()}, found.ends().length)
+        .withColumns(by.fold(found.ends(), rows.argumentsOf(docs)));
   }
 
   private OrderedStream newPartials() {

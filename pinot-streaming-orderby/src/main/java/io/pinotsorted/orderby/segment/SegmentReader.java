@@ -15,10 +15,13 @@ public interface SegmentReader {
   KeyOrder order();
 
   /**
-   * At least one row, or null at the end. Rows with a leading key that is not wanted may be
-   * missing.
+   * At least one row or a bound, or null at the end. Rows with a leading key that is not wanted may
+   * be missing.
    */
   @Nullable Batch next(ReadSize size, KeyRanges wanted);
+
+  /** Once the first batch has been read, lets the query's other unsorted segments drop rows. */
+  default void shareCutoff() {}
 
   SegmentFilter filter();
 

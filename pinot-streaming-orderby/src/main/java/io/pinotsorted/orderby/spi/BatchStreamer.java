@@ -15,6 +15,13 @@ public interface BatchStreamer extends ResultsBlockStreamer {
     return SeekSource.NONE;
   }
 
+  /**
+   * Whether a selection's rows need only be ranged. Each block then has the bound that it reached.
+   */
+  default boolean takesRanges() {
+    return false;
+  }
+
   /** For a query with groups. The blocks then hold each key once, with its partial results. */
   default @Nullable GroupRequest groups() {
     return null;

@@ -6,6 +6,7 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
@@ -250,7 +251,12 @@ public class SegmentSkipTest {
         Workspace workspace = shared.start()) {
       reader.accept(
           new SegmentMerge(
-              spec, leaves, BlockFormat.ROWS, new SchemaCheck(), workers, workspace, atFirst));
+              spec,
+              leaves,
+              BlockFormat.ROWS,
+              new SchemaCheck(),
+              workspace.withWorkers(workers),
+              atFirst));
     } finally {
       workers.close();
       leaves.forEach(StreamingSelectionOrderByOperator::close);

@@ -7,6 +7,7 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
@@ -91,10 +92,10 @@ public final class AssertingStream implements OrderedStream {
     if (batch == null) {
       return null;
     }
-    int unwanted = batch.isEmpty() ? 0 : checkRows(batch);
+    Batch rest = batch.isEmpty() ? batch : checkRows(batch);
     Object[] bound = valuesOf(batch.bound());
     reached = places.compare(bound, reached) > 0 ? bound : reached;
-    Batch rest = batch.slice(unwanted, batch.size());
+
     return wantedKeys.isAll()
         ? rest
         : rest.where(row -> Rows.isWanted(wantedKeys, rest.column(order.key(0).column()).get(row)));
@@ -131,18 +132,18 @@ public final class AssertingStream implements OrderedStream {
     stream.close();
   }
 
-  /** Returns how many of the first rows have been skipped. */
-  private int checkRows(Batch batch) {
+  /** Returns the rows that have not been skipped. */
+  private Batch checkRows(Batch batch) {
     types = types == null ? batch.storedTypes() : types;
     check(Arrays.equals(batch.storedTypes(), types), "changed its columns");
     for (int column = 0; column < batch.width(); column++) {
       check(batch.column(column).capacity() >= batch.size(), "gave a short column");
     }
     if (order.isNone()) {
-      return 0;
+      return batch;
     }
     long[] prefixes = batch.prefixes(order.key(0));
-    int unwanted = 0;
+    BitSet unwanted = new BitSet();
     for (int row = 0; row < batch.size(); row++) {
       Object[] place = new Object[order.size()];
       for (int key = 0; key < place.length; key++) {
@@ -151,10 +152,10 @@ public final class AssertingStream implements OrderedStream {
       check(
           places.compare(place, reached) >= 0, "gave a row that precedes an earlier row or bound");
       check(prefixes[row] == order.key(0).prefix(place[0]), "gave a wrong prefix");
-      unwanted += unwantedBefore.length > 0 && places.compare(place, unwantedBefore) < 0 ? 1 : 0;
-      reached = place;
+      unwanted.set(row, unwantedBefore.length > 0 && places.compare(place, unwantedBefore) < 0);
+      reached = order.isRanged() ? reached : place;
     }
-    return unwanted;
+    return batch.where(row -> !unwanted.get(row));
   }
 
   private Object[] valuesOf(Key key) {

@@ -2,7 +2,7 @@ package io.pinotsorted.core.memory;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
-import static org.testng.Assert.assertNotSame;
+import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
 
@@ -14,6 +14,7 @@ import io.pinotsorted.testkit.stream.Server;
 import io.pinotsorted.testkit.stream.ServerFixture;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -88,12 +89,12 @@ public class BudgetsTest extends ServerFixture {
             try (Workspace workspace = shared.query()) {
               RowBuffer buffer =
                   new RowBuffer(workspace, "rows", Integer.MAX_VALUE, RowBuffer.SMALL_PAGE_BYTES);
-              boolean filled = fill(buffer, 21_000);
+              boolean filled = fill(buffer, 42_000);
               refused.addAndGet(filled ? 0 : 1);
               allFilled.await(60, TimeUnit.SECONDS);
               assertTrue(shared.resources.memoryInUse() <= memory);
               assertTrue(shared.resources.diskInUse() <= disk);
-              for (int i = 0; filled && i < 21_000; i++) {
+              for (int i = 0; filled && i < 42_000; i++) {
                 int row = buffer.seek(i);
                 assertEquals(buffer.batch().column(0).get(row), i);
               }
@@ -154,10 +155,13 @@ public class BudgetsTest extends ServerFixture {
   public void cachesShareOneCopyOfAShortTextWhileMemoryLasts() {
     try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
       CacheLease caches = new CacheLease(workspace);
-      assertSame(caches.shared("ab".repeat(2)), caches.shared("ab".repeat(2)));
-      assertNotSame(caches.shared("ab".repeat(99)), caches.shared("ab".repeat(99)));
-      IntStream.range(0, 10_000).forEach(n -> caches.shared("text " + n));
-      assertNotSame(caches.shared("cd".repeat(2)), caches.shared("cd".repeat(2)));
+      TextDictionary texts = caches.textsOf("a");
+      assertEquals(texts.idsOf(2, List.of("x", "y")::get), new int[] {1, 2});
+      assertEquals(caches.textsOf("a").idsOf(2, List.of("z", "x")::get), new int[] {3, 1});
+      assertEquals(texts.entries().get(3), "z");
+      assertNull(texts.idsOf(1, n -> "ab".repeat(99)));
+      assertNull(texts.idsOf(8000, n -> "text " + n));
+      assertNull(caches.textsOf("b").idsOf(1000, n -> "text " + n));
     }
   }
 

@@ -47,7 +47,8 @@ public class RandomWindowTest extends ServerFixture {
           Case test = randomCase(random);
           List<Object[]> expected = NaiveWindow.apply(test.rows(), test.written());
           try (Workspace workspace = workspace(random)) {
-            OrderedStream window = Windows.over(feed(test, random), test.reading(), workspace);
+            OrderedStream window =
+                Windows.over(feed(test, random), test.reading(), false, workspace);
             assertEquals(window.order().keys(), test.reading().outputOrder());
             if (random.nextInt(4) == 0) {
               Rows.assertSkipsSafely(window, expected, random);
@@ -76,7 +77,8 @@ public class RandomWindowTest extends ServerFixture {
                       .map(row -> Arrays.copyOf(row, rank.inputWidth()))
                       .toList();
               try (Workspace workspace = workspace(random)) {
-                OrderedStream kept = Windows.upToRank(feed(test, random), rank, last, workspace);
+                OrderedStream kept =
+                    Windows.upToRank(feed(test, random), rank, last, false, workspace);
                 Rows.assertSameRows(Rows.drain(kept, Integer.MAX_VALUE), expected);
               }
             }

@@ -52,7 +52,7 @@ public class SharedValueTest extends ServerFixture {
   public void aWindowRepeatsOneValue(WindowCall call, boolean interleaved) {
     try (Workspace workspace = server.query("sortedMemoryBytes", BUDGET)) {
       Feed rows = feed(ROWS, 1000, t -> t == 0 ? LARGE : "t" + t).in(BY_TIME);
-      OrderedStream window = Windows.over(rows, spec(call, interleaved), workspace);
+      OrderedStream window = Windows.over(rows, spec(call, interleaved), false, workspace);
       assertTrue(bytesSent(window, ROWS, 3) < 20 * LARGE.length());
       assertTrue(workspace.bytesSpilled() < 20 * LARGE.length());
     }
@@ -66,7 +66,7 @@ public class SharedValueTest extends ServerFixture {
     try (Workspace workspace = server.query("sortedMemoryBytes", BUDGET)) {
       Feed rows = feed(200, 1, t -> t < 100 ? "z".repeat(LARGE.length()) : "t").in(BY_TIME);
       WindowSpec spec = new WindowSpec(3, List.of(), BY_TIME, calls, false, BY_TIME, 1 << 20);
-      bytesSent(Windows.over(rows, spec, workspace), 200, 3);
+      bytesSent(Windows.over(rows, spec, false, workspace), 200, 3);
       assertTrue(workspace.bytesSpilled() > 0);
     }
   }

@@ -53,7 +53,7 @@ public class StreamingWindowTest extends ServerFixture {
   public void aFramePastTheBudgetSpills(WindowCall call, LongUnaryOperator resultAt) {
     try (Workspace workspace = server.query("sortedMemoryBytes", SMALL_BUDGET)) {
       OrderedStream window =
-          Windows.over(feed(t -> 0), reading(List.of(), call, BY_TIME), workspace);
+          Windows.over(feed(t -> 0), reading(List.of(), call, BY_TIME), false, workspace);
       assertEquals(check(window, resultAt), ROWS);
       assertTrue(workspace.bytesSpilled() > 0);
     }
@@ -65,7 +65,8 @@ public class StreamingWindowTest extends ServerFixture {
         server.query("sortedMemoryBytes", SMALL_BUDGET, "sortedSpill", false)) {
       WindowSpec lag = reading(BY_PARTITION, call(Kind.FIRST, Frame.rows(-1, -1), -1L), BY_TIME);
       assertEquals(
-          check(Windows.over(feed(t -> t % 100), lag, workspace), t -> t < 100 ? -1 : t - 100),
+          check(
+              Windows.over(feed(t -> t % 100), lag, false, workspace), t -> t < 100 ? -1 : t - 100),
           ROWS);
     }
   }
@@ -76,7 +77,8 @@ public class StreamingWindowTest extends ServerFixture {
     for (List<SortKey> wanted : List.of(BY_TIME, List.<SortKey>of())) {
       try (Workspace workspace = server.query("sortedMemoryBytes", SMALL_BUDGET)) {
         OrderedStream window =
-            Windows.over(feed(t -> Math.min(t, 1)), reading(BY_PARTITION, lead, wanted), workspace);
+            Windows.over(
+                feed(t -> Math.min(t, 1)), reading(BY_PARTITION, lead, wanted), false, workspace);
         assertEquals(check(window, t -> t == 0 || t == ROWS - 1 ? -1 : t + 1), ROWS);
         assertEquals(workspace.bytesSpilled() > 0, !wanted.isEmpty());
       }
@@ -88,7 +90,8 @@ public class StreamingWindowTest extends ServerFixture {
     try (Workspace workspace = server.query("sortedMemoryBytes", SMALL_BUDGET)) {
       WindowSpec counts = reading(BY_PARTITION, WindowCall.rank(Kind.ROW_NUMBER), BY_TIME);
       assertEquals(
-          check(Windows.over(feed(t -> t % 100_000), counts, workspace), t -> 1 + t / 100_000),
+          check(
+              Windows.over(feed(t -> t % 100_000), counts, false, workspace), t -> 1 + t / 100_000),
           ROWS);
     }
   }
@@ -98,7 +101,7 @@ public class StreamingWindowTest extends ServerFixture {
     Feed feed = feed(t -> t);
     WindowSpec running = reading(BY_PARTITION, call(Kind.SUM, new Frame(true, -ALL, 0)), BY_TIME);
     try (Workspace workspace = server.query();
-        OrderedStream window = Windows.over(feed, running, workspace)) {
+        OrderedStream window = Windows.over(feed, running, false, workspace)) {
       assertEquals(Rows.nextRows(window).size(), feed.rowsRead() - 1);
       assertEquals(feed.rowsRead(), 1000);
     }
@@ -118,7 +121,7 @@ public class StreamingWindowTest extends ServerFixture {
     try (Workspace workspace =
         server.query("sortedMemoryBytes", SMALL_BUDGET, "sortedSpill", false)) {
       OrderedStream kept =
-          Windows.upToRank(feed(t -> 0).in(BY_PARTITION), latest.only(0), 1, workspace);
+          Windows.upToRank(feed(t -> 0).in(BY_PARTITION), latest.only(0), 1, false, workspace);
       Rows.assertSameRows(Rows.drain(kept, 1), List.<Object[]>of(row(ROWS - 1, 0, ROWS - 1)));
     }
   }
@@ -131,7 +134,7 @@ public class StreamingWindowTest extends ServerFixture {
               new WindowSpec(
                   3, List.of(), BY_TIME, List.of(call(Kind.SUM, frame)), false, List.of(), 10);
           try (Workspace workspace = server.query("sortedSpill", false)) {
-            return Rows.count(Windows.over(feed(t -> 0), capped, workspace));
+            return Rows.count(Windows.over(feed(t -> 0), capped, false, workspace));
           }
         };
     assertEquals((long) run.apply(Frame.rows(-ALL, 10)), ROWS);
@@ -151,7 +154,8 @@ public class StreamingWindowTest extends ServerFixture {
         new WindowCall(Kind.SUM, 2, null, Frame.rows(-1, 0), ColumnDataType.DOUBLE, null);
     try (Workspace workspace = server.query()) {
       assertEquals(
-          Rows.drain(Windows.over(feed, reading(List.of(), sum, BY_TIME), workspace), 4).get(3)[3],
+          Rows.drain(Windows.over(feed, reading(List.of(), sum, BY_TIME), false, workspace), 4)
+              .get(3)[3],
           3d);
     }
   }

@@ -1,213 +1,116 @@
 package io.pinotsorted.join.algorithm;
 
-import io.pinotsorted.core.order.KeyPrefix;
-import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.BatchBuilder;
 import io.pinotsorted.core.stream.Cursor;
+import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.join.spec.JoinType;
-import java.util.Arrays;
-import java.util.BitSet;
+import io.pinotsorted.join.spec.Side;
+import java.util.List;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The equi join's fast path. It takes every key whose rows lie whole in the two inputs' batches:
- * one loop finds the pairs, and the residual and the padding are then worked out for all at once. A
- * key that may go on in the next batch, or has too many pairs, is left to the {@link
- * WindowMatcher}.
+ * The fast path of an equi join of sorted inputs. It gives a {@link HashJoin} every key whose rows
+ * lie whole in the two batches at hand. A key that may go on in the next batch, or has more rows
+ * than the join may hold, is left to the {@link WindowMatcher}.
  */
 final class BulkMatcher {
   private final JoinContext context;
   private final Cursor left;
   private final Cursor right;
-  private final KeyPairs keys;
-  private final JoinType type;
-  private final boolean firstMatchDecides;
-  private final boolean leadDecides;
-  private final long nullPrefix;
-  private final RowPairs pairs = new RowPairs();
-  private final RowPairs padded = new RowPairs();
+  private final KeyPairs leftKeys;
+  private final KeyPairs rightKeys;
+  private @Nullable HashJoin join;
+  private int leftRows;
+  private int rightRows;
 
-  /** Where the rows that {@link #findPairs} took end. */
-  private int leftEnd;
+  /** The left rows up to this many have been declined, and are not tried again. */
+  private long declinedUpTo;
 
-  private int rightEnd;
-
-  /** A key is not tried again for each of its left rows. */
-  private Batch declined = Batch.EMPTY;
-
-  private int declinedUpTo;
-
-  /** Row numbers of the two inputs' batches, side by side. */
-  private static final class RowPairs {
-    private int[] left = new int[16];
-    private int[] right = new int[16];
-    private int size;
-
-    void add(int leftRow, int rightRow) {
-      if (size == left.length) {
-        left = Arrays.copyOf(left, 2 * size);
-        right = Arrays.copyOf(right, 2 * size);
-      }
-      left[size] = leftRow;
-      right[size++] = rightRow;
-    }
-  }
-
-  /** Keys that tie in order must be equal. */
   BulkMatcher(JoinContext context) {
-    SortKey lead = context.spec.leftKeys().get(0);
     this.context = context;
     this.left = context.left;
     this.right = context.right;
-    this.keys = context.keys;
-    this.type = context.spec.type();
-    this.firstMatchDecides = type == JoinType.SEMI && context.everyPairMatches();
-    this.leadDecides = context.spec.mergedKeys() == 1 && KeyPrefix.isExact(lead.storedType());
-    this.nullPrefix = lead.nullPrefix();
+    this.leftKeys = new KeyPairs(context.spec.leftKeys(), context.spec.leftKeys());
+    this.rightKeys = context.keys.rightWithRight();
   }
 
-  /** No right row may be held. Returns whether it moved either input. */
-  @SuppressWarnings("ReferenceEquality")
+  /** No right row may be held. Returns whether it had rows to join. */
   boolean advance() {
-    if (left.remaining() < 2
-        || right.remaining() < 2
-        || (left.batch() == declined && left.row() < declinedUpTo)) {
+    HashJoin running = join != null ? join : start();
+    if (running == null) {
       return false;
     }
-    int shares = 1 + (type.padsLeftRows() ? 1 : 0) + (type.padsRightRows() ? 1 : 0);
-    findPairs(context.output.room(left.batch(), right.batch()) / shares);
-    if (leftEnd == left.row() && rightEnd == right.row()) {
-      return false;
+    join = running;
+    if (running.hasNext()) {
+      int room = Math.max(1, context.output.room(left.batch(), right.batch()));
+      context.output.addAll(running.next(room, context::passing));
     }
-    if (!context.everyPairMatches()) {
-      applyResidual();
+    if (!running.hasNext()) {
+      join = null;
+      left.advance(leftRows);
+      right.advance(rightRows);
     }
-    RowPairs rows = type == JoinType.INNER || firstMatchDecides ? pairs : padAndDeduplicate();
-    context.output.addAll(left.batch(), rows.left, right.batch(), rows.right, rows.size);
-    left.advance(leftEnd - left.row());
-    right.advance(rightEnd - right.row());
     return true;
   }
 
-  /** Takes at most {@code most} pairs, and as many rows of a side that is padded. */
-  private void findPairs(int most) {
-    long[] leftPrefixes = left.prefixes();
-    long[] rightPrefixes = right.prefixes();
+  private @Nullable HashJoin start() {
+    if (left.remaining() < 2 || right.remaining() < 2 || left.rowsPassed() < declinedUpTo) {
+      return null;
+    }
     // A key's rows are whole only if another key's row follows them.
-    int leftLast =
-        left.row() + Math.min(left.remaining() - 1, type.padsLeftRows() ? most : Integer.MAX_VALUE);
-    int rightLast =
-        right.row()
-            + Math.min(right.remaining() - 1, type.padsRightRows() ? most : Integer.MAX_VALUE);
-    int largestGroup = 0;
-    int leftUnmatched = 0;
-    int rightUnmatched = 0;
-    int l = left.row();
-    int r = right.row();
-    pairs.size = 0;
-    while (l < leftLast && r < rightLast) {
-      long prefix = leftPrefixes[l];
-      boolean whole = leadDecides && prefix != nullPrefix;
-      int order =
-          prefix == rightPrefixes[r]
-              ? (whole ? 0 : compare(l, r))
-              : Long.compare(prefix, rightPrefixes[r]);
-      if (order < 0) {
-        l++;
-        leftUnmatched++;
-      } else if (order > 0) {
-        r++;
-        rightUnmatched++;
-      } else {
-        int leftTo = l + 1;
-        while (leftTo <= leftLast
-            && leftPrefixes[leftTo] == prefix
-            && (whole || compare(leftTo, r) == 0)) {
-          leftTo++;
-        }
-        int rightTo = r + 1;
-        while (rightTo <= rightLast
-            && rightPrefixes[rightTo] == prefix
-            && (whole || compare(l, rightTo) == 0)) {
-          rightTo++;
-        }
-        int group = firstMatchDecides ? 1 : rightTo - r;
-        if (leftTo > leftLast
-            || rightTo > rightLast
-            || group > context.quota.maxRowsInMemory()
-            || (long) (leftTo - l) * group > most - pairs.size) {
-          declined = pairs.size == 0 ? left.batch() : Batch.EMPTY;
-          declinedUpTo = leftTo;
-          break;
-        }
-        for (; l < leftTo; l++) {
-          for (int match = r; match < r + group; match++) {
-            pairs.add(l, match);
-          }
-        }
-        r = rightTo;
-        largestGroup = Math.max(largestGroup, group);
-      }
+    int leftLast = left.row() + left.remaining() - 1;
+    int rightLast = right.row() + right.remaining() - 1;
+    leftRows =
+        runOf(
+            left,
+            row ->
+                leftKeys.compare(left.batch(), row, left.batch(), leftLast) < 0
+                    && context.keys.compare(left.batch(), row, right.batch(), rightLast) < 0);
+    rightRows =
+        runOf(
+            right,
+            row ->
+                rightKeys.compare(right.batch(), row, right.batch(), rightLast) < 0
+                    && context.keys.compare(left.batch(), leftLast, right.batch(), row) > 0);
+    if (leftRows == 0 || rightRows == 0) {
+      return null;
     }
-    leftEnd = l;
-    rightEnd = r;
-    context.quota.grant(0, firstMatchDecides ? 0 : largestGroup);
-    context.output.countUnmatched(leftUnmatched, rightUnmatched);
+    HashJoin started =
+        new HashJoin(
+            context.spec,
+            List.of(left.batch().slice(left.row(), left.row() + leftRows)),
+            List.of(right.batch().slice(right.row(), right.row() + rightRows)),
+            context.residual);
+    int held = context.spec.type() == JoinType.RIGHT ? longestRightRun() : started.largestGroup();
+    if (held > context.quota.maxRowsInMemory()) {
+      declinedUpTo = left.rowsPassed() + leftRows;
+      return null;
+    }
+    context.quota.grant(0, held);
+    context.output.countUnmatched(unmatched(started, Side.LEFT), unmatched(started, Side.RIGHT));
+    return started;
   }
 
-  /** A left row with a null key matches nothing, so it is passed first. */
-  private int compare(int leftRow, int rightRow) {
-    int order = keys.compare(left.batch(), leftRow, right.batch(), rightRow);
-    return order == 0 && keys.leftHasNull(left.batch(), leftRow) ? -1 : order;
+  /** The cap is on right rows, even where the table is built of the left. */
+  private int longestRightRun() {
+    int longest = 0;
+    for (int from = right.row(), end = from + rightRows, to; from < end; from = to) {
+      int first = from;
+      to =
+          Gallop.endOfRun(
+              from + 1,
+              end,
+              row -> rightKeys.compare(right.batch(), first, right.batch(), row) == 0);
+      longest = Math.max(longest, to - from);
+    }
+    return longest;
   }
 
-  private void applyResidual() {
-    int candidates = pairs.size;
-    if (candidates == 0) {
-      return;
-    }
-    Batch joined =
-        left.batch()
-            .pick(Arrays.copyOf(pairs.left, candidates))
-            .beside(right.batch().pick(Arrays.copyOf(pairs.right, candidates)));
-    IntPredicate passes = context.passing(context.residual, joined);
-    pairs.size = 0;
-    for (int pair = 0; pair < candidates; pair++) {
-      if (passes.test(pair)) {
-        pairs.add(pairs.left[pair], pairs.right[pair]);
-      }
-    }
+  private long unmatched(HashJoin started, Side side) {
+    return context.spec.seeks(side) ? started.unmatched(side) : 0;
   }
 
-  /**
-   * Puts unmatched rows among the pairs, each in its side's sequence. A semi join keeps one pair a
-   * row.
-   */
-  private RowPairs padAndDeduplicate() {
-    BitSet rightMatched = new BitSet();
-    for (int pair = 0; pair < pairs.size && type.padsRightRows(); pair++) {
-      rightMatched.set(pairs.right[pair]);
-    }
-    int nextLeft = left.row();
-    int nextRight = right.row();
-    padded.size = 0;
-    for (int pair = 0; pair <= pairs.size; pair++) {
-      int l = pair < pairs.size ? pairs.left[pair] : leftEnd;
-      int r = pair < pairs.size ? pairs.right[pair] : rightEnd;
-      for (; type.padsRightRows() && nextRight < r; nextRight++) {
-        if (!rightMatched.get(nextRight)) {
-          padded.add(BatchBuilder.NULLS, nextRight);
-        }
-      }
-      for (; type.padsLeftRows() && nextLeft < l; nextLeft++) {
-        padded.add(nextLeft, BatchBuilder.NULLS);
-      }
-      if (pair < pairs.size && (type != JoinType.SEMI || l >= nextLeft)) {
-        padded.add(l, r);
-      }
-      nextLeft = l + 1;
-    }
-    return padded;
+  private static int runOf(Cursor input, IntPredicate inRun) {
+    return Gallop.endOfRun(input.row(), input.row() + input.remaining(), inRun) - input.row();
   }
 }

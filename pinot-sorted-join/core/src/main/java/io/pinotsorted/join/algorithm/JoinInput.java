@@ -1,7 +1,25 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.range.RangeSort;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
+import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
 
-/** One side of a join. The order of its rows starts with the one that the join needs. */
-public record JoinInput(DataSchema schema, OrderedStream rows) {}
+/**
+ * One side of a join. Its rows are sorted or ranged on the keys that the join needs, or on the
+ * first.
+ */
+public record JoinInput(DataSchema schema, OrderedStream rows) {
+
+  /** Sorted on these keys, and on any further ones that its own order has. */
+  JoinInput sorted(List<SortKey> keys, Workspace workspace) {
+    KeyOrder order = new KeyOrder(keys);
+    KeyOrder own = rows.order().sorted();
+    return new JoinInput(
+        schema,
+        RangeSort.ensure(rows, own.commonKeys(order) == order.size() ? own : order, workspace));
+  }
+}

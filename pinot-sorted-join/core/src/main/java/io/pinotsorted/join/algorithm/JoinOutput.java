@@ -53,16 +53,15 @@ final class JoinOutput {
     return side == Side.LEFT ? leftUnmatched : rightUnmatched;
   }
 
-  void countUnmatched(int left, int right) {
+  void countUnmatched(long left, long right) {
     leftUnmatched += left;
     rightUnmatched += right;
   }
 
-  /** Emits rows by their numbers, of which {@link BatchBuilder#NULLS} is padding. */
-  void addAll(Batch left, int[] leftRows, Batch right, int[] rightRows, int count) {
-    leftColumns.addAll(left, leftRows, count);
+  void addAll(HashJoin.Pairs pairs) {
+    leftColumns.addAll(pairs.left().batch(), pairs.left().numbers(), pairs.left().size());
     if (!semi) {
-      rightColumns.addAll(right, rightRows, count);
+      rightColumns.addAll(pairs.right().batch(), pairs.right().numbers(), pairs.right().size());
     }
   }
 

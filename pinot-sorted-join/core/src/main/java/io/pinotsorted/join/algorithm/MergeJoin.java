@@ -7,7 +7,6 @@ import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
-import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * input as soon as that can no longer affect the answer. If its output has an order, it reports as
  * a bound how far the left input has come.
  */
-public final class MergeJoin implements OrderedStream {
+public final class MergeJoin implements JoinStream {
   private final JoinContext context;
   private final JoinSpec spec;
   private final KeyOrder order;
@@ -151,12 +150,12 @@ public final class MergeJoin implements OrderedStream {
     return this;
   }
 
-  /** Whether {@link RowLimit#breaks} cut the right input short, so that the answer is partial. */
+  @Override
   public boolean rowLimitReached() {
     return context.quota.wasReached();
   }
 
-  /** The most right rows that were held at once, in memory and on disk. */
+  @Override
   public long peakRowsHeld() {
     return context.quota.peak();
   }

@@ -4,6 +4,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Cursor;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.SeekPolicy;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.join.spec.Side;
 import org.jspecify.annotations.Nullable;
@@ -14,24 +15,13 @@ import org.jspecify.annotations.Nullable;
  * to match nothing, it is the ranges for all of the other's rows that are at hand.
  */
 final class Seeker {
-  /** Ranges are worked out once there are this many unmatched rows for each that was of use. */
-  private static final int SPARSE = 4;
-
-  /** Enough to see a short input's end, and too few to fill an exchange's window. */
-  private static final int BATCHES_PREVIEWED = 2;
-
-  /** A preview may wait for a slow input, which a few wasted rows do not justify. */
-  private static final int WASTE_BEFORE_PREVIEW = 100;
-
   private final Cursor input;
   private final Cursor other;
   private final Preview othersNext;
   private final int mergedKeys;
   private final @Nullable Reach reach;
   private final long previewBytes;
-  private long passedBefore;
-  private long unmatchedBefore;
-  private long othersPassedBefore;
+  private final SeekPolicy policy = new SeekPolicy();
 
   /** How many of the other input's rows the ranges so far were for. */
   private long covered;
@@ -51,21 +41,13 @@ final class Seeker {
    * @param unmatched how many of the input's rows have matched nothing so far
    */
   void beforeBatch(long unmatched) {
-    long wasted = unmatched - unmatchedBefore;
-    long used = input.rowsPassed() - passedBefore - wasted;
-    long guides = other.rowsPassed() - othersPassedBefore;
-    unmatchedBefore = unmatched;
-    passedBefore = input.rowsPassed();
-    othersPassedBefore = other.rowsPassed();
+    boolean wasteful = policy.wastesMostRows(input.rowsPassed(), unmatched, other.rowsPassed());
     Key place = firstWanted();
     if (input.order().compare(input.headKey(), place) < 0) {
       input.skipTo(place);
     }
-    if (reach != null
-        && wasted > SPARSE * Math.max(used, guides)
-        && other.hasRow()
-        && other.rowsPassed() >= covered) {
-      othersNext.fill(unmatched < WASTE_BEFORE_PREVIEW ? 0 : BATCHES_PREVIEWED, previewBytes);
+    if (reach != null && wasteful && other.hasRow() && other.rowsPassed() >= covered) {
+      othersNext.fill(SeekPolicy.batchesToPreview(unmatched), previewBytes);
       input.keepOnly(ranges(reach));
     }
   }

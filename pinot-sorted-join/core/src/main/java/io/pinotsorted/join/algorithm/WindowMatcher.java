@@ -60,7 +60,7 @@ final class WindowMatcher implements Matcher {
             indexed);
     this.firstMatchDecides =
         context.spec.type() == JoinType.SEMI && interval == null && context.everyPairMatches();
-    this.bulk = interval == null && context.keys.tieMeansEqual() ? new BulkMatcher(context) : null;
+    this.bulk = interval == null ? new BulkMatcher(context) : null;
     this.rightIsPassed = row -> placeOf(right.batch(), row) == Place.PASSED;
     this.rightIsWithin = row -> placeOf(right.batch(), row) == Place.WITHIN;
     this.leftIsBeforeRight =

@@ -1,121 +1,99 @@
 package io.pinotsorted.join.set;
 
-import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.range.RangeOperator;
+import io.pinotsorted.core.range.Ranges;
+import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.Cursor;
-import io.pinotsorted.core.stream.Gallop;
-import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.FilterStream;
 import io.pinotsorted.core.stream.KeyOrder;
-import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
 
 /**
  * Pairs each left row with an equal right row, using each once, and gives either the left rows that
- * found one or those that did not. It holds a batch of each side. A side whose unpaired rows nobody
- * wants skips to the other's head.
+ * found one or those that did not. With no right input, it only drops the rows that repeat.
+ *
+ * @param order names every column
+ * @param all whether a row may be given more than once
  */
-final class PairedRows implements OrderedStream {
-  private final Cursor left;
-  private final Cursor right;
-  private final KeyOrder order;
-  private final boolean givesPaired;
-  private final Workspace workspace;
+record PairedRows(KeyOrder order, boolean givesPaired, boolean all, Workspace workspace)
+    implements RangeOperator {
 
-  PairedRows(OrderedStream left, OrderedStream right, boolean givesPaired, Workspace workspace) {
-    MemoryLease memory = new MemoryLease(workspace);
-    this.left = new Cursor(left, memory);
-    this.right = new Cursor(right, memory);
-    this.order = left.order();
-    this.givesPaired = givesPaired;
-    this.workspace = workspace;
+  /** Each input is ranged on the same first keys of the order. So is the result. */
+  OrderedStream over(List<OrderedStream> inputs) {
+    return new Ranges(inputs, this, inputs.get(0).order(), workspace);
   }
 
   @Override
-  public KeyOrder order() {
-    return order;
+  public Iterator<Batch> apply(List<List<Batch>> rows) {
+    if (rows.get(0).isEmpty()) {
+      return Collections.emptyIterator();
+    }
+    Counts counts = new Counts();
+    if (rows.size() > 1 && !rows.get(1).isEmpty()) {
+      counts.addRight(Batch.concat(rows.get(1)));
+    }
+    return List.of(counts.filterLeft(Batch.concat(rows.get(0)))).iterator();
   }
 
+  /** Rows that tie on every column are few different ones, as only decimals can tie and differ. */
   @Override
-  public @Nullable Batch next() {
-    while (!left.isEnded() && !(givesPaired && right.isEnded())) {
-      workspace.checkpoint();
-      if (!left.hasRow()) {
-        if (givesPaired) {
-          left.skipTo(right.headKey());
-        }
-        left.load();
-        if (!left.hasRow() && !left.isEnded()) {
-          return Batch.watermark(left.headKey());
-        }
-      } else if (right.hasRow()) {
-        return pair();
-      } else {
-        int unpaired = right.isEnded() ? left.remaining() : rowsBefore(right.headKey());
-        if (unpaired > 0) {
-          Batch rows =
-              givesPaired ? Batch.EMPTY : left.batch().slice(left.row(), left.row() + unpaired);
-          left.advance(unpaired);
-          return rows.withBound(left.headKey());
-        }
-        right.skipTo(left.headKey());
-        right.load();
+  public OrderedStream applyToHotKey(List<OrderedStream> rows) {
+    if (rows.get(0).order().size() < order.size()) {
+      return over(
+          rows.stream()
+              .map(it -> MappedStream.in(order.ranged(), SortStream.ensure(it, order, workspace)))
+              .toList());
+    }
+    Counts counts = new Counts();
+    for (OrderedStream right : rows.subList(1, rows.size())) {
+      for (Batch batch = right.next(); batch != null; batch = right.next()) {
+        counts.addRight(batch);
       }
     }
-    return null;
-  }
-
-  /** Only the left side may lose rows. Without its partner, a left row would change its fate. */
-  @Override
-  public void skipTo(Key key) {
-    left.skipTo(key);
+    return new FilterStream(rows.get(0), counts::filterLeft);
   }
 
   @Override
-  public void keepOnly(KeyRanges wanted) {
-    if (wanted.suits(order)) {
-      left.keepOnly(wanted);
-    }
+  public int guideOf(int input) {
+    return input == 1 || givesPaired ? 1 - input : UNGUIDED;
   }
 
-  @Override
-  public void close() {
-    left.close();
-    right.close();
-  }
+  /** For each different row, how many right rows are still unused. */
+  private final class Counts {
+    private final KeyTable table = new KeyTable(order.size());
+    private long[] unused = {};
 
-  private int rowsBefore(Key place) {
-    int from = left.row();
-    return Gallop.endOfRun(
-            from, from + left.remaining(), row -> order.isBefore(left.batch(), row, place))
-        - from;
-  }
-
-  /** Until one of the two batches ends. */
-  private Batch pair() {
-    Batch rows = left.batch();
-    long[] lefts = left.prefixes();
-    long[] rights = right.prefixes();
-    int l = left.row();
-    int r = right.row();
-    int leftEnd = l + left.remaining();
-    int rightEnd = r + right.remaining();
-    int[] given = new int[left.remaining()];
-    int count = 0;
-    while (l < leftEnd && r < rightEnd) {
-      int result = Long.compare(lefts[l], rights[r]);
-      if (result == 0 && !order.isWholeKey(lefts[l])) {
-        result = order.compare(rows, l, right.batch(), r);
+    void addRight(Batch rows) {
+      for (int id : idsOf(rows)) {
+        unused[id]++;
       }
-      given[count] = l;
-      count += (givesPaired ? result == 0 : result < 0) ? 1 : 0;
-      l += result <= 0 ? 1 : 0;
-      r += result >= 0 ? 1 : 0;
     }
-    left.advance(l - left.row());
-    right.advance(r - right.row());
-    return rows.pick(Arrays.copyOf(given, count)).withBound(left.headKey());
+
+    Batch filterLeft(Batch rows) {
+      int[] ids = idsOf(rows);
+      int[] kept = new int[ids.length];
+      int count = 0;
+      for (int row = 0; row < ids.length; row++) {
+        long partners = unused[ids[row]];
+        // Below zero, the row has been given or dropped for good.
+        unused[ids[row]] = all ? Math.max(0, partners - 1) : -1;
+        kept[count] = row;
+        count += (givesPaired ? partners > 0 : partners == 0) ? 1 : 0;
+      }
+      return rows.keeping(kept, count);
+    }
+
+    private int[] idsOf(Batch rows) {
+      int[] ids = table.add(rows);
+      unused = LongArrays.ensureCapacity(unused, table.size());
+      return ids;
+    }
   }
 }

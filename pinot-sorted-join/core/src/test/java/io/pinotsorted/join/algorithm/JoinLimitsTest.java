@@ -117,10 +117,10 @@ public class JoinLimitsTest extends ServerFixture {
 
   @Test(dataProvider = "holders")
   public void aFullDiskBudgetFailsTheQuery(Holder holder) {
-    try (Workspace workspace = server.query("sortedSpillBytes", "16K")) {
+    try (Workspace workspace = server.query("sortedSpillBytes", "4K")) {
       MergeJoin join = holder.open(new RowLimit(10, false), workspace);
       assertFails(
-          SortedError.SORTED_SPILL_LIMIT, () -> Rows.count(join), "16384 bytes (sortedSpillBytes)");
+          SortedError.SORTED_SPILL_LIMIT, () -> Rows.count(join), "4096 bytes (sortedSpillBytes)");
       join.close();
       server.assertNothingHeld();
     }

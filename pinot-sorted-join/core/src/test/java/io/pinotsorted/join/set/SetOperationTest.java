@@ -48,7 +48,8 @@ public class SetOperationTest extends ServerFixture {
     try (Workspace workspace = server.query()) {
       long count =
           AssertingStream.passingSkipsOn(
-              () -> Rows.count(new SetOperation(kind, false, order).apply(inputs, workspace)));
+              () ->
+                  Rows.count(new SetOperation(kind, false, order).apply(inputs, false, workspace)));
       assertEquals(count, rows);
       assertTrue(large.rowsRead() <= 500, large.rowsRead() + " rows were read");
     }
@@ -92,7 +93,7 @@ public class SetOperationTest extends ServerFixture {
 
     List<Object[]> rows = expected.stream().map(List::toArray).toList();
     try (Workspace workspace = server.query("sortedMemoryBytes", oneOf(random, 0, 64 << 20))) {
-      OrderedStream result = operation.apply(inputs, workspace);
+      OrderedStream result = operation.apply(inputs, false, workspace);
       if (random.nextInt(3) == 0) {
         Rows.assertSkipsSafely(result, rows, random);
       } else {

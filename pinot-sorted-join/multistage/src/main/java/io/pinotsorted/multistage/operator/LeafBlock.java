@@ -39,13 +39,13 @@ final class LeafBlock extends BaseResultsBlock {
     return new LeafBlock(planned, new BatchRows(inTypes(batch, planned)));
   }
 
-  /** Converts as Pinot's operators do. The bound is lost. */
+  /** Converts as Pinot's operators do. */
   static Batch inTypes(Batch batch, DataSchema planned) {
     Vector[] columns = new Vector[batch.width()];
     Arrays.setAll(
         columns,
         column -> convert(batch, column, planned.getColumnDataType(column).getStoredType()));
-    return new Batch(columns, batch.size());
+    return new Batch(columns, batch.size()).withBound(batch.bound());
   }
 
   /** A leaf computes arithmetic in doubles, whatever the plan's type. */

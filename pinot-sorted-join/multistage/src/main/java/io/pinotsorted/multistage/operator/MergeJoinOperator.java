@@ -9,6 +9,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.algorithm.JoinInput;
+import io.pinotsorted.join.algorithm.JoinStream;
 import io.pinotsorted.join.algorithm.MergeJoin;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.Residual;
@@ -31,7 +32,7 @@ import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.jspecify.annotations.Nullable;
 
-/** Wires a {@link MergeJoin} to its inputs. It reports as a hash join, the only type there is. */
+/** Wires a {@link JoinStream} to its inputs. It reports as a hash join, the only type there is. */
 final class MergeJoinOperator extends StreamOperator {
   private final JoinNode node;
   private final JoinSpec spec;
@@ -42,7 +43,7 @@ final class MergeJoinOperator extends StreamOperator {
   private final List<OperatorStream> sortedHere = new ArrayList<>();
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private @Nullable Inbox inbox;
-  private @Nullable MergeJoin join;
+  private @Nullable JoinStream join;
 
   /** Of the {@code built} inputs, those that stand for marked receives are never run. */
   MergeJoinOperator(
@@ -57,7 +58,7 @@ final class MergeJoinOperator extends StreamOperator {
     residual =
         ColumnExpressions.residual(
             SortedJoinNode.residualOf(node), SortedJoinNode.pairSchema(node.getInputs()));
-    outputOrder = new KeyOrder(SortedJoinNode.outputOrderOf(node));
+    outputOrder = SortedJoinNode.outputOrderOf(node);
     rowLimit = JoinHint.of(node).rowLimit(context.getOpChainMetadata());
     List<MultiStageOperator> inputs = new ArrayList<>(built);
     for (int side = 0; side < inputs.size(); side++) {
@@ -88,11 +89,13 @@ final class MergeJoinOperator extends StreamOperator {
     inbox = new Inbox(workspace);
     JoinInput right = input(1, inbox);
     JoinInput left = input(0, inbox);
-    join = new MergeJoin(spec, left, right, residual, rowLimit, outputOrder, workspace);
+    join = JoinStream.of(spec, left, right, residual, rowLimit, outputOrder, workspace);
     // A spool feeds other stages too, which would starve while it waited here. Right side first, as
     // in Pinot's joins.
     sortedHere.forEach(OperatorStream::prime);
-    return SortedJoinNode.sendsKeysFirst(node) ? join.withKeysFirst() : join;
+    return SortedJoinNode.sendsKeysFirst(node) && join instanceof MergeJoin merge
+        ? merge.withKeysFirst()
+        : join;
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.exchange.RelayedError;
+import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
@@ -26,7 +27,7 @@ final class OperatorStream implements OrderedStream {
 
   /** The plan says that the operator's rows are in {@code order}. */
   OperatorStream(MultiStageOperator operator, DataSchema schema, KeyOrder order) {
-    this(operator, schema, order, false);
+    this(operator, schema, order, order.isRanged());
   }
 
   private OperatorStream(
@@ -91,8 +92,12 @@ final class OperatorStream implements OrderedStream {
     MseBlock block = operator.nextBlock();
     if (block instanceof MseBlock.Data data) {
       gaveRows = true;
-      Batch batch = BatchRows.toBatch(data.asRowHeap().getRows(), storedTypes);
-      return keepsBounds ? batch : batch.withBound(Key.START);
+      List<Object[]> rows = data.asRowHeap().getRows();
+      Batch batch = BatchRows.toBatch(rows, storedTypes);
+      // Where a leaf leaves ranges to Pinot's own plan, that sorts them.
+      return !keepsBounds
+          ? batch.withBound(Key.START)
+          : rows instanceof BatchRows ? batch : batch.withBound(order.sorted().reachedBy(batch));
     }
     ended = true;
     if (block instanceof ErrorMseBlock error) {

@@ -2,10 +2,12 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.LimitStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.multistage.exchange.FlowControl;
+import io.pinotsorted.multistage.protocol.OperatorNode;
 import io.pinotsorted.multistage.protocol.PacedSendMark;
 import java.util.Objects;
 import org.apache.pinot.query.planner.plannode.WindowNode;
@@ -38,13 +40,18 @@ final class PacedSendOperator extends StepOperator {
 
   @Override
   OrderedStream open(Workspace workspace) {
+    KeyOrder order = OperatorNode.orderOf(node);
     int maxRows =
         Math.min(
             Math.max(1, MAX_VALUES_PER_BLOCK / Math.max(1, node.getDataSchema().size())),
-            workspace.settings().blockSize());
+            order.isRanged() ? workspace.rangeRows() : workspace.settings().blockSize());
     // Batches that were cut to size below may be somewhat over it, and are not worth cutting again.
     OrderedStream rows =
-        new LimitStream(input(), mark.range(), maxRows, 2 * workspace.batchBytes());
+        new LimitStream(
+            RangeSort.ensure(input(), order, workspace),
+            mark.range(),
+            maxRows,
+            2 * workspace.batchBytes());
     flow = new FlowControl(_context, mark, rows, workspace, () -> abandon(this));
     return rows;
   }

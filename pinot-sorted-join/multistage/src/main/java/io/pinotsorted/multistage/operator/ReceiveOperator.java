@@ -45,7 +45,7 @@ final class ReceiveOperator extends StreamOperator {
       boolean awaitsKeys) {
     super(context, resources, node.getDataSchema());
     this.mark = mark;
-    order = new KeyOrder(OrderedReceiveNode.orderOf(node));
+    order = OrderedReceiveNode.orderOf(node);
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
     senders = MailboxSender.of(context, node, awaitsKeys, this::wake, this::addStats);
     stats.merge(StatKey.FAN_IN, senders.size());
@@ -76,7 +76,10 @@ final class ReceiveOperator extends StreamOperator {
   OrderedStream open(Workspace workspace) {
     Inbox own = mark.independentSenders() ? Inbox.withoutBacklog(workspace) : new Inbox(workspace);
     return new LimitStream(
-        read(own), mark.range(), workspace.settings().blockSize(), Long.MAX_VALUE);
+        read(own),
+        mark.range(),
+        order.isRanged() ? Integer.MAX_VALUE : workspace.settings().blockSize(),
+        Long.MAX_VALUE);
   }
 
   @Override

@@ -4,7 +4,7 @@ import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
-import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.range.RangeUnion;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -44,11 +44,11 @@ final class SortedLeafOperator extends StreamOperator {
       OpChainExecutionContext context,
       Resources resources,
       LeafOperator stock,
-      List<SortKey> order,
+      KeyOrder order,
       boolean seeks,
       @Nullable GroupRequest groups) {
     super(context, resources, stock.getDataSchema());
-    this.order = new KeyOrder(order);
+    this.order = order;
     this.seeks = seeks;
     ServerPlanRequestContext stage = Objects.requireNonNull(context.getLeafStageContext());
     for (ServerQueryRequest request : stock.getRequests()) {
@@ -58,6 +58,7 @@ final class SortedLeafOperator extends StreamOperator {
               stock.getDataSchema(),
               () -> wantedOfScans,
               groups,
+              order.isRanged(),
               context.getPassiveDeadlineMs());
       LeafOperator leaf =
           new LeafOperator(
@@ -70,9 +71,18 @@ final class SortedLeafOperator extends StreamOperator {
   }
 
   @Override
+  KeyOrder outputOrder() {
+    return order.isRanged() ? order : KeyOrder.NONE;
+  }
+
+  @Override
   OrderedStream open(Workspace workspace) {
     return new ForwardingStream(
-        streams.size() == 1 ? streams.get(0) : new StreamMerge(streams, order, workspace)) {
+        streams.size() == 1
+            ? streams.get(0)
+            : order.isRanged()
+                ? new RangeUnion(streams, order)
+                : new StreamMerge(streams, order, workspace)) {
       @Override
       public @Nullable Batch next() {
         return input.next();

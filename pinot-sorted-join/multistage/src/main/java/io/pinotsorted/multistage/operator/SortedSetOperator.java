@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Wires a set operation to its receives, which share one inbox. */
 final class SortedSetOperator extends StreamOperator {
   private final SetOperation operation;
+  private final KeyOrder order;
   private final List<ReceiveOperator> receives;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private @Nullable Inbox inbox;
@@ -30,9 +31,11 @@ final class SortedSetOperator extends StreamOperator {
       OpChainExecutionContext context,
       Resources resources,
       PlanNode inputs,
-      SetOperation operation) {
+      SetOperation operation,
+      KeyOrder order) {
     super(context, resources, inputs.getDataSchema());
     this.operation = operation;
+    this.order = order;
     this.receives =
         inputs.getInputs().stream()
             .map(
@@ -48,7 +51,7 @@ final class SortedSetOperator extends StreamOperator {
 
   @Override
   KeyOrder outputOrder() {
-    return new KeyOrder(operation.order());
+    return order;
   }
 
   @Override
@@ -56,7 +59,8 @@ final class SortedSetOperator extends StreamOperator {
     SortedMeter.SORTED_SET_OPERATIONS_MERGED.add(tables(), 1);
     Inbox shared = new Inbox(workspace);
     inbox = shared;
-    return operation.apply(receives.stream().map(it -> it.attach(shared)).toList(), workspace);
+    return operation.apply(
+        receives.stream().map(it -> it.attach(shared)).toList(), order.isRanged(), workspace);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.window.Windows;
+import io.pinotsorted.multistage.protocol.OperatorNode;
 import io.pinotsorted.multistage.protocol.WindowMark;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
@@ -14,6 +15,7 @@ import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 /** Wires a window, or the part of one that drops rows before the exchange, to its input. */
 final class SortedWindowOperator extends StepOperator {
   private final WindowMark mark;
+  private final KeyOrder order;
 
   SortedWindowOperator(
       OpChainExecutionContext context,
@@ -23,20 +25,22 @@ final class SortedWindowOperator extends StepOperator {
       MultiStageOperator child) {
     super(context, resources, node, child, new KeyOrder(mark.inputOrder()));
     this.mark = mark;
+    this.order = OperatorNode.orderOf(node);
   }
 
   @Override
   KeyOrder outputOrder() {
-    return new KeyOrder(mark.spec().outputOrder());
+    return order;
   }
 
   @Override
   OrderedStream open(Workspace workspace) {
     if (mark.lastRank().isPresent()) {
-      return Windows.upToRank(input(), mark.spec(), mark.lastRank().getAsLong(), workspace);
+      return Windows.upToRank(
+          input(), mark.spec(), mark.lastRank().getAsLong(), order.isRanged(), workspace);
     }
     SortedMeter.SORTED_WINDOWS_STREAMED.add(tables(), 1);
-    return Windows.over(input(), mark.spec(), workspace);
+    return Windows.over(input(), mark.spec(), order.isRanged(), workspace);
   }
 
   @Override

@@ -4,11 +4,13 @@ import io.pinotsorted.core.stream.FlatMappedStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.multistage.protocol.OperatorNode;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 
 /**
@@ -20,7 +22,10 @@ import org.apache.pinot.query.runtime.operator.MultiStageOperator;
  * @param source the operator that {@code rows} draws on, to be seen to its end
  */
 record StageInput(OrderedStream rows, OperatorStream source) {
-  /** {@code operator} was built for {@code node}, whose rows the plan says are in {@code order}. */
+  /**
+   * {@code operator} was built for {@code node}, whose rows the plan says are in {@code order}, or
+   * in ranges of it.
+   */
   static StageInput of(PlanNode node, MultiStageOperator operator, KeyOrder order) {
     Deque<BatchStep> steps = new ArrayDeque<>();
     PlanNode lowest = node;
@@ -31,14 +36,22 @@ record StageInput(OrderedStream rows, OperatorStream source) {
       steps.addFirst(new BatchStep(lowest, built));
     }
     if (!(built instanceof StreamOperator own)) {
-      OperatorStream plain = new OperatorStream(operator, node.getDataSchema(), order);
+      OperatorStream plain =
+          new OperatorStream(
+              operator,
+              node.getDataSchema(),
+              node instanceof WindowNode step && OperatorNode.orderOf(step).isRanged()
+                  ? order.ranged()
+                  : order);
       return new StageInput(plain, plain);
     }
+    KeyOrder below = own.outputOrder();
+    KeyOrder delivered = below.isRanged() ? order.first(below.size()).ranged() : order;
     OperatorStream source =
-        boundsApply(own.outputOrder(), order)
+        boundsApply(below, delivered)
             ? OperatorStream.withBounds(own, lowest.getDataSchema())
             : new OperatorStream(built, lowest.getDataSchema(), KeyOrder.NONE);
-    return new StageInput(new FlatMappedStream(source, order, List.copyOf(steps)), source);
+    return new StageInput(new FlatMappedStream(source, delivered, List.copyOf(steps)), source);
   }
 
   /** The plan pairs the two orders key by key. A cast between them may change a bound's kind. */

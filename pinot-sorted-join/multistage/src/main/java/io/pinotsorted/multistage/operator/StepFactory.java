@@ -10,8 +10,10 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.protocol.AggregateMark;
+import io.pinotsorted.multistage.protocol.ColumnarAggregateNode;
 import io.pinotsorted.multistage.protocol.GroupScanMark;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
+import io.pinotsorted.multistage.protocol.OperatorNode;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import io.pinotsorted.multistage.protocol.OutputMark;
@@ -45,6 +47,14 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MultiStageOperator input,
       PlanNode inputNode,
       AggregateNode node) {
+    try {
+      Optional<AggregateMark> columnar = ColumnarAggregateNode.markOf(node);
+      if (columnar.isPresent()) {
+        return new ColumnarAggregateOperator(context, resources, node, columnar.get(), input);
+      }
+    } catch (RuntimeException e) {
+      throw Signature.on(e, context.getOpChainMetadata());
+    }
     MailboxCaches.dropIfCancelled(context);
     MultiStageOperator operator = stock.createAggregateOperator(context, input, inputNode, node);
     if (Exactness.isRequired(context.getOpChainMetadata())
@@ -109,7 +119,8 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     }
     Optional<SetOperation> set = SetMark.of(node);
     if (set.isPresent()) {
-      return new SortedSetOperator(context, resources, inputNode, set.get());
+      return new SortedSetOperator(
+          context, resources, inputNode, set.get(), OperatorNode.orderOf(node));
     }
     if (OrderMark.SPILLING_SORT.isOn(node)) {
       return new SpillingSortOperator(context, resources, node, input);
@@ -122,7 +133,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
               context,
               resources,
               leaf,
-              OrderMark.orderOf(node),
+              OperatorNode.orderOf(node),
               groups != null
                   || OrderMark.SORTED_SCAN.seeksOn(node)
                   || OrderMark.HYBRID_MERGE.seeksOn(node),

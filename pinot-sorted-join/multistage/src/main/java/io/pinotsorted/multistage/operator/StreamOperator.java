@@ -8,6 +8,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.multistage.exchange.RelayedError;
@@ -156,7 +157,12 @@ abstract class StreamOperator extends MultiStageOperator {
     if (stream == null) {
       Object query = Resources.queryId(_context.getBrokerId(), _context.getRequestId());
       workspace = resources.open(query, _context.getOpChainMetadata(), tables(), this::checkpoint);
-      stream = StreamMonitor.watch(open(workspace));
+      workspace.withWorkers(resources.newWorkers(_context.getOpChainMetadata()));
+      OrderedStream rows = open(workspace);
+      // Sorted rows need no bounds, but whoever reads them as ranges does.
+      stream =
+          StreamMonitor.watch(
+              outputOrder().isRanged() ? MappedStream.in(outputOrder(), rows) : rows);
     }
     if (!wanted.isAll() && wanted.suits(stream.order())) {
       stream.keepOnly(wanted);
@@ -185,6 +191,7 @@ abstract class StreamOperator extends MultiStageOperator {
   private void release() {
     stream = null;
     if (workspace != null) {
+      workspace.workers().close();
       workspace.close();
     }
   }

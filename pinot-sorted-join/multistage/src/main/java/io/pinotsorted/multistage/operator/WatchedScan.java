@@ -47,6 +47,7 @@ final class WatchedScan implements QueryExecutor {
   private final DataSchema planned;
   private final SeekSource seeks;
   private final @Nullable GroupRequest groups;
+  private final boolean ranged;
   private final Signal ended;
   private final Map<String, String> counts = new ConcurrentHashMap<>();
   private volatile boolean running;
@@ -57,7 +58,9 @@ final class WatchedScan implements QueryExecutor {
       DataSchema planned,
       SeekSource seeks,
       @Nullable GroupRequest groups,
+      boolean ranged,
       long deadlineMs) {
+    this.ranged = ranged;
     this.groups = groups;
     this.planned = planned;
     this.seeks = seeks;
@@ -129,6 +132,11 @@ final class WatchedScan implements QueryExecutor {
             counts.putAll(statistics.get());
           }
         };
+      }
+
+      @Override
+      public boolean takesRanges() {
+        return ranged;
       }
 
       @Override

@@ -5,7 +5,9 @@ import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.plan.Ordered.Need;
 import io.pinotsorted.multistage.protocol.AggregateMark;
+import io.pinotsorted.multistage.protocol.ColumnarAggregateNode;
 import io.pinotsorted.multistage.protocol.GroupScanMark;
 import io.pinotsorted.multistage.protocol.OrderByMark;
 import java.util.List;
@@ -65,6 +67,22 @@ final class GroupRewrite {
     return joinsAbove > 0;
   }
 
+  /**
+   * The first half of an aggregate of Pinot's, as loops over the batches of the operator below it.
+   */
+  Optional<PlanNode> inColumns(PlanNode node, List<PlanNode> inputs) {
+    if (!(node instanceof AggregateNode first)
+        || first.getAggType() != AggType.LEAF
+        || first.isLeafReturnFinalResult()
+        || first.getLimit() > 0
+        || !Outputs.givesBatches(inputs.get(0))) {
+      return Optional.empty();
+    }
+    return MergeableAggregate.of(first, first, null, options)
+        .filter(it -> it.isFolded() && Outputs.readsColumns(first, inputs.get(0).getDataSchema()))
+        .map(it -> new ColumnarAggregateNode(first, inputs.get(0)));
+  }
+
   /** With no order wanted, it picks the one that costs least. */
   Optional<Ordered> ordered(AggregateNode node, List<SortKey> wanted) {
     if ((mode == MergeMode.OFF && joinsAbove == 0)
@@ -118,11 +136,11 @@ final class GroupRewrite {
     return finished(
         aggregate,
         order,
-        range -> {
+        need -> {
           // With no order, the reader may take a group that some scan has stopped short of.
-          long limit = wanted.isEmpty() ? GroupRequest.NO_LIMIT : range.end();
+          long limit = wanted.isEmpty() ? GroupRequest.NO_LIMIT : need.rows().end();
           return GroupScanMark.above(
-              aggregate.forScan(), new GroupRequest(order, limit, wanted.size()));
+              aggregate.forScan(), new GroupRequest(order, limit, wanted.size(), need.ranged()));
         });
   }
 
@@ -148,7 +166,11 @@ final class GroupRewrite {
           return finished(
               aggregate,
               order,
-              range -> mark.above(rows.get().build().apply(RowRange.ALL), aggregate.partials()));
+              need ->
+                  mark.above(
+                          rows.get().build().apply(Need.all(aggregate.isFolded())),
+                          aggregate.partials())
+                      .inRanges(need.ranged()));
         }
       }
     }
@@ -158,7 +180,7 @@ final class GroupRewrite {
         ? finished(
             aggregate,
             order,
-            range -> mark.above(plan.rewrite(aggregate.rows()), aggregate.partials()))
+            need -> mark.above(plan.rewrite(aggregate.rows()), aggregate.partials()))
         : plan.declined(aggregate.last(), UNORDERED);
   }
 
@@ -181,24 +203,34 @@ final class GroupRewrite {
   }
 
   private Optional<Ordered> finished(
-      MergeableAggregate aggregate, List<SortKey> order, Function<RowRange, PlanNode> partials) {
+      MergeableAggregate aggregate, List<SortKey> order, Function<Need, PlanNode> partials) {
     return Optional.of(
         new Ordered(
             Ordered.Origin.GROUPS,
-            range -> {
+            need -> {
               plan.onMerged(aggregate.last());
+              // Folds are combined by hash, unless a limit is to stop the scans at a group.
+              boolean ranged = aggregate.isFolded() && need.rows().equals(RowRange.ALL);
               return AggregateMark.finishing(aggregate.last(), order)
                   .above(
-                      exchanged(aggregate.exchange(), partials.apply(range), order),
-                      aggregate.last().getDataSchema());
+                      exchanged(
+                          aggregate.exchange(),
+                          partials.apply(new Need(need.rows(), ranged)),
+                          order,
+                          ranged),
+                      aggregate.last().getDataSchema())
+                  .inRanges(need.ranged());
             }));
   }
 
   private PlanNode exchanged(
-      @Nullable MailboxReceiveNode receive, PlanNode partials, List<SortKey> order) {
+      @Nullable MailboxReceiveNode receive,
+      PlanNode partials,
+      List<SortKey> order,
+      boolean ranged) {
     return receive == null
         ? partials
         : new OrderByMark(RowRange.ALL, false)
-            .above(plan.pacedExchange(receive, partials, order, RowRange.ALL));
+            .above(plan.pacedExchange(receive, partials, order, Need.all(ranged)));
   }
 }

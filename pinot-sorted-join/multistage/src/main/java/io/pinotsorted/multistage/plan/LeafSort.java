@@ -1,7 +1,9 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.plan.Ordered.Need;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.OrderMark;
 import java.util.ArrayList;
@@ -33,7 +35,8 @@ final class LeafSort {
   }
 
   /** Makes a node that {@link #isSelection} give its rows in order. */
-  static PlanNode apply(PlanNode selection, List<SortKey> order, RowRange range, Tables tables) {
+  static PlanNode apply(PlanNode selection, List<SortKey> order, Need need, Tables tables) {
+    RowRange range = need.rows();
     Projection projection = new Projection(selection);
     List<SortKey> leafOrder = new ArrayList<>();
     for (SortKey key : order) {
@@ -58,7 +61,15 @@ final class LeafSort {
             range.end() < Integer.MAX_VALUE ? (int) range.end() : NO_LIMIT,
             NO_LIMIT);
     boolean seeks = !(sortExpression(projection, order.get(0).column()) instanceof Literal);
-    return mark.above(Projection.trim(sort, selection.getDataSchema()), order, seeks);
+    // The scan's bounds are over its own keys, which must therefore be those of the order.
+    boolean ranged =
+        need.ranged()
+            && leafOrder.size() == order.size()
+            && KeyOrder.withoutRepeats(leafOrder).size() == order.size()
+            && Orders.haveSameBounds(
+                Collations.toKeys(Collations.of(leafOrder), input.getDataSchema()), order);
+    return mark.above(Projection.trim(sort, selection.getDataSchema()), order, seeks)
+        .inRanges(ranged);
   }
 
   /** Sorts on the stored column under an exact cast, so that the segments' order is used. */

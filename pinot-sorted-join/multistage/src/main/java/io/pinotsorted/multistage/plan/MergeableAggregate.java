@@ -55,7 +55,7 @@ record MergeableAggregate(
         : Optional.empty();
   }
 
-  private static Optional<MergeableAggregate> of(
+  static Optional<MergeableAggregate> of(
       AggregateNode first,
       AggregateNode last,
       @Nullable MailboxReceiveNode exchange,
@@ -97,6 +97,11 @@ record MergeableAggregate(
                 .<AggregationFunction<?, ?>>map(call -> AggregateMark.toAggregate(call).function())
                 .toList())
         .areHeavy();
+  }
+
+  boolean isFolded() {
+    return Aggregate.areFolded(
+        first.getAggCalls().stream().map(AggregateMark::toAggregate).toList());
   }
 
   PlanNode rows() {

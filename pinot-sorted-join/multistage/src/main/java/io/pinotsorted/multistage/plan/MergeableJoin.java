@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.plan.JoinOrders;
 import io.pinotsorted.join.plan.JoinOrders.KeyPair;
@@ -103,14 +104,14 @@ final class MergeableJoin {
   /** Rewrites one side to give some of its columns in an order. */
   interface Inputs {
     /** {@code order} is over the {@code kept} columns. */
-    PlanNode of(JoinSide side, int[] kept, List<SortKey> order, boolean awaitsKeys);
+    PlanNode of(JoinSide side, int[] kept, List<SortKey> order, boolean ranged, boolean awaitsKeys);
   }
 
   /**
    * The merge join, with the columns that Pinot planned. Those that are not {@code read} are not
    * sent to it, unless it needs them itself, and come out null.
    */
-  PlanNode toNode(Reading planned, BitSet read, Inputs inputs) {
+  PlanNode toNode(Reading planned, BitSet read, boolean rangesWillDo, Inputs inputs) {
     BitSet used = Expressions.columnsIn(time.residual());
     used.or(read);
     BitSet usedOnLeft = used.get(0, left.width());
@@ -135,16 +136,17 @@ final class MergeableJoin {
               : new InputRef(isLeft ? place : leftKept.length + place);
         };
     boolean keysFirst = sendsKeysFirst(planned);
+    boolean ranged = rangesWillDo && !time.isOnTime() && !keysFirst;
     PlanNode merge =
         new SortedJoinNode(
             join,
             hint,
             reading.spec(),
             List.of(
-                inputs.of(left, leftKept, reading.leftOrder(), keysFirst),
-                inputs.of(right, rightKept, reading.spec().rightOrder(), false)),
+                inputs.of(left, leftKept, reading.leftOrder(), ranged, keysFirst),
+                inputs.of(right, rightKept, reading.spec().rightOrder(), ranged, false)),
             time.residual().stream().map(term -> Expressions.substitute(term, moved)).toList(),
-            reading.outputOrder(),
+            new KeyOrder(reading.outputOrder(), ranged),
             keysFirst);
     List<RexExpression> columns =
         IntStream.range(0, join.getDataSchema().size()).mapToObj(moved).toList();

@@ -7,9 +7,24 @@ import org.apache.pinot.query.planner.plannode.PlanNode;
 /**
  * A way to get a node's rows in some order with no new sort.
  *
- * @param build rewrites the node to give a range of its rows; nothing changes until it is called
+ * @param build rewrites the node to give what its reader needs; nothing changes until it is called
  */
-record Ordered(Origin origin, Function<RowRange, PlanNode> build) {
+record Ordered(Origin origin, Function<Need, PlanNode> build) {
+
+  /** Which of the rows are needed, and whether the order is needed only in ranges. */
+  record Need(RowRange rows, boolean ranged) {
+    static final Need SORTED = new Need(RowRange.ALL, false);
+    static final Need RANGES = new Need(RowRange.ALL, true);
+
+    static Need sorted(RowRange rows) {
+      return new Need(rows, false);
+    }
+
+    static Need all(boolean ranged) {
+      return ranged ? RANGES : SORTED;
+    }
+  }
+
   /** Where the order comes from. */
   enum Origin {
     SCAN_OR_SORT,

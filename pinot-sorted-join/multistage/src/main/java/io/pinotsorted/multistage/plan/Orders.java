@@ -1,10 +1,12 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.multistage.protocol.Collations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
 import org.apache.pinot.query.planner.plannode.FilterNode;
@@ -40,6 +42,15 @@ final class Orders {
       order.add(new SortKey(column, type.get(), key.ascending(), key.nullsLast()));
     }
     return order;
+  }
+
+  /** Whether a bound in one is also a bound in the other. A cast may have changed a key's kind. */
+  static boolean haveSameBounds(List<SortKey> order, List<SortKey> other) {
+    return order.size() == other.size()
+        && IntStream.range(0, order.size())
+            .allMatch(
+                key ->
+                    JoinSpec.canCompare(order.get(key).storedType(), other.get(key).storedType()));
   }
 
   /** The input column that an output column repeats, or -1. */

@@ -48,13 +48,13 @@ final class Outputs {
     return (columns ? OutputMark.KEEP_COLUMNS : OutputMark.MAKE_ROWS).above(input);
   }
 
-  private static boolean givesBatches(PlanNode node) {
+  static boolean givesBatches(PlanNode node) {
     return node instanceof SortedJoinNode
         || node instanceof OperatorNode
         || (isStep(node) && givesBatches(node.getInputs().get(0)));
   }
 
-  private static boolean readsColumns(AggregateNode aggregate, DataSchema input) {
+  static boolean readsColumns(AggregateNode aggregate, DataSchema input) {
     return !aggregate.getAggType().isInputIntermediateFormat()
         && aggregate.getGroupKeys().stream()
             .allMatch(key -> Collations.comparableType(input.getColumnDataType(key)).isPresent())

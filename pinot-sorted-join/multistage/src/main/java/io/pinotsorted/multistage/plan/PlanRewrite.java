@@ -13,6 +13,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.plan.JoinOrders.Reading;
 import io.pinotsorted.multistage.config.MultiStageSettings;
+import io.pinotsorted.multistage.plan.Ordered.Need;
 import io.pinotsorted.multistage.plan.Ordered.Origin;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.KeepAliveMark;
@@ -197,7 +198,7 @@ public final class PlanRewrite {
     if (node instanceof JoinNode join) {
       Optional<MergeableJoin> plan = choice.planInAnyOrder(join);
       if (plan.isPresent()) {
-        return mergeJoin(plan.get(), plan.get().natural());
+        return mergeJoin(plan.get(), plan.get().natural(), true);
       }
       decisions.leftToPinot(join);
       choice.refusalOf(join).ifPresent(joins::onRefused);
@@ -212,7 +213,7 @@ public final class PlanRewrite {
     }
     if (node instanceof AggregateNode || node instanceof WindowNode || node instanceof SetOpNode) {
       return ordered(node, List.of())
-          .map(it -> it.build().apply(RowRange.ALL))
+          .map(it -> it.build().apply(Need.RANGES))
           .orElseGet(() -> leftToPinot(node));
     }
     if (exact && PinotFaults.dropsSubquery(node)) {
@@ -249,8 +250,13 @@ public final class PlanRewrite {
   }
 
   private PlanNode rewriteInputs(PlanNode node) {
-    return Stages.withInputs(
-        node, node.getInputs().stream().map(input -> Outputs.to(node, rewrite(input))).toList());
+    List<PlanNode> inputs = node.getInputs().stream().map(this::rewrite).toList();
+    return groups
+        .inColumns(node, inputs)
+        .orElseGet(
+            () ->
+                Stages.withInputs(
+                    node, inputs.stream().map(input -> Outputs.to(node, input)).toList()));
   }
 
   /** Pinot's final sort, over an exchange, over a copy of that sort if the limit is small. */
@@ -282,7 +288,7 @@ public final class PlanRewrite {
     Optional<Ordered> unordered = source.isPresent() ? Optional.empty() : ordered(rows, List.of());
     PlanNode input;
     if (source.filter(it -> merges || it.streamsAnyway()).isPresent()) {
-      input = source.orElseThrow().build().apply(range.fromFirstRow());
+      input = source.orElseThrow().build().apply(Need.sorted(range.fromFirstRow()));
     } else if (unordered
         // With no small limit, Pinot's sort would hold all of a join's rows.
         .filter(
@@ -293,7 +299,7 @@ public final class PlanRewrite {
         .isPresent()) {
       input =
           OrderMark.topAbove(
-              unordered.orElseThrow().build().apply(RowRange.ALL), order, range.fromFirstRow());
+              unordered.orElseThrow().build().apply(Need.RANGES), order, range.fromFirstRow());
     } else if (merges && copied && !stages.isLeaf(send)) {
       input = rewrite(sent);
     } else {
@@ -306,7 +312,7 @@ public final class PlanRewrite {
       onMerged(sort);
     }
     return new OrderByMark(range, stages.isLeaf(send) && !stages.receives(rows))
-        .above(pacedExchange(receive, input, order, range.fromFirstRow()));
+        .above(pacedExchange(receive, input, order, Need.sorted(range.fromFirstRow())));
   }
 
   /** With no order wanted, it asks whether the node streams its rows. */
@@ -326,9 +332,9 @@ public final class PlanRewrite {
       return Optional.of(
           new Ordered(
               Origin.SCAN_OR_SORT,
-              range ->
+              need ->
                   LeafSort.apply(
-                      rewrite(node), order, limitsScans ? range : RowRange.ALL, tables)));
+                      rewrite(node), order, limitsScans ? need : Need.all(need.ranged()), tables)));
     }
     if (node instanceof JoinNode join) {
       return choice
@@ -339,7 +345,15 @@ public final class PlanRewrite {
                       .filter(reading -> choice.allows(plan, reading))
                       .map(
                           reading ->
-                              new Ordered(Origin.MERGE_JOIN, range -> mergeJoin(plan, reading))));
+                              new Ordered(
+                                  Origin.MERGE_JOIN,
+                                  need ->
+                                      mergeJoin(
+                                          plan,
+                                          reading,
+                                          order.isEmpty()
+                                              || (need.ranged()
+                                                  && !reading.outputOrder().isEmpty())))));
     }
     if (node instanceof AggregateNode aggregate) {
       return groups.ordered(aggregate, order);
@@ -353,7 +367,7 @@ public final class PlanRewrite {
     if (node instanceof SortNode sort) {
       List<SortKey> kept = Collations.toKeys(sort.getCollations(), sort.getDataSchema());
       return KeyOrder.satisfies(kept, order)
-          ? Optional.of(new Ordered(Origin.SCAN_OR_SORT, range -> rewrite(sort)))
+          ? Optional.of(new Ordered(Origin.SCAN_OR_SORT, need -> rewrite(sort)))
           : Optional.empty();
     }
     List<SortKey> below = Orders.below(node, order);
@@ -365,12 +379,18 @@ public final class PlanRewrite {
             input ->
                 new Ordered(
                     input.origin(),
-                    range ->
+                    need ->
                         node.withInputs(
                             List.of(
                                 input
                                     .build()
-                                    .apply(node instanceof ProjectNode ? range : RowRange.ALL)))));
+                                    .apply(
+                                        new Need(
+                                            node instanceof ProjectNode
+                                                ? need.rows()
+                                                : RowRange.ALL,
+                                            need.ranged()
+                                                && Orders.haveSameBounds(below, order)))))));
   }
 
   /**
@@ -396,27 +416,30 @@ public final class PlanRewrite {
   /**
    * Rewrites a node to give a range of its rows in an order, by a sort if there is no other way.
    */
-  PlanNode inOrder(PlanNode rows, List<SortKey> order, RowRange range) {
+  PlanNode inOrder(PlanNode rows, List<SortKey> order, Need need) {
     if (order.isEmpty()) {
       return rewrite(rows);
     }
     return ordered(rows, order)
-        .map(it -> it.build().apply(range))
-        .orElseGet(() -> OrderMark.topAbove(rewrite(rows), order, range));
+        .map(it -> it.build().apply(need))
+        .orElseGet(() -> OrderMark.topAbove(rewrite(rows), order, need.rows()));
   }
 
-  private PlanNode mergeJoin(MergeableJoin plan, Reading reading) {
+  private PlanNode mergeJoin(MergeableJoin plan, Reading reading, boolean ranged) {
     joins.onMerged();
     onMerged(plan.join);
     if (plan.needsOneWorker) {
       stages.gatherOnOneWorker(List.of(plan.left.receive(), plan.right.receive()));
     }
-    return plan.toNode(reading, read.of(plan.join), this::joinInput);
+    return plan.toNode(reading, read.of(plan.join), ranged, this::joinInput);
   }
 
-  private PlanNode joinInput(JoinSide side, int[] kept, List<SortKey> order, boolean awaitsKeys) {
+  private PlanNode joinInput(
+      JoinSide side, int[] kept, List<SortKey> order, boolean ranged, boolean awaitsKeys) {
     PlanNode rows = side.columns().toNode(kept);
-    PlanNode sorted = groups.belowMergeJoin(() -> inOrder(rows, order, RowRange.ALL));
+    PlanNode sorted =
+        groups.belowMergeJoin(
+            () -> inOrder(rows, order, Need.all(ranged && !side.send().isMultiSend())));
     // A spool's other readers want other orders, so its rows are sorted after they arrive.
     return side.send().isMultiSend()
         ? sorted
@@ -428,22 +451,24 @@ public final class PlanRewrite {
                 column -> Arrays.binarySearch(kept, column),
                 order,
                 RowRange.ALL,
-                awaitsKeys));
+                awaitsKeys),
+            ranged);
   }
 
   OrderedReceiveNode pacedExchange(
-      MailboxReceiveNode receive, PlanNode input, List<SortKey> order, RowRange range) {
+      MailboxReceiveNode receive, PlanNode input, List<SortKey> order, Need need) {
     return pacedExchange(
         receive,
         input,
-        PacedSendMark.under(receive.getSender(), column -> column, order, range, false));
+        PacedSendMark.under(receive.getSender(), column -> column, order, need.rows(), false),
+        need.ranged());
   }
 
   private OrderedReceiveNode pacedExchange(
-      MailboxReceiveNode receive, PlanNode input, PacedSendMark mark) {
+      MailboxReceiveNode receive, PlanNode input, PacedSendMark mark, boolean ranged) {
     paced = true;
-    stages.setInput(receive.getSender(), mark.above(input));
-    return new OrderedReceiveNode(receive, mark);
+    stages.setInput(receive.getSender(), mark.above(input).inRanges(ranged));
+    return new OrderedReceiveNode(receive, mark, ranged);
   }
 
   private PlanNode unfused(PlanNode node) {

@@ -4,6 +4,7 @@ import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.plan.Ordered.Need;
 import io.pinotsorted.multistage.plan.Ordered.Origin;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.SetMark;
@@ -59,7 +60,7 @@ final class SetRewrite {
     for (List<SortKey> order : orders) {
       if (receives.stream().allMatch(it -> plan.comesInOrder(Stages.sentTo(it), order.get(0)))) {
         return Optional.of(
-            new Ordered(Origin.WINDOW_OR_SET, range -> build(node, receives, order, range)));
+            new Ordered(Origin.WINDOW_OR_SET, need -> build(node, receives, order, need)));
       }
     }
     return mode != MergeMode.ON || orders.isEmpty()
@@ -67,7 +68,7 @@ final class SetRewrite {
         : Optional.of(
             new Ordered(
                 wanted.isEmpty() ? Origin.WINDOW_OR_SET : Origin.SORTED_INPUT,
-                range -> build(node, receives, orders.get(0), range)));
+                need -> build(node, receives, orders.get(0), need)));
   }
 
   private static List<List<SortKey>> orders(SetOpNode node, List<SortKey> wanted) {
@@ -87,21 +88,22 @@ final class SetRewrite {
   }
 
   private PlanNode build(
-      SetOpNode node, List<MailboxReceiveNode> receives, List<SortKey> order, RowRange wanted) {
+      SetOpNode node, List<MailboxReceiveNode> receives, List<SortKey> order, Need need) {
     plan.onMerged(node);
     // Any other operation may drop rows, so that a limit says nothing of its inputs.
-    RowRange range = isUnionAll(node) ? wanted : RowRange.ALL;
+    RowRange range = isUnionAll(node) ? need.rows() : RowRange.ALL;
     boolean limited = !range.equals(RowRange.ALL);
     if (limited) {
       stages.gatherOnOneWorker(receives);
     }
     List<SortKey> ofInputs = limited ? order : order.subList(0, 1);
+    Need ofEach = new Need(range, need.ranged() || !isUnionAll(node));
     List<PlanNode> inputs = new ArrayList<>();
     for (MailboxReceiveNode receive : receives) {
-      PlanNode sent = plan.inOrder(Stages.sentTo(receive), ofInputs, range);
-      inputs.add(plan.pacedExchange(receive, sent, ofInputs, range));
+      PlanNode sent = plan.inOrder(Stages.sentTo(receive), ofInputs, ofEach);
+      inputs.add(plan.pacedExchange(receive, sent, ofInputs, ofEach));
     }
-    return SetMark.above(node, inputs, order);
+    return SetMark.above(node, inputs, order).inRanges(need.ranged());
   }
 
   private static boolean isUnionAll(SetOpNode node) {

@@ -6,6 +6,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.core.window.WindowSpec;
+import io.pinotsorted.multistage.plan.Ordered.Need;
 import io.pinotsorted.multistage.plan.Ordered.Origin;
 import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.OrderByMark;
@@ -74,7 +75,7 @@ final class WindowRewrite {
       List<SortKey> order = reading.workingOrder();
       if (!order.isEmpty() && plan.comesInOrder(Stages.sentTo(receive), order.get(0))) {
         return Optional.of(
-            new Ordered(Origin.WINDOW_OR_SET, range -> build(node, receive, reading, range)));
+            new Ordered(Origin.WINDOW_OR_SET, need -> build(node, receive, reading, need)));
       }
     }
     if (readings.isEmpty()) {
@@ -87,7 +88,7 @@ final class WindowRewrite {
         : Optional.of(
             new Ordered(
                 wanted.isEmpty() ? Origin.WINDOW_OR_SET : Origin.SORTED_INPUT,
-                range -> build(node, receive, readings.get(0), range)));
+                need -> build(node, receive, readings.get(0), need)));
   }
 
   /** Why it may not be left to Pinot. */
@@ -95,31 +96,34 @@ final class WindowRewrite {
     return Exactness.isRequired(options) ? PinotFaults.in(node, maxRows(node)) : Optional.empty();
   }
 
-  private PlanNode build(
-      WindowNode node, MailboxReceiveNode receive, WindowSpec spec, RowRange wanted) {
+  private PlanNode build(WindowNode node, MailboxReceiveNode receive, WindowSpec spec, Need need) {
     plan.onMerged(node);
     if (spec.partition().isEmpty()) {
       // Pinot may plan more, of which all but one would get no row and so hold up a merge.
       stages.gatherOnOneWorker(List.of(receive));
     }
     PlanNode rows = Stages.sentTo(receive);
-    RowRange range = new RowRange(0, spec.rowsNeededFor(wanted.end()));
+    RowRange range = new RowRange(0, spec.rowsNeededFor(need.rows().end()));
     List<SortKey> order = spec.workingOrder();
     if (range.equals(RowRange.ALL) && !givesAllOf(rows, order)) {
       order = order.subList(0, Math.min(1, order.size()));
     }
-    PlanNode sent = plan.inOrder(rows, order, range);
+    boolean ranged = !spec.partition().isEmpty() && !spec.interleaved();
+    Need ofInput = new Need(range, ranged);
+    PlanNode sent = plan.inOrder(rows, order, ofInput);
     for (int call = 0; call < spec.calls().size(); call++) {
       OptionalLong lastRank = ranks.of(node, spec.inputWidth() + call);
       if (lastRank.isPresent() && spec.canDropRowsPast(call) && !order.isEmpty()) {
-        sent = new WindowMark(spec.only(call), order, lastRank).above(sent, node);
-        order = spec.workingOrder();
+        sent = new WindowMark(spec.only(call), order, lastRank).above(sent, node).inRanges(ranged);
+        order = ranged ? order : spec.workingOrder();
         break;
       }
     }
     PlanNode received =
-        new OrderByMark(range, false).above(plan.pacedExchange(receive, sent, order, range));
-    return new WindowMark(spec, order, OptionalLong.empty()).above(received, node);
+        new OrderByMark(range, false).above(plan.pacedExchange(receive, sent, order, ofInput));
+    return new WindowMark(spec, order, OptionalLong.empty())
+        .above(received, node)
+        .inRanges(need.ranged());
   }
 
   /** A scan merges on one key much faster than on several, and its runs are then sorted once. */

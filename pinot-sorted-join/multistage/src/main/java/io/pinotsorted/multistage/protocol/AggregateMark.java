@@ -2,15 +2,19 @@ package io.pinotsorted.multistage.protocol;
 
 import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.group.ColumnSource;
+import io.pinotsorted.core.group.Grouping;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.FunctionContext;
 import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunctionFactory;
 import org.apache.pinot.query.parser.CalciteRexExpressionParser;
 import org.apache.pinot.query.planner.logical.RexExpression;
@@ -20,6 +24,7 @@ import org.apache.pinot.query.planner.logical.RexExpression.Literal;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.spi.utils.CommonConstants.Server;
 
 /**
  * One half of an aggregate: from rows to partial groups, or from those to final results.
@@ -86,11 +91,29 @@ public record AggregateMark(
             true));
   }
 
+  public ColumnSource sourceIn(DataSchema input) {
+    return new ColumnSource(input, keyColumns, filters);
+  }
+
+  public List<Aggregate> aggregates() {
+    return calls.stream().map(AggregateMark::toAggregate).toList();
+  }
+
+  /** Pinot's cap on groups is where a table is emptied. */
+  public Grouping grouping(boolean ranged, Map<String, String> options) {
+    return new Grouping(
+        new KeyOrder(order, ranged),
+        aggregates(),
+        Objects.requireNonNullElse(
+            QueryOptionsUtils.getNumGroupsLimit(options),
+            Server.DEFAULT_QUERY_EXECUTOR_NUM_GROUPS_LIMIT));
+  }
+
   public List<SortKey> inputOrder() {
     return SortKey.moved(order.subList(0, sortedKeys), keyColumns::get);
   }
 
-  public PlanNode above(PlanNode input, DataSchema output) {
+  public OperatorNode above(PlanNode input, DataSchema output) {
     Map<String, String> attributes =
         Map.of(
             "final", Boolean.toString(isFinal),

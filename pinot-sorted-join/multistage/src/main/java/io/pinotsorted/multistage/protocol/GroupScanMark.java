@@ -15,17 +15,18 @@ public final class GroupScanMark {
 
   public static PlanNode above(PlanNode leaf, GroupRequest request) {
     return new OperatorNode(
-        leaf,
-        NAME,
-        Map.of(
-            "limit",
-            Long.toString(request.limit()),
-            "tiedKeys",
-            Integer.toString(request.tiedKeys())),
-        Collations.of(request.order()),
-        "SORTED_AGGREGATE(SCAN) "
-            + Collations.describe(request.order(), leaf.getDataSchema())
-            + Protocol.describe(new RowRange(0, request.limit())));
+            leaf,
+            NAME,
+            Map.of(
+                "limit",
+                Long.toString(request.limit()),
+                "tiedKeys",
+                Integer.toString(request.tiedKeys())),
+            Collations.of(request.order()),
+            "SORTED_AGGREGATE(SCAN) "
+                + Collations.describe(request.order(), leaf.getDataSchema())
+                + Protocol.describe(new RowRange(0, request.limit())))
+        .inRanges(request.ranged());
   }
 
   public static Optional<GroupRequest> of(WindowNode node) {
@@ -35,6 +36,7 @@ public final class GroupScanMark {
                 new GroupRequest(
                     OrderMark.orderOf(node),
                     Long.parseLong(mark.get("limit")),
-                    Integer.parseInt(mark.get("tiedKeys"))));
+                    Integer.parseInt(mark.get("tiedKeys")),
+                    Protocol.isRanged(node)));
   }
 }

@@ -1,5 +1,7 @@
 package io.pinotsorted.multistage.protocol;
 
+import io.pinotsorted.core.stream.KeyOrder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -59,6 +61,27 @@ public final class OperatorNode extends WindowNode {
         0,
         List.of());
     this.description = description;
+  }
+
+  /** The same operator, which need keep its order only in ranges if {@code ranged}. */
+  public OperatorNode inRanges(boolean ranged) {
+    if (!ranged || getCollations().isEmpty()) {
+      return this;
+    }
+    Map<String, String> mark = new HashMap<>(_nodeHint.getHintOptions().get(Protocol.HINT));
+    mark.put(Protocol.RANGED, "true");
+    return new OperatorNode(
+        _inputs.get(0),
+        _dataSchema,
+        mark,
+        getCollations(),
+        callsOf(this),
+        description + Protocol.IN_RANGES);
+  }
+
+  /** The order of an operator's rows. */
+  public static KeyOrder orderOf(WindowNode node) {
+    return new KeyOrder(OrderMark.orderOf(node), Protocol.isRanged(node));
   }
 
   static List<FunctionCall> callsOf(WindowNode node) {

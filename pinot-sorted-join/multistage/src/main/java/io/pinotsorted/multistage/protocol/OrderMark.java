@@ -23,7 +23,7 @@ public enum OrderMark {
   }
 
   /** A scan {@code seeks} only if the leading key of its query is that of {@code order}. */
-  public PlanNode above(PlanNode input, List<SortKey> order, boolean seeks) {
+  public OperatorNode above(PlanNode input, List<SortKey> order, boolean seeks) {
     String description = name() + " " + Collations.describe(order, input.getDataSchema());
     return new OperatorNode(
         input, name(), Map.of(SEEKS, Boolean.toString(seeks)), Collations.of(order), description);

@@ -1,7 +1,6 @@
 package io.pinotsorted.multistage.protocol;
 
-import io.pinotsorted.core.order.SortKey;
-import java.util.List;
+import io.pinotsorted.core.stream.KeyOrder;
 import org.apache.calcite.rel.RelDistribution;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
@@ -18,7 +17,7 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
   private final RelDistribution.Type distribution;
 
   /** Replaces {@code stock}, whose sender has already been rewritten. */
-  public OrderedReceiveNode(MailboxReceiveNode stock, PacedSendMark sender) {
+  public OrderedReceiveNode(MailboxReceiveNode stock, PacedSendMark sender, boolean ranged) {
     super(
         stock.getStageId(),
         stock.getSender().getInputs().get(0).getDataSchema(),
@@ -28,7 +27,7 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
         sender.hashKeys(),
         Collations.of(sender.order()),
         /* sort= */ false,
-        /* sortedOnSender= */ !sender.order().isEmpty(),
+        /* sortedOnSender= */ !sender.order().isEmpty() && !ranged,
         stock.getSender());
     distribution = stock.getDistributionType();
   }
@@ -39,15 +38,21 @@ public final class OrderedReceiveNode extends MailboxReceiveNode {
         && receive.getDistributionType() == RelDistribution.Type.RANGE_DISTRIBUTED;
   }
 
-  public static List<SortKey> orderOf(MailboxReceiveNode receive) {
-    return Collations.toKeys(receive.getCollations(), receive.getDataSchema());
+  public static KeyOrder orderOf(MailboxReceiveNode receive) {
+    return new KeyOrder(
+        Collations.toKeys(receive.getCollations(), receive.getDataSchema()),
+        !receive.isSortedOnSender());
   }
 
   @Override
   public String explain() {
-    return isSortedOnSender()
-        ? "SORTED_MERGE_RECEIVE(%s) %s"
-            .formatted(distribution, Collations.describe(orderOf(this), getDataSchema()))
+    KeyOrder order = orderOf(this);
+    return !order.isNone()
+        ? "SORTED_MERGE_RECEIVE(%s) %s%s"
+            .formatted(
+                distribution,
+                Collations.describe(order.keys(), getDataSchema()),
+                order.isRanged() ? Protocol.IN_RANGES : "")
         : "PACED_RECEIVE(%s)".formatted(distribution);
   }
 }

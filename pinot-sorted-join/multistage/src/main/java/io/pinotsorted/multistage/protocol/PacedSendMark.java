@@ -55,7 +55,7 @@ public record PacedSendMark(
     return Protocol.read(node, NAME).map(attributes -> decode(attributes, OrderMark.orderOf(node)));
   }
 
-  public PlanNode above(PlanNode input) {
+  public OperatorNode above(PlanNode input) {
     Map<String, String> attributes = new HashMap<>(Protocol.encode(range));
     attributes.put("receiverStage", Integer.toString(receiverStage));
     attributes.put("distribution", distribution.name());

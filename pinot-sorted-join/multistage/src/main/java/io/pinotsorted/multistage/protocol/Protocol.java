@@ -13,13 +13,15 @@ public final class Protocol {
    * Raise it whenever a server of the last release would misread a mark, or a message between
    * workers.
    */
-  public static final int VERSION = 2;
+  public static final int VERSION = 3;
 
   /** Calcite drops hints that it does not know, so no query can forge this one. */
   static final String HINT = "sortedPlan";
 
   private static final String OPERATOR = "operator";
   private static final String VERSION_KEY = "version";
+  static final String RANGED = "ranged";
+  static final String IN_RANGES = " in ranges";
 
   private Protocol() {}
 
@@ -44,6 +46,12 @@ public final class Protocol {
               .formatted(mark.get(VERSION_KEY), VERSION));
     }
     return Optional.of(mark).filter(found -> operator.equals(found.get(OPERATOR)));
+  }
+
+  /** Whether a marked node keeps its order only in ranges. */
+  static boolean isRanged(PlanNode node) {
+    return Boolean.parseBoolean(
+        node.getNodeHint().getHintOptions().getOrDefault(HINT, Map.of()).get(RANGED));
   }
 
   static Map<String, String> encode(RowRange range) {

@@ -20,7 +20,8 @@ public final class SetMark {
 
   private SetMark() {}
 
-  public static PlanNode above(SetOpNode planned, List<PlanNode> receives, List<SortKey> order) {
+  public static OperatorNode above(
+      SetOpNode planned, List<PlanNode> receives, List<SortKey> order) {
     DataSchema schema = planned.getDataSchema();
     SetOpNode inputs =
         new SetOpNode(

@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.protocol;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
@@ -40,7 +41,7 @@ public final class SortedJoinNode extends JoinNode {
       JoinSpec spec,
       List<PlanNode> inputs,
       List<RexExpression> residual,
-      List<SortKey> outputOrder,
+      KeyOrder outputOrder,
       boolean keysFirst) {
     super(
         stock.getStageId(),
@@ -62,8 +63,10 @@ public final class SortedJoinNode extends JoinNode {
     return Protocol.read(node, NAME).map(SpecText::decode);
   }
 
-  public static List<SortKey> outputOrderOf(JoinNode node) {
-    return SpecText.decodeOutputOrder(Protocol.read(node, NAME).orElseThrow());
+  public static KeyOrder outputOrderOf(JoinNode node) {
+    return new KeyOrder(
+        SpecText.decodeOutputOrder(Protocol.read(node, NAME).orElseThrow()),
+        Protocol.isRanged(node));
   }
 
   public static boolean sendsKeysFirst(JoinNode node) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.protocol;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
@@ -24,10 +25,11 @@ final class SpecText {
 
   private SpecText() {}
 
-  static Map<String, String> encode(JoinSpec spec, List<SortKey> outputOrder, boolean keysFirst) {
+  static Map<String, String> encode(JoinSpec spec, KeyOrder outputOrder, boolean keysFirst) {
     Map<String, String> text = new HashMap<>();
     text.put(KEYS_FIRST, Boolean.toString(keysFirst));
-    text.put("outputOrder", encode(outputOrder));
+    text.put("outputOrder", encode(outputOrder.keys()));
+    text.put(Protocol.RANGED, Boolean.toString(outputOrder.isRanged()));
     text.put("type", spec.type().name());
     text.put("mergeOn", spec.mergeOn().name());
     text.put("leftKeys", encode(spec.leftKeys()));

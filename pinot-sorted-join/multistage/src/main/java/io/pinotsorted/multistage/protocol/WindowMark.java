@@ -31,7 +31,7 @@ public record WindowMark(WindowSpec spec, List<SortKey> inputOrder, OptionalLong
   }
 
   /** {@code planned} is Pinot's node, from whose calls the spec's were made. */
-  public PlanNode above(PlanNode input, WindowNode planned) {
+  public OperatorNode above(PlanNode input, WindowNode planned) {
     Map<String, String> mark = new HashMap<>();
     mark.put("partition", SpecText.encode(spec.partition()));
     mark.put("order", SpecText.encode(spec.order()));

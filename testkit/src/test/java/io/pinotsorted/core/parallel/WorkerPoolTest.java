@@ -1,4 +1,4 @@
-package io.pinotsorted.orderby.merge;
+package io.pinotsorted.core.parallel;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;

@@ -1,12 +1,14 @@
-package io.pinotsorted.orderby.merge;
+package io.pinotsorted.core.parallel;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.pinot.core.util.QueryMultiThreadingUtils;
 import org.apache.pinot.core.util.trace.TraceRunnable;
 import org.apache.pinot.spi.accounting.ThreadResourceSnapshot;
 import org.apache.pinot.spi.exception.EarlyTerminationException;
@@ -15,11 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Offers work to Pinot's shared pool without depending on it. The query's thread runs any task that
- * no worker has started, so a busy pool delays nothing; a worker leaves as soon as it finds no
- * task, so none is ever parked.
+ * Offers work to a shared pool without depending on it. The query's thread runs any task that no
+ * worker has started, so a busy pool delays nothing; a worker leaves as soon as it finds no task,
+ * so none is ever parked.
  */
-final class WorkerPool {
+public final class WorkerPool {
   private static final Logger LOGGER = LoggerFactory.getLogger(WorkerPool.class);
 
   private final ExecutorService pool;
@@ -30,17 +32,35 @@ final class WorkerPool {
   private long cpuNanos;
   private long allocatedBytes;
 
-  WorkerPool(ExecutorService pool, int maxWorkers) {
+  public WorkerPool(ExecutorService pool, int maxWorkers) {
     this.pool = pool;
     this.maxWorkers = maxWorkers;
   }
 
-  int maxWorkers() {
+  /** The caller runs every task. */
+  public static WorkerPool none() {
+    return new WorkerPool(ForkJoinPool.commonPool(), 0);
+  }
+
+  /**
+   * With no {@code maxThreads}, as many workers as Pinot would take. The query's thread counts as
+   * one.
+   */
+  public static WorkerPool of(ExecutorService pool, int maxThreads) {
+    int cores = Runtime.getRuntime().availableProcessors();
+    return new WorkerPool(
+        pool,
+        Math.min(
+            cores - 1,
+            maxThreads > 0 ? maxThreads - 1 : QueryMultiThreadingUtils.MAX_NUM_THREADS_PER_QUERY));
+  }
+
+  public int maxWorkers() {
     return maxWorkers;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Each task carries its own result.
-  <T> Task<T> start(Supplier<T> work) {
+  public <T> Task<T> start(Supplier<T> work) {
     Task<T> task = new Task<>(work);
     if (enqueueAndReserveWorker(task)) {
       try {
@@ -54,14 +74,14 @@ final class WorkerPool {
   }
 
   /** A task that the caller has run itself. */
-  static <T> Task<T> doNow(Supplier<T> work) {
+  public static <T> Task<T> doNow(Supplier<T> work) {
     Task<T> task = new Task<>(work);
     task.run();
     return task;
   }
 
   /** The task's result, or what it threw. Runs other tasks while a worker finishes this one. */
-  <T> T join(Task<T> task) {
+  public <T> T join(Task<T> task) {
     for (Task<?> next = claimOrAwait(task); next != null; next = claimOrAwait(task)) {
       next.run();
     }
@@ -73,7 +93,7 @@ final class WorkerPool {
   }
 
   /** Returns once no task runs or ever will, even if interrupted: segments are unmapped next. */
-  synchronized void close() {
+  public synchronized void close() {
     waiting.clear();
     boolean interrupted = false;
     while (tasksOnWorkers > 0) {
@@ -88,11 +108,11 @@ final class WorkerPool {
     }
   }
 
-  synchronized long cpuNanos() {
+  public synchronized long cpuNanos() {
     return cpuNanos;
   }
 
-  synchronized long allocatedBytes() {
+  public synchronized long allocatedBytes() {
     return allocatedBytes;
   }
 
@@ -112,7 +132,7 @@ final class WorkerPool {
       try {
         wait();
       } catch (InterruptedException e) {
-        throw new EarlyTerminationException("Interrupted while merging segments", e);
+        throw new EarlyTerminationException("Interrupted while waiting for a worker", e);
       }
     }
     return null;
@@ -135,7 +155,7 @@ final class WorkerPool {
   }
 
   /** Work that has been started, to be joined at most once. */
-  static final class Task<T> {
+  public static final class Task<T> {
     private final Supplier<T> work;
     private final CompletableFuture<T> result = new CompletableFuture<>();
 

@@ -1,0 +1,93 @@
+package io.pinotsorted.core.hash;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.DictionaryVector;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers distinct keys from 0, as they first appear, a column at a time. A row's number so far and
+ * that of its next value make one long, which is looked up in turn, so no object is made for a row.
+ *
+ * <p>Keys are equal as they are for Pinot's hash tables: null equals null, NaN equals NaN, and the
+ * decimals 1.0 and 1.00 differ.
+ */
+public final class KeyTable {
+  public static final int ABSENT = DictionaryVector.NULL;
+
+  private final ValueIds[] columns;
+
+  /** One for each column after the first. */
+  private final LongIds[] pairs;
+
+  private int size;
+
+  /** With no columns, all rows have one key. */
+  public KeyTable(int numColumns) {
+    columns = new ValueIds[numColumns];
+    Arrays.setAll(columns, column -> new ValueIds());
+    pairs = new LongIds[Math.max(0, numColumns - 1)];
+    Arrays.setAll(pairs, column -> new LongIds());
+  }
+
+  /** Where each of the ids from {@code from} up to {@code to} first appears. */
+  public static int[] firstRows(int[] ids, int from, int to) {
+    int[] rows = new int[to - from];
+    for (int row = 0, next = from; next < to; row++) {
+      rows[next - from] = row;
+      next += ids[row] == next ? 1 : 0;
+    }
+    return rows;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Without the keys' own objects. */
+  public long bytes() {
+    long bytes = 0;
+    for (int column = 0; column < columns.length; column++) {
+      bytes += columns[column].bytes() + (column == 0 ? 0 : pairs[column - 1].bytes());
+    }
+    return bytes;
+  }
+
+  /** The id of each row, whose first columns are its key. The batch is not empty. */
+  public int[] add(Batch keys) {
+    int[] ids =
+        columns.length == 0 ? new int[keys.size()] : columns[0].add(keys.column(0), keys.size());
+    size = columns.length == 0 ? 1 : columns[0].size();
+    for (int column = 1; column < columns.length; column++) {
+      long[] both = paired(ids, columns[column].add(keys.column(column), ids.length));
+      pairs[column - 1].expect(both, both.length);
+      pairs[column - 1].add(both, 0, both.length, ids);
+      size = pairs[column - 1].size();
+    }
+    return ids;
+  }
+
+  /** As {@link #add}, but a key that is new is {@link #ABSENT}. */
+  public int[] find(Batch keys) {
+    int[] ids = columns[0].find(keys.column(0), keys.size());
+    for (int column = 1; column < columns.length; column++) {
+      long[] both = paired(ids, columns[column].find(keys.column(column), ids.length));
+      pairs[column - 1].find(both, both.length, ids);
+    }
+    return ids;
+  }
+
+  /** The ids in ascending order of their keys, if that takes no sort. */
+  public int @Nullable [] ascending() {
+    return columns.length == 1 ? columns[0].ascending() : null;
+  }
+
+  /** Negative where either is absent. */
+  private static long[] paired(int[] first, int[] second) {
+    long[] both = new long[first.length];
+    for (int row = 0; row < both.length; row++) {
+      both[row] = (long) first[row] << Integer.SIZE | second[row];
+    }
+    return both;
+  }
+}

@@ -1,0 +1,192 @@
+package io.pinotsorted.core.hash;
+
+import it.unimi.dsi.fastutil.HashCommon;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers distinct longs from 0, as they first appear. While they are dense it indexes them
+ * directly, and otherwise it hashes them.
+ *
+ * <pre>
+ *   values  40 48 56 40     slot = (value - 40) / 8. A hash exchange leaves a worker keys with
+ *   ids      0  1  2  0     the same low bits, so those bits do not count against density.
+ * </pre>
+ */
+final class LongIds {
+  private static final int SLOTS_PER_VALUE = 8;
+  private static final int FEWEST_SLOTS = 16;
+  private static final int MOST_DIRECT_SLOTS = 1 << 24;
+
+  /** Values that keep spreading are hashed, as each wider index is built from the start. */
+  private static final int MOST_WIDENINGS = 8;
+
+  /** Each is an id plus one, or 0. */
+  private int[] slots = {};
+
+  /** By id. Null while the index is direct. */
+  private long @Nullable [] values;
+
+  private long least;
+  private int shift;
+  private int widenings;
+  private int size;
+
+  int size() {
+    return size;
+  }
+
+  long bytes() {
+    return (long) Integer.BYTES * slots.length
+        + (values == null ? 0L : (long) Long.BYTES * values.length);
+  }
+
+  /** An id that no long has. */
+  int reserve() {
+    return size++;
+  }
+
+  /** Call it before {@link #add}, with all the values that are to be added. */
+  void expect(long[] coming, int count) {
+    if (values != null || count == 0) {
+      return;
+    }
+    long origin = slots.length == 0 ? coming[0] : least;
+    long low = origin;
+    long high = origin + ((long) Math.max(0, slots.length - 1) << shift);
+    long varying = slots.length <= 1 ? 0 : 1L << shift;
+    for (int i = 0; i < count; i++) {
+      low = Math.min(low, coming[i]);
+      high = Math.max(high, coming[i]);
+      varying |= coming[i] ^ origin;
+    }
+    int newShift = varying == 0 ? 0 : Long.numberOfTrailingZeros(varying);
+    long last = (high - low) >>> newShift;
+    if (slots.length > 0 && last == slots.length - 1 && newShift == shift) {
+      return;
+    }
+    long most = Math.min(MOST_DIRECT_SLOTS, FEWEST_SLOTS + SLOTS_PER_VALUE * ((long) size + count));
+    if (last >= 0 && last < most && widenings++ < MOST_WIDENINGS) {
+      widen(low, newShift, (int) last + 1);
+    } else {
+      startHashing();
+    }
+  }
+
+  /** Sets the ids of a range of values, and gives the next ones to those that are new. */
+  void add(long[] added, int from, int to, int[] ids) {
+    if (values == null) {
+      addDirectly(added, from, to, ids);
+      return;
+    }
+    for (int i = from; i < to; i++) {
+      int slot = slotOf(added[i], values);
+      ids[i] = slots[slot] != 0 ? slots[slot] - 1 : insert(added[i], slot, values);
+    }
+  }
+
+  /** Sets the ids of the first values, and {@link KeyTable#ABSENT} where there is none. */
+  void find(long[] sought, int count, int[] ids) {
+    int[] table = slots;
+    long[] known = values;
+    if (known != null) {
+      for (int i = 0; i < count; i++) {
+        ids[i] = table[slotOf(sought[i], known)] - 1;
+      }
+      return;
+    }
+    long low = least;
+    int bits = shift;
+    for (int i = 0; i < count; i++) {
+      // A value with other low bits is turned far past the end.
+      long slot = Long.rotateRight(sought[i] - low, bits);
+      ids[i] = slot >= 0 && slot < table.length ? table[(int) slot] - 1 : KeyTable.ABSENT;
+    }
+  }
+
+  /** The ids by ascending value, if they are indexed directly. */
+  int @Nullable [] ascending() {
+    if (values != null) {
+      return null;
+    }
+    int[] ids = new int[size];
+    for (int slot = 0, count = 0; slot < slots.length && count < size; slot++) {
+      ids[count] = slots[slot] - 1;
+      count += -slots[slot] >>> 31;
+    }
+    return ids;
+  }
+
+  private void addDirectly(long[] added, int from, int to, int[] ids) {
+    int[] table = slots;
+    long low = least;
+    int bits = shift;
+    int count = size;
+    // With no branch, as whether a value is new is as good as random.
+    for (int i = from; i < to; i++) {
+      int slot = (int) ((added[i] - low) >>> bits);
+      int known = table[slot];
+      int isNew = (known - 1) >> 31;
+      count -= isNew;
+      known |= count & isNew;
+      table[slot] = known;
+      ids[i] = known - 1;
+    }
+    size = count;
+  }
+
+  private void widen(long low, int newShift, int length) {
+    int[] wider = new int[length];
+    for (int slot = 0; slot < slots.length; slot++) {
+      wider[(int) ((least + ((long) slot << shift) - low) >>> newShift)] = slots[slot];
+    }
+    slots = wider;
+    least = low;
+    shift = newShift;
+  }
+
+  private void startHashing() {
+    long[] byId = new long[Math.max(FEWEST_SLOTS, HashCommon.nextPowerOfTwo(size + 1))];
+    for (int slot = 0; slot < slots.length; slot++) {
+      if (slots[slot] != 0) {
+        byId[slots[slot] - 1] = least + ((long) slot << shift);
+      }
+    }
+    rehash(byId);
+  }
+
+  private int insert(long value, int slot, long[] known) {
+    if (size < known.length) {
+      known[size] = value;
+      slots[slot] = ++size;
+      return size - 1;
+    }
+    // Small tables are many and short-lived, so they grow in few steps.
+    long[] more = Arrays.copyOf(known, known.length * (known.length < 1 << 14 ? 4 : 2));
+    rehash(more);
+    return insert(value, slotOf(value, more), more);
+  }
+
+  /** The table is then at most a quarter full, so that most searches end at their first slot. */
+  private void rehash(long[] byId) {
+    int[] old = slots;
+    values = byId;
+    slots = new int[4 * byId.length];
+    for (int entry : old) {
+      if (entry != 0) {
+        slots[slotOf(byId[entry - 1], byId)] = entry;
+      }
+    }
+  }
+
+  /** The slot that has the value, or else the empty one where it belongs. */
+  private int slotOf(long value, long[] known) {
+    int[] table = slots;
+    int mask = table.length - 1;
+    int slot = (int) HashCommon.mix(value) & mask;
+    while (table[slot] != 0 && known[table[slot] - 1] != value) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+}

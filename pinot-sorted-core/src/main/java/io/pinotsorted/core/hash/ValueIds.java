@@ -1,0 +1,125 @@
+package io.pinotsorted.core.hash;
+
+import io.pinotsorted.core.vector.DictionaryVector;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers the distinct values of one column from 0, as they first appear. Null is one of them. */
+final class ValueIds {
+  /** A reference and an int, in a table that is at least three eighths full. */
+  private static final int OBJECT_ENTRY_BYTES = 24;
+
+  private final LongIds numbers = new LongIds();
+  private final Object2IntOpenHashMap<@Nullable Object> objects = new Object2IntOpenHashMap<>(0);
+  private int nullNumber = KeyTable.ABSENT;
+
+  /** The latest dictionary. Each of its entries is hashed once, however many batches share it. */
+  private @Nullable Vector entries;
+
+  /** For null and then each entry, its id plus two, or 0 if that is not known. */
+  private int[] ofEntries = {};
+
+  ValueIds() {
+    objects.defaultReturnValue(KeyTable.ABSENT);
+  }
+
+  int size() {
+    return numbers.size() + objects.size();
+  }
+
+  long bytes() {
+    return numbers.bytes()
+        + (long) OBJECT_ENTRY_BYTES * objects.size()
+        + (long) Integer.BYTES * ofEntries.length;
+  }
+
+  int[] add(Vector values, int count) {
+    int[] ids = new int[count];
+    if (values instanceof NumberVector own) {
+      addNumbers(own, ids);
+    } else if (values instanceof DictionaryVector dictionary) {
+      lookUp(dictionary, ids, this::addObject);
+    } else {
+      for (int row = 0; row < count; row++) {
+        ids[row] = addObject(values.get(row));
+      }
+    }
+    return ids;
+  }
+
+  int[] find(Vector values, int count) {
+    int[] ids = new int[count];
+    if (values instanceof NumberVector own) {
+      numbers.find(own.values(), count, ids);
+      for (int row = 0; own.mayHoldNulls() && row < count; row++) {
+        ids[row] = own.isNull(row) ? nullNumber : ids[row];
+      }
+    } else if (values instanceof DictionaryVector dictionary) {
+      lookUp(dictionary, ids, objects::getInt);
+      // What is absent now may yet be added.
+      entries = null;
+    } else {
+      for (int row = 0; row < count; row++) {
+        ids[row] = objects.getInt(values.get(row));
+      }
+    }
+    return ids;
+  }
+
+  /** The ids by ascending value, if that takes no sort. */
+  int @Nullable [] ascending() {
+    return objects.isEmpty() && nullNumber == KeyTable.ABSENT ? numbers.ascending() : null;
+  }
+
+  private void addNumbers(NumberVector values, int[] ids) {
+    long[] longs = values.values();
+    if (!values.mayHoldNulls()) {
+      numbers.expect(longs, ids.length);
+      numbers.add(longs, 0, ids.length, ids);
+      return;
+    }
+    long[] present = new long[ids.length];
+    int count = 0;
+    for (int row = 0; row < ids.length; row++) {
+      present[count] = longs[row];
+      count += values.isNull(row) ? 0 : 1;
+    }
+    numbers.expect(present, count);
+    for (int from = 0, to = 0; from < ids.length; from = ++to) {
+      while (to < ids.length && !values.isNull(to)) {
+        to++;
+      }
+      numbers.add(longs, from, to, ids);
+      if (to < ids.length) {
+        nullNumber = nullNumber == KeyTable.ABSENT ? numbers.reserve() : nullNumber;
+        ids[to] = nullNumber;
+      }
+    }
+  }
+
+  private int addObject(@Nullable Object value) {
+    int next = objects.size();
+    int known = objects.putIfAbsent(value, next);
+    return known == KeyTable.ABSENT ? next : known;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void lookUp(DictionaryVector values, int[] ids, ToIntFunction<@Nullable Object> idOf) {
+    if (values.entries() != entries) {
+      entries = values.entries();
+      ofEntries = new int[entries.capacity() + 1];
+    }
+    int[] known = ofEntries;
+    int[] places = values.ids();
+    for (int row = 0; row < ids.length; row++) {
+      int place = places[row] + 1;
+      if (known[place] == 0) {
+        known[place] = idOf.applyAsInt(values.get(row)) + 2;
+      }
+      ids[row] = known[place] - 2;
+    }
+  }
+}

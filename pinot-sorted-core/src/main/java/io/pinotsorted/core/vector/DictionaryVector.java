@@ -1,0 +1,282 @@
+package io.pinotsorted.core.vector;
+
+import io.pinotsorted.core.order.SortKey;
+import it.unimi.dsi.fastutil.objects.Reference2IntLinkedOpenHashMap;
+import it.unimi.dsi.fastutil.objects.Reference2IntMap;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values of another vector, by their ids. It serves a text's dictionary, a slice, a filter and a
+ * join's output alike, and copies nothing until {@link #compact} is called. It cannot be written
+ * to.
+ */
+public final class DictionaryVector extends Vector {
+  /** The id of a null. */
+  public static final int NULL = -1;
+
+  private final int size;
+
+  /** Replaced once the values have been copied, which lets go of the larger vector. */
+  private volatile View view;
+
+  /** With no {@code ids}, the entries from {@code offset} on. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record View(Vector entries, int @Nullable [] ids, int offset, boolean padded) {
+    int idAt(int index) {
+      return ids == null ? offset + index : ids[index];
+    }
+  }
+
+  private DictionaryVector(View view, int size) {
+    super(view.entries.storedType());
+    this.view = view;
+    this.size = size;
+  }
+
+  /** The array is kept. Only if it is {@code padded} may it hold {@link #NULL}. */
+  public static Vector of(Vector entries, int[] ids, boolean padded) {
+    return pick(new Vector[] {entries}, ids, padded)[0];
+  }
+
+  /** {@link #of} for several columns. Those that shared their ids still do. */
+  public static Vector[] pick(Vector[] columns, int[] rows, boolean padded) {
+    Vector[] picked = new Vector[columns.length];
+    View last = null;
+    int[] ids = rows;
+    for (int i = 0; i < picked.length; i++) {
+      View from = viewOf(columns[i]);
+      if (last == null || from.ids != last.ids || from.offset != last.offset) {
+        ids = compose(from, rows, padded);
+      }
+      last = from;
+      picked[i] =
+          new DictionaryVector(new View(from.entries, ids, 0, padded || from.padded), rows.length);
+    }
+    return picked;
+  }
+
+  public static Vector slice(Vector values, int from, int to) {
+    View whole = viewOf(values);
+    return new DictionaryVector(
+        whole.ids == null
+            ? new View(whole.entries, null, whole.offset + from, false)
+            : new View(whole.entries, Arrays.copyOfRange(whole.ids, from, to), 0, whole.padded),
+        to - from);
+  }
+
+  /**
+   * The first {@code sizes} values of the parts, end to end. Dictionaries are kept if they are
+   * small.
+   */
+  public static Vector concat(Vector[] parts, int[] sizes, int total) {
+    Vector joined = isPrimitive(parts[0].storedType()) ? null : concatIds(parts, sizes, total);
+    if (joined == null) {
+      joined = allocate(parts[0].storedType(), total);
+      for (int part = 0, at = 0; part < parts.length; at += sizes[part++]) {
+        copyTo(joined, at, viewOf(parts[part]), sizes[part]);
+      }
+    }
+    return joined;
+  }
+
+  /**
+   * The same values in a form that keeps nothing else alive: a {@link NumberVector}, an {@link
+   * ObjectVector}, or a dictionary of objects with no more entries than values.
+   */
+  public Vector compact() {
+    View known = view;
+    int entries = known.entries.capacity();
+    if (known.ids == null && entries == size) {
+      return known.entries;
+    }
+    if (known.ids != null && entries <= size && known.entries instanceof ObjectVector) {
+      return this;
+    }
+    Vector flat = allocate(storedType(), size);
+    copyTo(flat, 0, known, size);
+    view = new View(flat, null, 0, false);
+    return flat;
+  }
+
+  /** Of a vector that {@link #compact} gave. They may repeat, be null, or belong to no id. */
+  public Vector entries() {
+    return view.entries;
+  }
+
+  /** Of a vector that {@link #compact} gave. The array is shared, and may hold {@link #NULL}. */
+  public int[] ids() {
+    return Objects.requireNonNull(view.ids);
+  }
+
+  @Override
+  public int capacity() {
+    return size;
+  }
+
+  @Override
+  public @Nullable Object get(int index) {
+    View known = view;
+    int id = known.idAt(index);
+    return id == NULL ? null : known.entries.get(id);
+  }
+
+  @Override
+  public boolean isNull(int index) {
+    View known = view;
+    int id = known.idAt(index);
+    return id == NULL || known.entries.isNull(id);
+  }
+
+  @Override
+  public int compare(SortKey key, int index, Vector other, int otherIndex) {
+    return key.compare(get(index), other.get(otherIndex));
+  }
+
+  @Override
+  public long[] prefixes(SortKey key, int count) {
+    long[] ofEntries = entries().prefixes(key, entries().capacity());
+    int[] ids = ids();
+    long[] prefixes = new long[count];
+    for (int i = 0; i < count; i++) {
+      prefixes[i] = ids[i] == NULL ? key.nullPrefix() : ofEntries[ids[i]];
+    }
+    return prefixes;
+  }
+
+  @Override
+  public void addHashCodes(int[] sums) {
+    int[] ofEntries = new int[entries().capacity()];
+    entries().addHashCodes(ofEntries);
+    int[] ids = ids();
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] += ids[i] == NULL ? 0 : ofEntries[ids[i]];
+    }
+  }
+
+  @Override
+  public void fillRows(@Nullable Object[][] rows, int from, int to, int column) {
+    @Nullable Object[] entries = ((ObjectVector) entries()).values();
+    int[] ids = ids();
+    for (int i = from; i < to; i++) {
+      rows[i][column] = ids[i] == NULL ? null : entries[ids[i]];
+    }
+  }
+
+  @Override
+  public Vector pick(int[] indexes) {
+    return ((DictionaryVector) of(this, indexes, false)).compact();
+  }
+
+  private static View viewOf(Vector values) {
+    return values instanceof DictionaryVector own ? own.view : new View(values, null, 0, false);
+  }
+
+  private static int[] compose(View from, int[] rows, boolean padded) {
+    int[] known = from.ids;
+    if (known == null && from.offset == 0) {
+      return rows;
+    }
+    int[] ids = new int[rows.length];
+    if (known != null && !padded) {
+      for (int i = 0; i < ids.length; i++) {
+        ids[i] = known[rows[i]];
+      }
+    } else {
+      for (int i = 0; i < ids.length; i++) {
+        ids[i] = rows[i] == NULL ? NULL : from.idAt(rows[i]);
+      }
+    }
+    return ids;
+  }
+
+  private static void copyTo(Vector target, int at, View source, int count) {
+    int[] ids = source.ids;
+    if (ids == null) {
+      target.copy(source.entries, source.offset, at, count);
+    } else if (!source.padded) {
+      target.gather(source.entries, ids, at, count);
+    } else {
+      // Any entry will do as a stand-in, and it keeps the copying loop free of branches.
+      int[] standIns = new int[count];
+      for (int i = 0; i < count; i++) {
+        standIns[i] = Math.max(0, ids[i]);
+      }
+      target.gather(source.entries, standIns, at, source.entries.capacity() == 0 ? 0 : count);
+      for (int i = 0; i < count; i++) {
+        if (ids[i] == NULL) {
+          target.setNull(at + i);
+        }
+      }
+    }
+  }
+
+  /** Null if the parts' entries together would outnumber their values. */
+  private static @Nullable Vector concatIds(Vector[] parts, int[] sizes, int total) {
+    View[] views = Stream.of(parts).map(DictionaryVector::viewOf).toArray(View[]::new);
+    Reference2IntMap<Vector> starts = new Reference2IntLinkedOpenHashMap<>();
+    int numEntries = 0;
+    for (View view : views) {
+      if (!starts.containsKey(view.entries)) {
+        starts.put(view.entries, numEntries);
+        numEntries += view.entries.capacity();
+      }
+      if (numEntries >= total) {
+        return null;
+      }
+    }
+    int[] ids = new int[total];
+    boolean padded = false;
+    for (int part = 0, at = 0; part < views.length; at += sizes[part++]) {
+      View view = views[part];
+      int start = starts.getInt(view.entries);
+      padded |= view.padded;
+      for (int i = 0; i < sizes[part]; i++) {
+        int id = view.idAt(i);
+        ids[at + i] = id == NULL ? NULL : start + id;
+      }
+    }
+    Vector entries =
+        starts.size() == 1 ? views[0].entries : allocate(parts[0].storedType(), numEntries);
+    if (starts.size() > 1) {
+      starts.forEach((own, start) -> entries.copy(own, 0, start, own.capacity()));
+    }
+    return new DictionaryVector(new View(entries, ids, 0, padded), total);
+  }
+
+  @Override
+  public void set(int index, @Nullable Object value) {
+    throw readOnly();
+  }
+
+  @Override
+  public void put(int index, Vector source, int sourceIndex) {
+    throw readOnly();
+  }
+
+  @Override
+  public void setNull(int index) {
+    throw readOnly();
+  }
+
+  @Override
+  public void copy(Vector source, int sourceIndex, int index, int count) {
+    throw readOnly();
+  }
+
+  @Override
+  public void gather(Vector source, int[] picked, int index, int count) {
+    throw readOnly();
+  }
+
+  @Override
+  public void scatter(Vector source, int sourceIndex, int[] places) {
+    throw readOnly();
+  }
+
+  private static UnsupportedOperationException readOnly() {
+    return new UnsupportedOperationException("A dictionary vector cannot be written to");
+  }
+}

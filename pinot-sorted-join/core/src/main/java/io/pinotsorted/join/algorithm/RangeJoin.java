@@ -1,0 +1,181 @@
+package io.pinotsorted.join.algorithm;
+
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.range.RangeOperator;
+import io.pinotsorted.core.range.Ranges;
+import io.pinotsorted.core.sort.BatchSort;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.ForwardingStream;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.MappedStream;
+import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.join.spec.Residual;
+import io.pinotsorted.join.spec.RowLimit;
+import io.pinotsorted.join.spec.Side;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An equi join of inputs that are ranged on its keys: a {@link HashJoin} for each range. Under a
+ * hot key it is a {@link MergeJoin}, which streams the left rows and spills the right.
+ */
+final class RangeJoin extends ForwardingStream implements JoinStream {
+  private final Operator operator;
+
+  RangeJoin(
+      JoinSpec spec,
+      JoinInput left,
+      JoinInput right,
+      Residual residual,
+      RowLimit rowLimit,
+      KeyOrder order,
+      Workspace workspace) {
+    this(new Operator(spec, List.of(left, right), residual, rowLimit, order, workspace));
+  }
+
+  private RangeJoin(Operator operator) {
+    super(
+        new Ranges(
+            operator.sides.stream()
+                .map(
+                    side ->
+                        MappedStream.in(
+                            side.rows().order().first(operator.spec.leftKeys().size()),
+                            side.rows()))
+                .toList(),
+            operator,
+            operator.order,
+            operator.workspace));
+    this.operator = operator;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    return input.next();
+  }
+
+  @Override
+  public boolean rowLimitReached() {
+    return false;
+  }
+
+  @Override
+  public long peakRowsHeld() {
+    return operator.peakRowsHeld();
+  }
+
+  private static final class Operator implements RangeOperator {
+    /** A range with more pairs than so many ranges have rows reports its progress as it goes. */
+    private static final int LARGE_FAN_OUT = 4;
+
+    private final JoinSpec spec;
+    private final List<JoinInput> sides;
+    private final Residual residual;
+    private final RowLimit rowLimit;
+    private final KeyOrder order;
+    private final Workspace workspace;
+    private final AtomicLongArray unmatched = new AtomicLongArray(2);
+    private final LongAccumulator peak = new LongAccumulator(Math::max, 0);
+    private @Nullable JoinStream hotKey;
+
+    Operator(
+        JoinSpec spec,
+        List<JoinInput> sides,
+        Residual residual,
+        RowLimit rowLimit,
+        KeyOrder order,
+        Workspace workspace) {
+      this.spec = spec;
+      this.sides = sides;
+      this.residual = residual;
+      this.rowLimit = rowLimit;
+      this.order = order;
+      this.workspace = workspace;
+    }
+
+    @Override
+    public Iterator<Batch> apply(List<List<Batch>> rows) {
+      List<Batch> left = orNoRows(rows, 0);
+      List<Batch> right = orNoRows(rows, 1);
+      HashJoin join = new HashJoin(spec, left, right, residual);
+      peak.accumulate(join.largestGroup());
+      long leftRows = left.stream().mapToLong(Batch::size).sum();
+      long rightRows = right.stream().mapToLong(Batch::size).sum();
+      // Only a side that is much the larger can gain from a seek.
+      unmatched.addAndGet(0, leftRows > 2 * rightRows ? join.unmatched(Side.LEFT) : 0);
+      unmatched.addAndGet(1, rightRows > 2 * leftRows ? join.unmatched(Side.RIGHT) : 0);
+      if (order.isNone() || join.numPairs() <= (long) LARGE_FAN_OUT * workspace.rangeRows()) {
+        return joined(join, KeyOrder.NONE);
+      }
+      // A reader would otherwise have to hold all of these pairs, until the range's bound.
+      Batch all = Batch.concat(left);
+      return joined(
+          new HashJoin(spec, List.of(all.pick(BatchSort.all(all, order))), right, residual),
+          order.sorted());
+    }
+
+    @Override
+    public OrderedStream applyToHotKey(List<OrderedStream> rows) {
+      peak.accumulate(peakRowsHeld());
+      hotKey =
+          JoinStream.of(
+              spec,
+              new JoinInput(sides.get(0).schema(), rows.get(0)),
+              new JoinInput(sides.get(1).schema(), rows.get(1)),
+              residual,
+              rowLimit,
+              KeyOrder.NONE,
+              workspace);
+      return hotKey;
+    }
+
+    @Override
+    public int guideOf(int input) {
+      return spec.seeks(input == 0 ? Side.LEFT : Side.RIGHT) ? 1 - input : UNGUIDED;
+    }
+
+    @Override
+    public long unmatched(int input) {
+      return unmatched.get(input);
+    }
+
+    long peakRowsHeld() {
+      return Math.max(peak.get(), hotKey == null ? 0 : hotKey.peakRowsHeld());
+    }
+
+    private List<Batch> orNoRows(List<List<Batch>> rows, int side) {
+      return rows.get(side).isEmpty()
+          ? List.of(
+              new Batch(Vector.allocate(sides.get(side).schema().getStoredColumnDataTypes(), 0), 0))
+          : rows.get(side);
+    }
+
+    /** The pairs come in {@code sequence}, which gives each batch its bound. */
+    private Iterator<Batch> joined(HashJoin join, KeyOrder sequence) {
+      int most =
+          (int)
+              Math.max(
+                  1, Math.min(workspace.rangeRows(), workspace.batchBytes() / join.widestRow()));
+      return new Iterator<>() {
+        @Override
+        public boolean hasNext() {
+          return join.hasNext();
+        }
+
+        @Override
+        public Batch next() {
+          HashJoin.Pairs pairs = join.next(most, Residual::over);
+          Batch left = pairs.left().toBatch();
+          Batch rows = spec.type() == JoinType.SEMI ? left : left.beside(pairs.right().toBatch());
+          return rows.withBound(sequence.reachedBy(rows));
+        }
+      };
+    }
+  }
+}
