@@ -85,7 +85,7 @@ final class BenchOptions {
   @Option(
       names = "--rounds",
       description =
-          "Turns for each contestant. Default: 7 in layout/ and scale/, 5 with --cluster, elsewhere 3.")
+          "Turns for each contestant. Default: 7 in layout/, scale/ and threads/, 5 with --cluster, elsewhere 3.")
   @Nullable Integer rounds;
 
   @Option(
@@ -221,7 +221,7 @@ final class BenchOptions {
 
   /** The cases that targets name get longer. */
   Pace pace(String caseName) {
-    boolean thorough = !quick && caseName.matches("(layout|scale)/.*");
+    boolean thorough = !quick && caseName.matches("(layout|scale|threads)/.*");
     // gRPC and the SQL parser give the compiler much more to do.
     double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
     Pace onCluster =

@@ -6,8 +6,10 @@ import static io.pinotsorted.bench.cases.Catalogue.Limit.TEN;
 import static io.pinotsorted.bench.cases.Catalogue.Limit.TEN_THOUSAND;
 
 import io.pinotsorted.bench.cases.Selection.Route;
+import io.pinotsorted.bench.data.BenchTable;
 import io.pinotsorted.bench.data.Events;
 import io.pinotsorted.bench.data.Events.Shape;
+import io.pinotsorted.bench.data.GroupTable;
 import io.pinotsorted.bench.data.Layout;
 import io.pinotsorted.bench.data.Scale;
 import io.pinotsorted.bench.data.Ticks;
@@ -30,7 +32,9 @@ public final class Catalogue {
   /** The cases whose least heap is searched for, unless others are asked for. */
   public static final String HEAP = "^layout/interleaved-asc/all$";
 
-  private static final Set<Contestant> USUAL = EnumSet.range(Contestant.STOCK, Contestant.DUCKDB);
+  private static final Set<Contestant> USUAL =
+      EnumSet.of(
+          Contestant.STOCK, Contestant.ON, Contestant.AUTO, Contestant.FLOOR, Contestant.DUCKDB);
   private static final int CONCURRENT_CLIENTS = 8;
 
   enum Limit {
@@ -73,6 +77,7 @@ public final class Catalogue {
     catalogue.addLayouts();
     catalogue.addExports();
     catalogue.addGrowth();
+    catalogue.addThreads();
     catalogue.addQueryVariants();
     catalogue.addDisjointVariants();
     catalogue.addTableVariants();
@@ -86,7 +91,12 @@ public final class Catalogue {
       Selection ascending = Selection.of(Events.of(scale, layout, 100, 50_000));
       String name = "layout/" + layout.label();
       add(name + "-asc", ascending, TEN, TEN_THOUSAND, MILLION);
-      add(name + "-asc", ascending, ALL, EnumSet.allOf(Contestant.class), 1);
+      add(
+          name + "-asc",
+          ascending,
+          ALL,
+          EnumSet.complementOf(EnumSet.of(Contestant.ONE_THREAD)),
+          1);
       add(name + "-desc", ascending.by(Order.DESC), TEN, TEN_THOUSAND);
       if (layout == Layout.INTERLEAVED) {
         add(name + "-desc", ascending.by(Order.DESC), MILLION);
@@ -115,6 +125,18 @@ public final class Catalogue {
     add("scale/whole", interleaved(100, 50_000), ALL, contestants, 1);
     add("scale/tenth-of-rows", interleaved(100, 5_000), ALL, contestants, 1);
     add("scale/tenth-of-segments", interleaved(10, 50_000), ALL, contestants, 1);
+  }
+
+  private void addThreads() {
+    add(
+        "threads/order-by",
+        interleaved(100, 50_000),
+        ALL,
+        EnumSet.of(Contestant.ON, Contestant.ONE_THREAD),
+        1);
+    cases.add(
+        new WholeGroupsCase(
+            "threads/groups/all", GroupTable.CLICKS.of(BenchTable.SEGMENTS * scale.rows(150_000))));
   }
 
   private void addQueryVariants() {

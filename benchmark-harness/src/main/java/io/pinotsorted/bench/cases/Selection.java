@@ -88,7 +88,7 @@ record Selection(
     if (contestant.isDuckDb()) {
       return options;
     }
-    options.add(Engines.EVERY_CORE);
+    options.add(Engines.threadsOf(contestant));
     if (hasNulls()) {
       options.add("enableNullHandling=true");
     }

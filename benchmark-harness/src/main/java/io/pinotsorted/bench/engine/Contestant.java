@@ -6,6 +6,8 @@ public enum Contestant {
   STOCK("stock"),
   ON("ON"),
   AUTO("AUTO"),
+  /** ON, with one thread. */
+  ONE_THREAD("one thread"),
   /** Another release's plan maker, with the mode ON. */
   BASELINE("baseline"),
   /** The least that the work could cost: stock Pinot with no {@code ORDER BY}, or a bare loop. */
@@ -26,7 +28,7 @@ public enum Contestant {
   }
 
   public boolean usesPlugin() {
-    return this == ON || this == AUTO || this == BASELINE;
+    return this == ON || this == ONE_THREAD || this == AUTO || this == BASELINE;
   }
 
   public boolean isDuckDb() {

@@ -66,6 +66,10 @@ public final class Engines implements AutoCloseable {
     }
   }
 
+  public static String threadsOf(Contestant contestant) {
+    return contestant == Contestant.ONE_THREAD ? "maxExecutionThreads=1" : EVERY_CORE;
+  }
+
   public PinotServer pinot(Contestant contestant) {
     return servers.computeIfAbsent(hostOf(contestant), this::newServer);
   }
@@ -73,7 +77,7 @@ public final class Engines implements AutoCloseable {
   /** Contestants that differ only in their SQL share a server. */
   private static Contestant hostOf(Contestant contestant) {
     return switch (contestant) {
-      case AUTO -> Contestant.ON;
+      case AUTO, ONE_THREAD -> Contestant.ON;
       case FLOOR -> Contestant.STOCK;
       default -> contestant;
     };

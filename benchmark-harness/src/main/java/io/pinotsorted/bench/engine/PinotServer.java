@@ -5,11 +5,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
 import org.apache.pinot.common.request.PinotQuery;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
 import org.apache.pinot.core.plan.Plan;
 import org.apache.pinot.core.plan.maker.PlanMaker;
 import org.apache.pinot.core.query.config.SegmentPrunerConfig;
+import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.pruner.SegmentPrunerService;
 import org.apache.pinot.core.query.pruner.SegmentPrunerStatistics;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -52,13 +54,21 @@ public final class PinotServer {
 
   /** Parses {@code sql} once, as parsing is the broker's work. */
   public Query prepare(LoadedTable table, String sql, boolean streaming) {
+    return prepare(table, sql, sink -> streaming ? block -> deliver(block.getRows(), sink) : null);
+  }
+
+  /** The same, for a reader that makes its own streamer of the sink, or none. */
+  public Query prepare(
+      LoadedTable table,
+      String sql,
+      Function<Query.Sink, @Nullable ResultsBlockStreamer> streamers) {
     PinotQuery parsed = CalciteSqlParser.compileToPinotQuery(sql);
     return sink -> {
       try (QueryThreadContext ignored = QueryThreadContext.openForSseTest()) {
         QueryContext query = QueryContextConverterUtils.getQueryContext(parsed);
         query.setEndTimeMs(System.currentTimeMillis() + TIMEOUT_MILLIS);
         query.setSchema(table.schema());
-        run(query, prune(table, query), streaming, sink);
+        run(query, prune(table, query), streamers.apply(sink), sink);
       }
     };
   }
@@ -71,15 +81,17 @@ public final class PinotServer {
   }
 
   private void run(
-      QueryContext query, List<SegmentContext> segments, boolean streaming, Query.Sink sink)
+      QueryContext query,
+      List<SegmentContext> segments,
+      @Nullable ResultsBlockStreamer streamer,
+      Query.Sink sink)
       throws Exception {
     if (segments.isEmpty()) {
       return;
     }
     Plan plan =
-        streaming
-            ? planMaker.makeStreamingInstancePlan(
-                segments, query, workers, block -> deliver(block.getRows(), sink))
+        streamer != null
+            ? planMaker.makeStreamingInstancePlan(segments, query, workers, streamer)
             : planMaker.makeInstancePlan(segments, query, workers);
     InstanceResponseBlock response = plan.execute();
     if (!response.getExceptions().isEmpty()) {

@@ -101,7 +101,7 @@ final class Chart {
           case STOCK -> new Mark("#d55e00", "m-4 -4h8v8h-8z");
           case ON -> new Mark("#0072b2", "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0");
           case AUTO -> new Mark("#56b4e9", "m0 -5l5 5l-5 5l-5 -5z");
-          case BASELINE ->
+          case BASELINE, ONE_THREAD ->
               new Mark("#009e73", "m-1.5 -5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z");
           case FLOOR -> new Mark("#444", "m-1.5 -6h3v12h-3z");
           case DUCKDB -> new Mark("#e69f00", "m0 -5l5 9h-10z");

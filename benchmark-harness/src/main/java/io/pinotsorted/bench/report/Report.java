@@ -18,7 +18,7 @@ public final class Report {
   /** The cases that a user decides by. */
   private static final String CHOSEN =
       "layout/(interleaved-.*|disjoint-asc/all|disjoint-desc/10)|(filter/10%|type/string|width/20-columns|sorted/0%|segments/1000)/all"
-          + "|route/single-stage/10k|concurrent/8/all|export/.*|join/.*";
+          + "|route/single-stage/10k|concurrent/8/all|threads/.*|export/.*|join/.*";
 
   private final Results results;
 
@@ -56,7 +56,7 @@ public final class Report {
       sections.merge("block-size", Defaults.blockSize(named("block-size/.*")), String::concat);
     }
     addTimes("growth", "Rows and segments", "(scale|segments)/.*");
-    addTimes("routes", "Routes and concurrent queries", "(route|concurrent)/.*");
+    addTimes("routes", "Routes and concurrent queries", "(route|concurrent|threads)/.*");
     addTimes("joins", "Joins", "join/.*");
     sections.put("loops", Tables.loops(results.loops()));
   }

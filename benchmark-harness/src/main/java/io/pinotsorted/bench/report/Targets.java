@@ -120,6 +120,8 @@ final class Targets {
     near("export/parquet/all", DUCKDB, 1.5);
     near("segments/10000-disjoint/10", STOCK, 1.1);
     near("segments/10000/all", DUCKDB, 2);
+    faster("threads/order-by/all", Contestant.ONE_THREAD, 1.6);
+    faster("threads/groups/all", Contestant.ONE_THREAD, 1.6);
     heap(48);
     autoIsNeverSlower(results.cases(), AUTO, AUTO_SLACK_MILLIS);
     keepsUpWithTheBaseline();

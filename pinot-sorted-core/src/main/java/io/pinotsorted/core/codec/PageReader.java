@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,11 @@ public final class PageReader {
     if (numValues < size) {
       PackedLongs.read(buffer, size, from, ids);
     }
+    boolean padded = numValues < size && NumberUtils.min(ids) == DictionaryVector.NULL;
+    if (padded && count < size) {
+      skipValues(numValues);
+      return Vector.allocate(type, 1);
+    }
     int first = count == size ? 0 : numValues < size ? (int) ids[0] : from;
     Vector values = Vector.allocate(type, count == size ? numValues : 1);
     skipValues(first);
@@ -83,7 +89,7 @@ public final class PageReader {
     return values.capacity() == count
         ? values
         : DictionaryVector.of(
-            values, new NumberVector(ColumnDataType.INT, ids).toInts(0, count), false);
+            values, new NumberVector(ColumnDataType.INT, ids).toInts(0, count), padded);
   }
 
   private void skipValues(int count) {

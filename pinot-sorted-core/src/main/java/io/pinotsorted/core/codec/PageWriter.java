@@ -13,7 +13,6 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -45,16 +44,26 @@ public final class PageWriter {
   /** A page that starts with some single values. */
   ByteBuffer write(@Nullable Object[] header, Batch batch) {
     buffer.clear();
-    room(Math.addExact(buffer.capacity(), Short.BYTES * batch.size() * batch.width()));
+
     writeValues(header);
     return writeRows(batch);
   }
 
   private ByteBuffer writeRows(Batch batch) {
-    room(Integer.BYTES).putInt(batch.size());
-    for (int column = 0; column < batch.width() && !batch.isEmpty(); column++) {
+    int size = batch.size();
+    PackedLongs[] forms = new PackedLongs[batch.isEmpty() ? 0 : batch.width()];
+    int bytes = Integer.BYTES;
+    for (int column = 0; column < forms.length; column++) {
       if (batch.column(column) instanceof NumberVector numbers) {
-        writeNumbers(numbers, batch.size());
+        forms[column] = PackedLongs.of(numbers.values(), size);
+        bytes = Math.addExact(bytes, forms[column].bytes(size) + Integer.BYTES);
+      }
+    }
+    // A page of numbers then fills its array exactly, and is not copied again.
+    room(bytes).putInt(size);
+    for (int column = 0; column < forms.length; column++) {
+      if (batch.column(column) instanceof NumberVector numbers) {
+        writeNumbers(numbers, size, forms[column]);
       } else {
         writeObjects(batch.project(new int[] {column}));
       }
@@ -64,15 +73,26 @@ public final class PageWriter {
 
   /** How many values follow; if that is fewer than the rows, each row's id; and then the values. */
   private void writeObjects(Batch column) {
-    int[] ids = textRepeats(column) ? new KeyTable(1).add(column) : idsOfLargeValues(column);
-    int[] firstRows = KeyTable.firstRows(ids, 0, NumberUtils.max(ids) + 1);
-    room(Integer.BYTES).putInt(firstRows.length);
-    if (firstRows.length < ids.length) {
-      PackedLongs.write(Arrays.stream(ids).asLongStream().toArray(), ids.length, this::room);
+    if (column.column(0) instanceof DictionaryVector own
+        && own.entries().capacity() < column.size() / 2
+        && column.widestRow() < ValueTally.LARGE) {
+      writeDictionary(own.entries(), own.ids());
+      return;
     }
-    Vector values = column.column(0);
-    for (int row : firstRows) {
-      writeTagged(values.get(row));
+    int[] ids = textRepeats(column) ? new KeyTable(1).add(column) : idsOfLargeValues(column);
+    writeDictionary(
+        column.column(0).pick(KeyTable.firstRows(ids, 0, NumberUtils.max(ids) + 1)), ids);
+  }
+
+  private void writeDictionary(Vector entries, int[] ids) {
+    room(Integer.BYTES).putInt(entries.capacity());
+    if (entries.capacity() < ids.length) {
+      long[] values = NumberVector.ofInts(ids).values();
+      PackedLongs form = PackedLongs.of(values, values.length);
+      form.write(values, values.length, room(form.bytes(values.length)));
+    }
+    for (int id = 0; id < entries.capacity(); id++) {
+      writeTagged(entries.get(id));
     }
   }
 
@@ -105,8 +125,8 @@ public final class PageWriter {
   }
 
   /** The values, then how many are null, then which. */
-  private void writeNumbers(NumberVector numbers, int count) {
-    PackedLongs.write(numbers.values(), count, this::room);
+  private void writeNumbers(NumberVector numbers, int count, PackedLongs form) {
+    form.write(numbers.values(), count, room(form.bytes(count)));
     int countAt = room(Integer.BYTES).position();
     buffer.putInt(0);
     int nulls = 0;

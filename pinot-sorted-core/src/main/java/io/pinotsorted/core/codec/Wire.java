@@ -53,6 +53,8 @@ public final class Wire {
   @SuppressWarnings("ByteBufferBackingArray") // The writer allocates it.
   private static byte[] encode(Batch rows, @Nullable Object[] header) {
     ByteBuffer page = new PageWriter().write(header, rows);
-    return Arrays.copyOf(page.array(), page.limit());
+    return page.limit() == page.capacity()
+        ? page.array()
+        : Arrays.copyOf(page.array(), page.limit());
   }
 }

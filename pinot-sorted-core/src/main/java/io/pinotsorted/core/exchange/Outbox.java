@@ -39,10 +39,8 @@ public final class Outbox {
   /** A smaller batch is a sign that the input is slow, so nothing is kept waiting for the next. */
   private static final int LARGE_BATCH = 1024;
 
-  /**
-   * It gathers no more than this share of the rows that it has sent, for a reader who stops early.
-   */
-  private static final int SHARE_OF_SENT_ROWS = 4;
+  /** A reader who stops early, or seeks, will have said so by the time so many have been sent. */
+  private static final int MESSAGES_UNGATHERED = 8;
 
   private static final int MOST_BATCHES_GATHERED = 2;
 
@@ -62,6 +60,7 @@ public final class Outbox {
   private long gatheredRows;
   private long gatheredBytes;
   private long rowsSent;
+  private long messagesSent;
   private boolean started;
   private boolean inputEnded;
 
@@ -186,9 +185,10 @@ public final class Outbox {
     // The parts, and their encoded form.
     memory.pinOnly(2 * gatheredBytes);
     return batch.size() >= LARGE_BATCH
+        && messagesSent >= MESSAGES_UNGATHERED
         && gatheredBytes + batch.bytes() <= maxBytes
         && gatheredRows + batch.size() / 2
-            < Math.min((long) MESSAGE_ROWS * pending.length, rowsSent / SHARE_OF_SENT_ROWS);
+            < Math.min((long) MESSAGE_ROWS * pending.length, rowsSent);
   }
 
   private void distribute() {
@@ -202,6 +202,7 @@ public final class Outbox {
       offer(lane, (parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts)).withBound(reached));
     }
     rowsSent += gatheredRows;
+    messagesSent++;
     gatheredRows = 0;
     gatheredBytes = 0;
     gathered.clear();

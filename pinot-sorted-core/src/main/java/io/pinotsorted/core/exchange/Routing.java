@@ -49,19 +49,56 @@ public record Routing(int receivers, List<List<Integer>> readers, Function<Batch
       return parts;
     }
     int[] laneOfRow = hashes.apply(batch);
+    if (Integer.bitCount(lanes) == 1) {
+      for (int row = 0; row < laneOfRow.length; row++) {
+        laneOfRow[row] &= lanes - 1;
+      }
+    } else {
+      for (int row = 0; row < laneOfRow.length; row++) {
+        laneOfRow[row] %= lanes;
+      }
+    }
+    int[][] rows = lanes == 2 ? rowsOfTwo(laneOfRow) : rowsOfEach(laneOfRow, lanes);
+    Arrays.setAll(
+        parts, lane -> rows[lane].length == batch.size() ? batch : batch.pick(rows[lane]));
+    return parts;
+  }
+
+  private static int[][] rowsOfEach(int[] laneOfRow, int lanes) {
     int[] sizes = new int[lanes];
-    boolean masks = Integer.bitCount(lanes) == 1;
-    for (int row = 0; row < laneOfRow.length; row++) {
-      laneOfRow[row] = masks ? laneOfRow[row] & (lanes - 1) : laneOfRow[row] % lanes;
-      sizes[laneOfRow[row]]++;
+    for (int lane : laneOfRow) {
+      sizes[lane]++;
     }
     int[][] rows = new int[lanes][];
     Arrays.setAll(rows, lane -> new int[sizes[lane]]);
-    int[] filled = new int[lanes];
-    for (int row = 0; row < laneOfRow.length; row++) {
-      rows[laneOfRow[row]][filled[laneOfRow[row]]++] = row;
+    for (int row = laneOfRow.length - 1; row >= 0; row--) {
+      rows[laneOfRow[row]][--sizes[laneOfRow[row]]] = row;
     }
-    Arrays.setAll(parts, lane -> sizes[lane] == batch.size() ? batch : batch.pick(rows[lane]));
-    return parts;
+    return rows;
+  }
+
+  /**
+   * With so few lanes, each row would wait in memory for the count that the row before has raised.
+   */
+  private static int[][] rowsOfTwo(int[] laneOfRow) {
+    int ones = 0;
+    for (int lane : laneOfRow) {
+      ones += lane;
+    }
+    int[][] rows = {new int[laneOfRow.length - ones], new int[ones]};
+    int[] first = rows[0];
+    int[] second = rows[1];
+    int row = 0;
+    int seconds = 0;
+    for (; row - seconds < first.length && seconds < second.length; row++) {
+      first[row - seconds] = row;
+      second[seconds] = row;
+      seconds += laneOfRow[row];
+    }
+    int[] unfilled = seconds < second.length ? second : first;
+    for (; row < laneOfRow.length; row++) {
+      unfilled[unfilled.length - (laneOfRow.length - row)] = row;
+    }
+    return rows;
   }
 }

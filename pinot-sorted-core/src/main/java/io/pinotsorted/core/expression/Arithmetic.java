@@ -41,16 +41,21 @@ public final class Arithmetic {
     long[] source = input.values();
     long[] values = widens ? source : new long[size];
     boolean whole = input.isWhole();
-    for (int i = 0; i < size && !widens; i++) {
-      values[i] =
-          switch (type) {
-            case INT -> whole ? (int) source[i] : (int) KeyPrefix.toDouble(source[i]);
-            case LONG -> (long) KeyPrefix.toDouble(source[i]);
-            case FLOAT ->
-                KeyPrefix.ofDouble(
-                    whole ? (float) source[i] : (float) KeyPrefix.toDouble(source[i]));
-            default -> KeyPrefix.ofDouble((double) source[i]);
-          };
+    if (!widens && whole && type == ColumnDataType.DOUBLE) {
+      for (int i = 0; i < size; i++) {
+        values[i] = KeyPrefix.ofDouble((double) source[i]);
+      }
+    } else if (!widens) {
+      for (int i = 0; i < size; i++) {
+        values[i] =
+            switch (type) {
+              case INT -> whole ? (int) source[i] : (int) KeyPrefix.toDouble(source[i]);
+              case LONG -> (long) KeyPrefix.toDouble(source[i]);
+              default ->
+                  KeyPrefix.ofDouble(
+                      whole ? (float) source[i] : (float) KeyPrefix.toDouble(source[i]));
+            };
+      }
     }
     return new NumberVector(type, values).withNullsOf(input, size);
   }
@@ -80,8 +85,10 @@ public final class Arithmetic {
           NumberVector result =
               new NumberVector(type, size).withNullsOf(a, size).withNullsOf(b, size);
           long[] values = result.values();
+          long[] xs = a.values();
+          long[] ys = b.values();
           for (int i = 0; i < size; i++) {
-            values[i] = result.isNull(i) ? 0 : operator.applyAsLong(a.values()[i], b.values()[i]);
+            values[i] = result.isNull(i) ? 0 : operator.applyAsLong(xs[i], ys[i]);
           }
           return result;
         });

@@ -4,6 +4,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.RowView;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -48,6 +49,19 @@ public interface ColumnFunction {
       }
       return values;
     };
+  }
+
+  /** As {@link #holdsFor}, in one loop. */
+  default int[] rowsOf(Batch batch) {
+    NumberVector truth = (NumberVector) apply(batch);
+    long[] values = truth.values();
+    int[] rows = new int[batch.size()];
+    int count = 0;
+    for (int row = 0; row < rows.length; row++) {
+      rows[count] = row;
+      count += (values[row] == 1 ? 1 : 0) & (truth.isNull(row) ? 0 : 1);
+    }
+    return count == rows.length ? rows : Arrays.copyOf(rows, count);
   }
 
   /** The rows for which this is true, and neither false nor null. */

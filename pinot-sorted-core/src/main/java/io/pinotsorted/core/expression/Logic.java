@@ -1,10 +1,8 @@
 package io.pinotsorted.core.expression;
 
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -28,8 +26,16 @@ public final class Logic {
       int size = batch.size();
       NumberVector result = truths(size).withNullsOf(a, size).withNullsOf(b, size);
       long[] values = result.values();
-      for (int i = 0; i < size; i++) {
-        values[i] = bySign[1 + Integer.signum(a.compare(key, i, b, i))];
+      if (a instanceof NumberVector x && b instanceof NumberVector y) {
+        long[] xs = x.values();
+        long[] ys = y.values();
+        for (int i = 0; i < size; i++) {
+          values[i] = bySign[(xs[i] >= ys[i] ? 1 : 0) + (xs[i] > ys[i] ? 1 : 0)];
+        }
+      } else {
+        for (int i = 0; i < size; i++) {
+          values[i] = bySign[1 + Integer.signum(a.compare(key, i, b, i))];
+        }
       }
       return result;
     };
@@ -47,47 +53,81 @@ public final class Logic {
     return batch -> {
       NumberVector truth = (NumberVector) term.apply(batch);
       NumberVector result = truths(batch.size()).withNullsOf(truth, batch.size());
-      Arrays.setAll(result.values(), row -> 1 - truth.values()[row]);
+      long[] values = result.values();
+      for (int row = 0; row < values.length; row++) {
+        values[row] = 1 - truth.values()[row];
+      }
       return result;
     };
   }
 
   public static ColumnFunction isNull(ColumnFunction input) {
-    return batch -> where(batch, input.apply(batch)::isNull);
+    return batch -> {
+      Vector values = input.apply(batch);
+      long[] truths = new long[batch.size()];
+      for (int row = 0; row < truths.length; row++) {
+        truths[row] = values.isNull(row) ? 1 : 0;
+      }
+      return new NumberVector(ColumnDataType.INT, truths);
+    };
   }
 
   public static ColumnFunction isTrue(ColumnFunction term) {
-    return batch -> where(batch, term.holdsFor(batch));
+    return batch ->
+        new NumberVector(
+            ColumnDataType.INT, flagsWhere(1, (NumberVector) term.apply(batch), batch.size()));
   }
 
-  /** {@code decisive} if any term is; else null if any term is; else the other truth. */
-  private static ColumnFunction decidedBy(int decisive, List<ColumnFunction> terms) {
+  /** The value of the first condition that is true. There is one more value, for where none is. */
+  public static ColumnFunction firstOf(
+      List<ColumnFunction> conditions, List<ColumnFunction> values) {
     return batch -> {
-      NumberVector result = truths(batch.size());
-      long[] values = result.values();
-      boolean[] unknown = new boolean[values.length];
-      Arrays.fill(values, 1 - decisive);
-      for (ColumnFunction term : terms) {
-        NumberVector truth = (NumberVector) term.apply(batch);
-        for (int row = 0; row < values.length; row++) {
-          unknown[row] |= truth.isNull(row);
-          values[row] =
-              truth.values()[row] == decisive && !truth.isNull(row) ? decisive : values[row];
-        }
-      }
-      for (int row = 0; row < values.length; row++) {
-        if (unknown[row] && values[row] != decisive) {
-          result.setNull(row);
+      Vector result = values.get(conditions.size()).apply(batch);
+      for (int i = conditions.size() - 1; i >= 0; i--) {
+        int[] rows = conditions.get(i).rowsOf(batch);
+        Vector chosen = values.get(i).apply(batch);
+        result = rows.length == 0 ? result : result.copyOf(0, batch.size(), batch.size());
+        for (int row : rows) {
+          result.put(row, chosen, row);
         }
       }
       return result;
     };
   }
 
-  private static NumberVector where(Batch batch, IntPredicate holds) {
-    NumberVector result = truths(batch.size());
-    Arrays.setAll(result.values(), row -> holds.test(row) ? 1 : 0);
-    return result;
+  /** {@code decisive} if any term is; else null if any term is; else the other truth. */
+  private static ColumnFunction decidedBy(int decisive, List<ColumnFunction> terms) {
+    return batch -> {
+      int size = batch.size();
+      NumberVector unknown = truths(size);
+      long[] decided = unknown.values();
+      for (ColumnFunction term : terms) {
+        NumberVector truth = (NumberVector) term.apply(batch);
+        unknown.withNullsOf(truth, size);
+        long[] flags = flagsWhere(decisive, truth, size);
+        for (int row = 0; row < size; row++) {
+          decided[row] |= flags[row];
+        }
+      }
+      NumberVector result = new NumberVector(ColumnDataType.INT, decided);
+      for (int row = 0; row < size; row++) {
+        if (unknown.isNull(row) && decided[row] == 0) {
+          result.setNull(row);
+        }
+        decided[row] ^= 1 - decisive;
+      }
+      return result;
+    };
+  }
+
+  /** A 1 where the truth is {@code wanted}, and a 0 where it is the other or null. */
+  private static long[] flagsWhere(int wanted, NumberVector truth, int size) {
+    long[] flags = new long[size];
+    long[] values = truth.values();
+    for (int row = 0; row < size; row++) {
+      flags[row] = values[row] == wanted && !truth.isNull(row) ? 1 : 0;
+    }
+    return flags;
   }
 
   private static NumberVector truths(int size) {

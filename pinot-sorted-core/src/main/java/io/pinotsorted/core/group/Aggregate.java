@@ -174,6 +174,6 @@ public final class Aggregate {
   Combiner newCombiner(MemoryLease memory) {
     return fold == null
         ? new PinotCombiner(this, memory)
-        : new FoldedNumbers(fold.ofPartials(), true);
+        : new FoldedNumbers(fold.ofPartials(), true, true);
   }
 }

@@ -32,11 +32,11 @@ public final class ExactSum extends SumLongAggregationFunction {
   }
 
   public static long add(long a, long b) {
-    long sum = a + b;
-    if (((a ^ sum) & (b ^ sum)) < 0) {
+    try {
+      return Math.addExact(a, b);
+    } catch (ArithmeticException e) {
       throw overflow();
     }
-    return sum;
   }
 
   @Override

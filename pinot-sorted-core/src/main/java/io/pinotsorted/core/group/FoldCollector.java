@@ -14,7 +14,7 @@ final class FoldCollector implements Collector {
   FoldCollector(Fold fold, @Nullable ExpressionContext argument, boolean startsNull) {
     this.fold = fold;
     this.argument = argument;
-    this.numbers = new FoldedNumbers(fold, startsNull);
+    this.numbers = new FoldedNumbers(fold, startsNull, false);
   }
 
   Fold fold() {

@@ -7,20 +7,25 @@ import it.unimi.dsi.fastutil.booleans.BooleanArrays;
 import it.unimi.dsi.fastutil.doubles.DoubleArrays;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
 /** A number for each group. It compares and adds exactly as Pinot's functions do. */
 final class FoldedNumbers implements Combiner {
   private final Fold fold;
   private final boolean startsNull;
+  private final boolean everyGroupHasARow;
   private long[] longs = {};
   private double[] doubles = {};
   private boolean[] seen = {};
   private int size;
+  private boolean allSeen = true;
 
-  /** If {@code startsNull}, a group that has had no value is null. */
-  FoldedNumbers(Fold fold, boolean startsNull) {
+  /**
+   * If {@code startsNull}, a group that has had no value is null. If {@code everyGroupHasARow}, it
+   * has one among the values that first name it.
+   */
+  FoldedNumbers(Fold fold, boolean startsNull, boolean everyGroupHasARow) {
+    this.everyGroupHasARow = everyGroupHasARow;
     this.fold = fold;
     this.startsNull = startsNull;
   }
@@ -42,7 +47,8 @@ final class FoldedNumbers implements Combiner {
   public void add(int[] groups, int numGroups, Vector values) {
     NumberVector numbers = (NumberVector) values;
     if (numbers.mayHoldNulls()) {
-      int[] rows = IntStream.range(0, groups.length).filter(row -> !values.isNull(row)).toArray();
+      allSeen = false;
+      int[] rows = numbers.rowsWithValues(groups.length);
       addValues(Arguments.pick(groups, rows), numGroups, (NumberVector) values.pick(rows));
     } else {
       addValues(groups, numGroups, numbers);
@@ -53,18 +59,24 @@ final class FoldedNumbers implements Combiner {
   @Override
   public Vector take(int count, boolean finish) {
     growTo(count);
-    long[] taken = fold.isWhole() ? Arrays.copyOf(longs, count) : new long[count];
+    boolean handsOver = fold.isWhole() && count == longs.length;
+    long[] taken =
+        handsOver ? longs : fold.isWhole() ? Arrays.copyOf(longs, count) : new long[count];
     for (int group = 0; group < count && !fold.isWhole(); group++) {
       taken[group] = KeyPrefix.ofDouble(doubles[group]);
     }
     Vector values =
         new NumberVector(fold.isWhole() ? ColumnDataType.LONG : ColumnDataType.DOUBLE, taken);
-    for (int group = 0; group < count && startsNull; group++) {
+    for (int group = 0; group < count && startsNull && !(everyGroupHasARow && allSeen); group++) {
       if (!seen[group]) {
         values.setNull(group);
       }
     }
     size -= count;
+    if (handsOver) {
+      longs = LongArrays.EMPTY_ARRAY;
+      return values;
+    }
     Object state = fold.isWhole() ? longs : doubles;
     System.arraycopy(state, count, state, 0, size);
     System.arraycopy(seen, count, seen, 0, size);
@@ -77,25 +89,31 @@ final class FoldedNumbers implements Combiner {
   }
 
   private void addValues(int[] groups, int numGroups, NumberVector values) {
+    boolean newAreSeen = everyGroupHasARow && allSeen && values.isWhole();
+    int before = size;
     growTo(numGroups);
-    if (numGroups == 1 && fold.isWhole() && groups.length > 0) {
+    if (numGroups == 1 && values.isWhole() && groups.length > 0) {
       // In a register, as each row would otherwise wait for the store of the one before.
       seen[0] = true;
-      foldLongs(
-          fold.ofPartials(),
-          new int[1],
-          new long[] {fold.ofWholeNumbers(values.values(), 0, groups.length)});
+      long[] result = {fold.ofWholeNumbers(values.values(), 0, groups.length)};
+      foldValues(fold.ofPartials(), new int[1], result, fold.isWhole());
       return;
     }
-    if (startsNull) {
+    if (newAreSeen) {
+      Arrays.fill(seen, before, size, true);
+    } else if (startsNull) {
       see(groups, values);
     }
-    if (fold == Fold.COUNT) {
-      count(groups, numGroups);
-    } else if (fold.isWhole()) {
-      foldLongs(fold, groups, values.values());
+    foldValues(fold, groups, values.values(), values.isWhole());
+  }
+
+  private void foldValues(Fold how, int[] groups, long[] values, boolean whole) {
+    if (how == Fold.COUNT) {
+      count(groups, size);
+    } else if (how.isWhole()) {
+      foldLongs(how, groups, values);
     } else {
-      foldDoubles(groups, values.values(), values.isWhole());
+      foldDoubles(groups, values, whole);
     }
   }
 
@@ -155,12 +173,15 @@ final class FoldedNumbers implements Combiner {
     seen = BooleanArrays.grow(seen, numGroups, size);
     Arrays.fill(seen, size, numGroups, false);
     if (fold.isWhole()) {
-      longs = LongArrays.grow(longs, numGroups, size);
+      boolean fresh = longs.length == 0;
+      longs = fresh ? new long[numGroups] : LongArrays.grow(longs, numGroups, size);
       long start =
           fold == Fold.LEAST_LONG
               ? Long.MAX_VALUE
               : fold == Fold.GREATEST_LONG ? Long.MIN_VALUE : 0;
-      Arrays.fill(longs, size, numGroups, start);
+      if (start != 0 || !fresh) {
+        Arrays.fill(longs, size, numGroups, start);
+      }
     } else {
       doubles = DoubleArrays.grow(doubles, numGroups, size);
       Arrays.fill(doubles, size, numGroups, startOfDoubles());

@@ -9,6 +9,7 @@ import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Iterator;
 import java.util.List;
@@ -35,9 +36,8 @@ final class RangeGroups implements RangeOperator {
     if (table.size() < ids.length) {
       Vector[] results = new Vector[aggregates.size()];
       for (int i = 0; i < results.length; i++) {
-        Combiner combiner = aggregates.get(i).newCombiner(new MemoryLease(workspace));
-        combiner.add(ids, table.size(), partials.column(order.size() + i));
-        results[i] = combiner.take(table.size(), true);
+        int twin = firstLike(i, partials);
+        results[i] = twin < i ? results[twin] : combine(i, partials, ids, table.size());
       }
       groups =
           partials
@@ -52,6 +52,26 @@ final class RangeGroups implements RangeOperator {
     return groups
         .compact()
         .slices(order.isRanged() ? Integer.MAX_VALUE : workspace.settings().blockSize());
+  }
+
+  private Vector combine(int aggregate, Batch partials, int[] ids, int numGroups) {
+    Combiner combiner = aggregates.get(aggregate).newCombiner(new MemoryLease(workspace));
+    combiner.add(ids, numGroups, partials.column(order.size() + aggregate));
+    return combiner.take(numGroups, true);
+  }
+
+  /**
+   * Pinot plans a count beside each sum, and with no nulls they all have the same partial results.
+   */
+  private int firstLike(int aggregate, Batch partials) {
+    int first = 0;
+    while (aggregates.get(first).function().getType()
+            != aggregates.get(aggregate).function().getType()
+        || !DictionaryVector.areOne(
+            partials.column(order.size() + first), partials.column(order.size() + aggregate))) {
+      first++;
+    }
+    return first;
   }
 
   @Override

@@ -3,17 +3,13 @@ package io.pinotsorted.core.hash;
 import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
-import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the distinct values of one column from 0, as they first appear. Null is one of them. */
 final class ValueIds {
-  /** A reference and an int, in a table that is at least three eighths full. */
-  private static final int OBJECT_ENTRY_BYTES = 24;
-
   private final LongIds numbers = new LongIds();
-  private final Object2IntOpenHashMap<@Nullable Object> objects = new Object2IntOpenHashMap<>(0);
+  private final ObjectIds objects = new ObjectIds();
   private int nullNumber = KeyTable.ABSENT;
 
   /** The latest dictionary. Each of its entries is hashed once, however many batches share it. */
@@ -22,18 +18,12 @@ final class ValueIds {
   /** For null and then each entry, its id plus two, or 0 if that is not known. */
   private int[] ofEntries = {};
 
-  ValueIds() {
-    objects.defaultReturnValue(KeyTable.ABSENT);
-  }
-
   int size() {
     return numbers.size() + objects.size();
   }
 
   long bytes() {
-    return numbers.bytes()
-        + (long) OBJECT_ENTRY_BYTES * objects.size()
-        + (long) Integer.BYTES * ofEntries.length;
+    return numbers.bytes() + objects.bytes() + (long) Integer.BYTES * ofEntries.length;
   }
 
   int[] add(Vector values, int count) {
@@ -41,10 +31,10 @@ final class ValueIds {
     if (values instanceof NumberVector own) {
       addNumbers(own, ids);
     } else if (values instanceof DictionaryVector dictionary) {
-      lookUp(dictionary, ids, this::addObject);
+      lookUp(dictionary, ids, objects::add);
     } else {
       for (int row = 0; row < count; row++) {
-        ids[row] = addObject(values.get(row));
+        ids[row] = objects.add(values.get(row));
       }
     }
     return ids;
@@ -58,12 +48,12 @@ final class ValueIds {
         ids[row] = own.isNull(row) ? nullNumber : ids[row];
       }
     } else if (values instanceof DictionaryVector dictionary) {
-      lookUp(dictionary, ids, objects::getInt);
+      lookUp(dictionary, ids, objects::find);
       // What is absent now may yet be added.
       entries = null;
     } else {
       for (int row = 0; row < count; row++) {
-        ids[row] = objects.getInt(values.get(row));
+        ids[row] = objects.find(values.get(row));
       }
     }
     return ids;
@@ -71,7 +61,7 @@ final class ValueIds {
 
   /** The ids by ascending value, if that takes no sort. */
   int @Nullable [] ascending() {
-    return objects.isEmpty() && nullNumber == KeyTable.ABSENT ? numbers.ascending() : null;
+    return objects.size() == 0 && nullNumber == KeyTable.ABSENT ? numbers.ascending() : null;
   }
 
   private void addNumbers(NumberVector values, int[] ids) {
@@ -98,12 +88,6 @@ final class ValueIds {
         ids[to] = nullNumber;
       }
     }
-  }
-
-  private int addObject(@Nullable Object value) {
-    int next = objects.size();
-    int known = objects.putIfAbsent(value, next);
-    return known == KeyTable.ABSENT ? next : known;
   }
 
   @SuppressWarnings("ReferenceEquality")

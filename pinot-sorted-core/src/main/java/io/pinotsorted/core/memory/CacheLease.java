@@ -10,16 +10,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CacheLease {
   /** Grants nothing. */
-  public static final CacheLease NONE = new CacheLease(null);
+  public static final CacheLease NONE = new CacheLease(null, false);
 
   private static final long STEP = 32 << 10;
 
   private final @Nullable Workspace workspace;
   private final Map<String, TextDictionary> texts = new ConcurrentHashMap<>();
+  private final boolean servesWholeScan;
   private long spare;
 
-  public CacheLease(@Nullable Workspace workspace) {
+  public CacheLease(@Nullable Workspace workspace, boolean servesWholeScan) {
     this.workspace = workspace;
+    this.servesWholeScan = servesWholeScan;
+  }
+
+  /** Whether no limit will stop the query, so that even a large cache is likely to be used. */
+  public boolean servesWholeScan() {
+    return servesWholeScan;
   }
 
   public synchronized boolean tryTake(long bytes) {

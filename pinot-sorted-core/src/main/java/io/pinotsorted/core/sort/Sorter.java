@@ -41,17 +41,7 @@ final class Sorter {
   private @Nullable Batch cutoff;
 
   /** Sorted rows on disk; {@code level} counts the merges that they have been through. */
-  private record DiskRun(RowBuffer rows, KeyOrder order, int level) implements OrderedStream {
-    @Override
-    public @Nullable Batch next() {
-      return rows.isEmpty() ? null : rows.take();
-    }
-
-    @Override
-    public void close() {
-      rows.close();
-    }
-  }
+  private record DiskRun(OrderedStream rows, int level) {}
 
   /** The rows will come in order on the first {@code sortedKeys} keys. */
   Sorter(KeyOrder order, int sortedKeys, Demand demand, Workspace workspace) {
@@ -101,12 +91,12 @@ final class Sorter {
     if (runs.size() > 1 && workspace.passesHalf(runs.size() * pageBytes)) {
       mergeLastRuns(runs.size());
     }
-    return new StreamMerge(runs, order, workspace, demand::batchRows);
+    return new StreamMerge(rowsOf(runs), order, workspace, demand::batchRows);
   }
 
   void close() {
     parts.clear();
-    runs.forEach(DiskRun::close);
+    rowsOf(runs).forEach(OrderedStream::close);
     memory.releaseAll();
   }
 
@@ -142,7 +132,7 @@ final class Sorter {
   /** Merges runs of one level as soon as there are enough, which bounds files and read buffers. */
   private void writeRun(OrderedStream rows, int level) {
     RowBuffer run = RowBuffer.onDisk(workspace, HOLDER);
-    runs.add(new DiskRun(run, order, level));
+    runs.add(new DiskRun(run.asStream(order), level));
     try (rows) {
       if (rows instanceof SortedRows inMemory) {
         inMemory.ignoreBatchRows();
@@ -161,9 +151,13 @@ final class Sorter {
   private void mergeLastRuns(int count) {
     List<DiskRun> last = runs.subList(runs.size() - count, runs.size());
     int level = last.get(0).level();
-    OrderedStream merged = new StreamMerge(last, order, workspace, () -> Integer.MAX_VALUE);
+    OrderedStream merged = new StreamMerge(rowsOf(last), order, workspace, () -> Integer.MAX_VALUE);
     last.clear();
     writeRun(merged, level + 1);
+  }
+
+  private static List<OrderedStream> rowsOf(List<DiskRun> runs) {
+    return runs.stream().map(DiskRun::rows).toList();
   }
 
   private Batch before(Batch last, Batch batch) {

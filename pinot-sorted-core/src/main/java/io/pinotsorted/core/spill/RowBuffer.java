@@ -4,6 +4,8 @@ import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.OrderedStream;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -141,6 +143,26 @@ public final class RowBuffer implements AutoCloseable {
     Batch oldest = current.slice(from, current.size());
     dropBefore(first + oldest.size());
     return oldest;
+  }
+
+  /** Takes all of its rows, which are in {@code order}. Closing the stream closes the buffer. */
+  public OrderedStream asStream(KeyOrder order) {
+    return new OrderedStream() {
+      @Override
+      public KeyOrder order() {
+        return order;
+      }
+
+      @Override
+      public @Nullable Batch next() {
+        return isEmpty() ? null : take();
+      }
+
+      @Override
+      public void close() {
+        RowBuffer.this.close();
+      }
+    };
   }
 
   /** Drops rows. Past {@link #end}, it also passes over the numbers in between. */

@@ -30,6 +30,8 @@ public final class Batch {
   /** The objects that make up a vector, or a batch. */
   private static final int OVERHEAD_BYTES = 48;
 
+  private static final int NEARBY_COLUMNS = 4;
+
   private final Vector[] columns;
   private final int size;
   private final Key bound;
@@ -85,9 +87,26 @@ public final class Batch {
       for (int i = 0; i < sizes.length; i++) {
         ofParts[i] = parts.get(i).columns[column];
       }
-      whole[column] = DictionaryVector.concat(ofParts, sizes, size);
+      int twin = twinOf(column, parts);
+      whole[column] = twin < column ? whole[twin] : DictionaryVector.concat(ofParts, sizes, size);
     }
     return new Batch(whole, size);
+  }
+
+  /** The first column that has this one's values in every part. Counts of rows often do. */
+  private static int twinOf(int column, List<Batch> parts) {
+    for (int twin = Math.max(0, column - NEARBY_COLUMNS); twin < column; twin++) {
+      int same = 0;
+      while (same < parts.size()
+          && DictionaryVector.areOne(
+              parts.get(same).columns[twin], parts.get(same).columns[column])) {
+        same++;
+      }
+      if (same == parts.size()) {
+        return twin;
+      }
+    }
+    return column;
   }
 
   public int size() {
@@ -105,6 +124,14 @@ public final class Batch {
   /** A {@link NumberVector} if it has numbers. */
   public Vector column(int column) {
     return columns[column] instanceof DictionaryVector view ? view.compact() : columns[column];
+  }
+
+  /** A range of an INT column's values, as a new array. */
+  public int[] ints(int column, int from, int to) {
+    int[] ints = columns[column] instanceof DictionaryVector view ? view.unwidened() : null;
+    return ints != null
+        ? Arrays.copyOfRange(ints, from, to)
+        : ((NumberVector) column(column)).toInts(from, to);
   }
 
   public ColumnDataType[] storedTypes() {
@@ -240,7 +267,9 @@ public final class Batch {
 
   /** The first {@code count} of some ascending rows, with the bound. */
   public Batch keeping(int[] rows, int count) {
-    return count == size ? this : pick(Arrays.copyOf(rows, count)).withBound(bound);
+    return count == size
+        ? this
+        : pick(count == rows.length ? rows : Arrays.copyOf(rows, count)).withBound(bound);
   }
 
   /**
@@ -301,9 +330,12 @@ public final class Batch {
     long widestRow = 0;
     ValueTally values = new ValueTally();
     for (int i = 0; i < columns.length; i++) {
-      Vector column = column(i);
+      Vector column =
+          columns[i] instanceof DictionaryVector view && view.unwidened() != null
+              ? view
+              : column(i);
       long widestValue = 0;
-      if (!(column instanceof NumberVector)) {
+      if (!Vector.isPrimitive(column.storedType())) {
         Vector objects = column instanceof DictionaryVector view ? view.entries() : column;
         for (int row = Math.min(size, objects.capacity()) - 1; row >= 0; row--) {
           widestValue = Math.max(widestValue, values.add(objects.get(row)));

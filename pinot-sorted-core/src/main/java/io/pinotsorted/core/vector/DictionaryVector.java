@@ -6,6 +6,7 @@ import it.unimi.dsi.fastutil.objects.Reference2IntMap;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class DictionaryVector extends Vector {
   /** The id of a null. */
   public static final int NULL = -1;
+
+  /** Stands for the entries 0, 1, 2 and so on. */
+  private static final Vector IDS_THEMSELVES = new NumberVector(ColumnDataType.INT, 0);
 
   private final int size;
 
@@ -39,6 +43,28 @@ public final class DictionaryVector extends Vector {
   /** The array is kept. Only if it is {@code padded} may it hold {@link #NULL}. */
   public static Vector of(Vector entries, int[] ids, boolean padded) {
     return pick(new Vector[] {entries}, ids, padded)[0];
+  }
+
+  /** INTs that are not widened unless they are read as a vector. The array is kept. */
+  public static Vector ofInts(int[] values) {
+    return of(IDS_THEMSELVES, values, false);
+  }
+
+  /** Its values, if it is still as {@link #ofInts} made it. The array is shared. */
+  @SuppressWarnings("ReferenceEquality")
+  public int @Nullable [] unwidened() {
+    View known = view;
+    return known.entries == IDS_THEMSELVES ? known.ids : null;
+  }
+
+  /** Whether two vectors are known to have the same values, as two slices of one are. */
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean areOne(Vector a, Vector b) {
+    View first = viewOf(a);
+    View second = viewOf(b);
+    return first.entries == second.entries
+        && first.ids == second.ids
+        && first.offset == second.offset;
   }
 
   /** {@link #of} for several columns. Those that shared their ids still do. */
@@ -192,10 +218,16 @@ public final class DictionaryVector extends Vector {
     return ids;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private static void copyTo(Vector target, int at, View source, int count) {
     int[] ids = source.ids;
     if (ids == null) {
       target.copy(source.entries, source.offset, at, count);
+    } else if (source.entries == IDS_THEMSELVES) {
+      long[] values = ((NumberVector) target).values();
+      for (int i = 0; i < count; i++) {
+        values[at + i] = ids[i];
+      }
     } else if (!source.padded) {
       target.gather(source.entries, ids, at, count);
     } else {

@@ -30,6 +30,14 @@ public final class NumberVector extends Vector {
     return new NumberVector(ColumnDataType.INT, values);
   }
 
+  public static NumberVector ofInts(int[] ints) {
+    long[] values = new long[ints.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = ints[i];
+    }
+    return new NumberVector(ColumnDataType.INT, values);
+  }
+
   /** The backing array. It means nothing where the value is null. */
   public long[] values() {
     return values;
@@ -50,14 +58,31 @@ public final class NumberVector extends Vector {
 
   /** Makes null those of its first values that are null in {@code other}, and returns itself. */
   public NumberVector withNullsOf(Vector other, int count) {
-    if (!(other instanceof NumberVector numbers) || numbers.nulls != null) {
+    if (!(other instanceof NumberVector numbers)) {
       for (int i = 0; i < count; i++) {
         if (other.isNull(i)) {
           setNull(i);
         }
       }
+    } else if (numbers.nulls != null) {
+      boolean[] own = nulls();
+      boolean[] theirs = numbers.nulls;
+      for (int i = 0; i < count; i++) {
+        own[i] |= theirs[i];
+      }
     }
     return this;
+  }
+
+  /** Which of its first values are not null. */
+  public int[] rowsWithValues(int count) {
+    int[] rows = new int[count];
+    int found = 0;
+    for (int row = 0; row < count; row++) {
+      rows[found] = row;
+      found += isNull(row) ? 0 : 1;
+    }
+    return Arrays.copyOf(rows, found);
   }
 
   public boolean isWhole() {

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +29,16 @@ final class Functions {
   /** Over a batch of the lanes' results. */
   private final List<ColumnFunction> results = new ArrayList<>();
 
-  /** {@code loop} gives the results for whole partitions from their arguments, if there is one. */
+  /**
+   * @param loop if there is one, gives the results for whole partitions from their arguments
+   * @param running if there is one, does so for partitions that are mixed
+   */
   private record Lane(
       ColumnFunction argument,
       ColumnDataType type,
       Function<Holdings, Calculator> calculator,
-      @Nullable BiFunction<WholePartitions, Vector, Vector> loop) {}
+      @Nullable BiFunction<WholePartitions, Vector, Vector> loop,
+      @Nullable Supplier<RunningLoop> running) {}
 
   Functions(List<WindowCall> calls) {
     calls.forEach(call -> results.add(converted(resultOf(call), call.type())));
@@ -53,6 +58,14 @@ final class Functions {
 
   Vector[] argumentsOf(Batch rows) {
     return lanes.stream().map(lane -> lane.argument().apply(rows)).toArray(Vector[]::new);
+  }
+
+  boolean areRunningLoops() {
+    return lanes.stream().allMatch(lane -> lane.running() != null);
+  }
+
+  List<RunningLoop> newRunningLoops() {
+    return lanes.stream().map(lane -> requireNonNull(lane.running()).get()).toList();
   }
 
   boolean areLoops() {
@@ -77,9 +90,12 @@ final class Functions {
   private ColumnFunction resultOf(WindowCall call) {
     return switch (call.kind()) {
       case ROW_NUMBER, RANK, DENSE_RANK ->
-          counting(holdings -> new Rank(call.kind()), (rows, none) -> rows.rank(call.kind()));
+          counting(
+              holdings -> new Rank(call.kind()),
+              (rows, none) -> rows.rank(call.kind()),
+              () -> new RunningLoop.Ranks(call.kind()));
       case NTILE ->
-          counting(holdings -> new Tiles((Integer) requireNonNull(call.constant())), null);
+          counting(holdings -> new Tiles((Integer) requireNonNull(call.constant())), null, null);
       case COUNT -> count(call);
       case SUM ->
           switch (call.type()) {
@@ -101,9 +117,10 @@ final class Functions {
 
   private ColumnFunction counting(
       Function<Holdings, Calculator> calculator,
-      @Nullable BiFunction<WholePartitions, Vector, Vector> loop) {
+      @Nullable BiFunction<WholePartitions, Vector, Vector> loop,
+      @Nullable Supplier<RunningLoop> running) {
     Vector unused = Vector.allocate(ColumnDataType.LONG, 0);
-    return lane(new Lane(rows -> unused, ColumnDataType.LONG, calculator, loop));
+    return lane(new Lane(rows -> unused, ColumnDataType.LONG, calculator, loop, running));
   }
 
   private ColumnFunction count(WindowCall call) {
@@ -148,7 +165,8 @@ final class Functions {
                     : new RowsFrame(frame, combination, empty, holdings),
             WholePartitions.folds(frame, combination)
                 ? (rows, values) -> rows.fold(values, frame, combination, empty)
-                : null));
+                : null,
+            RunningLoop.of(frame, combination, empty)));
   }
 
   private ColumnFunction lane(Lane lane) {

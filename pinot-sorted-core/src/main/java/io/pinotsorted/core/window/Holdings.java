@@ -6,6 +6,7 @@ import io.pinotsorted.core.memory.Workspace;
 /** What the partitions of one window hold outside of spillable pages. */
 final class Holdings {
   static final String HOLDER = "a window";
+  private static final int SHARE_OF_BUDGET = 4;
   private static final long MIN_PAGE_BYTES = 16 << 10;
 
   final Workspace workspace;
@@ -24,10 +25,6 @@ final class Holdings {
     this.memory = new MemoryLease(workspace);
   }
 
-  long bytes() {
-    return bytes;
-  }
-
   void add(long change) {
     bytes += change;
   }
@@ -41,6 +38,12 @@ final class Holdings {
       memory.pin(granted ? 0 : bytes);
     }
     return granted;
+  }
+
+  /** Tells the budget, and returns whether it is time to take on no more partitions in memory. */
+  boolean hasOutgrownItsShare(long moreBytes) {
+    boolean refused = !report() && bytes + moreBytes > workspace.batchBytes();
+    return refused || bytes + moreBytes > workspace.memoryLimit() / SHARE_OF_BUDGET;
   }
 
   void releaseAll() {

@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * do all the rows after it.
  */
 final class InterleavedPartitions implements OrderedStream {
-  private static final int SHARE_OF_BUDGET = 4;
 
   /** The objects of a partition that holds no value yet, for each lane. */
   private static final int BYTES_PER_LANE = 512;
@@ -114,9 +113,7 @@ final class InterleavedPartitions implements OrderedStream {
 
   /** The results of the waiting rows count too, as they may all come at once. */
   private boolean hasOutgrownItsShare() {
-    long bytes = holdings.bytes() + waiting.size() * functions.numLanes() * ValueSize.SLOT;
-    boolean refused = !holdings.report() && bytes > workspace.batchBytes();
-    return refused || bytes > workspace.memoryLimit() / SHARE_OF_BUDGET;
+    return holdings.hasOutgrownItsShare(waiting.size() * functions.numLanes() * ValueSize.SLOT);
   }
 
   private void read() {

@@ -14,9 +14,7 @@ import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.commons.collections4.ListUtils;
-import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** A partitioned window, a range of its leading key at a time. Every function has a loop. */
@@ -50,9 +48,7 @@ final class RangeWindow implements RangeOperator {
     // One number sorts as quickly as its id would.
     if (hashes() && (partition.size() > 1 || !KeyPrefix.isExact(partition.get(0).storedType()))) {
       int[] ids = new KeyTable(spec.partition().size()).add(partitionKeys(range));
-      keyed =
-          range.withColumns(
-              new NumberVector(ColumnDataType.INT, IntStream.of(ids).asLongStream().toArray()));
+      keyed = range.withColumns(NumberVector.ofInts(ids));
       partition = List.of(new SortKey(range.width(), DataType.INT, true, true));
     }
     KeyOrder order =

@@ -104,7 +104,7 @@ public record WindowSpec(
         .noneMatch(it -> it.frame().reachesTheStart() || it.frame().reachesTheEnd());
   }
 
-  private WindowSpec byPartition(List<SortKey> leading, List<SortKey> wanted) {
+  WindowSpec byPartition(List<SortKey> leading, List<SortKey> wanted) {
     List<SortKey> keys = KeyOrder.withoutRepeats(ListUtils.union(leading, partition));
     return new WindowSpec(inputWidth, keys, order, calls, false, wanted, maxRowsHeld);
   }

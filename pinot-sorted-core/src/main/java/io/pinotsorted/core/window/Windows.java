@@ -84,9 +84,11 @@ public final class Windows {
     }
     OrderedStream sorted = RangeSort.ensure(candidates, working, workspace);
     OrderedStream results =
-        spec.interleaved()
-            ? new InterleavedPartitions(sorted, spec, workspace)
-            : new ConsecutivePartitions(sorted, spec, null, workspace);
+        !spec.interleaved()
+            ? new ConsecutivePartitions(sorted, spec, null, workspace)
+            : new Functions(spec.calls()).areRunningLoops()
+                ? new RunningPartitions(sorted, spec, workspace)
+                : new InterleavedPartitions(sorted, spec, workspace);
     if (lastRank == EVERY_RANK) {
       return results;
     }

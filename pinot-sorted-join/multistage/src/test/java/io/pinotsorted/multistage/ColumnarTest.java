@@ -38,6 +38,9 @@ public class ColumnarTest extends EngineTestBase {
       "CONCAT(a.s, b.s, '-')",
       "COALESCE(a.v, b.v, -1)",
       "CASE WHEN a.v > b.v THEN a.s ELSE b.s END",
+      "CASE WHEN a.v > b.v THEN a.t WHEN a.v < 3 THEN NULL ELSE b.t END",
+      "CASE WHEN a.v = b.v THEN a.d END",
+      "CASE WHEN a.v < b.v THEN a.v ELSE b.d END",
       "a.v > 4 AND b.v > 4",
       "a.v > 4 OR b.v > 4",
       "NOT (a.v > 4 OR b.v IS NULL)",
@@ -84,7 +87,7 @@ public class ColumnarTest extends EngineTestBase {
         List.of(
             "SELECT " + call + FROM, "SELECT a.s, b.v, " + call + FROM + " GROUP BY a.s, b.v")) {
       assertSameAsPinot(sql);
-      boolean folds = call.matches("(COUNT|SUM|MIN|MAX|AVG)\\((?!DISTINCT|a\\.m).*");
+      boolean folds = call.matches("(COUNT|SUM|MIN|MAX|AVG)\\((?!DISTINCT).*");
       assertPlan(hinted(sql), folds ? "COLUMNAR_AGGREGATE" : "KEEP_COLUMNS", "!MAKE_ROWS");
     }
   }

@@ -33,6 +33,8 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads a single-value column straight from its forward index. Threads may read at once. */
 final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueReader {
+  private static final int LONG_RUN = 64;
+
   private final ForwardIndexReader<C> index;
   private final QueryContext query;
   private final ColumnDataType type;
@@ -62,7 +64,12 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     this.decoder =
         dictionary == null
             ? null
-            : new DictionaryDecoder(dictionary, storedType, metadata.getNumDocs(), budget);
+            : new DictionaryDecoder(
+                dictionary,
+                storedType,
+                metadata.getNumDocs(),
+                index instanceof SortedIndexReader,
+                budget);
     // The decimals 1.0 and 1.00 tie in order, yet have two ids.
     this.idsAreRanks =
         dictionary != null && dictionary.isSorted() && storedType != DataType.BIG_DECIMAL;
@@ -227,9 +234,36 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return withContext(
         context -> {
           int[] ids = new int[docs.length];
-          index.readDictIds(docs, docs.length, ids, context);
+          if (index instanceof SortedIndexReader<?> sorted
+              && docs.length >= LONG_RUN
+              && docs[docs.length - 1] - docs[0] == docs.length - 1) {
+            expand(
+                sorted,
+                docs[0],
+                index.getDictId(docs[0], context),
+                index.getDictId(docs[docs.length - 1], context),
+                ids);
+          } else {
+            index.readDictIds(docs, docs.length, ids, context);
+          }
           return ids;
         });
+  }
+
+  /** The ids of consecutive documents, with no branch on where one id ends and the next starts. */
+  private static void expand(
+      SortedIndexReader<?> index, int firstDoc, int firstId, int lastId, int[] ids) {
+    for (int id = firstId + 1; id <= lastId; id += 2) {
+      IntPair docs = index.getDocIds(id);
+      ids[docs.getLeft() - firstDoc] = id;
+      if (id < lastId) {
+        ids[docs.getRight() + 1 - firstDoc] = id + 1;
+      }
+    }
+    for (int i = 0, id = firstId; i < ids.length; i++) {
+      id = Math.max(id, ids[i]);
+      ids[i] = id;
+    }
   }
 
   private void readRawNumbers(int[] docs, long[] into, int[] places, C reading) {

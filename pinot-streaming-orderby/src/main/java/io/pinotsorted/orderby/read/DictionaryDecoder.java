@@ -27,7 +27,7 @@ final class DictionaryDecoder {
   private final DataType storedType;
   private final CacheLease budget;
   private @Nullable Object @Nullable [] cache;
-  private volatile long @Nullable [] numbers;
+  private volatile @Nullable DecodedNumbers numbers;
   private volatile int @Nullable [] sharedIds;
   private long decodesUntilShared;
 
@@ -36,13 +36,21 @@ final class DictionaryDecoder {
   private long used;
   private long widest;
 
-  DictionaryDecoder(Dictionary dictionary, DataType storedType, int numDocs, CacheLease budget) {
+  DictionaryDecoder(
+      Dictionary dictionary,
+      DataType storedType,
+      int numDocs,
+      boolean idsAscend,
+      CacheLease budget) {
     this.dictionary = dictionary;
     this.storedType = storedType;
     this.budget = budget;
     // A cache pays only where values repeat, and once the query has shown that it reads on.
     boolean repeats = dictionary.length() <= numDocs / 2;
-    this.decodesUntilCache = repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
+    // Numbers are also far quicker to read in sequence, all at once, than at random.
+    boolean scattered = !idsAscend && budget.servesWholeScan() && storedType.isFixedWidth();
+    this.decodesUntilCache =
+        scattered ? dictionary.length() / 16 : repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
     this.decodesUntilShared =
         repeats
                 && storedType == DataType.STRING
@@ -100,42 +108,48 @@ final class DictionaryDecoder {
   }
 
   private void decodeNumbers(int[] ids, long[] into, int[] places) {
-    if (ids.length >= MANY_IDS && isConsecutive()) {
+    if (ids.length >= MANY_IDS && span() == dictionary.length() - 1) {
+      // It has every whole number from its first to its last, so none need be read.
       long least = dictionary.getLongValue(0);
       for (int i = 0; i < ids.length; i++) {
         into[places[i]] = least + ids[i];
       }
       return;
     }
-    long[] known = numbers != null ? numbers : cacheNumbersIfDue(ids.length);
+    DecodedNumbers known = numbers != null ? numbers : cacheNumbersIfDue(ids.length);
     if (known == null) {
       readNumbers(ids, ids.length, into, places);
-      return;
-    }
-    for (int i = 0; i < ids.length; i++) {
-      into[places[i]] = known[ids[i]];
+    } else {
+      known.decode(ids, into, places);
     }
   }
 
-  /** Whether it has every whole number from its first to its last, so that none need be read. */
-  private boolean isConsecutive() {
-    int last = dictionary.length() - 1;
-    return SortKey.widen(storedType) == DataType.LONG
-        && dictionary.isSorted()
-        && dictionary.getLongValue(last) - dictionary.getLongValue(0) == last;
+  /** How far apart its first and last values are. Negative unless they are whole and in order. */
+  private long span() {
+    return SortKey.widen(storedType) == DataType.LONG && dictionary.isSorted()
+        ? dictionary.getLongValue(dictionary.length() - 1) - dictionary.getLongValue(0)
+        : -1;
   }
 
-  private synchronized long @Nullable [] cacheNumbersIfDue(int decodes) {
+  private synchronized @Nullable DecodedNumbers cacheNumbersIfDue(int decodes) {
     decodesUntilCache -= decodes;
-    if (numbers == null
-        && decodesUntilCache < 0
-        && reserve((long) Long.BYTES * dictionary.length())) {
-      int[] everyId = Places.forwards(dictionary.length());
-      long[] all = new long[dictionary.length()];
-      readNumbers(everyId, all.length, all, everyId);
-      numbers = all;
+    if (numbers == null && decodesUntilCache < 0) {
+      boolean close = span() >= 0 && span() <= Integer.MAX_VALUE;
+      int length = dictionary.length();
+      if (reserve((long) length * (close ? Integer.BYTES : Long.BYTES))) {
+        numbers = close ? new DecodedNumbers(dictionary) : new DecodedNumbers(readAllNumbers());
+      }
+      // The budget is not asked again for each read.
+      decodesUntilCache = length / 4;
     }
     return numbers;
+  }
+
+  private long[] readAllNumbers() {
+    int[] everyId = Places.forwards(dictionary.length());
+    long[] all = new long[dictionary.length()];
+    readNumbers(everyId, all.length, all, everyId);
+    return all;
   }
 
   private void readNumbers(int[] ids, int count, long[] into, int[] places) {

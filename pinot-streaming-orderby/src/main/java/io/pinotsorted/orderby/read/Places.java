@@ -1,18 +1,24 @@
 package io.pinotsorted.orderby.read;
 
-import java.util.stream.IntStream;
-
 /**
  * Where a reader puts each of its values. Readers use only as many places as they have documents.
  */
 public final class Places {
-  private static final int[] FORWARDS = IntStream.range(0, ValueReader.MAX_DOCS).toArray();
+  private static final int[] FORWARDS = upTo(ValueReader.MAX_DOCS);
 
   private Places() {}
 
   /** The array may be shared, and longer. */
   public static int[] forwards(int count) {
-    return count <= FORWARDS.length ? FORWARDS : IntStream.range(0, count).toArray();
+    return count <= FORWARDS.length ? FORWARDS : upTo(count);
+  }
+
+  private static int[] upTo(int count) {
+    int[] places = new int[count];
+    for (int i = 0; i < count; i++) {
+      places[i] = i;
+    }
+    return places;
   }
 
   public static int[] backwards(int count) {

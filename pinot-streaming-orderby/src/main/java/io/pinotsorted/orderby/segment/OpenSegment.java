@@ -5,11 +5,12 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
-import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
 import io.pinotsorted.orderby.read.ValueReader;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -169,7 +170,8 @@ public final class OpenSegment implements SegmentReader {
       }
       columns[key] = keys;
     }
-    columns[order.size()] = NumberVector.ofInts(docs, places);
+    columns[order.size()] =
+        DictionaryVector.ofInts(places[0] == 0 ? docs : IntArrays.reverse(docs.clone()));
     return new Batch(columns, docs.length);
   }
 

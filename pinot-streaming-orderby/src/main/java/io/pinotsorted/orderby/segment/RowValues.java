@@ -4,7 +4,6 @@ import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.sort.LongSort;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.read.Places;
@@ -110,7 +109,7 @@ public final class RowValues {
 
   private long readStored(
       Batch keys, int from, Vector[] into, int[] @Nullable [] ids, int[] places, long maxBytes) {
-    int[] docs = ((NumberVector) keys.column(numKeys)).toInts(from, from + places.length);
+    int[] docs = keys.ints(numKeys, from, from + places.length);
     sortDocs(docs, places);
     long bytes = 0;
     for (int column = numKeys; column < into.length && bytes <= maxBytes; column++) {
@@ -128,7 +127,7 @@ public final class RowValues {
   private static void sortDocs(int[] docs, int[] places) {
     int rises = 0;
     for (int i = 1; i < docs.length; i++) {
-      rises += docs[i] > docs[i - 1] ? 1 : 0;
+      rises += (docs[i - 1] - docs[i]) >>> 31;
     }
     if (rises == 0) {
       IntArrays.reverse(docs);

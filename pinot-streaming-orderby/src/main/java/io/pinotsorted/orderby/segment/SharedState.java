@@ -72,7 +72,7 @@ public final class SharedState {
                 QueryThreadContext.checkTerminationAndSampleUsage(
                     "Merging sorted segments", query.getEndTimeMs()));
     workspace = opened;
-    caches = new CacheLease(opened);
+    caches = new CacheLease(opened, wantsEveryRow);
     return opened;
   }
 

@@ -63,7 +63,7 @@ public class ValueReaderTest {
     Workspace workspace =
         Resources.start(new PinotConfiguration())
             .open("query", Map.of("sortedMemoryBytes", "7M"), () -> {});
-    CacheLease budget = new CacheLease(workspace);
+    CacheLease budget = new CacheLease(workspace, false);
     long before = directBytes();
     List<ValueReader> readers = new ArrayList<>();
     for (int i = 0; i < 20; i++) {

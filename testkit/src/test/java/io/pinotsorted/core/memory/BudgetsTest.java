@@ -89,12 +89,12 @@ public class BudgetsTest extends ServerFixture {
             try (Workspace workspace = shared.query()) {
               RowBuffer buffer =
                   new RowBuffer(workspace, "rows", Integer.MAX_VALUE, RowBuffer.SMALL_PAGE_BYTES);
-              boolean filled = fill(buffer, 42_000);
+              boolean filled = fill(buffer, 70_000);
               refused.addAndGet(filled ? 0 : 1);
               allFilled.await(60, TimeUnit.SECONDS);
               assertTrue(shared.resources.memoryInUse() <= memory);
               assertTrue(shared.resources.diskInUse() <= disk);
-              for (int i = 0; filled && i < 42_000; i++) {
+              for (int i = 0; filled && i < 70_000; i++) {
                 int row = buffer.seek(i);
                 assertEquals(buffer.batch().column(0).get(row), i);
               }
@@ -104,7 +104,7 @@ public class BudgetsTest extends ServerFixture {
       for (Future<Void> result : threads.invokeAll(Collections.nCopies(queries, query))) {
         result.get();
       }
-      // A query needs 84,000 bytes even on disk, so no more than 15 fit.
+      // A query needs over 81,000 bytes even on disk, so no more than 15 fit.
       assertTrue(refused.get() >= queries - 15, refused + " were refused");
     } finally {
       threads.shutdownNow();
@@ -143,7 +143,7 @@ public class BudgetsTest extends ServerFixture {
   @Test
   public void cachesGetMemoryOnlyWhileHalfIsFree() {
     try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
-      CacheLease caches = new CacheLease(workspace);
+      CacheLease caches = new CacheLease(workspace, false);
       assertTrue(caches.tryTake(400 << 10));
       assertFalse(caches.tryTake(200 << 10));
       caches.giveBack(400 << 10);
@@ -154,7 +154,7 @@ public class BudgetsTest extends ServerFixture {
   @Test
   public void cachesShareOneCopyOfAShortTextWhileMemoryLasts() {
     try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
-      CacheLease caches = new CacheLease(workspace);
+      CacheLease caches = new CacheLease(workspace, false);
       TextDictionary texts = caches.textsOf("a");
       assertEquals(texts.idsOf(2, List.of("x", "y")::get), new int[] {1, 2});
       assertEquals(caches.textsOf("a").idsOf(2, List.of("z", "x")::get), new int[] {3, 1});

@@ -39,10 +39,9 @@ final class LatestRowPerKey implements LatestRows {
   public boolean offer(Batch batch, int row) {
     offered = batch;
     offeredRow = row;
-    int hash = keys.hashRight(batch, row);
-    int entry = table.find(rightKeys, batch, row, hash);
+    int entry = table.entryOfRight(batch, row);
     int rival = NO_MATCH;
-    if (entry != RowPerKey.ABSENT) {
+    if (table.hasRow(entry)) {
       rival = seekInTable(entry);
     } else if (!lastSpilled.isEmpty() && nearer.haveSameTime(batch, row, lastSpilled, 0)) {
       rival = seekOnDisk(rightKeys, batch, row);
@@ -50,16 +49,16 @@ final class LatestRowPerKey implements LatestRows {
     if (rival != NO_MATCH && !nearer.replaces(batch, row, found, rival)) {
       return true;
     }
-    if (entry == RowPerKey.ABSENT && context.quota.grant(table.size() + log.size(), 1) == 0) {
+    if (!table.hasRow(entry) && context.quota.grant(table.size() + log.size(), 1) == 0) {
       return false;
     }
-    table.put(entry, batch, row, hash);
+    table.put(entry, batch, row);
     return true;
   }
 
   @Override
   public int seekMatch(Batch leftBatch, int leftRow) {
-    int entry = table.find(keys, leftBatch, leftRow, keys.hashLeft(leftBatch, leftRow));
+    int entry = table.findLeft(leftBatch, leftRow);
     return entry != RowPerKey.ABSENT ? seekInTable(entry) : seekOnDisk(keys, leftBatch, leftRow);
   }
 
@@ -75,14 +74,16 @@ final class LatestRowPerKey implements LatestRows {
     }
     Batch rows = table.copyRowsIn();
     long growth = rows.bytes() - bytesHeld;
-    if (rows.size() <= context.quota.maxRowsInMemory() && (growth <= 0 || memory.tryHold(growth))) {
+    if (table.size() <= context.quota.maxRowsInMemory()
+        && (growth <= 0 || memory.tryHold(growth))) {
       bytesHeld = rows.bytes();
       memory.shrinkTo(bytesHeld);
     } else {
       context.workspace.requireSpill(HOLDER);
       // First, so that the log's index can have the memory.
+      Batch keyed = table.rows();
       emptyTable();
-      log.admit(rows, 0, rows.size());
+      log.admit(keyed, 0, keyed.size());
       log.leaveBatch();
       lastSpilled = offered.slice(offeredRow, offeredRow + 1);
     }

@@ -1,59 +1,116 @@
 package io.pinotsorted.join.algorithm;
 
+import io.pinotsorted.core.hash.KeyTable;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
- * A hash table of one right row for each key. An entry points into the input's batch while that
- * lasts, so a key that recurs within a batch is copied only once.
+ * One right row for each key. An entry points into the input's batch while that lasts, so a key
+ * that recurs within a batch is copied only once. Keys are looked up many rows at a time.
  */
 final class RowPerKey {
-  static final int ABSENT = -1;
+  static final int ABSENT = KeyTable.ABSENT;
 
-  private static final int MIN_ENTRIES = 8;
   private static final int COPIED = -1;
+  private static final int NO_ROW = -2;
 
-  /** Two slots, a hash and a row number. */
-  private static final int INDEX_BYTES_PER_ENTRY = 4 * Integer.BYTES;
-
-  private final JoinContext context;
+  private final KeyTable table;
+  private final Lookup rights;
+  private final Lookup lefts;
   private final IntArrayList changed = new IntArrayList();
 
-  /** Open-addressed and at most half full. A slot has its entry's number plus one. */
-  private int[] slots = new int[2 * MIN_ENTRIES];
+  /** For each entry: its row in the open batch, {@link #COPIED} or {@link #NO_ROW}. */
+  private int[] openRows = {};
 
-  private int[] hashes = new int[MIN_ENTRIES];
-  private int[] openRows = new int[MIN_ENTRIES];
   private int size;
   private Batch open = Batch.EMPTY;
   private final Vector[] columns;
   private Batch copied = Batch.EMPTY;
   private long objectBytes;
 
+  /** The entries of some consecutive rows of one side. */
+  private static final class Lookup {
+    private static final int FEWEST_ROWS = 16;
+    private static final int GROWTH = 4;
+
+    private final int[] keyColumns;
+    private Batch batch = Batch.EMPTY;
+    private int from;
+    private int[] entries = {};
+    private int rowsAtOnce = FEWEST_ROWS;
+    private int tableSize;
+
+    Lookup(List<SortKey> keys) {
+      keyColumns = keys.stream().mapToInt(SortKey::column).toArray();
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    boolean has(Batch rows, int row) {
+      return rows == batch && row >= from && row - from < entries.length;
+    }
+
+    /** It looks further ahead each time, as long as that work is not wasted. */
+    void startAt(Batch rows, int row, Function<Batch, int[]> search) {
+      boolean wasted = has(rows, row) && from + entries.length - row > row - from;
+      rowsAtOnce =
+          wasted
+              ? Math.max(FEWEST_ROWS, rowsAtOnce / GROWTH)
+              : Math.min(rowsAtOnce, Integer.MAX_VALUE / GROWTH) * GROWTH;
+      rowsAtOnce = Math.min(rowsAtOnce, Math.max(FEWEST_ROWS, rows.size()));
+      batch = rows;
+      from = row;
+      entries =
+          search.apply(
+              rows.project(keyColumns).slice(row, row + Math.min(rows.size() - row, rowsAtOnce)));
+    }
+  }
+
   RowPerKey(JoinContext context) {
-    this.context = context;
+    this.table = new KeyTable(context.spec.rightKeys().size());
+    this.rights = new Lookup(context.spec.rightKeys());
+    this.lefts = new Lookup(context.spec.leftKeys());
     this.columns = Vector.allocate(context.rightSchema.getStoredColumnDataTypes(), 0);
   }
 
+  /** How many keys have a row. */
   int size() {
     return size;
   }
 
-  /** The entry with the key of a row, whose keys are the left ones of {@code pairs}. */
-  int find(KeyPairs pairs, Batch batch, int row, int hash) {
-    int mask = slots.length - 1;
-    for (int slot = hash & mask; slots[slot] != 0; slot = (slot + 1) & mask) {
-      int entry = slots[slot] - 1;
-      if (hashes[entry] == hash && pairs.areEqual(batch, row, batchOf(entry), rowOf(entry))) {
-        return entry;
-      }
-      context.countWork();
+  /** The entry for a right row's key, which may have no row yet. */
+  int entryOfRight(Batch batch, int row) {
+    if (!rights.has(batch, row)) {
+      int before = table.size();
+      rights.startAt(batch, row, table::add);
+      openRows = IntArrays.grow(openRows, table.size());
+      Arrays.fill(openRows, before, table.size(), NO_ROW);
     }
-    return ABSENT;
+    return rights.entries[row - rights.from];
+  }
+
+  /** The entry that has a row with a left row's key, or {@link #ABSENT}. */
+  int findLeft(Batch batch, int row) {
+    // A key that was absent may have come since.
+    if (!lefts.has(batch, row)
+        || (lefts.entries[row - lefts.from] == ABSENT && lefts.tableSize < table.size())) {
+      lefts.startAt(batch, row, table::find);
+      lefts.tableSize = table.size();
+    }
+    int entry = lefts.entries[row - lefts.from];
+    return entry != ABSENT && hasRow(entry) ? entry : ABSENT;
+  }
+
+  boolean hasRow(int entry) {
+    return openRows[entry] != NO_ROW;
   }
 
   Batch batchOf(int entry) {
@@ -64,10 +121,10 @@ final class RowPerKey {
     return openRows[entry] == COPIED ? entry : openRows[entry];
   }
 
-  /** Replaces an entry's row, or adds an entry if it is {@link #ABSENT}. */
-  void put(int known, Batch batch, int row, int hash) {
-    int entry = known == ABSENT ? newEntry(hash) : known;
-    if (openRows[entry] == COPIED) {
+  /** Gives an entry a row, in place of any that it had. */
+  void put(int entry, Batch batch, int row) {
+    size += hasRow(entry) ? 0 : 1;
+    if (openRows[entry] < 0) {
       changed.add(entry);
     }
     open = batch;
@@ -79,51 +136,42 @@ final class RowPerKey {
    */
   Batch copyRowsIn() {
     for (int column = 0; column < columns.length; column++) {
-      if (columns[column].capacity() < size) {
-        columns[column] = columns[column].copyOf(0, copied.size(), hashes.length);
+      if (columns[column].capacity() < table.size()) {
+        columns[column] = columns[column].copyOf(0, copied.size(), openRows.length);
       }
-      Vector values = columns[column];
-      for (int i = 0; i < changed.size(); i++) {
-        int entry = changed.getInt(i);
-        if (values instanceof ObjectVector) {
-          objectBytes +=
-              ValueSize.of(open.column(column).get(openRows[entry]))
-                  - ValueSize.of(values.get(entry));
-        }
-        values.copy(open.column(column), openRows[entry], entry, 1);
-      }
+      copyChanged(column);
     }
     changed.forEach(entry -> openRows[entry] = COPIED);
     changed.clear();
     long bytes =
         objectBytes
-            + hashes.length * (INDEX_BYTES_PER_ENTRY + (long) ValueSize.SLOT * columns.length);
-    copied = Batch.measured(columns, size, bytes, Math.max(copied.widestRow(), open.widestRow()));
+            + table.bytes()
+            + openRows.length * (Integer.BYTES + (long) ValueSize.SLOT * columns.length);
+    copied =
+        Batch.measured(
+            columns, table.size(), bytes, Math.max(copied.widestRow(), open.widestRow()));
     open = Batch.EMPTY;
     return copied;
   }
 
-  private int newEntry(int hash) {
-    if (size == hashes.length) {
-      hashes = Arrays.copyOf(hashes, 2 * size);
-      openRows = Arrays.copyOf(openRows, 2 * size);
-      slots = new int[4 * size];
-      for (int entry = 0; entry < size; entry++) {
-        place(entry);
-      }
-    }
-    hashes[size] = hash;
-    openRows[size] = COPIED;
-    place(size);
-    return size++;
+  /** Those of the rows last copied in that belong to a key. */
+  Batch rows() {
+    return size == copied.size() ? copied : copied.where(this::hasRow);
   }
 
-  private void place(int entry) {
-    int mask = slots.length - 1;
-    int slot = hashes[entry] & mask;
-    while (slots[slot] != 0) {
-      slot = (slot + 1) & mask;
+  private void copyChanged(int column) {
+    Vector values = columns[column];
+    // The table holds a key's first object, so an equal one would be a second copy.
+    boolean isKey = ArrayUtils.contains(rights.keyColumns, column);
+    for (int i = 0; i < changed.size(); i++) {
+      int entry = changed.getInt(i);
+      if (values instanceof NumberVector) {
+        values.put(entry, open.column(column), openRows[entry]);
+      } else if (!isKey || values.isNull(entry)) {
+        Object value = open.column(column).get(openRows[entry]);
+        objectBytes += ValueSize.of(value) - ValueSize.of(values.get(entry));
+        values.set(entry, value);
+      }
     }
-    slots[slot] = entry + 1;
   }
 }

@@ -73,7 +73,12 @@ final class BatchStep implements FlatMappedStream.Step {
     if (node instanceof FilterNode filter) {
       ColumnFunction condition =
           ColumnExpressions.compile(filter.getCondition(), input, ColumnDataType.BOOLEAN);
-      return step(List.of(filter.getCondition()), batch -> batch.where(condition.holdsFor(batch)));
+      return step(
+          List.of(filter.getCondition()),
+          batch -> {
+            int[] rows = condition.rowsOf(batch);
+            return batch.keeping(rows, rows.length);
+          });
     }
     if (node instanceof UnnestNode unnest) {
       return compile(unnest);

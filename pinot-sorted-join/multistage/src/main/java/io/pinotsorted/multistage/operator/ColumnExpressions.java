@@ -7,6 +7,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.multistage.plan.Expressions;
 import io.pinotsorted.multistage.protocol.Collations;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.pinot.common.function.FunctionInfo;
 import org.apache.pinot.common.function.FunctionRegistry;
 import org.apache.pinot.common.utils.DataSchema;
@@ -104,10 +106,47 @@ final class ColumnExpressions {
     List<ColumnDataType> types = call.getFunctionOperands().stream().map(this::typeOf).toList();
     Supplier<List<ColumnFunction>> operands =
         () -> call.getFunctionOperands().stream().map(this::compile).toList();
+    if (call.getFunctionName().equals("CASE") && isChoiceOfNumbers(call)) {
+      return choice(call);
+    }
     return (call.getDataType() == ColumnDataType.BOOLEAN
             ? logic(call.getFunctionName(), types, operands)
             : arithmetic(call, types, operands))
         .orElseGet(() -> byPinot(call, call.getDataType()));
+  }
+
+  /** Pinot plans every {@code SUM} with one, for the groups that have no value. */
+  private boolean isChoiceOfNumbers(FunctionCall call) {
+    List<RexExpression> operands = call.getFunctionOperands();
+    return NUMBERS.contains(call.getDataType())
+        && operands.size() % 2 == 1
+        && IntStream.range(0, operands.size())
+            .allMatch(
+                i ->
+                    isCondition(i, call)
+                        ? typeOf(operands.get(i)) == ColumnDataType.BOOLEAN
+                        : isNull(operands.get(i)) || typeOf(operands.get(i)) == call.getDataType());
+  }
+
+  private ColumnFunction choice(FunctionCall call) {
+    List<ColumnFunction> conditions = new ArrayList<>();
+    List<ColumnFunction> values = new ArrayList<>();
+    for (RexExpression operand : call.getFunctionOperands()) {
+      (isCondition(conditions.size() + values.size(), call) ? conditions : values)
+          .add(
+              isNull(operand)
+                  ? ColumnFunction.constant(call.getDataType(), null)
+                  : compile(operand));
+    }
+    return Logic.firstOf(conditions, values);
+  }
+
+  private static boolean isCondition(int operand, FunctionCall choice) {
+    return operand % 2 == 0 && operand < choice.getFunctionOperands().size() - 1;
+  }
+
+  private static boolean isNull(RexExpression operand) {
+    return operand instanceof Literal literal && literal.getValue() == null;
   }
 
   private static Optional<ColumnFunction> logic(

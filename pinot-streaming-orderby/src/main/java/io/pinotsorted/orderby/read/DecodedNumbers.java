@@ -1,0 +1,41 @@
+package io.pinotsorted.orderby.read;
+
+import org.apache.pinot.segment.spi.index.reader.Dictionary;
+
+/**
+ * A whole dictionary of numbers on the heap, in four bytes each if they lie close enough together.
+ */
+final class DecodedNumbers {
+  private final long least;
+  private final int[] distances;
+  private final long[] values;
+
+  /** {@code all} are by their ids, in the form of a {@link NumberVector}. */
+  DecodedNumbers(long[] all) {
+    least = 0;
+    values = all;
+    distances = new int[0];
+  }
+
+  /** For whole numbers in order, of which the last is within an INT of the first. */
+  DecodedNumbers(Dictionary dictionary) {
+    least = dictionary.getLongValue(0);
+    values = new long[0];
+    distances = new int[dictionary.length()];
+    for (int id = 0; id < distances.length; id++) {
+      distances[id] = (int) (dictionary.getLongValue(id) - least);
+    }
+  }
+
+  void decode(int[] ids, long[] into, int[] places) {
+    if (distances.length > 0) {
+      for (int i = 0; i < ids.length; i++) {
+        into[places[i]] = least + distances[ids[i]];
+      }
+    } else {
+      for (int i = 0; i < ids.length; i++) {
+        into[places[i]] = values[ids[i]];
+      }
+    }
+  }
+}
