@@ -106,7 +106,7 @@ final class BenchOptions {
       names = "--warm-up",
       paramLabel = "S",
       description =
-          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 60.")
+          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 120.")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -227,7 +227,7 @@ final class BenchOptions {
     Pace onCluster =
         caseName.startsWith(AutoSweep.PREFIX)
             ? new Pace(300, 0, 2.5, 0.5, true)
-            : new Pace(5, 500, Double.POSITIVE_INFINITY, 60, false);
+            : new Pace(5, 500, Double.POSITIVE_INFINITY, 120, false);
     if (!quick && caseName.startsWith("export/")) {
       // One run takes seconds.
       return withFlags(new Pace(5, 100, Double.POSITIVE_INFINITY, 10, true));

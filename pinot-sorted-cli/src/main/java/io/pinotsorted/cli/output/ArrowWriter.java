@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -103,8 +104,15 @@ final class ArrowWriter implements BatchWriter {
 
   /** A place that is not written is null. */
   private void append(Vector values, int count, int column, FieldVector into, int start) {
+    IntFunction<byte[]> bytes =
+        StoredValues.oncePerEntry(values, row -> StoredValues.bytes(values, row));
     for (int row = 0; row < count; row++) {
-      if (!values.isNull(row)) {
+      if (values.isNull(row)) {
+        continue;
+      }
+      if (into instanceof BaseVariableWidthVector texts) {
+        texts.setSafe(start + row, bytes.apply(row));
+      } else {
         set(values, row, column, into, start + row);
       }
     }
@@ -126,7 +134,8 @@ final class ArrowWriter implements BatchWriter {
     } else if (into instanceof DecimalVector numbers) {
       numbers.setSafe(
           place, decimals.fit(StoredValues.decimal(values, row), schema.getColumnName(column)));
-    } else if (into instanceof ListVector lists) {
+    } else {
+      ListVector lists = (ListVector) into;
       Vector elements =
           StoredValues.elements(
               Objects.requireNonNull(values.get(row)),
@@ -134,8 +143,6 @@ final class ArrowWriter implements BatchWriter {
       append(
           elements, elements.capacity(), column, lists.getDataVector(), lists.startNewValue(place));
       lists.endValue(place, elements.capacity());
-    } else {
-      ((BaseVariableWidthVector) into).setSafe(place, StoredValues.bytes(values, row));
     }
   }
 }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -55,11 +56,16 @@ final class ParquetColumn {
   }
 
   void write(Vector values, int count, ColumnWriter out) {
+    IntFunction<Binary> ofTexts =
+        StoredValues.oncePerEntry(
+            values, row -> text((String) Objects.requireNonNull(values.get(row))));
     for (int row = 0; row < count; row++) {
       if (values.isNull(row)) {
         out.writeNull(0, 0);
       } else if (isList) {
         writeList(StoredValues.elements(Objects.requireNonNull(values.get(row)), type), out);
+      } else if (values.storedType() == ColumnDataType.STRING) {
+        out.write(ofTexts.apply(row), 0, 1);
       } else {
         write(values, row, 0, 1, out);
       }

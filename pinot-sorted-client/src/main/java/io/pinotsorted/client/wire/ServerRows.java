@@ -4,11 +4,13 @@ import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
 
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.core.exchange.RemoteStream;
+import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderCheck;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Arrays;
@@ -104,8 +106,11 @@ final class ServerRows {
   }
 
   private Vector decode(DataTable table, int column, int count) {
-    Vector values =
-        Vector.allocate(table.getDataSchema().getColumnDataType(column).getStoredType(), count);
+    ColumnDataType type = table.getDataSchema().getColumnDataType(column).getStoredType();
+    if (type == ColumnDataType.STRING) {
+      return decodeTexts(table, column, count);
+    }
+    Vector values = Vector.allocate(type, count);
     if (values instanceof NumberVector numbers) {
       decodeNumbers(table, column, numbers);
     } else {
@@ -119,6 +124,24 @@ final class ServerRows {
       nulls.forEachInRange(nextRow, count, (int row) -> values.setNull(row - nextRow));
     }
     return values;
+  }
+
+  /** A block has each text once, and its rows have ids. They stay so. */
+  private Vector decodeTexts(DataTable table, int column, int count) {
+    NumberVector sent = new NumberVector(ColumnDataType.INT, count);
+    decodeNumbers(table, column, sent);
+    KeyTable distinct = new KeyTable(1);
+    int[] ids = distinct.add(new Batch(new Vector[] {sent}, count));
+    Vector texts = Vector.allocate(ColumnDataType.STRING, distinct.size());
+    int[] firstRows = KeyTable.firstRows(ids, 0, distinct.size());
+    for (int id = 0; id < firstRows.length; id++) {
+      texts.set(id, table.getString(nextRow + firstRows[id], column));
+    }
+    RoaringBitmap nulls = table.getNullRowIds(column);
+    if (nulls != null) {
+      nulls.forEachInRange(nextRow, count, (int row) -> ids[row - nextRow] = DictionaryVector.NULL);
+    }
+    return DictionaryVector.of(texts, ids, nulls != null);
   }
 
   private void decodeNumbers(DataTable table, int column, NumberVector into) {
@@ -138,7 +161,7 @@ final class ServerRows {
     ColumnDataType type = table.getDataSchema().getColumnDataType(column);
     return switch (type.getStoredType()) {
       case BIG_DECIMAL -> row -> table.getBigDecimal(row, column);
-      case STRING -> row -> table.getString(row, column);
+
       case BYTES -> row -> table.getBytes(row, column);
       case MAP -> row -> table.getMap(row, column);
       case INT_ARRAY -> row -> table.getIntArray(row, column);

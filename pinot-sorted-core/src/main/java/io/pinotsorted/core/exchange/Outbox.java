@@ -43,6 +43,7 @@ public final class Outbox {
   private static final int MESSAGES_UNGATHERED = 8;
 
   private static final int MOST_BATCHES_GATHERED = 2;
+  private static final int FEW_LANES = 4;
 
   private final OrderedStream input;
   private final Routing routing;
@@ -178,7 +179,12 @@ public final class Outbox {
 
   /** Returns whether to read on before anything is sent. */
   private boolean gather(Batch batch) {
-    gathered.add(routing.split(batch));
+    Batch[] parts = routing.split(batch);
+    // Many lanes are copied while the batch is still in the processor's cache.
+    for (int lane = 0; lane < parts.length && parts.length > FEW_LANES; lane++) {
+      parts[lane].compact();
+    }
+    gathered.add(parts);
     gatheredRows += batch.size();
     gatheredBytes += batch.bytes();
     reached = input.order().later(reached, input.order().reachedBy(batch));

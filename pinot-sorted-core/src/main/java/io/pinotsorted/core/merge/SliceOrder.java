@@ -3,6 +3,7 @@ package io.pinotsorted.core.merge;
 import io.pinotsorted.core.sort.LongSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.vector.NumberVector;
 import java.util.List;
 
 /**
@@ -57,13 +58,41 @@ final class SliceOrder {
     return sequence;
   }
 
+  /**
+   * Empty unless the first two keys are numbers with no nulls. Most ties are then broken by one
+   * more long.
+   */
+  private static long[][] secondKeys(Batch[] batches, KeyOrder order) {
+    long[][] values = new long[order.size() > 1 ? batches.length : 0][];
+    for (int i = 0; i < values.length; i++) {
+      if (!(batches[i].column(order.key(0).column()) instanceof NumberVector first
+              && batches[i].column(order.key(1).column()) instanceof NumberVector second)
+          || first.mayHoldNulls()
+          || second.mayHoldNulls()) {
+        return new long[0][];
+      }
+      values[i] = second.values();
+    }
+    return values;
+  }
+
   private static int[] byTournament(
       List<Selection.Slice> slices, long[][] prefixes, int size, KeyOrder order) {
     Batch[] batches = slices.stream().map(Selection.Slice::batch).toArray(Batch[]::new);
     int[] heads = slices.stream().mapToInt(Selection.Slice::from).toArray();
     int[] ends = slices.stream().mapToInt(slice -> slice.from() + slice.size()).toArray();
+    long[][] seconds = secondKeys(batches, order);
     MergeTree tree =
-        new MergeTree((a, b) -> order.compare(batches[a], heads[a], batches[b], heads[b]));
+        new MergeTree(
+            (a, b) -> {
+              int result =
+                  seconds.length == 0
+                      ? 0
+                      : Long.compare(seconds[a][heads[a]], seconds[b][heads[b]]);
+              return result != 0
+                  ? result * (order.key(1).ascending() ? 1 : -1)
+                  : order.compare(batches[a], heads[a], batches[b], heads[b]);
+            });
     for (int slice = 0; slice < heads.length; slice++) {
       tree.set(slice, prefixes[slice][heads[slice]]);
     }

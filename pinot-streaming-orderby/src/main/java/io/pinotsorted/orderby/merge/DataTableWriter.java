@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.merge;
 import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -23,6 +24,7 @@ import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.common.utils.RoaringBitmapUtils;
 import org.apache.pinot.core.query.selection.SelectionOperatorUtils;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Lays columns out as Pinot's version 4 data table, with no row objects in between. */
@@ -95,17 +97,26 @@ final class DataTableWriter {
 
   private void writeStrings(int column) {
     Vector vector = batch.column(column);
+    int[] entries = vector instanceof DictionaryVector dictionary ? dictionary.ids() : null;
+    // For null and then each entry, its id here plus one. So an entry is hashed once.
+    int[] known = new int[entries == null ? 0 : vector.capacity() + 1];
     int position = offsets[column];
     for (int row = 0; row < batch.size(); row++) {
-      String value = (String) Objects.requireNonNullElse(vector.get(row), "");
-      int id = stringIds.putIfAbsent(value, strings.size());
-      if (id < 0) {
-        id = strings.size();
-        strings.add(value);
+      if (entries != null && known[entries[row] + 1] == 0) {
+        known[entries[row] + 1] = idOf(vector.get(row)) + 1;
       }
-      fixed.putInt(position, id);
+      fixed.putInt(position, entries == null ? idOf(vector.get(row)) : known[entries[row] + 1] - 1);
       position += rowBytes;
     }
+  }
+
+  private int idOf(@Nullable Object text) {
+    String value = (String) Objects.requireNonNullElse(text, "");
+    int id = stringIds.putIfAbsent(value, strings.size());
+    if (id < 0) {
+      strings.add(value);
+    }
+    return id < 0 ? strings.size() - 1 : id;
   }
 
   /** After the rows comes each column's offset and length in the bitmaps that are returned. */

@@ -8,7 +8,9 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.orderby.segment.RowValues;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import java.util.Arrays;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -49,11 +51,15 @@ final class RowFetch {
     }
     Vector[] columns = new Vector[storedTypes.length];
     @Nullable TextDictionary[] dictionaries = new TextDictionary[columns.length];
-    int[] @Nullable [] ids = new int[columns.length][];
+    int[] @Nullable [] ids = RowValues.NO_IDS;
     for (int column = 0; column < columns.length; column++) {
       dictionaries[column] = dictionaryOf(rows, column);
-      ids[column] = dictionaries[column] == null ? null : new int[size];
-      columns[column] = Vector.allocate(storedTypes[column], ids[column] == null ? size : 0);
+      columns[column] =
+          Vector.allocate(storedTypes[column], dictionaries[column] == null ? size : 0);
+      if (dictionaries[column] != null) {
+        ids = Arrays.copyOf(ids, columns.length);
+        ids[column] = new int[size];
+      }
     }
     bytes = (long) ValueSize.SLOT * columns.length * size;
     int[][] places = rows.places();

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.Validate;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -44,12 +45,13 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private final boolean docsAreIds;
   private final @Nullable ImmutableRoaringBitmap nulls;
   private final ChunkLease chunk;
-  private final @Nullable TextDictionary texts;
+  private final Supplier<TextDictionary> texts;
 
   /** Kept between reads. Each thread that is reading has one of its own. */
   private @Nullable C idleContext;
 
-  private boolean closed;
+  private volatile boolean needsNoContext;
+  private volatile boolean closed;
 
   private ColumnReader(
       DataSource column, ForwardIndexReader<C> index, QueryContext query, CacheLease budget) {
@@ -77,10 +79,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         dictionary != null
             && index instanceof SortedIndexReader
             && dictionary.length() == metadata.getNumDocs();
-    this.texts =
-        dictionary != null && storedType == DataType.STRING
-            ? budget.textsOf(metadata.getFieldSpec().getName())
-            : null;
+    this.texts = () -> budget.textsOf(metadata.getFieldSpec().getName());
     NullValueVectorReader nullVector =
         query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
     this.nulls = nullVector == null ? null : nullVector.getNullBitmap();
@@ -116,14 +115,12 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   @Override
   public @Nullable TextDictionary sharedDictionary() {
-    return texts != null && Objects.requireNonNull(decoder).idsIn(texts) != null ? texts : null;
+    return decoder != null && decoder.idsIn(texts) != null ? texts.get() : null;
   }
 
   @Override
   public void readSharedIds(int[] docs, int[] into, int[] places) {
-    int[] shared =
-        Objects.requireNonNull(
-            Objects.requireNonNull(decoder).idsIn(Objects.requireNonNull(texts)));
+    int[] shared = Objects.requireNonNull(Objects.requireNonNull(decoder).idsIn(texts));
     int[] ids = readIds(docs);
     for (int i = 0; i < ids.length; i++) {
       into[places[i]] = shared[ids[i]];
@@ -311,7 +308,11 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
   }
 
+  @SuppressWarnings("NullAway") // A reader that needs no context takes null.
   private <T> T withContext(Function<C, T> read) {
+    if (needsNoContext && !closed) {
+      return read.apply(null);
+    }
     C context = takeContext();
     try {
       return read.apply(context);
@@ -326,6 +327,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     Validate.validState(!closed, "The segment has been released");
     C context = idleContext != null ? idleContext : index.createContext(query.getQueryOptions());
     idleContext = null;
+    needsNoContext = context == null;
     return context;
   }
 

@@ -8,6 +8,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import java.util.function.Supplier;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class DictionaryDecoder {
   private static final int SHORT_VALUE_BYTES = 256;
   private static final int MANY_IDS = 64;
+
+  /** A smaller one stays in the processor's cache, where it is quick to read at random. */
+  private static final int LARGE_DICTIONARY = 1 << 16;
 
   /** The budget is shared by threads, so it is not asked for each value. */
   private static final int SMALLEST_RESERVATION = 2048;
@@ -48,9 +52,13 @@ final class DictionaryDecoder {
     // A cache pays only where values repeat, and once the query has shown that it reads on.
     boolean repeats = dictionary.length() <= numDocs / 2;
     // Numbers are also far quicker to read in sequence, all at once, than at random.
-    boolean scattered = !idsAscend && budget.servesWholeScan() && storedType.isFixedWidth();
+    boolean scattered =
+        !idsAscend
+            && budget.servesWholeScan()
+            && storedType.isFixedWidth()
+            && dictionary.length() >= LARGE_DICTIONARY;
     this.decodesUntilCache =
-        scattered ? dictionary.length() / 16 : repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
+        scattered ? dictionary.length() / 32 : repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
     this.decodesUntilShared =
         repeats
                 && storedType == DataType.STRING
@@ -92,12 +100,12 @@ final class DictionaryDecoder {
    * For each of its ids, the one in {@code shared}. Null until it has decoded as many texts as it
    * has.
    */
-  synchronized int @Nullable [] idsIn(TextDictionary shared) {
+  synchronized int @Nullable [] idsIn(Supplier<TextDictionary> shared) {
     if (decodesUntilShared < 0) {
       decodesUntilShared = Long.MAX_VALUE;
       sharedIds =
           reserve((long) Integer.BYTES * dictionary.length())
-              ? shared.idsOf(dictionary.length(), dictionary::getStringValue)
+              ? shared.get().idsOf(dictionary.length(), dictionary::getStringValue)
               : null;
     }
     return sharedIds;

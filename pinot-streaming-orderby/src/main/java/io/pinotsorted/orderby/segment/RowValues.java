@@ -10,8 +10,6 @@ import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * whole at its first row, and kept while the budget allows.
  */
 public final class RowValues {
+  public static final int[][] NO_IDS = {};
+
   private static final int FEW_ROWS = 2;
   private static final int SHORT_BATCH = 64;
   private static final long MOST_BYTES_KEPT = 16 << 10;
@@ -47,14 +47,12 @@ public final class RowValues {
    *
    * @param keys the keys, and then the documents
    * @param ids for a column with a {@link #dictionaryOf dictionary}, may take the place of its
-   *     vector
+   *     vector; or {@link #NO_IDS}
    */
   public long read(
       Batch keys, int from, Vector[] into, int[] @Nullable [] ids, int[] places, long maxBytes) {
     long bytes =
-        places.length <= FEW_ROWS
-                && keys.size() <= SHORT_BATCH
-                && Stream.of(ids).allMatch(Objects::isNull)
+        places.length <= FEW_ROWS && keys.size() <= SHORT_BATCH && ids.length == 0
             ? copyKept(keys, from, into, places)
             : -1;
     return bytes >= 0 ? bytes : readStored(keys, from, into, ids, places, maxBytes);
@@ -96,7 +94,7 @@ public final class RowValues {
     }
     int[] places = Arrays.copyOf(Places.forwards(keys.size()), keys.size());
     long bytes =
-        readStored(keys, 0, columns, new int[columns.length][], places, MOST_BYTES_KEPT)
+        readStored(keys, 0, columns, NO_IDS, places, MOST_BYTES_KEPT)
             + (long) ValueSize.SLOT * columns.length * keys.size();
     readsAhead = bytes <= MOST_BYTES_KEPT && budget.tryTake(bytes);
     if (readsAhead) {
@@ -113,7 +111,7 @@ public final class RowValues {
     sortDocs(docs, places);
     long bytes = 0;
     for (int column = numKeys; column < into.length && bytes <= maxBytes; column++) {
-      int[] own = ids[column];
+      int[] own = ids.length == 0 ? null : ids[column];
       if (own != null) {
         readers[column].readSharedIds(docs, own, places);
       } else {
