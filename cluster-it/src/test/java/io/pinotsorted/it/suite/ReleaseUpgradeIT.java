@@ -1,6 +1,7 @@
 package io.pinotsorted.it.suite;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
@@ -9,6 +10,7 @@ import io.pinotsorted.it.cluster.Jvm;
 import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.cluster.Node;
 import io.pinotsorted.it.cluster.NodeSetup;
+import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
 import io.pinotsorted.testkit.oracle.Answers;
@@ -20,8 +22,8 @@ import org.testng.annotations.Listeners;
 import org.testng.annotations.Test;
 
 /**
- * A cluster goes from the last release to this build, a node at a time. Both speak one version of
- * plan, so every query is answered at every step, by either broker.
+ * A cluster goes from the last release to this build, a node at a time. While nodes differ, a query
+ * under the switch is answered, and one that forces an operator is answered or fails by name.
  */
 @Listeners(Progress.class)
 public class ReleaseUpgradeIT {
@@ -54,7 +56,7 @@ public class ReleaseUpgradeIT {
           Answers.parse("0,39999 1,79997"));
 
   @Test
-  public void everyStepGivesRightAnswers() throws IOException {
+  public void everyStepGivesRightAnswersOrANamedError() throws IOException {
     String jar = System.getProperty("cluster.releasedJar");
     if (jar == null) {
       throw Skips.because(
@@ -72,17 +74,17 @@ public class ReleaseUpgradeIT {
       new TableLoader(cluster).load(table);
       Broker oldBroker = cluster.broker();
       Broker newBroker = new Broker(cluster.startBroker(NodeSetup.PLUGIN).http());
+      assertEquals(refusals(oldBroker), 0);
       for (Node server : cluster.servers()) {
-        assertAnswers(oldBroker);
-        assertAnswers(newBroker);
+        assertTrue(refusals(newBroker.allowing(Rerun.AS_PINOTS)) > 0);
         server.restart(NodeSetup.PLUGIN);
+        assertTrue(refusals(oldBroker.allowing(Rerun.AS_PINOTS)) > 0);
       }
-      assertAnswers(oldBroker);
-      assertAnswers(newBroker);
+      assertEquals(refusals(newBroker), 0);
     }
   }
 
-  private static void assertAnswers(Broker broker) throws IOException {
+  private static int refusals(Broker broker) throws IOException {
     Await.until(
         "both servers answer",
         () -> {
@@ -91,8 +93,16 @@ public class ReleaseUpgradeIT {
           return !answer.failed() && answer.rows().equals(Answers.parse("" + ROWS));
         });
 
+    int refused = 0;
     for (Map.Entry<String, List<List<Object>>> query : QUERIES.entrySet()) {
-      assertEquals(broker.query(OPTIONS + query.getKey()).rows(), query.getValue(), query.getKey());
+      Answer answer = broker.query(OPTIONS + query.getKey());
+      if (answer.failed() && !query.getKey().startsWith(ClusterTest.AUTO)) {
+        ClusterTest.assertFails(answer, "SORTED_PROTOCOL_MISMATCH");
+        refused++;
+      } else {
+        assertEquals(answer.rows(), query.getValue(), query.getKey());
+      }
     }
+    return refused;
   }
 }

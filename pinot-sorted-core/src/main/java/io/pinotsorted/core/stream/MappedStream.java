@@ -36,4 +36,10 @@ public final class MappedStream extends ForwardingStream {
     Key bound = order.isRanged() ? input.order().reachedBy(batch) : batch.bound();
     return (batch.isEmpty() ? batch : function.apply(batch)).withBound(bound.first(order.size()));
   }
+
+  /** Ranges of a key are also ranges of any longer order that starts with it. */
+  @Override
+  public void skipTo(Key key) {
+    input.skipTo(key.first(input.order().size()));
+  }
 }

@@ -25,7 +25,8 @@ final class RandomSelection {
   private final int limit;
   private final int offset;
 
-  RandomSelection(Random random, SelectionTable table) {
+  /** If it is {@code whole}, it has no limit and names its columns, as a stage's scan does. */
+  RandomSelection(Random random, SelectionTable table, boolean whole) {
     List<Column> columns = table.table().columns();
     nullHandling = random.nextInt(3) > 0;
     terms = new RandomTerms(random, table, nullHandling);
@@ -33,7 +34,7 @@ final class RandomSelection {
     for (int more = pick(random, List.of(0, 0, 0, 1, 1, 2)); more > 0; more--) {
       addKey(random.nextBoolean() ? terms.name(1) : terms.expression());
     }
-    star = random.nextInt(8) == 0;
+    star = !whole && random.nextInt(8) == 0;
     int numOthers = star ? columns.size() : random.nextInt(4);
     for (int i = 0; i < numOthers; i++) {
       outputs.add(star ? terms.name(i) : terms.expression());
@@ -42,8 +43,11 @@ final class RandomSelection {
       outputs.add(RandomTerms.difference("c1"));
     }
     filter = random.nextInt(3) == 0 ? Sql.same("") : Sql.format(" WHERE %s", terms.condition(2));
-    limit = pick(random, table.isReadAhead() ? List.of(10, 11_000, 35_000, 1_000_000) : LIMITS);
-    offset = pick(random, List.of(0, 0, 0, 1, 50));
+    limit =
+        whole
+            ? Integer.MAX_VALUE
+            : pick(random, table.isReadAhead() ? List.of(10, 11_000, 35_000, 1_000_000) : LIMITS);
+    offset = whole ? 0 : pick(random, List.of(0, 0, 0, 1, 50));
   }
 
   /** A server leaves the offset to the broker. */

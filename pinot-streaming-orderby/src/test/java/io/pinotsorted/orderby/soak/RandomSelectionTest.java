@@ -68,7 +68,7 @@ public class RandomSelectionTest {
       oracle.load("with_nulls", segments.fields(), table.visibleRows());
       oracle.load("with_placeholders", segments.fields(), table.withPlaceholders());
       for (int i = 0; i < SELECTIONS_PER_TABLE; i++) {
-        RandomSelection selection = new RandomSelection(random, table);
+        RandomSelection selection = new RandomSelection(random, table, false);
         int blockSize = pick(random, size == Size.READ_AHEAD ? LARGE_BLOCKS : BLOCK_SIZES);
         String options =
             TestServer.ON

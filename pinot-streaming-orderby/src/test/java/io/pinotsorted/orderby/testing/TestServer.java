@@ -98,6 +98,7 @@ public final class TestServer {
     private Consumer<Plan> afterPlanning = plan -> {};
     private ResultsBlockStreamer afterBlock = block -> {};
     private @Nullable GroupRequest groups;
+    private boolean takesRanges;
 
     private Request(Schema schema, List<SegmentContext> segments, PinotQuery compiled) {
       this.segments = segments;
@@ -118,6 +119,16 @@ public final class TestServer {
     /** Asks for every group in this order, as a rewritten multi-stage plan does. */
     public Request askingForGroups(SortKey... order) {
       groups = new GroupRequest(List.of(order), GroupRequest.NO_LIMIT, order.length);
+      return asMultiStageLeaf();
+    }
+
+    /** Asks only for ranges of the rows or, if it has keys, of the groups in this order. */
+    public Request askingForRanges(SortKey... order) {
+      takesRanges = true;
+      groups =
+          order.length == 0
+              ? null
+              : new GroupRequest(List.of(order), GroupRequest.NO_LIMIT, order.length, true);
       return asMultiStageLeaf();
     }
 
@@ -170,13 +181,18 @@ public final class TestServer {
             }
 
             @Override
+            public boolean takesRanges() {
+              return takesRanges;
+            }
+
+            @Override
             public @Nullable GroupRequest groups() {
               return groups;
             }
           };
       Plan plan =
           planMaker.makeStreamingInstancePlan(
-              segments, query, workers(), groups == null ? reader::send : reader);
+              segments, query, workers(), groups == null && !takesRanges ? reader::send : reader);
       afterPlanning.accept(plan);
       return plan;
     }

@@ -1,5 +1,6 @@
 package io.pinotsorted.testkit.stream;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import io.pinotsorted.core.exchange.Sender;
@@ -12,6 +13,7 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.testkit.Seeds;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -24,11 +26,12 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
 /** A stream for tests. It counts what is read, and leaves out the rows that it is told to skip. */
 public final class Feed implements OrderedStream {
-  private final PeekingIterator<Object[]> rows;
+  private PeekingIterator<Object[]> rows;
   private final IntSupplier blockSizes;
   private ColumnDataType[] types = {};
   private KeyOrder order = KeyOrder.NONE;
   private Random boundChoices;
+  private Shuffled shuffled;
   private Object[] skip = {};
   private KeyRanges wanted = KeyRanges.ALL;
   private int rowsRead;
@@ -69,6 +72,19 @@ public final class Feed implements OrderedStream {
     return this;
   }
 
+  /** Half of the time, the rows are only {@link #inRanges} of some size. */
+  public Feed perhapsInRanges(Random random) {
+    return random.nextBoolean() ? this : inRanges(Seeds.oneOf(random, 2, 9, 150), random);
+  }
+
+  /** Shuffles up to so many rows at a time. Call it after {@link #in}. */
+  public Feed inRanges(int most, Random random) {
+    order = order.ranged();
+    shuffled = new Shuffled(rows, most, random);
+    rows = Iterators.peekingIterator(shuffled);
+    return this;
+  }
+
   @Override
   public KeyOrder order() {
     return order;
@@ -94,9 +110,12 @@ public final class Feed implements OrderedStream {
     }
     rowsRead += block.size();
     Batch batch = types.length == 0 ? Rows.ofInts(block) : BatchRows.toBatch(block, types);
-    return boundChoices == null || !rows.hasNext()
-        ? batch
-        : batch.withBound(Key.of(placeOf(rows.peek(), boundChoices.nextInt(order.size() + 1))));
+    if (!rows.hasNext() || (boundChoices == null && shuffled == null)) {
+      return batch;
+    }
+    Object[] next = rows.peek();
+    int keys = boundChoices == null ? order.size() : boundChoices.nextInt(order.size() + 1);
+    return batch.withBound(Key.of(placeOf(shuffled == null ? next : shuffled.least, keys)));
   }
 
   @Override
@@ -163,5 +182,32 @@ public final class Feed implements OrderedStream {
 
   private Object[] placeOf(Object[] row, int keys) {
     return order.keys().stream().limit(keys).map(key -> row[key.column()]).toArray();
+  }
+
+  /** A range may end within a key's rows, and a batch within a range. */
+  private static final class Shuffled extends AbstractIterator<Object[]> {
+    private final Iterator<Object[]> sorted;
+    private final int most;
+    private final Random random;
+    private final List<Object[]> range = new ArrayList<>();
+
+    /** Of the range that the latest row is from. */
+    private Object[] least;
+
+    Shuffled(Iterator<Object[]> sorted, int most, Random random) {
+      this.sorted = sorted;
+      this.most = most;
+      this.random = random;
+    }
+
+    @Override
+    protected Object[] computeNext() {
+      if (range.isEmpty() && sorted.hasNext()) {
+        Iterators.addAll(range, Iterators.limit(sorted, 1 + random.nextInt(most)));
+        least = range.get(0);
+        Collections.shuffle(range, random);
+      }
+      return range.isEmpty() ? endOfData() : range.remove(range.size() - 1);
+    }
   }
 }

@@ -47,6 +47,26 @@ public class WireTest {
   }
 
   @Test
+  public void numbersTakeOnlyTheBytesThatTheirSpreadNeeds() {
+    ColumnDataType[] types = {ColumnDataType.LONG};
+    for (long least : new long[] {Long.MIN_VALUE, -77, 1L << 60}) {
+      for (int bits = 1; bits < 60; bits++) {
+        long greatest = (1L << bits) - 1;
+        int step = bits % 3;
+        List<Object[]> rows =
+            IntStream.range(0, 1000)
+                .mapToObj(i -> Rows.row(least + ((i < 2 ? i : greatest - i % 2) << step)))
+                .toList();
+
+        byte[] bytes = Wire.encode(BatchRows.toBatch(rows, types));
+
+        Rows.assertSameRows(new BatchRows(Wire.decodeBatch(bytes, types)), rows);
+        assertEquals(bytes.length / 1000, bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8);
+      }
+    }
+  }
+
+  @Test
   public void textThatRepeatsIsSentOnce() {
     ColumnDataType[] types = {ColumnDataType.STRING};
     for (int distinct : List.of(3, 9000)) {

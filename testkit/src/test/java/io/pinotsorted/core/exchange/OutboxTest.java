@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.testng.annotations.Test;
 
@@ -117,6 +118,21 @@ public class OutboxTest extends ServerFixture {
       List<Batch> bounds = exchange.received.get(1);
       assertTrue(bounds.stream().allMatch(Batch::isEmpty));
       assertTrue((int) bounds.get(bounds.size() - 1).bound().get(0) > 1900);
+    }
+  }
+
+  @Test
+  public void aLongRunOfLargeBatchesIsGatheredIntoFewerMessages() {
+    try (Workspace workspace = server.query()) {
+      Exchange exchange = new Exchange(Feed.generate(400_000, 2000, Rows::row), false, workspace);
+      exchange.run();
+
+      List<Batch> messages = exchange.received.get(1);
+      assertEquals(messages.get(0).size(), 1000);
+      assertTrue(messages.size() < 30, messages.size() + " messages for 200 batches");
+      assertEquals(
+          exchange.rows(1).stream().map(row -> row[0]).toList(),
+          IntStream.range(0, 200_000).mapToObj(i -> 2 * i + 1).toList());
     }
   }
 

@@ -13,6 +13,7 @@ import io.pinotsorted.testkit.stream.Rows;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.pinot.spi.exception.QueryException;
 import org.testng.annotations.Test;
 
 /** The wrapper that guards every stream in the tests can itself fail. */
@@ -45,6 +46,37 @@ public class AssertingStreamTest {
         expectThrows(AssertionError.class, () -> Rows.count(promising))
             .getMessage()
             .contains("earlier row or bound"));
+  }
+
+  @Test
+  public void rangedRowsMayComeInAnySequenceButNotBeforeABound() {
+    assertEquals(Rows.count(ranged("3 1 2 9 4 5", 4)), 6);
+    assertThrows(AssertionError.class, () -> Rows.count(ranged("3 1 2 9 3 5", 4)));
+  }
+
+  @Test
+  public void theProductsOwnCheckAgrees() {
+    OrderCheck check = new OrderCheck("a sender", Rows.BY_FIRST_INT.ranged());
+    check.check(Rows.ofInts(Rows.parse("3 1 7")).withBound(Key.of(4)));
+    check.check(Rows.ofInts(Rows.parse("9 4")));
+    Batch late = Rows.ofInts(Rows.parse("8 3 5"));
+    String message = expectThrows(QueryException.class, () -> check.check(late)).getMessage();
+    assertTrue(message.startsWith("SORTED_INPUT_OUT_OF_ORDER: Row 7 from a sender"), message);
+  }
+
+  private static OrderedStream ranged(String rows, int bound) {
+    return new ForwardingStream(Feed.of(Rows.parse(rows), 3)) {
+      @Override
+      public KeyOrder order() {
+        return Rows.BY_FIRST_INT.ranged();
+      }
+
+      @Override
+      public Batch next() {
+        Batch batch = input.next();
+        return batch == null ? null : batch.withBound(Key.of(bound));
+      }
+    };
   }
 
   @Test

@@ -42,14 +42,15 @@ public class RandomWindowTest extends ServerFixture {
   public void resultsAreThoseOfTheDefinitions() {
     Set<String> kinds = new HashSet<>();
     Seeds.forEach(
-        1500,
+        4000,
         random -> {
           Case test = randomCase(random);
           List<Object[]> expected = NaiveWindow.apply(test.rows(), test.written());
           try (Workspace workspace = workspace(random)) {
+            KeyOrder wanted = new KeyOrder(test.reading().outputOrder(), random.nextBoolean());
             OrderedStream window =
-                Windows.over(feed(test, random), test.reading(), false, workspace);
-            assertEquals(window.order().keys(), test.reading().outputOrder());
+                Windows.over(feed(test, random), test.reading(), wanted.isRanged(), workspace);
+            assertEquals(window.order(), wanted);
             if (random.nextInt(4) == 0) {
               Rows.assertSkipsSafely(window, expected, random);
             } else {
@@ -64,7 +65,7 @@ public class RandomWindowTest extends ServerFixture {
   @Test
   public void droppingRowsPastARankKeepsTheOthers() {
     Seeds.forEach(
-        400,
+        1500,
         random -> {
           Case test = randomCase(random);
           for (int call = 0; call < test.reading().calls().size(); call++) {
@@ -78,7 +79,8 @@ public class RandomWindowTest extends ServerFixture {
                       .toList();
               try (Workspace workspace = workspace(random)) {
                 OrderedStream kept =
-                    Windows.upToRank(feed(test, random), rank, last, false, workspace);
+                    Windows.upToRank(
+                        feed(test, random), rank, last, random.nextBoolean(), workspace);
                 Rows.assertSameRows(Rows.drain(kept, Integer.MAX_VALUE), expected);
               }
             }
@@ -98,7 +100,10 @@ public class RandomWindowTest extends ServerFixture {
   private static Feed feed(Case test, Random random) {
     List<SortKey> working = test.reading().workingOrder();
     List<SortKey> order = working.subList(0, random.nextInt(working.size() + 1));
-    return Feed.of(Rows.sorted(test.rows(), order), random).typed(test.schema()).in(order);
+    return Feed.of(Rows.sorted(test.rows(), order), random)
+        .typed(test.schema())
+        .in(order)
+        .perhapsInRanges(random);
   }
 
   private static Case randomCase(Random random) {
@@ -141,7 +146,7 @@ public class RandomWindowTest extends ServerFixture {
             Stream.generate(() -> randomCall(random, unique)).limit(1 + random.nextInt(3)).toList(),
             false,
             List.of(),
-            oneOf(random, 0, 5, 1 << 20));
+            oneOf(random, 0, 5, 1 << 20, 1 << 20));
     List<WindowSpec> readings = new ArrayList<>(written.readings(List.of()));
     for (SortKey key : written.workingOrder()) {
       readings.addAll(written.readings(List.of(key)));

@@ -168,7 +168,7 @@ final class HashJoin {
         matched[partner] = true;
       }
     }
-    return mirrored ? new Pairs(pairs.right, pairs.left) : pairs;
+    return mirrored ? new Pairs(/* left= */ pairs.right, /* right= */ pairs.left) : pairs;
   }
 
   private static Batch keysOf(Batch rows, List<SortKey> keys) {

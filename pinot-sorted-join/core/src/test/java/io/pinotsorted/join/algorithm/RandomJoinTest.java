@@ -6,6 +6,7 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Comparison.Operator;
 import io.pinotsorted.join.spec.Interval;
@@ -44,6 +45,7 @@ public class RandomJoinTest extends ServerFixture {
   private int spilledJoins;
   private int seekingJoins;
   private int retractions;
+  private int rangeJoins;
 
   @BeforeMethod
   public void resetCount() {
@@ -55,6 +57,13 @@ public class RandomJoinTest extends ServerFixture {
   public void equiJoins() {
     Seeds.forEach(CASES, this::equiJoin);
     assertManySpilledAndSought();
+  }
+
+  @Test
+  public void equiJoinsInRanges() {
+    Seeds.forEach(CASES, this::equiJoinInRanges);
+    assertManySpilledAndSought();
+    assertTrue(rangeJoins > CASES / 2, rangeJoins + " joins ran in ranges");
   }
 
   @Test
@@ -161,6 +170,54 @@ public class RandomJoinTest extends ServerFixture {
     List<Object[]> expected =
         NestedLoops.join(type, left, right, keysMatch(left, right).and(residual::test));
     check(random, JoinSpec.equi(type, left.keys(), right.keys()), sides, residual, expected);
+  }
+
+  private void equiJoinInRanges(Random random) {
+    RandomColumn payload = RandomColumn.any(random);
+    List<RandomSide> sides =
+        RandomSide.pair(random, Seeds.oneOf(random, 1, 1, 2, 3), payload, payload);
+    RandomSide left = sides.get(0);
+    RandomSide right = sides.get(1);
+    JoinSpec spec =
+        JoinSpec.equi(Seeds.oneOf(random, JoinType.values()), left.keys(), right.keys());
+    BiPredicate<Object[], Object[]> residual = residual(random);
+    List<Object[]> expected =
+        NestedLoops.join(spec.type(), left, right, keysMatch(left, right).and(residual));
+    List<Feed> feeds = new ArrayList<>();
+    for (RandomSide side : sides) {
+      List<SortKey> order = side.keys().subList(0, 1 + random.nextInt(side.keys().size()));
+      feeds.add(Feed.of(Rows.sorted(side.rows(), order), random).typed(side.schema()).in(order));
+    }
+    int ranged = random.nextInt(2);
+    feeds.get(ranged).inRanges(Seeds.oneOf(random, 1, 9, 150), random);
+    feeds.get(1 - ranged).perhapsInRanges(random);
+    boolean keepsOrder = spec.keepsLeftSequence() && random.nextInt(3) > 0;
+    try (Workspace workspace =
+        server.query(
+            "streamingSortedMailboxReceiveBlockSize",
+            Seeds.oneOf(random, 1, 2, 7, 64, 10_000),
+            "sortedMemoryBytes",
+            Seeds.oneOf(random, "0", "0", "600", "64M"))) {
+      JoinStream join =
+          JoinStream.of(
+              spec,
+              new JoinInput(left.schema(), feeds.get(0)),
+              new JoinInput(right.schema(), feeds.get(1)),
+              residual == NO_RESIDUAL ? Residual.NONE : Joins.residual(left.width(), residual),
+              new RowLimit(Seeds.oneOf(random, 5, 1 << 20, 1 << 20, 1 << 20), random.nextBoolean()),
+              keepsOrder ? new KeyOrder(spec.leftOrder(), true) : KeyOrder.NONE,
+              workspace);
+      if (random.nextInt(4) == 0) {
+        Rows.assertSkipsSafely(join, expected, random);
+      } else {
+        Rows.assertSameRows(Rows.drain(join, Integer.MAX_VALUE), expected);
+      }
+      assertTrue(feeds.stream().allMatch(Feed::isClosed));
+      server.assertNothingHeld();
+      rangeJoins += join instanceof RangeJoin ? 1 : 0;
+      spilledJoins += workspace.bytesSpilled() > 0 ? 1 : 0;
+      seekingJoins += feeds.stream().anyMatch(feed -> feed.rowsSkipped() > 0) ? 1 : 0;
+    }
   }
 
   private void intervalJoin(Random random) {

@@ -7,6 +7,7 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.set.SetOperation.Kind;
 import io.pinotsorted.testkit.Seeds;
@@ -30,7 +31,7 @@ import org.testng.annotations.Test;
 public class SetOperationTest extends ServerFixture {
   @Test
   public void anyNumberOfInputsGiveWhatListsGive() {
-    Seeds.forEach(1000, this::check);
+    Seeds.forEach(2000, this::check);
   }
 
   @DataProvider
@@ -88,12 +89,23 @@ public class SetOperationTest extends ServerFixture {
         expected.removeIf(row -> others.remove(row) == (operation.kind() == Kind.EXCEPT));
       }
       List<SortKey> sorted = order.subList(0, random.nextInt(order.size() + 1));
-      inputs.add(Feed.of(Rows.sorted(rows, sorted), random).typed(schema).in(sorted));
+      inputs.add(
+          Feed.of(Rows.sorted(rows, sorted), random)
+              .typed(schema)
+              .in(sorted)
+              .perhapsInRanges(random));
     }
 
     List<Object[]> rows = expected.stream().map(List::toArray).toList();
-    try (Workspace workspace = server.query("sortedMemoryBytes", oneOf(random, 0, 64 << 20))) {
-      OrderedStream result = operation.apply(inputs, false, workspace);
+    try (Workspace workspace =
+        server.query(
+            "sortedMemoryBytes",
+            oneOf(random, 0, 64 << 20),
+            "streamingSortedMailboxReceiveBlockSize",
+            oneOf(random, 1, 7, 10_000))) {
+      KeyOrder wanted = new KeyOrder(order, random.nextBoolean());
+      OrderedStream result = operation.apply(inputs, wanted.isRanged(), workspace);
+      assertEquals(result.order(), wanted);
       if (random.nextInt(3) == 0) {
         Rows.assertSkipsSafely(result, rows, random);
       } else {

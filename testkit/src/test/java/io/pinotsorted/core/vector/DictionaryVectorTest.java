@@ -1,0 +1,122 @@
+package io.pinotsorted.core.vector;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import io.pinotsorted.core.codec.Wire;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.stream.RandomColumn;
+import io.pinotsorted.testkit.stream.Rows;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.testng.annotations.Test;
+
+/** Slices, picks and joins of batches, which copy nothing, against lists of rows. */
+public class DictionaryVectorTest {
+  private record Sample(Batch batch, List<Object[]> rows) {}
+
+  @Test
+  public void anyChainOfViewsHasTheRowsThatCopiesWould() {
+    Seeds.forEach(
+        1000,
+        random -> {
+          List<RandomColumn> columns =
+              Stream.generate(() -> RandomColumn.any(random)).limit(1 + random.nextInt(3)).toList();
+          ColumnDataType[] types =
+              Rows.schema(columns.stream().map(RandomColumn::type).toList()).getColumnDataTypes();
+          List<Sample> samples = new ArrayList<>();
+          for (int i = 0; i < 2; i++) {
+            List<Object[]> rows =
+                Stream.generate(() -> columns.stream().map(it -> it.next(random)).toArray())
+                    .limit(Seeds.oneOf(random, 1, 5, 80))
+                    .toList();
+            samples.add(new Sample(BatchRows.toBatch(rows, types), rows));
+          }
+          for (int step = 0; step < 12; step++) {
+            samples.add(derived(samples, random));
+            if (random.nextInt(3) == 0) {
+              check(Seeds.pick(random, samples), types, random);
+            }
+          }
+          samples.forEach(sample -> check(sample, types, random));
+        });
+  }
+
+  @Test
+  public void aSliceThatHasBeenMeasuredKeepsOnlyItsOwnRows() {
+    List<Object[]> rows = IntStream.range(0, 10_000).mapToObj(i -> Rows.row(i, "v" + i)).toList();
+    Batch whole =
+        BatchRows.toBatch(rows, new ColumnDataType[] {ColumnDataType.INT, ColumnDataType.STRING});
+
+    for (Batch part : List.of(whole.slice(40, 50), whole.pick(new int[] {9, 9000, 9}))) {
+      assertTrue(part.bytes() < whole.bytes() / 100, part.bytes() + " bytes");
+      assertEquals(part.column(0).capacity(), part.size());
+      assertTrue(part.column(1) instanceof ObjectVector);
+    }
+  }
+
+  @Test
+  public void aSmallDictionarySurvivesPicksJoinsAndTheWire() {
+    ColumnDataType[] types = {ColumnDataType.STRING};
+    Batch entries = BatchRows.toBatch(List.of(Rows.row("a"), Rows.row("b")), types);
+    Batch part = entries.pick(IntStream.range(0, 600).map(i -> i % 2).toArray());
+
+    Batch both = Batch.concat(List.of(part, part.slice(1, 500).where(row -> row % 3 > 0)));
+
+    for (Batch batch : List.of(both, Wire.decodeBatch(Wire.encode(both), types))) {
+      assertEquals(((DictionaryVector) batch.column(0)).entries().capacity(), 2);
+    }
+  }
+
+  private static Sample derived(List<Sample> samples, Random random) {
+    Sample from = Seeds.pick(random, samples);
+    int size = from.rows.size();
+    int choice = random.nextInt(4);
+    if (choice == 0) {
+      int start = random.nextInt(size);
+      int end = random.nextInt(start, size) + 1;
+      return new Sample(from.batch.slice(start, end), from.rows.subList(start, end));
+    }
+    if (choice == 1) {
+      Sample other = Seeds.pick(random, samples);
+      return new Sample(
+          Batch.concat(List.of(from.batch, other.batch)), ListUtils.union(from.rows, other.rows));
+    }
+    boolean pads = choice == 2;
+    int[] picked = random.ints(Seeds.oneOf(random, 1, 6, 200), pads ? -1 : 0, size).toArray();
+    return new Sample(
+        pads ? from.batch.pickOrPad(picked) : from.batch.pick(picked),
+        IntStream.of(picked)
+            .mapToObj(row -> row < 0 ? new Object[from.batch.width()] : from.rows.get(row))
+            .toList());
+  }
+
+  private static void check(Sample sample, ColumnDataType[] types, Random random) {
+    Batch batch = sample.batch;
+    Batch read = random.nextBoolean() ? batch : Wire.decodeBatch(Wire.encode(batch), types);
+    assertEquals(
+        new BatchRows(read).stream().map(Arrays::asList).toList(),
+        sample.rows.stream().map(Arrays::asList).toList());
+
+    SortKey key = new SortKey(0, types[0].toDataType(), random.nextBoolean(), random.nextBoolean());
+    long[] prefixes = batch.prefixes(key);
+    int[] hashes = new int[batch.size()];
+    batch.column(0).addHashCodes(hashes);
+    for (int row = 0; row < batch.size(); row++) {
+      Object value = sample.rows.get(row)[0];
+      assertEquals(prefixes[row], key.prefix(value));
+      assertEquals(hashes[row], Objects.hashCode(value));
+      assertEquals(batch.column(0).isNull(row), value == null);
+    }
+  }
+}
