@@ -117,6 +117,6 @@ public class RangesIT extends ClusterTest {
     }
     load(table);
     KeyTables.copy(table, oracle);
- oracle.execute("CREATE INDEX ON %s (k)".formatted(name));
+    oracle.execute("CREATE INDEX ON %s (k)".formatted(name));
   }
 }

@@ -1,5 +1,6 @@
 package io.pinotsorted.core.window;
 
+import io.pinotsorted.core.expression.ColumnFunction;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.range.Ranges;
@@ -12,6 +13,7 @@ import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.NumberVector;
 import java.util.List;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Streams of rows with their windows' results. The input is sorted only as far as needed. */
@@ -35,6 +37,14 @@ public final class Windows {
   public static OrderedStream upToRank(
       OrderedStream input, WindowSpec spec, long last, boolean ranged, Workspace workspace) {
     return apply(input, spec, last, ranged, workspace);
+  }
+
+  /** As {@link #over}, for the rows of rank 1 alone. Finding those may take no sort. */
+  public static OrderedStream firstRank(
+      OrderedStream input, WindowSpec spec, boolean ranged, Workspace workspace) {
+    OrderedStream first = upToRank(input, spec, 1, ranged, workspace);
+    ColumnFunction ones = ColumnFunction.constant(ColumnDataType.LONG, 1L);
+    return new MappedStream(first, first.order(), rows -> rows.withColumns(ones.apply(rows)));
   }
 
   private static OrderedStream apply(

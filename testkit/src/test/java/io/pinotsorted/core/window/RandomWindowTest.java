@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -82,6 +83,14 @@ public class RandomWindowTest extends ServerFixture {
                     Windows.upToRank(
                         feed(test, random), rank, last, random.nextBoolean(), workspace);
                 Rows.assertSameRows(Rows.drain(kept, Integer.MAX_VALUE), expected);
+                if (last == 1) {
+                  Rows.assertSameRows(
+                      Rows.drain(
+                          Windows.firstRank(
+                              feed(test, random), rank, random.nextBoolean(), workspace),
+                          Integer.MAX_VALUE),
+                      expected.stream().map(row -> ArrayUtils.add(row, 1L)).toList());
+                }
               }
             }
           }

@@ -35,12 +35,14 @@ final class SortedWindowOperator extends StepOperator {
 
   @Override
   OrderedStream open(Workspace workspace) {
-    if (mark.lastRank().isPresent()) {
+    if (!mark.addsResults()) {
       return Windows.upToRank(
           input(), mark.spec(), mark.lastRank().getAsLong(), order.isRanged(), workspace);
     }
     SortedMeter.SORTED_WINDOWS_STREAMED.add(tables(), 1);
-    return Windows.over(input(), mark.spec(), order.isRanged(), workspace);
+    return mark.lastRank().isPresent()
+        ? Windows.firstRank(input(), mark.spec(), order.isRanged(), workspace)
+        : Windows.over(input(), mark.spec(), order.isRanged(), workspace);
   }
 
   @Override

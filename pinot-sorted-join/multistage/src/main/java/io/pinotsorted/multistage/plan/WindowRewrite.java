@@ -114,14 +114,23 @@ final class WindowRewrite {
     for (int call = 0; call < spec.calls().size(); call++) {
       OptionalLong lastRank = ranks.of(node, spec.inputWidth() + call);
       if (lastRank.isPresent() && spec.canDropRowsPast(call) && !order.isEmpty()) {
-        sent = new WindowMark(spec.only(call), order, lastRank).above(sent, node).inRanges(ranged);
+        sent =
+            new WindowMark(spec.only(call), order, lastRank, /* addsResults= */ false)
+                .above(sent, node)
+                .inRanges(ranged);
         order = ranged ? order : spec.workingOrder();
         break;
       }
     }
     PlanNode received =
         new OrderByMark(range, false).above(plan.pacedExchange(receive, sent, order, ofInput));
-    return new WindowMark(spec, order, OptionalLong.empty())
+    OptionalLong first = OptionalLong.of(1);
+    boolean onlyFirst =
+        spec.calls().size() == 1
+            && spec.canDropRowsPast(0)
+            && ranks.of(node, spec.inputWidth()).equals(first);
+    return new WindowMark(
+            spec, order, onlyFirst ? first : OptionalLong.empty(), /* addsResults= */ true)
         .above(received, node)
         .inRanges(need.ranged());
   }

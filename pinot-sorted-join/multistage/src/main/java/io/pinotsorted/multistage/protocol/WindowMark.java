@@ -20,9 +20,10 @@ import org.apache.pinot.query.planner.plannode.WindowNode.WindowFrameType;
  * A window whose rows stream; or, before the exchange, the part of it that drops rows past a rank.
  *
  * @param inputOrder the first part of the spec's working order, in which the rows come
- * @param lastRank present in the part that drops rows
+ * @param lastRank if present, rows past it are dropped. It is 1 or absent if it {@code addsResults}
  */
-public record WindowMark(WindowSpec spec, List<SortKey> inputOrder, OptionalLong lastRank) {
+public record WindowMark(
+    WindowSpec spec, List<SortKey> inputOrder, OptionalLong lastRank, boolean addsResults) {
   private static final String NAME = "sortedWindow";
   private static final String LAST_RANK = "lastRank";
 
@@ -38,8 +39,8 @@ public record WindowMark(WindowSpec spec, List<SortKey> inputOrder, OptionalLong
     mark.put("inputOrder", SpecText.encode(inputOrder));
     mark.put("interleaved", Boolean.toString(spec.interleaved()));
     mark.put("maxRowsHeld", Integer.toString(spec.maxRowsHeld()));
-    if (lastRank.isPresent()) {
-      mark.put(LAST_RANK, Long.toString(lastRank.getAsLong()));
+    lastRank.ifPresent(rank -> mark.put(LAST_RANK, Long.toString(rank)));
+    if (!addsResults) {
       mark.put("rank", spec.calls().get(0).kind().name());
     } else {
       List<SortKey> written = Collations.toKeys(planned.getCollations(), planned.getDataSchema());
@@ -51,10 +52,10 @@ public record WindowMark(WindowSpec spec, List<SortKey> inputOrder, OptionalLong
     }
     return new OperatorNode(
         input,
-        (lastRank.isPresent() ? input : planned).getDataSchema(),
+        (addsResults ? planned : input).getDataSchema(),
         Protocol.mark(NAME, mark),
         Collations.of(spec.outputOrder()),
-        lastRank.isPresent() ? List.of() : planned.getAggCalls(),
+        addsResults ? planned.getAggCalls() : List.of(),
         describe(input.getDataSchema()));
   }
 
@@ -73,13 +74,13 @@ public record WindowMark(WindowSpec spec, List<SortKey> inputOrder, OptionalLong
 
   private static WindowMark decode(Map<String, String> mark, WindowNode node) {
     DataSchema input = node.getInputs().get(0).getDataSchema();
-    boolean dropsRows = mark.containsKey(LAST_RANK);
+    boolean onlyDrops = mark.containsKey("rank");
     return new WindowMark(
         new WindowSpec(
             input.size(),
             SpecText.decodeKeys(mark, "partition"),
             SpecText.decodeKeys(mark, "order"),
-            dropsRows
+            onlyDrops
                 ? List.of(
                     WindowCall.rank(WindowCall.Kind.valueOf(requireNonNull(mark.get("rank")))))
                 : decodeCalls(mark, node, input),
@@ -87,7 +88,10 @@ public record WindowMark(WindowSpec spec, List<SortKey> inputOrder, OptionalLong
             OrderMark.orderOf(node),
             Integer.parseInt(mark.get("maxRowsHeld"))),
         SpecText.decodeKeys(mark, "inputOrder"),
-        dropsRows ? OptionalLong.of(Long.parseLong(mark.get(LAST_RANK))) : OptionalLong.empty());
+        mark.containsKey(LAST_RANK)
+            ? OptionalLong.of(Long.parseLong(mark.get(LAST_RANK)))
+            : OptionalLong.empty(),
+        !onlyDrops);
   }
 
   private static List<WindowCall> decodeCalls(
