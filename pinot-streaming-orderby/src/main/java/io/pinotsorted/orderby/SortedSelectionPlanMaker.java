@@ -174,6 +174,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             streamer instanceof BatchStreamer own
                 ? own.seeks()
                 : readerSeeks.listen(query.getQueryOptions()),
+            streamer instanceof BatchStreamer own ? own.firstBy() : null,
             () -> decision.explain(survey, settings));
     Plan plan = decision.merge() ? merged(spec, survey, streamer) : declined(spec, streamer);
     return noted(plan, spec, decision.merge(), "ORDER BY", decision.reason(), streamer);
@@ -227,6 +228,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             pool,
             resources(),
             own == null ? SeekSource.NONE : own.seeks(),
+            /* firstBy= */ null,
             decision::explain);
     if (request == null) {
       ResultsBlockStreamer reader =

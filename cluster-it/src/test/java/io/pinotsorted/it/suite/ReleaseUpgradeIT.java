@@ -1,7 +1,7 @@
 package io.pinotsorted.it.suite;
 
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.assertFalse;
 
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
@@ -16,6 +16,7 @@ import io.pinotsorted.it.table.TableLoader;
 import io.pinotsorted.testkit.oracle.Answers;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.testng.annotations.Listeners;
@@ -23,7 +24,7 @@ import org.testng.annotations.Test;
 
 /**
  * A cluster goes from the last release to this build, a node at a time. While nodes differ, a query
- * under the switch is answered, and one that forces an operator is answered or fails by name.
+ * is answered or fails by name. With servers first, each under AUTO is answered.
  */
 @Listeners(Progress.class)
 public class ReleaseUpgradeIT {
@@ -74,17 +75,19 @@ public class ReleaseUpgradeIT {
       new TableLoader(cluster).load(table);
       Broker oldBroker = cluster.broker();
       Broker newBroker = new Broker(cluster.startBroker(NodeSetup.PLUGIN).http());
-      assertEquals(refusals(oldBroker), 0);
+      assertEquals(refused(oldBroker), List.of());
       for (Node server : cluster.servers()) {
-        assertTrue(refusals(newBroker.allowing(Rerun.AS_PINOTS)) > 0);
+        assertFalse(refused(newBroker.allowing(Rerun.AS_PINOTS)).isEmpty());
         server.restart(NodeSetup.PLUGIN);
-        assertTrue(refusals(oldBroker.allowing(Rerun.AS_PINOTS)) > 0);
+        for (String query : refused(oldBroker.allowing(Rerun.AS_PINOTS))) {
+          assertFalse(query.startsWith(ClusterTest.AUTO), query);
+        }
       }
-      assertEquals(refusals(newBroker), 0);
+      assertEquals(refused(newBroker), List.of());
     }
   }
 
-  private static int refusals(Broker broker) throws IOException {
+  private static List<String> refused(Broker broker) throws IOException {
     Await.until(
         "both servers answer",
         () -> {
@@ -93,12 +96,12 @@ public class ReleaseUpgradeIT {
           return !answer.failed() && answer.rows().equals(Answers.parse("" + ROWS));
         });
 
-    int refused = 0;
+    List<String> refused = new ArrayList<>();
     for (Map.Entry<String, List<List<Object>>> query : QUERIES.entrySet()) {
       Answer answer = broker.query(OPTIONS + query.getKey());
-      if (answer.failed() && !query.getKey().startsWith(ClusterTest.AUTO)) {
+      if (answer.failed()) {
         ClusterTest.assertFails(answer, "SORTED_PROTOCOL_MISMATCH");
-        refused++;
+        refused.add(query.getKey());
       } else {
         assertEquals(answer.rows(), query.getValue(), query.getKey());
       }

@@ -2,6 +2,7 @@ package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.core.vector.Vector;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -158,6 +159,14 @@ public final class Aggregate {
             && list.get(0) instanceof ThetaSketchAccumulator
         ? list.stream().map(Aggregate::compacted).toList()
         : intermediate;
+  }
+
+  /** The partial result of no rows. */
+  Vector ofNoRows() {
+    Vector partial = Vector.allocate(partialType(), 1);
+    partial.set(
+        0, toPartial(function.extractAggregationResult(function.createAggregationResultHolder())));
+    return partial;
   }
 
   /** {@code sample} tells the types of the arguments. */

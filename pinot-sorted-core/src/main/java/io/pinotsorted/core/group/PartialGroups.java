@@ -12,6 +12,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.Vector;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -157,7 +158,7 @@ public final class PartialGroups extends ForwardingStream {
         pendingUsed = 0;
       }
       if (table.size() == 0) {
-        return inputEnded ? null : Batch.watermark(reached);
+        return inputEnded ? groupOfNoRows() : Batch.watermark(reached);
       }
       if (table.isFull() || table.size() >= grouping.maxGroups() || inputEnded || hasEnough()) {
         return take();
@@ -217,6 +218,14 @@ public final class PartialGroups extends ForwardingStream {
     long likely = count < keyColumns.size() ? 2L * count : (long) GROWTH * rowsAtOnce;
     long fit = workspace.batchBytes() / Math.max(1, table.bytesPerRow());
     rowsAtOnce = (int) Math.max(1, Math.min(fit, Math.max(FEWEST_ROWS, likely)));
+  }
+
+  /** With no keys there is always one group, as a count of no rows is 0. */
+  private @Nullable Batch groupOfNoRows() {
+    return grouping.numKeys() > 0
+        ? null
+        : new Batch(
+            grouping.aggregates().stream().map(Aggregate::ofNoRows).toArray(Vector[]::new), 1);
   }
 
   private boolean hasEnough() {

@@ -123,6 +123,18 @@ public final class Selection {
     return part;
   }
 
+  /** For each slice, some ascending rows of its batch, as a ranged selection of their own. */
+  public Selection keeping(List<int[]> rows) {
+    Selection part = new Selection(order.ranged(), size, false);
+    for (Slice slice : slices) {
+      int[] own = rows.get(slice.index);
+      if (own.length > 0) {
+        part.add(part.newSlice(slice.input, slice.batch.pick(own), 0), own.length);
+      }
+    }
+    return part;
+  }
+
   /** Whether each slice's rows simply follow those of the slice before. */
   public boolean isEndToEnd() {
     return order.isRanged() || slices.size() == 1;

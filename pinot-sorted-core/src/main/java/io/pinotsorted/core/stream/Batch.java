@@ -126,12 +126,18 @@ public final class Batch {
     return columns[column] instanceof DictionaryVector view ? view.compact() : columns[column];
   }
 
-  /** A range of an INT column's values, as a new array. */
-  public int[] ints(int column, int from, int to) {
+  /** Copies a range of an INT column's values to the start of an array, and returns that. */
+  public int[] ints(int column, int from, int to, int[] into) {
     int[] ints = columns[column] instanceof DictionaryVector view ? view.unwidened() : null;
-    return ints != null
-        ? Arrays.copyOfRange(ints, from, to)
-        : ((NumberVector) column(column)).toInts(from, to);
+    if (ints != null) {
+      System.arraycopy(ints, from, into, 0, to - from);
+    } else {
+      long[] values = ((NumberVector) column(column)).values();
+      for (int row = from; row < to; row++) {
+        into[row - from] = (int) values[row];
+      }
+    }
+    return into;
   }
 
   public ColumnDataType[] storedTypes() {

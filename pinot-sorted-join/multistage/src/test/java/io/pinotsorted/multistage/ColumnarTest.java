@@ -93,6 +93,17 @@ public class ColumnarTest extends EngineTestBase {
   }
 
   @Test
+  public void anAggregateOfNoRowsStillHasOneRow() throws Exception {
+    String sql =
+        "SELECT COUNT(*), COUNT(a.v), SUM(a.v), MIN(b.v), MAX(a.v), AVG(a.v), COUNT(*) FILTER (WHERE a.v > 1)"
+            + FROM
+            + " WHERE a.id + b.id < -1";
+
+    assertSameAsPinot(sql);
+    assertPlan(hinted(sql), "COLUMNAR_AGGREGATE");
+  }
+
+  @Test
   public void anyOtherReaderGetsRows() throws Exception {
     for (String select :
         List.of("ARRAY_LENGTH(ARRAY_AGG(a.s, 'STRING'))", "RANK() OVER (ORDER BY a.v)")) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.List;
@@ -8,11 +9,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.SegmentContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a merge is built from.
  *
  * @param layouts one for each segment
+ * @param firstBy as for {@link io.pinotsorted.orderby.spi.BatchStreamer#firstBy}
  * @param explanation worked out only if the query is explained
  */
 public record MergeSpec(
@@ -23,6 +26,7 @@ public record MergeSpec(
     ExecutorService pool,
     Resources resources,
     SeekSource seeks,
+    @Nullable SortKey firstBy,
     Supplier<Explanation> explanation) {
   /** For the meters. */
   public List<String> tables() {

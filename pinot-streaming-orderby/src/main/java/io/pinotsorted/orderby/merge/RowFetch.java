@@ -49,6 +49,12 @@ final class RowFetch {
     if (size == 0) {
       return new Batch(Vector.allocate(storedTypes, 0), 0);
     }
+    if (keysAreNumbers
+        && rows.isEndToEnd()
+        && size >= SHORTEST_SLICE_FOR_IDS * rows.slices().size()
+        && rows.slices().stream().allMatch(it -> leafOf(it).open().values().readsNumbers())) {
+      return readNumbers(rows);
+    }
     Vector[] columns = new Vector[storedTypes.length];
     @Nullable TextDictionary[] dictionaries = new TextDictionary[columns.length];
     int[] @Nullable [] ids = RowValues.NO_IDS;
@@ -90,6 +96,28 @@ final class RowFetch {
   /** What the rows that were read take. */
   long bytes() {
     return bytes;
+  }
+
+  /** The slices share two small arrays, as fresh ones would each miss the processor's cache. */
+  private Batch readNumbers(Selection rows) {
+    Vector[] columns = Vector.allocate(storedTypes, rows.size());
+    bytes = (long) ValueSize.SLOT * columns.length * rows.size();
+    int[] docs =
+        new int[rows.slices().stream().mapToInt(Selection.Slice::size).max().orElseThrow()];
+    int[] ids = new int[docs.length];
+    int at = 0;
+    for (Selection.Slice slice : rows.slices()) {
+      for (int key = 0; key < numKeys; key++) {
+        columns[key].copy(slice.batch().column(key), slice.from(), at, slice.size());
+      }
+      try {
+        leafOf(slice).open().values().readNumbers(slice, columns, at, docs, ids);
+      } catch (RuntimeException e) {
+        throw SegmentFailure.of(leafOf(slice).getIndexSegment(), e);
+      }
+      at += slice.size();
+    }
+    return new Batch(columns, rows.size());
   }
 
   /** The one in which every slice's segment can give ids, if there is one. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.Selection;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
@@ -19,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.core.operator.blocks.results.SelectionResultsBlock;
@@ -46,19 +48,20 @@ final class SegmentMerge implements OrderedStream {
   private final Workspace workspace;
   private final MemoryLease memory;
   private final FrontierMerge merge;
+  private final UnaryOperator<Selection> sieve;
   private final Deque<Fetching> ahead = new ArrayDeque<>();
-  private @Nullable Fetched last;
+  private @Nullable Batch last;
+  private @Nullable SelectionResultsBlock lastBlock;
   private int nextSize = FIRST_BATCH;
   private long rowBytes;
   private long bytesKept;
   private long batchesMade;
 
   /** {@code drained} are the segments that have no rows after these. */
-  private record Fetching(
-      Selection rows, Key bound, List<SegmentInput> drained, WorkerPool.Task<Fetched> task) {}
+  private record Fetching(Key bound, List<SegmentInput> drained, WorkerPool.Task<Fetched> task) {}
 
   /** It has only the first of the selected rows if all would have been too many bytes. */
-  private record Fetched(Batch batch, long bytes, SelectionResultsBlock block) {}
+  private record Fetched(Selection rows, Batch batch, long bytes, SelectionResultsBlock block) {}
 
   SegmentMerge(
       MergeSpec spec,
@@ -81,6 +84,11 @@ final class SegmentMerge implements OrderedStream {
         new FrontierMerge.Reading(
             leading, false, SharedState.rowsWanted(query), 2L * ValueSize.SLOT);
     this.merge = new FrontierMerge(leaves, spec, keys, schemas, workspace, wanted);
+    SortKey firstBy = ranged ? spec.firstBy() : null;
+    this.sieve =
+        firstBy == null
+            ? UnaryOperator.identity()
+            : new SupersededRows(firstBy, query, leaves)::dropFrom;
     this.rowBytes = (long) ValueSize.SLOT * schemas.schema().size();
   }
 
@@ -102,17 +110,18 @@ final class SegmentMerge implements OrderedStream {
       return null;
     }
     Fetched fetched = workers.join(first.task());
-    finish(first, fetched.batch().size());
+    finish(first, fetched.rows(), fetched.batch().size());
     account(fetched);
-    last = fetched;
+    last = fetched.batch();
+    lastBlock = fetched.block();
     return fetched.batch();
   }
 
   /** A batch of this stream as its reader wants it. The latest has been encoded already. */
   @SuppressWarnings("ReferenceEquality")
   SelectionResultsBlock encode(Batch batch) {
-    return last != null && last.batch() == batch
-        ? last.block()
+    return lastBlock != null && last == batch
+        ? lastBlock
         : format.build(batch, schemas.schema(), query);
   }
 
@@ -155,8 +164,8 @@ final class SegmentMerge implements OrderedStream {
   }
 
   private Fetching start(Selection rows, Key bound, List<SegmentInput> drained, boolean alone) {
-    Supplier<Fetched> work = () -> fetch(rows, bound);
-    return new Fetching(rows, bound, drained, alone ? WorkerPool.doNow(work) : workers.start(work));
+    Supplier<Fetched> work = () -> fetch(sieve.apply(rows), bound);
+    return new Fetching(bound, drained, alone ? WorkerPool.doNow(work) : workers.start(work));
   }
 
   private Fetched fetch(Selection rows, Key bound) {
@@ -177,12 +186,12 @@ final class SegmentMerge implements OrderedStream {
               batch =
                   batch.withBound(
                       ranged && count < rows.size() ? merge.order().reachedBy(batch) : bound);
-              return new Fetched(batch, fetch.bytes(), format.build(batch, schema, query));
+              return new Fetched(rows, batch, fetch.bytes(), format.build(batch, schema, query));
             });
   }
 
-  private void finish(Fetching fetching, int rowsFetched) {
-    Selection rows = fetching.rows();
+  private void finish(Fetching fetching, Selection selected, int rowsFetched) {
+    Selection rows = selected;
     if (rowsFetched < rows.size()) {
       ahead.addFirst(
           start(rows.range(rowsFetched, rows.size()), fetching.bound(), fetching.drained(), false));

@@ -114,6 +114,25 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
+  public boolean readsNumbers() {
+    return decoder != null
+        && nulls == null
+        && storedType.isFixedWidth()
+        && !(index instanceof SortedIndexReader);
+  }
+
+  @Override
+  public void readNumbers(int[] docs, int count, int[] scratch, NumberVector into, int at) {
+    withContext(
+        context -> {
+          index.readDictIds(docs, count, scratch, context);
+          return scratch;
+        });
+    Objects.requireNonNull(decoder)
+        .decodeNumbers(scratch, count, into.values(), Places.forwards(count), at);
+  }
+
+  @Override
   public @Nullable TextDictionary sharedDictionary() {
     return decoder != null && decoder.idsIn(texts) != null ? texts.get() : null;
   }

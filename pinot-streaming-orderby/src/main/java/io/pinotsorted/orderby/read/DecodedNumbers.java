@@ -27,14 +27,14 @@ final class DecodedNumbers {
     }
   }
 
-  void decode(int[] ids, long[] into, int[] places) {
+  void decode(int[] ids, int count, long[] into, int[] places, int at) {
     if (distances.length > 0) {
-      for (int i = 0; i < ids.length; i++) {
-        into[places[i]] = least + distances[ids[i]];
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = least + distances[ids[i]];
       }
     } else {
-      for (int i = 0; i < ids.length; i++) {
-        into[places[i]] = values[ids[i]];
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = values[ids[i]];
       }
     }
   }

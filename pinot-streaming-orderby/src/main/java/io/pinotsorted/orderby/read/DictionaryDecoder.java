@@ -71,7 +71,7 @@ final class DictionaryDecoder {
   /** As {@link ValueReader#read(int[], Vector, int[], long)}. */
   long decode(int[] ids, Vector into, int[] places, long maxBytes) {
     if (into instanceof NumberVector numbers) {
-      decodeNumbers(ids, numbers.values(), places);
+      decodeNumbers(ids, ids.length, numbers.values(), places, 0);
       return 0;
     }
     return decodeObjects(ids, ((ObjectVector) into).values(), places, maxBytes);
@@ -115,20 +115,21 @@ final class DictionaryDecoder {
     return dictionary.length();
   }
 
-  private void decodeNumbers(int[] ids, long[] into, int[] places) {
-    if (ids.length >= MANY_IDS && span() == dictionary.length() - 1) {
+  /** The places count from {@code at}. */
+  void decodeNumbers(int[] ids, int count, long[] into, int[] places, int at) {
+    if (count >= MANY_IDS && span() == dictionary.length() - 1) {
       // It has every whole number from its first to its last, so none need be read.
       long least = dictionary.getLongValue(0);
-      for (int i = 0; i < ids.length; i++) {
-        into[places[i]] = least + ids[i];
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = least + ids[i];
       }
       return;
     }
-    DecodedNumbers known = numbers != null ? numbers : cacheNumbersIfDue(ids.length);
+    DecodedNumbers known = numbers != null ? numbers : cacheNumbersIfDue(count);
     if (known == null) {
-      readNumbers(ids, ids.length, into, places);
+      readNumbers(ids, count, into, places, at);
     } else {
-      known.decode(ids, into, places);
+      known.decode(ids, count, into, places, at);
     }
   }
 
@@ -156,26 +157,26 @@ final class DictionaryDecoder {
   private long[] readAllNumbers() {
     int[] everyId = Places.forwards(dictionary.length());
     long[] all = new long[dictionary.length()];
-    readNumbers(everyId, all.length, all, everyId);
+    readNumbers(everyId, all.length, all, everyId, 0);
     return all;
   }
 
-  private void readNumbers(int[] ids, int count, long[] into, int[] places) {
+  private void readNumbers(int[] ids, int count, long[] into, int[] places, int at) {
     // A loop for each type, so that each call site sees one class of dictionary.
     switch (storedType) {
       case INT -> {
         for (int i = 0; i < count; i++) {
-          into[places[i]] = dictionary.getIntValue(ids[i]);
+          into[at + places[i]] = dictionary.getIntValue(ids[i]);
         }
       }
       case LONG -> {
         for (int i = 0; i < count; i++) {
-          into[places[i]] = dictionary.getLongValue(ids[i]);
+          into[at + places[i]] = dictionary.getLongValue(ids[i]);
         }
       }
       default -> {
         for (int i = 0; i < count; i++) {
-          into[places[i]] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
+          into[at + places[i]] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
         }
       }
     }

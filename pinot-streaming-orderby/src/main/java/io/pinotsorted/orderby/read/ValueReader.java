@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -50,6 +51,19 @@ public interface ValueReader extends AutoCloseable {
 
   default Vector read(int[] docs) {
     return requireNonNull(read(docs, Places.forwards(docs.length), Long.MAX_VALUE));
+  }
+
+  /** Whether it has {@link #readNumbers}. */
+  default boolean readsNumbers() {
+    return false;
+  }
+
+  /**
+   * Writes the values of the first documents end to end, from {@code at}. It allocates nothing, as
+   * {@code scratch} has room for as many ids.
+   */
+  default void readNumbers(int[] docs, int count, int[] scratch, NumberVector into, int at) {
+    throw new IllegalStateException("The column is not read in this way");
   }
 
   /** The dictionary in which it can give ids in place of texts, once that has come to pay. */

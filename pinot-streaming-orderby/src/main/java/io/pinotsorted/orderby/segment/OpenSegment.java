@@ -60,14 +60,15 @@ public final class OpenSegment implements SegmentReader {
         new KeyOrder(
             Arrays.asList(sortKeys(Objects.requireNonNull(query.getOrderByExpressions()), types)));
 
-    values = new RowValues(readers, order.size(), shared.wantsEveryRow(), shared.caches());
-
     boolean backwards = layout.isSorted() && !order.key(0).ascending();
     List<Supplier<DocSource>> parts =
         layout.isSorted() && layout.mayHoldNulls()
             ? filter.splitAtNulls(names[0], order.key(0).nullsLast(), backwards)
             : List.of(() -> filter.matches(backwards));
     boolean inOrder = layout.sortedKeys() == order.size();
+    boolean docsAscend = inOrder && !backwards && parts.size() == 1;
+    values =
+        new RowValues(readers, order.size(), docsAscend, shared.wantsEveryRow(), shared.caches());
     stored =
         new StoredOrder(
             parts,

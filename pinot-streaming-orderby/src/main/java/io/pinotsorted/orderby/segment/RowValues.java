@@ -2,14 +2,17 @@ package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.memory.TextDictionary;
+import io.pinotsorted.core.merge.Selection;
 import io.pinotsorted.core.sort.LongSort;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +32,20 @@ public final class RowValues {
   private final ValueReader[] readers;
   private final int numKeys;
   private final CacheLease budget;
+  private final boolean readsNumbers;
   private boolean readsAhead;
   private @Nullable Batch keptFor;
   private Vector[] kept = {};
   private long keptBytes;
 
-  RowValues(ValueReader[] readers, int numKeys, boolean wantsEveryRow, CacheLease budget) {
+  RowValues(
+      ValueReader[] readers,
+      int numKeys,
+      boolean docsAscend,
+      boolean wantsEveryRow,
+      CacheLease budget) {
+    this.readsNumbers =
+        docsAscend && Stream.of(readers).skip(numKeys).allMatch(ValueReader::readsNumbers);
     this.readers = readers;
     this.numKeys = numKeys;
     this.readsAhead = wantsEveryRow;
@@ -56,6 +67,21 @@ public final class RowValues {
             ? copyKept(keys, from, into, places)
             : -1;
     return bytes >= 0 ? bytes : readStored(keys, from, into, ids, places, maxBytes);
+  }
+
+  /** Whether it has {@link #readNumbers}. */
+  public boolean readsNumbers() {
+    return readsNumbers;
+  }
+
+  /**
+   * Writes a slice's rows end to end, from {@code at}. Each scratch array has room for them all.
+   */
+  public void readNumbers(Selection.Slice slice, Vector[] into, int at, int[] docs, int[] ids) {
+    slice.batch().ints(numKeys, slice.from(), slice.from() + slice.size(), docs);
+    for (int column = numKeys; column < into.length; column++) {
+      readers[column].readNumbers(docs, slice.size(), ids, (NumberVector) into[column], at);
+    }
   }
 
   /** As {@link ValueReader#sharedDictionary}. */
@@ -107,7 +133,7 @@ public final class RowValues {
 
   private long readStored(
       Batch keys, int from, Vector[] into, int[] @Nullable [] ids, int[] places, long maxBytes) {
-    int[] docs = keys.ints(numKeys, from, from + places.length);
+    int[] docs = keys.ints(numKeys, from, from + places.length, new int[places.length]);
     sortDocs(docs, places);
     long bytes = 0;
     for (int column = numKeys; column < into.length && bytes <= maxBytes; column++) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.spi;
 
 import io.pinotsorted.core.group.GroupRequest;
+import io.pinotsorted.core.order.SortKey;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,14 @@ public interface BatchStreamer extends ResultsBlockStreamer {
    */
   default boolean takesRanges() {
     return false;
+  }
+
+  /**
+   * With ranges: if there is one, a row is of no use once another with the same keys precedes it in
+   * this order. Its column is a position in the select list.
+   */
+  default @Nullable SortKey firstBy() {
+    return null;
   }
 
   /** For a query with groups. The blocks then hold each key once, with its partial results. */

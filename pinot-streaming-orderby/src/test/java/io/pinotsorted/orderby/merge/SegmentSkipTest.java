@@ -245,6 +245,7 @@ public class SegmentSkipTest {
             pool,
             resources,
             SeekSource.NONE,
+            /* firstBy= */ null,
             () -> null);
     WorkerPool workers = new WorkerPool(pool, 1);
     try (QueryThreadContext thread = QueryThreadContext.openForSseTest();

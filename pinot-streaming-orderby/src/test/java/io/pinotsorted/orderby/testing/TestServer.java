@@ -99,6 +99,7 @@ public final class TestServer {
     private ResultsBlockStreamer afterBlock = block -> {};
     private @Nullable GroupRequest groups;
     private boolean takesRanges;
+    private @Nullable SortKey firstBy;
 
     private Request(Schema schema, List<SegmentContext> segments, PinotQuery compiled) {
       this.segments = segments;
@@ -130,6 +131,12 @@ public final class TestServer {
               ? null
               : new GroupRequest(List.of(order), GroupRequest.NO_LIMIT, order.length, true);
       return asMultiStageLeaf();
+    }
+
+    /** Asks for ranges, of which only each key's first rows are of use. */
+    public Request askingForFirstBy(SortKey key) {
+      firstBy = key;
+      return askingForRanges();
     }
 
     public Request afterPlanning(Consumer<Plan> action) {
@@ -183,6 +190,11 @@ public final class TestServer {
             @Override
             public boolean takesRanges() {
               return takesRanges;
+            }
+
+            @Override
+            public @Nullable SortKey firstBy() {
+              return firstBy;
             }
 
             @Override

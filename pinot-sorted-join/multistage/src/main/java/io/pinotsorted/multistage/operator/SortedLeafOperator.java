@@ -4,6 +4,7 @@ import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.range.RangeUnion;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
@@ -67,6 +68,14 @@ final class SortedLeafOperator extends StreamOperator {
       scans.add(scan);
       leaves.add(leaf);
       streams.add(stream);
+    }
+  }
+
+  /** Its reader wants, of each partition, only the rows that come first by {@code key}. */
+  void needOnlyFirst(List<SortKey> partition, SortKey key) {
+    List<Integer> keyColumns = order.keys().stream().map(SortKey::column).toList();
+    if (partition.stream().allMatch(it -> keyColumns.contains(it.column()))) {
+      scans.forEach(scan -> scan.needOnlyFirstBy(key));
     }
   }
 

@@ -5,9 +5,11 @@ import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.window.WindowSpec;
 import io.pinotsorted.core.window.Windows;
 import io.pinotsorted.multistage.protocol.OperatorNode;
 import io.pinotsorted.multistage.protocol.WindowMark;
+import java.util.OptionalLong;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
@@ -26,6 +28,12 @@ final class SortedWindowOperator extends StepOperator {
     super(context, resources, node, child, new KeyOrder(mark.inputOrder()));
     this.mark = mark;
     this.order = OperatorNode.orderOf(node);
+    WindowSpec spec = mark.spec();
+    if (child instanceof SortedLeafOperator leaf
+        && mark.lastRank().equals(OptionalLong.of(1))
+        && !spec.order().isEmpty()) {
+      leaf.needOnlyFirst(spec.partition(), spec.order().get(0));
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.group.GroupRequest;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.spi.BatchStreamer;
@@ -50,6 +51,7 @@ final class WatchedScan implements QueryExecutor {
   private final boolean ranged;
   private final Signal ended;
   private final Map<String, String> counts = new ConcurrentHashMap<>();
+  private volatile @Nullable SortKey firstBy;
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
 
@@ -66,6 +68,11 @@ final class WatchedScan implements QueryExecutor {
     this.seeks = seeks;
     this.server = server;
     this.ended = new Signal("waiting for a stopped scan to end", deadlineMs);
+  }
+
+  /** Before it starts, sets {@link BatchStreamer#firstBy}. */
+  void needOnlyFirstBy(SortKey key) {
+    firstBy = key;
   }
 
   /** For a scan that has been stopped. */
@@ -137,6 +144,11 @@ final class WatchedScan implements QueryExecutor {
       @Override
       public boolean takesRanges() {
         return ranged;
+      }
+
+      @Override
+      public @Nullable SortKey firstBy() {
+        return firstBy;
       }
 
       @Override
