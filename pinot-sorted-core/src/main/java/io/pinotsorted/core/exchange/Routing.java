@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Which receivers get which rows. Rows go down <em>lanes</em>: a hash exchange has a lane for each
@@ -85,19 +86,15 @@ public record Routing(int receivers, List<List<Integer>> readers, Function<Batch
     for (int lane : laneOfRow) {
       ones += lane;
     }
-    int[][] rows = {new int[laneOfRow.length - ones], new int[ones]};
-    int[] first = rows[0];
-    int[] second = rows[1];
-    int row = 0;
-    int seconds = 0;
-    for (; row - seconds < first.length && seconds < second.length; row++) {
-      first[row - seconds] = row;
-      second[seconds] = row;
-      seconds += laneOfRow[row];
-    }
-    int[] unfilled = seconds < second.length ? second : first;
-    for (; row < laneOfRow.length; row++) {
-      unfilled[unfilled.length - (laneOfRow.length - row)] = row;
+    return new int[][] {rowsOf(laneOfRow, 0, laneOfRow.length - ones), rowsOf(laneOfRow, 1, ones)};
+  }
+
+  private static int[] rowsOf(int[] laneOfRow, int lane, int count) {
+    int[] rows = new int[count];
+    int last = ArrayUtils.lastIndexOf(laneOfRow, lane);
+    for (int row = 0, found = 0, other = 1 - lane; row <= last; row++) {
+      rows[found] = row;
+      found += laneOfRow[row] ^ other;
     }
     return rows;
   }

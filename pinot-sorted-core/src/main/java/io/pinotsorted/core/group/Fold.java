@@ -87,6 +87,16 @@ enum Fold {
   }
 
   private static double sumAsDoubles(long[] values, int from, int to) {
+    long whole = 0;
+    long bits = 0;
+    for (int row = from; row < to; row++) {
+      whole += values[row];
+      bits |= values[row] ^ (values[row] >> 63);
+    }
+    // Doubles would not have rounded either, and are far slower to add.
+    if (bits < (1L << 53) / (to - from)) {
+      return (double) whole;
+    }
     double sum = 0;
     for (int row = from; row < to; row++) {
       sum += (double) values[row];

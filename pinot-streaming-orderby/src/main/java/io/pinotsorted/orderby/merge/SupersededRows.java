@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.merge.Selection;
+import io.pinotsorted.core.merge.Selection.Slice;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.segment.SegmentOperator;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,49 +62,48 @@ final class SupersededRows {
     }
   }
 
-  /** The rows that no other among them is known to beat. Any thread may call it. */
+  /**
+   * The rows that no other among them is known to beat. Any thread may call it.
+   *
+   * <p>Keys are numbered as they first appear, in the slices that end soonest. Those that beat a
+   * slice then come before it, and their keys are all those below some number.
+   */
   Selection dropFrom(Selection rows) {
-    List<Selection.Slice> slices = rows.slices();
-    List<Span> own =
-        slices.stream().map(slice -> requireNonNull(spans.get(RowFetch.leafOf(slice)))).toList();
-    long soonestEnd = own.stream().mapToLong(Span::last).min().orElse(Long.MAX_VALUE);
-    if (own.stream().noneMatch(span -> span.first > soonestEnd)) {
+    List<Slice> slices =
+        rows.slices().stream().sorted(Comparator.comparingLong(it -> spanOf(it).last)).toList();
+    if (slices.stream().noneMatch(it -> beats(slices.get(0), it))) {
       return rows;
     }
-    KeyTable table = new KeyTable(numKeys);
-    int[] ids =
-        table.add(
-            Batch.concat(
-                slices.stream()
-                    .map(
-                        it ->
-                            it.batch()
-                                .firstColumns(numKeys)
-                                .slice(it.from(), it.from() + it.size()))
-                    .toList()));
-    // For each key, a place that its first row is not after.
-    long[] ends = new long[table.size()];
-    Arrays.fill(ends, Long.MAX_VALUE);
-    for (int slice = 0, at = 0; slice < slices.size(); at += slices.get(slice++).size()) {
-      long last = own.get(slice).last;
-      for (int row = at, end = at + slices.get(slice).size(); row < end; row++) {
-        ends[ids[row]] = Math.min(ends[ids[row]], last);
+    int[] ids = new KeyTable(numKeys).add(Batch.concat(slices.stream().map(this::keysOf).toList()));
+    int[] keysBefore = new int[slices.size() + 1];
+    Map<Slice, int[]> kept = new IdentityHashMap<>();
+    for (int i = 0, at = 0; i < slices.size(); at += slices.get(i++).size()) {
+      Slice slice = slices.get(i);
+      int beaten = keysBefore[Gallop.endOfRun(0, i, other -> beats(slices.get(other), slice))];
+      int[] own = new int[slice.size()];
+      int count = 0;
+      int greatest = keysBefore[i] - 1;
+      for (int row = 0, from = slice.from(); row < own.length; row++) {
+        // With no branch, as whether a row is beaten is as good as random.
+        own[count] = from + row;
+        count += ~(ids[at + row] - beaten) >>> 31;
+        greatest = Math.max(greatest, ids[at + row]);
       }
+      keysBefore[i + 1] = greatest + 1;
+      kept.put(slice, Arrays.copyOf(own, count));
     }
-    List<int[]> kept = new ArrayList<>();
-    for (int slice = 0, at = 0; slice < slices.size(); at += slices.get(slice++).size()) {
-      kept.add(unbeaten(slices.get(slice), own.get(slice).first, ends, ids, at));
-    }
-    return rows.keeping(kept);
+    return rows.keeping(rows.slices().stream().map(it -> requireNonNull(kept.get(it))).toList());
   }
 
-  private static int[] unbeaten(Selection.Slice slice, long first, long[] ends, int[] ids, int at) {
-    int[] rows = new int[slice.size()];
-    int count = 0;
-    for (int i = 0; i < rows.length; i++) {
-      rows[count] = slice.from() + i;
-      count += first <= ends[ids[at + i]] ? 1 : 0;
-    }
-    return Arrays.copyOf(rows, count);
+  private boolean beats(Slice slice, Slice other) {
+    return spanOf(slice).last < spanOf(other).first;
+  }
+
+  private Span spanOf(Slice slice) {
+    return requireNonNull(spans.get(RowFetch.leafOf(slice)));
+  }
+
+  private Batch keysOf(Slice slice) {
+    return slice.batch().firstColumns(numKeys).slice(slice.from(), slice.from() + slice.size());
   }
 }
