@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outbox {
   /** Fewer rows do not repay a message, its reply, and the threads that both wake. */
-  private static final int MESSAGE_ROWS = 16_384;
+  private static final int MESSAGE_ROWS = 65_536;
 
   /** A smaller batch is a sign that the input is slow, so nothing is kept waiting for the next. */
   private static final int LARGE_BATCH = 1024;
