@@ -111,7 +111,7 @@ public final class ClusterCatalogue {
   }
 
   /** The plugin's plan gets the hint, and Pinot's a cap that lets it finish. */
-  private static ClusterCase asJoin(ClusterCase join) {
+  static ClusterCase asJoin(ClusterCase join) {
     return join.rewriting(ON, sql -> sql.replaceFirst("SELECT", HINTED))
         .rewriting(STOCK, RAISED_CAP::concat)
         .rewriting(DUCKDB, ClusterCatalogue::forDuckDb);

@@ -7,6 +7,8 @@ import static io.pinotsorted.bench.data.BenchTable.QUOTES;
 import static io.pinotsorted.bench.data.BenchTable.TRADES;
 import static io.pinotsorted.bench.data.BenchTable.TRANSFERS;
 
+import io.pinotsorted.bench.data.Dataset;
+import io.pinotsorted.bench.data.KeyShape;
 import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
 import io.pinotsorted.bench.engine.Engines;
@@ -31,6 +33,10 @@ record FullTableJoins(ClusterCatalogue catalogue, int rows) {
         byId("whole-16-workers", TOTALS + JOINED)
             .rewriting(Contestant.ON, "SET stageParallelism = 8; "::concat)
             .without(Contestant.STOCK),
+        whole(KeyShape.SPARSE),
+        whole(KeyShape.CLUSTERED),
+        whole(KeyShape.TEXT),
+        whole(KeyShape.HOT),
         byId(
                 "whole-grouped",
                 "a.region, b.region, "
@@ -85,6 +91,17 @@ record FullTableJoins(ClusterCatalogue catalogue, int rows) {
 
   private ClusterCase byId(String name, String afterSelect) {
     return catalogue.join(name, rows, List.of(ORDERS, PAYMENTS), afterSelect);
+  }
+
+  private ClusterCase whole(KeyShape shape) {
+    Dataset left = shape.of(ORDERS, rows);
+    Dataset right = shape.of(PAYMENTS, rows);
+    return ClusterCatalogue.asJoin(
+        catalogue.query(
+            "whole-%s/%d".formatted(shape.label(), rows),
+            List.of(left, right),
+            "SELECT %s FROM %s a JOIN %s b ON a.id = b.id"
+                .formatted(TOTALS, left.tableName(), right.tableName())));
   }
 
   private ClusterCase unhinted(String name, String afterSelect) {

@@ -91,7 +91,7 @@ final class Sorter {
     if (runs.size() > 1 && workspace.passesHalf(runs.size() * pageBytes)) {
       mergeLastRuns(runs.size());
     }
-    return new StreamMerge(rowsOf(runs), order, workspace, demand::batchRows);
+    return new MergedRuns(rowsOf(runs), order, demand, workspace);
   }
 
   void close() {

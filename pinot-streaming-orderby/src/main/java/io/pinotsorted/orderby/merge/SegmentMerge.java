@@ -130,11 +130,17 @@ final class SegmentMerge implements OrderedStream {
     merge.skipTo(key);
   }
 
-  /** What lies past the last range will probably be dropped too, so batches start small again. */
+  /**
+   * What lies past the last range will probably be dropped too, so batches start small again. A
+   * skip that the scan has already passed says nothing of the kind.
+   */
   @Override
   public void keepOnly(KeyRanges wanted) {
+    boolean isPassed = wanted.suits(order()) && wanted.wantsAllFrom(merge.bound());
     merge.keepOnly(wanted);
-    nextSize = Math.max(FIRST_BATCH, wanted.size() / BATCHES_ON_THEIR_WAY);
+    if (!isPassed) {
+      nextSize = Math.max(FIRST_BATCH, wanted.size() / BATCHES_ON_THEIR_WAY);
+    }
   }
 
   /** Segments are left to their owner, which must first wait for the workers. */

@@ -123,6 +123,25 @@ public class SegmentSkipTest {
     }
   }
 
+  /** A join above another asks for such a skip before nearly every batch. */
+  @Test
+  public void aSkipThatComesTooLateLeavesBatchesLarge() {
+    try (TestTable table = TestTable.ofInts("k")) {
+      table.sealed(TestTable.range(0, 49_999));
+      merge(
+          table,
+          "SELECT k FROM t ORDER BY k" + EVERY_ROW,
+          10_000,
+          merge -> {
+            int batches = 0;
+            while (Rows.nextRows(merge) != null) {
+              merge.keepOnly(KeyRanges.from(merge.order(), Key.of(++batches)));
+            }
+            assertTrue(batches < 15, batches + " batches");
+          });
+    }
+  }
+
   @Test
   public void scatteredKeysOpenOnlyTheirSegmentsAndReadLittle() {
     try (TestTable table = TestTable.ofInts("k")) {

@@ -240,6 +240,21 @@ public class MergeAndSortTest extends ServerFixture {
   }
 
   @Test
+  public void aSortOnDiskGivesBatchesOfManyPages() {
+    try (Workspace workspace = server.query("sortedMemoryBytes", "256K")) {
+      Feed input = Feed.generate(100_000, 100, i -> Rows.row(i * 7919 % 100_000));
+      OrderedStream sort = new SortStream(input, Rows.BY_FIRST_INT, workspace);
+      int batches = 0;
+      while (Rows.nextRows(sort) != null) {
+        batches++;
+      }
+
+      assertTrue(workspace.bytesSpilled() > 0);
+      assertTrue(batches < 100, batches + " batches");
+    }
+  }
+
+  @Test
   public void aSortThatMayNotSpillFails() {
     try (Workspace workspace = server.query("sortedMemoryBytes", "1K", "sortedSpill", false)) {
       SortStream sort =
