@@ -39,8 +39,11 @@ public final class Outbox {
   /** A smaller batch is a sign that the input is slow, so nothing is kept waiting for the next. */
   private static final int LARGE_BATCH = 1024;
 
-  /** A reader who stops early, or seeks, will have said so by the time so many have been sent. */
-  private static final int MESSAGES_UNGATHERED = 8;
+  /**
+   * A message has no more than this share of the rows before it, so that what is on its way to a
+   * reader who stops or seeks is in proportion to what it has read.
+   */
+  private static final int SHARE_OF_EARLIER_ROWS = 6;
 
   private static final int MOST_BATCHES_GATHERED = 2;
   private static final int FEW_LANES = 4;
@@ -61,7 +64,7 @@ public final class Outbox {
   private long gatheredRows;
   private long gatheredBytes;
   private long rowsSent;
-  private long messagesSent;
+
   private boolean started;
   private boolean inputEnded;
 
@@ -191,10 +194,9 @@ public final class Outbox {
     // The parts, and their encoded form.
     memory.pinOnly(2 * gatheredBytes);
     return batch.size() >= LARGE_BATCH
-        && messagesSent >= MESSAGES_UNGATHERED
         && gatheredBytes + batch.bytes() <= maxBytes
         && gatheredRows + batch.size() / 2
-            < Math.min((long) MESSAGE_ROWS * pending.length, rowsSent);
+            < Math.min((long) MESSAGE_ROWS * pending.length, rowsSent / SHARE_OF_EARLIER_ROWS);
   }
 
   private void distribute() {
@@ -208,7 +210,7 @@ public final class Outbox {
       offer(lane, (parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts)).withBound(reached));
     }
     rowsSent += gatheredRows;
-    messagesSent++;
+
     gatheredRows = 0;
     gatheredBytes = 0;
     gathered.clear();
