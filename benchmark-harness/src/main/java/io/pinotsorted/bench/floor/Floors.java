@@ -146,7 +146,7 @@ public final class Floors {
     }
 
     private static int slotOf(long key) {
-      return (int) (key * 0x9E3779B97F4A7C15L >>> 48);
+      return (int) ((key * 0x9E3779B97F4A7C15L) >>> 48);
     }
   }
 }

@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -32,7 +31,7 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 final class SupersededRows {
   private static final Span UNKNOWN = new Span(Long.MIN_VALUE, Long.MAX_VALUE);
 
-  private final Map<SegmentOperator<?>, Span> spans = new IdentityHashMap<>();
+  private final IdentityHashMap<SegmentOperator<?>, Span> spans = new IdentityHashMap<>();
   private final int numKeys;
 
   /** The prefixes between which a segment's values lie. */
@@ -76,7 +75,7 @@ final class SupersededRows {
     }
     int[] ids = new KeyTable(numKeys).add(Batch.concat(slices.stream().map(this::keysOf).toList()));
     int[] keysBefore = new int[slices.size() + 1];
-    Map<Slice, int[]> kept = new IdentityHashMap<>();
+    IdentityHashMap<Slice, int[]> kept = new IdentityHashMap<>();
     for (int i = 0, at = 0; i < slices.size(); at += slices.get(i++).size()) {
       Slice slice = slices.get(i);
       int beaten = keysBefore[Gallop.endOfRun(0, i, other -> beats(slices.get(other), slice))];

@@ -75,7 +75,8 @@ public final class PinotsPlan {
    */
   public static Optional<PlanNode> forDistinct(SegmentContext context, QueryContext query) {
     IndexSegment segment = context.getIndexSegment();
-    return query.isDistinct() && hidesRows(segment, query)
+    return query.isDistinct()
+            && (hidesRows(segment, query) || context.getQueryableDocIdsSnapshot() != null)
         ? Optional.of(
             () ->
                 new DistinctOperator(
