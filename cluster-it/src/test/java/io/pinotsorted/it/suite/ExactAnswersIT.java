@@ -142,6 +142,23 @@ public class ExactAnswersIT extends PromiseTest {
   }
 
   @DataProvider
+  public Object[][] defaultsOfLag() {
+    return onOneServerAndTwo(
+        "SELECT COUNT(p), COUNT(*) FROM (SELECT LAG(k, 1, 0) OVER (ORDER BY v) p FROM %s) q",
+        "SELECT v FROM (SELECT v, lead(k, 2, 7) OVER (ORDER BY v) p FROM %s) q WHERE p IS NULL",
+        "SELECT v, COALESCE(LAG(k, 1, 0) OVER (ORDER BY v), 9) FROM %s ORDER BY v",
+        "SELECT v, LEAD(k + 1, 1, -1) OVER w IS NOT NULL FROM %s WINDOW w AS (ORDER BY v) ORDER BY v",
+        "SELECT LAG(MAX(k), 1, 0) OVER (ORDER BY v) IS NULL FROM %s GROUP BY v ORDER BY v");
+  }
+
+  @Test(dataProvider = "defaultsOfLag")
+  public void aLagWithADefaultCanBeNull(String query, int servers)
+      throws IOException, SQLException {
+    String sql = query.formatted("tiny" + servers);
+    assertExact(MULTI_STAGE, NULLS + sql, oracle.query(sql));
+  }
+
+  @DataProvider
   public Object[][] broadcastJoins() {
     return onOneServerAndTwo(
         "RIGHT JOIN %s b ON a.v > b.v + 3",

@@ -80,6 +80,9 @@ final class Query {
             ? LoneHaving.in(statement.getSqlNode())
             : Optional.empty();
     loneHaving.ifPresent(LoneHaving::makeColumn);
+    if (Exactness.isRequired(options()) && isMultiStage()) {
+      NullableLag.useIn(statement.getSqlNode());
+    }
     running.put(options(), report);
     try {
       BrokerResponse response = request.run(statement);
