@@ -51,7 +51,8 @@ public final class RemoteStream extends ForwardingStream {
 
   @Override
   public void keepOnly(KeyRanges ranges) {
-    if (senderWaits || !ranges.isAll()) {
+        // The batches that were on their way would each repeat a skip, and with it a long list of keys.
+    if (senderWaits || !ranges.includes(wanted)) {
       senderWaits = false;
       wanted = wanted.and(ranges);
       sender.accept(wanted);

@@ -1,7 +1,10 @@
 package io.pinotsorted.core.hash;
 
+import it.unimi.dsi.fastutil.HashCommon;
+
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.DictionaryVector;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyTable {
   public static final int ABSENT = DictionaryVector.NULL;
+
+    private static final int FEWEST_VALUES = 8;
+  private static final int TELLING_ROWS = 256;
+  private static final int SMALL_TABLE = 1 << 14;
 
   private final ValueIds[] columns;
 
@@ -38,6 +45,18 @@ public final class KeyTable {
       next += ids[row] == next ? 1 : 0;
     }
     return rows;
+  }
+
+    /**
+   * How many values a full table should make room for, as a power of two. If nearly all of the rows
+   * that it has {@code seen} of a batch were new, as on a join's key, so will be those {@code left}.
+   */
+  static int roomAfter(int size, int added, int seen, int left) {
+    boolean allNew = seen >= TELLING_ROWS && added > seen - seen / 16;
+    // Small tables are many and short-lived, so they grow in few steps.
+    int step = size < SMALL_TABLE ? 4 : 2;
+    return HashCommon.nextPowerOfTwo(
+        Math.max(Math.max(FEWEST_VALUES, step * size), allNew ? size + left : 0));
   }
 
   public int size() {

@@ -79,9 +79,19 @@ final class LongIds {
       addDirectly(added, from, to, ids);
       return;
     }
+        int before = size;
     for (int i = from; i < to; i++) {
       int slot = slotOf(added[i], values);
-      ids[i] = slots[slot] != 0 ? slots[slot] - 1 : insert(added[i], slot, values);
+            if (slots[slot] == 0) {
+        if (size >= values.length) {
+          int room = KeyTable.roomAfter(size, size - before, i - from, to - i);
+          rehash(Arrays.copyOf(values, room));
+          slot = slotOf(added[i], values);
+        }
+        values[size] = added[i];
+        slots[slot] = ++size;
+      }
+      ids[i] = slots[slot] - 1;
     }
   }
 
@@ -90,8 +100,15 @@ final class LongIds {
     int[] table = slots;
     long[] known = values;
     if (known != null) {
+            // A loop with no branch comes first, so that the processor fetches many slots at once.
+      int mask = table.length - 1;
       for (int i = 0; i < count; i++) {
-        ids[i] = table[slotOf(sought[i], known)] - 1;
+        ids[i] = table[(int) HashCommon.mix(sought[i]) & mask] - 1;
+      }
+      for (int i = 0; i < count; i++) {
+        if (ids[i] >= 0 && known[ids[i]] != sought[i]) {
+          ids[i] = table[slotOf(sought[i], known)] - 1;
+        }
       }
       return;
     }
@@ -153,18 +170,6 @@ final class LongIds {
       }
     }
     rehash(byId);
-  }
-
-  private int insert(long value, int slot, long[] known) {
-    if (size < known.length) {
-      known[size] = value;
-      slots[slot] = ++size;
-      return size - 1;
-    }
-    // Small tables are many and short-lived, so they grow in few steps.
-    long[] more = Arrays.copyOf(known, known.length * (known.length < 1 << 14 ? 4 : 2));
-    rehash(more);
-    return insert(value, slotOf(value, more), more);
   }
 
   /** The table is then at most a quarter full, so that most searches end at their first slot. */

@@ -1,5 +1,7 @@
 package io.pinotsorted.core.hash;
 
+import io.pinotsorted.core.vector.Vector;
+
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.Objects;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * nor growing has to reach an object that is not the one sought.
  */
 final class ObjectIds {
-  private static final int FEWEST_VALUES = 8;
+  
 
   /** At most half full. Each is a hash and then an id plus one, or 0. */
   private long[] slots = {0};
@@ -31,9 +33,20 @@ final class ObjectIds {
     return (int) slots[slotOf(value, hashOf(value))] - 1;
   }
 
+    /** Sets the ids of a vector's first values. */
+  void add(Vector added, int[] ids) {
+    int before = size;
+    for (int row = 0; row < ids.length; row++) {
+      if (size == values.length) {
+        grow(KeyTable.roomAfter(size, size - before, row, ids.length - row));
+      }
+      ids[row] = add(added.get(row));
+    }
+  }
+
   int add(@Nullable Object value) {
     if (size == values.length) {
-      grow();
+      grow(KeyTable.roomAfter(size, 0, 0, 0));
     }
     int hash = hashOf(value);
     int slot = slotOf(value, hash);
@@ -59,8 +72,8 @@ final class ObjectIds {
     return slot;
   }
 
-  private void grow() {
-    values = Arrays.copyOf(values, Math.max(FEWEST_VALUES, 2 * size));
+    private void grow(int room) {
+    values = Arrays.copyOf(values, room);
     long[] old = slots;
     slots = new long[2 * values.length];
     int mask = slots.length - 1;

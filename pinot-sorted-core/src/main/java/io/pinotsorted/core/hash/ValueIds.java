@@ -33,9 +33,7 @@ final class ValueIds {
     } else if (values instanceof DictionaryVector dictionary) {
       lookUp(dictionary, ids, objects::add);
     } else {
-      for (int row = 0; row < count; row++) {
-        ids[row] = objects.add(values.get(row));
-      }
+            objects.add(values, ids);
     }
     return ids;
   }

@@ -178,8 +178,8 @@ public final class KeyRanges {
 
   /** What both want. */
   public KeyRanges and(KeyRanges other) {
-    if (isAll() || other.isAll()) {
-      return isAll() ? other : this;
+        if (other.includes(this) || includes(other)) {
+      return other.includes(this) ? this : other;
     }
     Builder both = new Builder(key);
     for (int own = 0, theirs = 0; own < size && theirs < other.size; ) {
@@ -200,6 +200,12 @@ public final class KeyRanges {
       }
     }
     return both.build(endless && other.endless);
+  }
+
+    /** Whether all that {@code other} wants lies in the range that has no end. */
+  public boolean includes(KeyRanges other) {
+    return isAll()
+        || (endless && other.size > 0 && lows.compare(key, size - 1, other.lows, 0) <= 0);
   }
 
   /** What either wants. */

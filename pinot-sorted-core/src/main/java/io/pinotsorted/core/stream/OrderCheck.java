@@ -39,8 +39,11 @@ public final class OrderCheck {
               .findFirst()
               .orElseThrow());
     }
+        if (order.isRanged()) {
+      return;
+    }
     long[] prefixes = batch.prefixes(order.key(0));
-    for (int row = 1; row < batch.size() && !order.isRanged(); row++) {
+    for (int row = 1; row < batch.size(); row++) {
       long prefix = prefixes[row];
       if (prefix < prefixes[row - 1]
           || (prefix == prefixes[row - 1]
