@@ -86,16 +86,20 @@ public record Routing(int receivers, List<List<Integer>> readers, Function<Batch
     for (int lane : laneOfRow) {
       ones += lane;
     }
-    return new int[][] {rowsOf(laneOfRow, 0, laneOfRow.length - ones), rowsOf(laneOfRow, 1, ones)};
-  }
-
-  private static int[] rowsOf(int[] laneOfRow, int lane, int count) {
-    int[] rows = new int[count];
-    int last = ArrayUtils.lastIndexOf(laneOfRow, lane);
-    for (int row = 0, found = 0, other = 1 - lane; row <= last; row++) {
-      rows[found] = row;
-      found += laneOfRow[row] ^ other;
+    int[] first = new int[laneOfRow.length - ones];
+    int[] second = new int[ones];
+    // Up to here both lanes have a row to come, so each row can be written to both, with no branch.
+    int mixed = ArrayUtils.lastIndexOf(laneOfRow, 1 - laneOfRow[laneOfRow.length - 1]) + 1;
+    int inSecond = 0;
+    for (int row = 0; row < mixed; row++) {
+      first[row - inSecond] = row;
+      second[inSecond] = row;
+      inSecond += laneOfRow[row];
     }
-    return rows;
+    int[] last = inSecond < ones ? second : first;
+    for (int row = mixed; row < laneOfRow.length; row++) {
+      last[last.length - laneOfRow.length + row] = row;
+    }
+    return new int[][] {first, second};
   }
 }
