@@ -51,7 +51,7 @@ public final class RemoteStream extends ForwardingStream {
 
   @Override
   public void keepOnly(KeyRanges ranges) {
-        // The batches that were on their way would each repeat a skip, and with it a long list of keys.
+    // The batches that were on their way would each repeat a skip, and with it a long list of keys.
     if (senderWaits || !ranges.includes(wanted)) {
       senderWaits = false;
       wanted = wanted.and(ranges);

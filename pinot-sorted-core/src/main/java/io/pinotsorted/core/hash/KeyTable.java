@@ -1,7 +1,5 @@
 package io.pinotsorted.core.hash;
 
-import it.unimi.dsi.fastutil.HashCommon;
-
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.DictionaryVector;
 import it.unimi.dsi.fastutil.HashCommon;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyTable {
   public static final int ABSENT = DictionaryVector.NULL;
 
-    private static final int FEWEST_VALUES = 8;
+  private static final int FEWEST_VALUES = 8;
   private static final int TELLING_ROWS = 256;
   private static final int SMALL_TABLE = 1 << 14;
 
@@ -47,9 +45,10 @@ public final class KeyTable {
     return rows;
   }
 
-    /**
+  /**
    * How many values a full table should make room for, as a power of two. If nearly all of the rows
-   * that it has {@code seen} of a batch were new, as on a join's key, so will be those {@code left}.
+   * that it has {@code seen} of a batch were new, as on a join's key, so will be those {@code
+   * left}.
    */
   static int roomAfter(int size, int added, int seen, int left) {
     boolean allNew = seen >= TELLING_ROWS && added > seen - seen / 16;

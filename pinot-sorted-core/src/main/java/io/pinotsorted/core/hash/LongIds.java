@@ -79,10 +79,10 @@ final class LongIds {
       addDirectly(added, from, to, ids);
       return;
     }
-        int before = size;
+    int before = size;
     for (int i = from; i < to; i++) {
       int slot = slotOf(added[i], values);
-            if (slots[slot] == 0) {
+      if (slots[slot] == 0) {
         if (size >= values.length) {
           int room = KeyTable.roomAfter(size, size - before, i - from, to - i);
           rehash(Arrays.copyOf(values, room));
@@ -100,7 +100,7 @@ final class LongIds {
     int[] table = slots;
     long[] known = values;
     if (known != null) {
-            // A loop with no branch comes first, so that the processor fetches many slots at once.
+      // A loop with no branch comes first, so that the processor fetches many slots at once.
       int mask = table.length - 1;
       for (int i = 0; i < count; i++) {
         ids[i] = table[(int) HashCommon.mix(sought[i]) & mask] - 1;

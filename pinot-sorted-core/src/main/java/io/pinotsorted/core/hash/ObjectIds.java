@@ -1,7 +1,6 @@
 package io.pinotsorted.core.hash;
 
 import io.pinotsorted.core.vector.Vector;
-
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.Objects;
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * nor growing has to reach an object that is not the one sought.
  */
 final class ObjectIds {
-  
 
   /** At most half full. Each is a hash and then an id plus one, or 0. */
   private long[] slots = {0};
@@ -33,7 +31,7 @@ final class ObjectIds {
     return (int) slots[slotOf(value, hashOf(value))] - 1;
   }
 
-    /** Sets the ids of a vector's first values. */
+  /** Sets the ids of a vector's first values. */
   void add(Vector added, int[] ids) {
     int before = size;
     for (int row = 0; row < ids.length; row++) {
@@ -72,7 +70,7 @@ final class ObjectIds {
     return slot;
   }
 
-    private void grow(int room) {
+  private void grow(int room) {
     values = Arrays.copyOf(values, room);
     long[] old = slots;
     slots = new long[2 * values.length];

@@ -33,7 +33,7 @@ final class ValueIds {
     } else if (values instanceof DictionaryVector dictionary) {
       lookUp(dictionary, ids, objects::add);
     } else {
-            objects.add(values, ids);
+      objects.add(values, ids);
     }
     return ids;
   }

@@ -1,10 +1,11 @@
 package io.pinotsorted.core.metrics;
 
+import it.unimi.dsi.fastutil.objects.ObjectArraySet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.CaseUtils;
 import org.apache.pinot.common.metrics.AbstractMetrics;
@@ -67,7 +68,9 @@ public enum SortedMeter {
 
   /** On a server. A table's name may have its type. */
   public void add(Collection<String> tables, long amount) {
-    scopes(tables).forEach(scope -> onServer(scope).mark(amount));
+    for (String scope : scopes(tables)) {
+      onServer(scope).mark(amount);
+    }
   }
 
   public void countOnBroker(Collection<String> tables) {
@@ -84,13 +87,14 @@ public enum SortedMeter {
     return onServer(table + ".").count();
   }
 
-  private static List<String> scopes(Collection<String> tables) {
-    return Stream.concat(
-            Stream.of(""),
-            tables.stream()
-                .map(table -> TableNameBuilder.extractRawTableName(table) + ".")
-                .distinct())
-        .toList();
+  /** With no stream, which took a twentieth of a short query's time. */
+  private static Set<String> scopes(Collection<String> tables) {
+    Set<String> scopes = new ObjectArraySet<>(1 + tables.size());
+    scopes.add("");
+    for (String table : tables) {
+      scopes.add(TableNameBuilder.extractRawTableName(table) + ".");
+    }
+    return scopes;
   }
 
   private PinotMeter onServer(String scope) {

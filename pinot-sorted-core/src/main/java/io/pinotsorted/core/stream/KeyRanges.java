@@ -178,7 +178,7 @@ public final class KeyRanges {
 
   /** What both want. */
   public KeyRanges and(KeyRanges other) {
-        if (other.includes(this) || includes(other)) {
+    if (other.includes(this) || includes(other)) {
       return other.includes(this) ? this : other;
     }
     Builder both = new Builder(key);
@@ -202,7 +202,7 @@ public final class KeyRanges {
     return both.build(endless && other.endless);
   }
 
-    /** Whether all that {@code other} wants lies in the range that has no end. */
+  /** Whether all that {@code other} wants lies in the range that has no end. */
   public boolean includes(KeyRanges other) {
     return isAll()
         || (endless && other.size > 0 && lows.compare(key, size - 1, other.lows, 0) <= 0);

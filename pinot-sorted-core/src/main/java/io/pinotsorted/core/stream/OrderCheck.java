@@ -39,7 +39,7 @@ public final class OrderCheck {
               .findFirst()
               .orElseThrow());
     }
-        if (order.isRanged()) {
+    if (order.isRanged()) {
       return;
     }
     long[] prefixes = batch.prefixes(order.key(0));

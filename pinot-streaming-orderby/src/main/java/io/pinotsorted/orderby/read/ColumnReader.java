@@ -50,7 +50,9 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   /** Kept between reads. Each thread that is reading has one of its own. */
   private @Nullable C idleContext;
 
-  private volatile boolean needsNoContext;
+  /** A thread that has not seen it set only takes the lock once more. */
+  private boolean needsNoContext;
+
   private volatile boolean closed;
 
   private ColumnReader(
@@ -336,7 +338,9 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     try {
       return read.apply(context);
     } finally {
-      putBack(context);
+      if (context != null) {
+        putBack(context);
+      }
     }
   }
 
@@ -350,10 +354,10 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return context;
   }
 
-  private synchronized void putBack(@Nullable C context) {
+  private synchronized void putBack(C context) {
     if (idleContext == null && !closed && chunk.tryHold()) {
       idleContext = context;
-    } else if (context != null) {
+    } else {
       context.close();
     }
   }

@@ -30,6 +30,7 @@ final class DictionaryDecoder {
   private final Dictionary dictionary;
   private final DataType storedType;
   private final CacheLease budget;
+  private final boolean mayCache;
   private @Nullable Object @Nullable [] cache;
   private volatile @Nullable DecodedNumbers numbers;
   private volatile int @Nullable [] sharedIds;
@@ -57,6 +58,7 @@ final class DictionaryDecoder {
             && budget.servesWholeScan()
             && storedType.isFixedWidth()
             && dictionary.length() >= LARGE_DICTIONARY;
+    this.mayCache = scattered || repeats;
     this.decodesUntilCache =
         scattered ? dictionary.length() / 32 : repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
     this.decodesUntilShared =
@@ -125,7 +127,7 @@ final class DictionaryDecoder {
       }
       return;
     }
-    DecodedNumbers known = numbers != null ? numbers : cacheNumbersIfDue(count);
+    DecodedNumbers known = numbers != null || !mayCache ? numbers : cacheNumbersIfDue(count);
     if (known == null) {
       readNumbers(ids, count, into, places, at);
     } else {
@@ -227,10 +229,10 @@ final class DictionaryDecoder {
   }
 
   synchronized void close() {
-    sharedIds = null;
-    cache = null;
-    numbers = null;
     if (reserved > 0) {
+      sharedIds = null;
+      cache = null;
+      numbers = null;
       budget.giveBack(reserved);
     }
     reserved = 0;

@@ -12,7 +12,6 @@ import io.pinotsorted.orderby.read.Places;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +43,11 @@ public final class RowValues {
       boolean docsAscend,
       boolean wantsEveryRow,
       CacheLease budget) {
-    this.readsNumbers =
-        docsAscend && Stream.of(readers).skip(numKeys).allMatch(ValueReader::readsNumbers);
+    boolean allNumbers = docsAscend;
+    for (int column = numKeys; allNumbers && column < readers.length; column++) {
+      allNumbers = readers[column].readsNumbers();
+    }
+    this.readsNumbers = allNumbers;
     this.readers = readers;
     this.numKeys = numKeys;
     this.readsAhead = wantsEveryRow;
