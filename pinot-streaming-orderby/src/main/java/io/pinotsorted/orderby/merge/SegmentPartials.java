@@ -20,13 +20,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class SegmentPartials implements OrderedStream {
   private static final int FIRST_RANGE = 256;
-  private static final int GROWTH = 2;
+  
+    /** Under a limit, a later batch is this share of those before, so that little is read in vain. */
+  private static final int SHARE_OF_EARLIER = 4;
 
   private final FrontierMerge merge;
   private final Workspace workspace;
   private final KeyOrder order;
   private final int mostRows;
-  private int nextRange = FIRST_RANGE;
+  
+    /** Whether it reads on until a batch is full. Large partials are handed over as they come. */
+  private final boolean fills;
+
+    private long nextSize;
+  private long given;
 
   SegmentPartials(
       MergeSpec spec,
@@ -39,7 +46,11 @@ final class SegmentPartials implements OrderedStream {
       groupBytes += groups.aggregates().stream().mapToLong(Aggregate::leastStateBytes).sum();
     }
     long limit = groups.request().limit();
-    boolean ranged = limit == GroupRequest.NO_LIMIT && Aggregate.areFolded(groups.aggregates());
+            // The segments' first batches are enough for a small limit.
+    this.fills = limit > FIRST_RANGE && Aggregate.areFolded(groups.aggregates());
+    boolean ranged = fills && limit == GroupRequest.NO_LIMIT;
+    // A limit needs at least as many partials, and one more to show that its last group is whole.
+    this.nextSize = limit == GroupRequest.NO_LIMIT ? FIRST_RANGE : limit + 1;
     this.merge =
         new FrontierMerge(
             leaves,
@@ -64,10 +75,10 @@ final class SegmentPartials implements OrderedStream {
       return null;
     }
     workspace.checkpoint();
-    boolean ranged = order.isRanged();
-    Batch batch =
-        merge.select(ranged ? Math.min(nextRange, mostRows) : mostRows, ranged, ranged).toBatch();
-    nextRange = Math.min(GROWTH * nextRange, mostRows);
+        int size = fills ? (int) Math.min(nextSize, mostRows) : mostRows;
+    Batch batch = merge.select(size, order.isRanged(), fills).toBatch();
+        given += batch.size();
+    nextSize = order.isRanged() ? 2L * size : Math.max(FIRST_RANGE, given / SHARE_OF_EARLIER);
     merge.takeDrained().forEach(SegmentInput::release);
     return batch.withBound(merge.bound());
   }
@@ -80,7 +91,7 @@ final class SegmentPartials implements OrderedStream {
   @Override
   public void keepOnly(KeyRanges wanted) {
     merge.keepOnly(wanted);
-    nextRange = FIRST_RANGE;
+        nextSize = Math.min(nextSize, FIRST_RANGE);
   }
 
   /** Segments are left to their owner, which must first wait for the workers. */
