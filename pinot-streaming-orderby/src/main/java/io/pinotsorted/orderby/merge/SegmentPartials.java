@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class SegmentPartials implements OrderedStream {
   private static final int FIRST_RANGE = 256;
-  
-    /** Under a limit, a later batch is this share of those before, so that little is read in vain. */
+
+  /** Under a limit, a later batch is this share of those before, so that little is read in vain. */
   private static final int SHARE_OF_EARLIER = 4;
 
   private final FrontierMerge merge;
   private final Workspace workspace;
   private final KeyOrder order;
   private final int mostRows;
-  
-    /** Whether it reads on until a batch is full. Large partials are handed over as they come. */
+
+  /** Whether it reads on until a batch is full. Large partials are handed over as they come. */
   private final boolean fills;
 
-    private long nextSize;
+  private long nextSize;
   private long given;
 
   SegmentPartials(
@@ -46,7 +46,7 @@ final class SegmentPartials implements OrderedStream {
       groupBytes += groups.aggregates().stream().mapToLong(Aggregate::leastStateBytes).sum();
     }
     long limit = groups.request().limit();
-            // The segments' first batches are enough for a small limit.
+    // The segments' first batches are enough for a small limit.
     this.fills = limit > FIRST_RANGE && Aggregate.areFolded(groups.aggregates());
     boolean ranged = fills && limit == GroupRequest.NO_LIMIT;
     // A limit needs at least as many partials, and one more to show that its last group is whole.
@@ -75,9 +75,9 @@ final class SegmentPartials implements OrderedStream {
       return null;
     }
     workspace.checkpoint();
-        int size = fills ? (int) Math.min(nextSize, mostRows) : mostRows;
+    int size = fills ? (int) Math.min(nextSize, mostRows) : mostRows;
     Batch batch = merge.select(size, order.isRanged(), fills).toBatch();
-        given += batch.size();
+    given += batch.size();
     nextSize = order.isRanged() ? 2L * size : Math.max(FIRST_RANGE, given / SHARE_OF_EARLIER);
     merge.takeDrained().forEach(SegmentInput::release);
     return batch.withBound(merge.bound());
@@ -91,7 +91,7 @@ final class SegmentPartials implements OrderedStream {
   @Override
   public void keepOnly(KeyRanges wanted) {
     merge.keepOnly(wanted);
-        nextSize = Math.min(nextSize, FIRST_RANGE);
+    nextSize = Math.min(nextSize, FIRST_RANGE);
   }
 
   /** Segments are left to their owner, which must first wait for the workers. */
