@@ -94,6 +94,7 @@ final class RangeReader {
     /** Empty unless the dictionary is small. */
     private final long[] decoded;
 
+    @SuppressWarnings("NullAway") // A reader that needs no context gives null, and takes null back.
     Column(DataSource source, ForwardIndexReader<C> index) {
       this.index = index;
       context = index.createContext();
