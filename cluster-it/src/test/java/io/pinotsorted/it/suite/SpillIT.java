@@ -134,6 +134,16 @@ public class SpillIT extends ClusterTest {
     assertSpills(HOT_KEY, HOT_ANSWER);
   }
 
+  /** Pinot's join reads its right side first, so the left has sent all and is never read. */
+  @Test
+  public void aFailureLeavesNoBlockAtPinotsReceives() throws IOException {
+    String sql =
+        "SELECT * FROM (SELECT k FROM parity WHERE k < 3) x CROSS JOIN (" + HOT_KEY + ") y";
+    assertFails(
+        broker.query(TINY_MEMORY + "SET sortedSpill = false; " + sql), "SORTED_MEMORY_LIMIT");
+    assertNothingLeft();
+  }
+
   @Test
   public void cancellingClosesTheFilesOfARunningJoin() throws Exception {
     Probes probes = probes();

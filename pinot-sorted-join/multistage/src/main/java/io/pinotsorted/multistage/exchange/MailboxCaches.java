@@ -20,14 +20,19 @@ public final class MailboxCaches {
         .ifPresent(byId -> keeper.keep(QueryThreadContext.get().getExecutionContext(), byId));
   }
 
+  /** For a sender of a merged plan, whose failure must leave no block at Pinot's receives. */
+  public static void dropIfCancelled(MailboxService mailboxes) {
+    cacheOf(mailboxes)
+        .ifPresent(
+            byId ->
+                MailboxKeeper.dropIfCancelled(
+                    QueryThreadContext.get().getExecutionContext(), byId));
+  }
+
   /** For an operator of Pinot's, whose cap may fail a query that must be exact. */
-  public static void dropIfCancelled(OpChainExecutionContext context) {
+  public static void dropIfExactAndCancelled(OpChainExecutionContext context) {
     if (Exactness.isRequired(context.getOpChainMetadata())) {
-      cacheOf(context.getMailboxService())
-          .ifPresent(
-              byId ->
-                  MailboxKeeper.dropIfCancelled(
-                      QueryThreadContext.get().getExecutionContext(), byId));
+      dropIfCancelled(context.getMailboxService());
     }
   }
 

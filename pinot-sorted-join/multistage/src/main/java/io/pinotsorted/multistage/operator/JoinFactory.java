@@ -45,7 +45,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       throw Signature.on(e, context.getOpChainMetadata());
     }
     refuseUnheededHint(node, context.getOpChainMetadata());
-    MailboxCaches.dropIfCancelled(context);
+    MailboxCaches.dropIfExactAndCancelled(context);
     return stock.createJoinOperator(context, left, leftNode, right, rightNode, node);
   }
 
@@ -58,7 +58,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       PlanNode rightNode,
       EnrichedJoinNode node) {
     refuseUnheededHint(node, context.getOpChainMetadata());
-    MailboxCaches.dropIfCancelled(context);
+    MailboxCaches.dropIfExactAndCancelled(context);
     return stock.createEnrichedJoinOperator(context, left, leftNode, right, rightNode, node);
   }
 

@@ -55,7 +55,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     } catch (RuntimeException e) {
       throw Signature.on(e, context.getOpChainMetadata());
     }
-    MailboxCaches.dropIfCancelled(context);
+    MailboxCaches.dropIfExactAndCancelled(context);
     MultiStageOperator operator = stock.createAggregateOperator(context, input, inputNode, node);
     if (Exactness.isRequired(context.getOpChainMetadata())
         && operator instanceof AggregateOperator
@@ -94,6 +94,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     }
     Optional<PacedSendMark> pacedSend = PacedSendMark.of(node);
     if (pacedSend.isPresent()) {
+      MailboxCaches.dropIfCancelled(context.getMailboxService());
       return new PacedSendOperator(context, resources, node, pacedSend.get(), input);
     }
     Optional<OrderByMark> orderBy = OrderByMark.of(node);
@@ -140,7 +141,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
               groups)
           : input;
     }
-    MailboxCaches.dropIfCancelled(context);
+    MailboxCaches.dropIfExactAndCancelled(context);
     return stock.createWindowAggregateOperator(context, input, inputNode, node);
   }
 }
