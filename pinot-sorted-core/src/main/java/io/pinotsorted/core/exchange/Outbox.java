@@ -64,7 +64,6 @@ public final class Outbox {
   private long gatheredRows;
   private long gatheredBytes;
   private long rowsSent;
-
   private boolean started;
   private boolean inputEnded;
 
@@ -210,7 +209,6 @@ public final class Outbox {
       offer(lane, (parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts)).withBound(reached));
     }
     rowsSent += gatheredRows;
-
     gatheredRows = 0;
     gatheredBytes = 0;
     gathered.clear();

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * nor growing has to reach an object that is not the one sought.
  */
 final class ObjectIds {
-
   /** At most half full. Each is a hash and then an id plus one, or 0. */
   private long[] slots = {0};
 

@@ -178,8 +178,11 @@ public final class KeyRanges {
 
   /** What both want. */
   public KeyRanges and(KeyRanges other) {
-    if (other.includes(this) || includes(other)) {
-      return other.includes(this) ? this : other;
+    if (other.includes(this)) {
+      return this;
+    }
+    if (includes(other)) {
+      return other;
     }
     Builder both = new Builder(key);
     for (int own = 0, theirs = 0; own < size && theirs < other.size; ) {
