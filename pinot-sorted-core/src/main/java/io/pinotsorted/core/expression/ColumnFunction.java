@@ -31,7 +31,11 @@ public interface ColumnFunction {
       @Override
       public Vector apply(Batch batch) {
         if (filled.capacity() < batch.size()) {
-          filled = byRow(storedType, row -> value).apply(batch);
+          filled = Vector.allocate(storedType, batch.size());
+          filled.set(0, value);
+          for (int done = 1; done < batch.size(); done *= 2) {
+            filled.copy(filled, 0, done, Math.min(done, batch.size() - done));
+          }
         }
         return filled;
       }

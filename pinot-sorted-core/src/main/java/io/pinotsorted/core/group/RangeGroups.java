@@ -9,10 +9,10 @@ import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.pinot.segment.spi.AggregationFunctionType;
 
 /** Combines partial groups a range of keys at a time, where every aggregate is a fold. */
 final class RangeGroups implements RangeOperator {
@@ -55,6 +55,12 @@ final class RangeGroups implements RangeOperator {
   }
 
   private Vector combine(int aggregate, Batch partials, int[] ids, int numGroups) {
+    if (aggregates.get(aggregate).function().getType() == AggregationFunctionType.COUNT
+        && partials.isOnes(order.size() + aggregate)) {
+      FoldedNumbers counts = new FoldedNumbers(Fold.COUNT, false, true);
+      counts.count(ids, numGroups);
+      return counts.take(numGroups, true);
+    }
     Combiner combiner = aggregates.get(aggregate).newCombiner(new MemoryLease(workspace));
     combiner.add(ids, numGroups, partials.column(order.size() + aggregate));
     return combiner.take(numGroups, true);
@@ -67,8 +73,7 @@ final class RangeGroups implements RangeOperator {
     int first = 0;
     while (aggregates.get(first).function().getType()
             != aggregates.get(aggregate).function().getType()
-        || !DictionaryVector.areOne(
-            partials.column(order.size() + first), partials.column(order.size() + aggregate))) {
+        || !partials.areTwins(order.size() + first, order.size() + aggregate)) {
       first++;
     }
     return first;

@@ -1,10 +1,10 @@
 package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.expression.Arithmetic;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -17,7 +17,6 @@ public final class RunFolds {
   private static final int LONG_RUN = 16;
 
   private final List<FoldCollector> collectors;
-  private NumberVector ones = new NumberVector(ColumnDataType.LONG, 0);
 
   private RunFolds(List<FoldCollector> collectors) {
     this.collectors = collectors;
@@ -73,7 +72,7 @@ public final class RunFolds {
         collector.add(IntStream.range(0, count).toArray(), count, arguments);
         partials[i] = collector.take(count);
       } else if (values == null || collector.fold() == Fold.COUNT) {
-        partials[i] = ones(count);
+        partials[i] = DictionaryVector.ones(count);
       } else {
         partials[i] =
             Arithmetic.convert(
@@ -83,14 +82,6 @@ public final class RunFolds {
       }
     }
     return partials;
-  }
-
-  private Vector ones(int count) {
-    if (ones.capacity() != count) {
-      ones = new NumberVector(ColumnDataType.LONG, count);
-      Arrays.fill(ones.values(), 1);
-    }
-    return ones;
   }
 
   private static Vector lengths(int[] ends) {

@@ -2,8 +2,12 @@ package io.pinotsorted.core.hash;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.DictionaryVector;
+import io.pinotsorted.core.vector.NumberRun;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,10 +82,21 @@ public final class KeyTable {
     size = columns.length == 0 ? 1 : columns[0].size();
     for (int column = 1; column < columns.length; column++) {
       long[] both = paired(ids, columns[column].add(keys.column(column), ids.length));
-      pairs[column - 1].expect(both, both.length);
-      pairs[column - 1].add(both, 0, both.length, ids);
+      pairs[column - 1].addAll(List.of(new NumberRun(both, 0, both.length)), ids);
       size = pairs[column - 1].size();
     }
+    return ids;
+  }
+
+  /** As {@link #add}, for batches end to end. A key of one number is not copied. */
+  public int[] addAll(List<Batch> parts) {
+    List<NumberRun> runs = parts.stream().map(it -> it.run(0)).filter(Objects::nonNull).toList();
+    if (columns.length != 1 || runs.size() < parts.size()) {
+      int[] keys = IntStream.range(0, columns.length).toArray();
+      return add(Batch.concat(parts.stream().map(it -> it.project(keys)).toList()));
+    }
+    int[] ids = columns[0].add(runs);
+    size = columns[0].size();
     return ids;
   }
 

@@ -1,7 +1,9 @@
 package io.pinotsorted.core.hash;
 
+import io.pinotsorted.core.vector.NumberRun;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,19 +48,34 @@ final class LongIds {
     return size++;
   }
 
-  /** Call it before {@link #add}, with all the values that are to be added. */
-  void expect(long[] coming, int count) {
-    if (values != null || count == 0) {
+  /** Sets the ids of some runs, end to end, and gives the next ones to values that are new. */
+  void addAll(List<NumberRun> runs, int[] ids) {
+    expect(runs);
+    int at = 0;
+    for (NumberRun run : runs) {
+      add(run.values(), run.from(), run.to(), ids, at - run.from());
+      at += run.to() - run.from();
+    }
+  }
+
+  /** Call it before {@link #add}, with all the values that are to be added. No run is empty. */
+  void expect(List<NumberRun> coming) {
+    if (values != null) {
       return;
     }
-    long origin = slots.length == 0 ? coming[0] : least;
+    long origin = slots.length == 0 ? coming.get(0).values()[coming.get(0).from()] : least;
     long low = origin;
     long high = origin + ((long) Math.max(0, slots.length - 1) << shift);
     long varying = slots.length <= 1 ? 0 : 1L << shift;
-    for (int i = 0; i < count; i++) {
-      low = Math.min(low, coming[i]);
-      high = Math.max(high, coming[i]);
-      varying |= coming[i] ^ origin;
+    int count = 0;
+    for (NumberRun run : coming) {
+      long[] own = run.values();
+      for (int i = run.from(), to = run.to(); i < to; i++) {
+        low = Math.min(low, own[i]);
+        high = Math.max(high, own[i]);
+        varying |= own[i] ^ origin;
+      }
+      count += run.to() - run.from();
     }
     int newShift = varying == 0 ? 0 : Long.numberOfTrailingZeros(varying);
     long last = (high - low) >>> newShift;
@@ -73,10 +90,12 @@ final class LongIds {
     }
   }
 
-  /** Sets the ids of a range of values, and gives the next ones to those that are new. */
-  void add(long[] added, int from, int to, int[] ids) {
+  /**
+   * As {@link #addAll}, for a range of values. The id of the one at i goes to {@code i + offset}.
+   */
+  void add(long[] added, int from, int to, int[] ids, int offset) {
     if (values == null) {
-      addDirectly(added, from, to, ids);
+      addDirectly(added, from, to, ids, offset);
       return;
     }
     int before = size;
@@ -91,7 +110,7 @@ final class LongIds {
         values[size] = added[i];
         slots[slot] = ++size;
       }
-      ids[i] = slots[slot] - 1;
+      ids[i + offset] = slots[slot] - 1;
     }
   }
 
@@ -134,7 +153,7 @@ final class LongIds {
     return ids;
   }
 
-  private void addDirectly(long[] added, int from, int to, int[] ids) {
+  private void addDirectly(long[] added, int from, int to, int[] ids, int offset) {
     int[] table = slots;
     long low = least;
     int bits = shift;
@@ -147,7 +166,7 @@ final class LongIds {
       count -= isNew;
       known |= count & isNew;
       table[slot] = known;
-      ids[i] = known - 1;
+      ids[i + offset] = known - 1;
     }
     size = count;
   }

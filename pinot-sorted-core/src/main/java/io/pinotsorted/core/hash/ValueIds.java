@@ -1,8 +1,10 @@
 package io.pinotsorted.core.hash;
 
 import io.pinotsorted.core.vector.DictionaryVector;
+import io.pinotsorted.core.vector.NumberRun;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import java.util.List;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,12 @@ final class ValueIds {
     return ids;
   }
 
+  int[] add(List<NumberRun> runs) {
+    int[] ids = new int[runs.stream().mapToInt(run -> run.to() - run.from()).sum()];
+    numbers.addAll(runs, ids);
+    return ids;
+  }
+
   int[] find(Vector values, int count) {
     int[] ids = new int[count];
     if (values instanceof NumberVector own) {
@@ -65,8 +73,7 @@ final class ValueIds {
   private void addNumbers(NumberVector values, int[] ids) {
     long[] longs = values.values();
     if (!values.mayHoldNulls()) {
-      numbers.expect(longs, ids.length);
-      numbers.add(longs, 0, ids.length, ids);
+      numbers.addAll(List.of(new NumberRun(longs, 0, ids.length)), ids);
       return;
     }
     long[] present = new long[ids.length];
@@ -75,12 +82,14 @@ final class ValueIds {
       present[count] = longs[row];
       count += values.isNull(row) ? 0 : 1;
     }
-    numbers.expect(present, count);
+    if (count > 0) {
+      numbers.expect(List.of(new NumberRun(present, 0, count)));
+    }
     for (int from = 0, to = 0; from < ids.length; from = ++to) {
       while (to < ids.length && !values.isNull(to)) {
         to++;
       }
-      numbers.add(longs, from, to, ids);
+      numbers.add(longs, from, to, ids, 0);
       if (to < ids.length) {
         nullNumber = nullNumber == KeyTable.ABSENT ? numbers.reserve() : nullNumber;
         ids[to] = nullNumber;

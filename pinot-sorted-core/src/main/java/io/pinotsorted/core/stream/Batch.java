@@ -2,6 +2,7 @@ package io.pinotsorted.core.stream;
 
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.DictionaryVector;
+import io.pinotsorted.core.vector.NumberRun;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.ValueTally;
@@ -94,12 +95,10 @@ public final class Batch {
   }
 
   /** The first column that has this one's values in every part. Counts of rows often do. */
-  private static int twinOf(int column, List<Batch> parts) {
+  public static int twinOf(int column, List<Batch> parts) {
     for (int twin = Math.max(0, column - NEARBY_COLUMNS); twin < column; twin++) {
       int same = 0;
-      while (same < parts.size()
-          && DictionaryVector.areOne(
-              parts.get(same).columns[twin], parts.get(same).columns[column])) {
+      while (same < parts.size() && parts.get(same).areTwins(twin, column)) {
         same++;
       }
       if (same == parts.size()) {
@@ -126,16 +125,27 @@ public final class Batch {
     return columns[column] instanceof DictionaryVector view ? view.compact() : columns[column];
   }
 
+  /** As {@link DictionaryVector#runOf}. */
+  public @Nullable NumberRun run(int column) {
+    return DictionaryVector.runOf(columns[column], size);
+  }
+
+  /** Whether a column is known to be 1 in every row, without reading it. */
+  public boolean isOnes(int column) {
+    return columns[column] instanceof DictionaryVector view && view.isOnes();
+  }
+
+  /** Whether two columns are known to have the same values, without reading them. */
+  public boolean areTwins(int first, int second) {
+    return DictionaryVector.areOne(columns[first], columns[second]);
+  }
+
   /** Copies a range of an INT column's values to the start of an array, and returns that. */
   public int[] ints(int column, int from, int to, int[] into) {
-    int[] ints = columns[column] instanceof DictionaryVector view ? view.unwidened() : null;
-    if (ints != null) {
-      System.arraycopy(ints, from, into, 0, to - from);
+    if (columns[column] instanceof DictionaryVector view) {
+      view.copyInts(from, to, into);
     } else {
-      long[] values = ((NumberVector) column(column)).values();
-      for (int row = from; row < to; row++) {
-        into[row - from] = (int) values[row];
-      }
+      ((NumberVector) columns[column]).copyInts(from, to, into);
     }
     return into;
   }
@@ -235,7 +245,7 @@ public final class Batch {
     for (int i = 0; i < sliced.length; i++) {
       sliced[i] = DictionaryVector.slice(columns[i], from, to);
     }
-    return new Batch(sliced, to - from, to == size ? bound : Key.START);
+    return new Batch(withTwins(sliced), to - from, to == size ? bound : Key.START);
   }
 
   /** Ranges of the rows that would each fit in {@code bytes}, even if no row shared a value. */
@@ -252,7 +262,7 @@ public final class Batch {
 
   /** The given rows, in that sequence, with no bound. The array is kept. */
   public Batch pick(int[] rows) {
-    return new Batch(DictionaryVector.pick(columns, rows, false), rows.length);
+    return new Batch(withTwins(DictionaryVector.pick(columns, rows, false)), rows.length);
   }
 
   /** As {@link #pick}, with a row of nulls for each {@link DictionaryVector#NULL}. */
@@ -312,6 +322,13 @@ public final class Batch {
     return new Batch(Arrays.copyOf(columns, count), size);
   }
 
+  /** With another vector for one column, and the bound. */
+  public Batch replacing(int column, Vector values) {
+    Vector[] replaced = columns.clone();
+    replaced[column] = values;
+    return new Batch(replaced, size, bound);
+  }
+
   /** These columns and then those of a batch of as many rows, with no bound. */
   public Batch beside(Batch other) {
     return withColumns(other.columns);
@@ -320,6 +337,17 @@ public final class Batch {
   /** These columns and then {@code more}, with no bound. */
   public Batch withColumns(Vector... more) {
     return new Batch(ArrayUtils.addAll(columns, more), size);
+  }
+
+  /** Columns that were one vector still are, and so are copied once. */
+  @SuppressWarnings("ReferenceEquality")
+  private Vector[] withTwins(Vector[] parts) {
+    for (int column = 1; column < parts.length; column++) {
+      for (int twin = Math.max(0, column - NEARBY_COLUMNS); twin < column; twin++) {
+        parts[column] = columns[twin] == columns[column] ? parts[twin] : parts[column];
+      }
+    }
+    return parts;
   }
 
   private Footprint footprint() {
@@ -337,9 +365,7 @@ public final class Batch {
     ValueTally values = new ValueTally();
     for (int i = 0; i < columns.length; i++) {
       Vector column =
-          columns[i] instanceof DictionaryVector view && view.unwidened() != null
-              ? view
-              : column(i);
+          columns[i] instanceof DictionaryVector view && view.hasNoEntries() ? view : column(i);
       long widestValue = 0;
       if (!Vector.isPrimitive(column.storedType())) {
         Vector objects = column instanceof DictionaryVector view ? view.entries() : column;

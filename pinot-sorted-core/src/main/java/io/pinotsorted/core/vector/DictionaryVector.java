@@ -21,6 +21,9 @@ public final class DictionaryVector extends Vector {
   /** Stands for the entries 0, 1, 2 and so on. */
   private static final Vector IDS_THEMSELVES = new NumberVector(ColumnDataType.INT, 0);
 
+  /** Stands for any number of entries that are all 1. */
+  private static final Vector ONES = new NumberVector(ColumnDataType.LONG, 0);
+
   private final int size;
 
   /** Replaced once the values have been copied, which lets go of the larger vector. */
@@ -50,11 +53,50 @@ public final class DictionaryVector extends Vector {
     return of(IDS_THEMSELVES, values, false);
   }
 
-  /** Its values, if it is still as {@link #ofInts} made it. The array is shared. */
+  /** The INTs from {@code first} on, which take no memory unless they are read as a vector. */
+  public static Vector counting(int first, int size) {
+    return new DictionaryVector(new View(IDS_THEMSELVES, null, first, false), size);
+  }
+
+  /** A LONG that is 1 in every row, and takes no memory unless it is read as a vector. */
+  public static Vector ones(int size) {
+    return new DictionaryVector(new View(ONES, null, 0, false), size);
+  }
+
+  /** Whether it is still as {@link #ones} made it. */
   @SuppressWarnings("ReferenceEquality")
-  public int @Nullable [] unwidened() {
+  public boolean isOnes() {
+    return view.entries == ONES && !view.padded;
+  }
+
+  /** Whether it is still as {@link #ofInts}, {@link #counting} or {@link #ones} made it. */
+  public boolean hasNoEntries() {
+    return view.entries.capacity() == 0 && !view.padded;
+  }
+
+  /** Copies a range of an INT vector's values to the start of an array. */
+  @SuppressWarnings("ReferenceEquality")
+  public void copyInts(int from, int to, int[] into) {
     View known = view;
-    return known.entries == IDS_THEMSELVES ? known.ids : null;
+    int[] ids = known.ids;
+    if (known.entries != IDS_THEMSELVES) {
+      ((NumberVector) compact()).copyInts(from, to, into);
+    } else if (ids != null) {
+      System.arraycopy(ids, from, into, 0, to - from);
+    } else {
+      Counting.fill(into, to - from, known.offset + from);
+    }
+  }
+
+  /** The first values of a vector, if they are such a run and so need no copy. */
+  public static @Nullable NumberRun runOf(Vector values, int count) {
+    View known = viewOf(values);
+    return known.ids == null
+            && known.entries instanceof NumberVector numbers
+            && numbers.capacity() > 0
+            && !numbers.mayHoldNulls()
+        ? new NumberRun(numbers.values(), known.offset, known.offset + count)
+        : null;
   }
 
   /** Whether two vectors are known to have the same values, as two slices of one are. */
@@ -98,6 +140,9 @@ public final class DictionaryVector extends Vector {
    * small.
    */
   public static Vector concat(Vector[] parts, int[] sizes, int total) {
+    if (Stream.of(parts).allMatch(it -> it instanceof DictionaryVector own && own.isOnes())) {
+      return ones(total);
+    }
     Vector joined = isPrimitive(parts[0].storedType()) ? null : concatIds(parts, sizes, total);
     if (joined == null) {
       joined = allocate(parts[0].storedType(), total);
@@ -221,13 +266,10 @@ public final class DictionaryVector extends Vector {
   @SuppressWarnings("ReferenceEquality")
   private static void copyTo(Vector target, int at, View source, int count) {
     int[] ids = source.ids;
-    if (ids == null) {
+    if (source.entries == IDS_THEMSELVES || source.entries == ONES) {
+      workOut(source, (NumberVector) target, at, count);
+    } else if (ids == null) {
       target.copy(source.entries, source.offset, at, count);
-    } else if (source.entries == IDS_THEMSELVES) {
-      long[] values = ((NumberVector) target).values();
-      for (int i = 0; i < count; i++) {
-        values[at + i] = ids[i];
-      }
     } else if (!source.padded) {
       target.gather(source.entries, ids, at, count);
     } else {
@@ -241,6 +283,23 @@ public final class DictionaryVector extends Vector {
         if (ids[i] == NULL) {
           target.setNull(at + i);
         }
+      }
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static void workOut(View source, NumberVector target, int at, int count) {
+    long[] values = target.values();
+    if (source.entries == ONES) {
+      Arrays.fill(values, at, at + count, 1);
+    } else {
+      for (int i = 0; i < count; i++) {
+        values[at + i] = source.idAt(i);
+      }
+    }
+    for (int i = 0; source.padded && i < count; i++) {
+      if (source.idAt(i) == NULL) {
+        target.setNull(at + i);
       }
     }
   }

@@ -46,10 +46,15 @@ public final class NumberVector extends Vector {
   /** A range of an INT vector's values. */
   public int[] toInts(int from, int to) {
     int[] ints = new int[to - from];
-    for (int i = 0; i < ints.length; i++) {
-      ints[i] = (int) values[from + i];
-    }
+    copyInts(from, to, ints);
     return ints;
+  }
+
+  /** Copies such a range to the start of an array. */
+  public void copyInts(int from, int to, int[] into) {
+    for (int i = 0; i < to - from; i++) {
+      into[i] = (int) values[from + i];
+    }
   }
 
   public boolean mayHoldNulls() {

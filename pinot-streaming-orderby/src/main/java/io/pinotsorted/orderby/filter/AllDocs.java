@@ -1,11 +1,14 @@
 package io.pinotsorted.orderby.filter;
 
+import io.pinotsorted.core.vector.Counting;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** Every document of a segment. */
 final class AllDocs implements DocSource {
   private final int numDocs;
   private final boolean backwards;
+  private int[] last = IntArrays.EMPTY_ARRAY;
   private int taken;
 
   AllDocs(int numDocs, boolean backwards) {
@@ -15,11 +18,10 @@ final class AllDocs implements DocSource {
 
   @Override
   public int[] next(int max) {
-    int[] docs = new int[Math.min(max, numDocs - taken)];
-    int first = take(docs.length);
-    for (int i = 0; i < docs.length; i++) {
-      docs[i] = first + i;
-    }
+    int count = Math.min(max, numDocs - taken);
+    int[] docs = last.length == count ? last : new int[count];
+    Counting.fill(docs, count, take(count));
+    last = docs;
     return docs;
   }
 

@@ -6,8 +6,9 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 public interface DocSource extends AutoCloseable {
   /**
    * The next documents, at most {@code max}; none means the end, after which only {@link #close}
-   * and {@link #entriesScanned} may be called. The array is the caller's. It ascends even when the
-   * source runs backwards, because Pinot's bulk readers misread any other order.
+   * and {@link #entriesScanned} may be called. The array is the caller's, unless its documents are
+   * consecutive: then it is good only until the next call. It ascends even when the source runs
+   * backwards, because Pinot's bulk readers misread any other order.
    */
   int[] next(int max);
 

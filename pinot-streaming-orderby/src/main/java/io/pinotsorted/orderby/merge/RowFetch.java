@@ -98,20 +98,19 @@ final class RowFetch {
     return bytes;
   }
 
-  /** The slices share two small arrays, as fresh ones would each miss the processor's cache. */
+  /** The slices share one small array, as fresh ones would each miss the processor's cache. */
   private Batch readNumbers(Selection rows) {
     Vector[] columns = Vector.allocate(storedTypes, rows.size());
     bytes = (long) ValueSize.SLOT * columns.length * rows.size();
     int[] docs =
         new int[rows.slices().stream().mapToInt(Selection.Slice::size).max().orElseThrow()];
-    int[] ids = new int[docs.length];
     int at = 0;
     for (Selection.Slice slice : rows.slices()) {
       for (int key = 0; key < numKeys; key++) {
         columns[key].copy(slice.batch().column(key), slice.from(), at, slice.size());
       }
       try {
-        leafOf(slice).open().values().readNumbers(slice, columns, at, docs, ids);
+        leafOf(slice).open().values().readNumbers(slice, columns, at, docs);
       } catch (RuntimeException e) {
         throw SegmentFailure.of(leafOf(slice).getIndexSegment(), e);
       }

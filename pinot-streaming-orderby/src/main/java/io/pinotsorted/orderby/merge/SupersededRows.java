@@ -73,20 +73,22 @@ final class SupersededRows {
     if (slices.stream().noneMatch(it -> beats(slices.get(0), it))) {
       return rows;
     }
-    int[] ids = new KeyTable(numKeys).add(Batch.concat(slices.stream().map(this::keysOf).toList()));
+    int[] ids = new KeyTable(numKeys).addAll(slices.stream().map(this::keysOf).toList());
     int[] keysBefore = new int[slices.size() + 1];
     IdentityHashMap<Slice, int[]> kept = new IdentityHashMap<>();
+    int[] own = new int[slices.stream().mapToInt(Slice::size).max().orElseThrow()];
     for (int i = 0, at = 0; i < slices.size(); at += slices.get(i++).size()) {
       Slice slice = slices.get(i);
       int beaten = keysBefore[Gallop.endOfRun(0, i, other -> beats(slices.get(other), slice))];
-      int[] own = new int[slice.size()];
       int count = 0;
-      int greatest = keysBefore[i] - 1;
-      for (int row = 0, from = slice.from(); row < own.length; row++) {
+      for (int row = 0, from = slice.from(), size = slice.size(); row < size; row++) {
         // With no branch, as whether a row is beaten is as good as random.
         own[count] = from + row;
         count += ~(ids[at + row] - beaten) >>> 31;
-        greatest = Math.max(greatest, ids[at + row]);
+      }
+      int greatest = keysBefore[i] - 1;
+      for (int row = at, end = at + slice.size(); row < end; row++) {
+        greatest = Math.max(greatest, ids[row]);
       }
       keysBefore[i + 1] = greatest + 1;
       kept.put(slice, Arrays.copyOf(own, count));

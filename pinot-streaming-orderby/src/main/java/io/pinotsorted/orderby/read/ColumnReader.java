@@ -9,6 +9,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -36,6 +37,9 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueReader {
   private static final int LONG_RUN = 64;
 
+  /** For ids that are decoded at once. A new array each time would miss the processor's cache. */
+  private static final ThreadLocal<int[]> IDS = ThreadLocal.withInitial(() -> new int[MAX_DOCS]);
+
   private final ForwardIndexReader<C> index;
   private final QueryContext query;
   private final ColumnDataType type;
@@ -43,6 +47,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private final @Nullable DictionaryDecoder decoder;
   private final boolean idsAreRanks;
   private final boolean docsAreIds;
+  private final @Nullable IntBuffer runs;
   private final @Nullable ImmutableRoaringBitmap nulls;
   private final ChunkLease chunk;
   private final Supplier<TextDictionary> texts;
@@ -81,6 +86,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         dictionary != null
             && index instanceof SortedIndexReader
             && dictionary.length() == metadata.getNumDocs();
+    this.runs = docsAreIds ? null : StoredBuffers.runsOf(index);
     this.texts = () -> budget.textsOf(metadata.getFieldSpec().getName());
     NullValueVectorReader nullVector =
         query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
@@ -108,30 +114,28 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   @Override
   public long read(int[] docs, Vector into, int[] places, long maxBytes) {
     long bytes =
-        decoder != null
-            ? decoder.decode(readIds(docs), into, places, maxBytes)
-            : withContext(context -> readRaw(docs, into, places, maxBytes, context));
+        into instanceof NumberVector numbers
+                && Places.areForwards(places)
+                && copied(docs, docs.length, numbers, 0)
+            ? 0
+            : decoder != null
+                ? decoder.decode(passingIds(docs, docs.length), docs.length, into, places, maxBytes)
+                : withContext(context -> readRaw(docs, into, places, maxBytes, context));
     forEachNull(docs, i -> into.setNull(places[i]));
     return bytes;
   }
 
   @Override
   public boolean readsNumbers() {
-    return decoder != null
-        && nulls == null
-        && storedType.isFixedWidth()
-        && !(index instanceof SortedIndexReader);
+    return decoder != null && nulls == null && storedType.isFixedWidth();
   }
 
   @Override
-  public void readNumbers(int[] docs, int count, int[] scratch, NumberVector into, int at) {
-    withContext(
-        context -> {
-          index.readDictIds(docs, count, scratch, context);
-          return scratch;
-        });
-    Objects.requireNonNull(decoder)
-        .decodeNumbers(scratch, count, into.values(), Places.forwards(count), at);
+  public void readNumbers(int[] docs, int count, NumberVector into, int at) {
+    if (!copied(docs, count, into, at)) {
+      Objects.requireNonNull(decoder)
+          .decodeNumbers(passingIds(docs, count), count, into.values(), Places.forwards(count), at);
+    }
   }
 
   @Override
@@ -142,8 +146,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   @Override
   public void readSharedIds(int[] docs, int[] into, int[] places) {
     int[] shared = Objects.requireNonNull(Objects.requireNonNull(decoder).idsIn(texts));
-    int[] ids = readIds(docs);
-    for (int i = 0; i < ids.length; i++) {
+    int[] ids = passingIds(docs, docs.length);
+    for (int i = 0; i < docs.length; i++) {
       into[places[i]] = shared[ids[i]];
     }
     forEachNull(docs, i -> into[places[i]] = TextDictionary.NULL);
@@ -154,7 +158,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     if (!idsAreRanks) {
       return read(docs, places, maxBytes);
     }
-    NumberVector ranks = NumberVector.ofInts(readIds(docs), places);
+    NumberVector ranks =
+        NumberVector.ofInts(readIds(docs, docs.length, new int[docs.length]), places);
     forEachNull(docs, i -> ranks.setNull(places[i]));
     return ranks;
   }
@@ -174,7 +179,11 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     Vector values = Vector.allocate(type.getStoredType(), count);
     if (Objects.requireNonNull(decoder)
             .decode(
-                ((NumberVector) ranks).toInts(0, count), values, Places.forwards(count), maxBytes)
+                ((NumberVector) ranks).toInts(0, count),
+                count,
+                values,
+                Places.forwards(count),
+                maxBytes)
         > maxBytes) {
       return null;
     }
@@ -199,7 +208,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     if (!idsAreRanks || nulls != null) {
       return docs;
     }
-    int[] ids = readIds(docs).clone();
+    int[] ids = readIds(docs, docs.length, new int[docs.length]);
     int kept = 0;
     for (int i = 0; i < ids.length; i++) {
       if (key.directed(ids[i]) <= last) {
@@ -244,25 +253,36 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     return readRawObjects(docs, ((ObjectVector) into).values(), places, maxBytes, context);
   }
 
-  /** The array may be {@code docs}. */
-  private int[] readIds(int[] docs) {
+  /** Where no value repeats, consecutive documents have their values side by side. */
+  private boolean copied(int[] docs, int count, NumberVector into, int at) {
+    return docsAreIds
+        && areLongRun(docs, count)
+        && Objects.requireNonNull(decoder).copyNumbers(docs[0], count, into.values(), at);
+  }
+
+  private static boolean areLongRun(int[] docs, int count) {
+    return count >= LONG_RUN && docs[count - 1] - docs[0] == count - 1;
+  }
+
+  /** The array may be longer, and is good until this thread next reads. */
+  private int[] passingIds(int[] docs, int count) {
+    return docsAreIds ? docs : readIds(docs, count, count <= MAX_DOCS ? IDS.get() : new int[count]);
+  }
+
+  /** Returns {@code ids}. */
+  private int[] readIds(int[] docs, int count, int[] ids) {
     if (docsAreIds) {
-      return docs;
+      System.arraycopy(docs, 0, ids, 0, count);
+      return ids;
     }
     return withContext(
         context -> {
-          int[] ids = new int[docs.length];
-          if (index instanceof SortedIndexReader<?> sorted
-              && docs.length >= LONG_RUN
-              && docs[docs.length - 1] - docs[0] == docs.length - 1) {
-            expand(
-                sorted,
-                docs[0],
-                index.getDictId(docs[0], context),
-                index.getDictId(docs[docs.length - 1], context),
-                ids);
+          if (runs != null && areLongRun(docs, count)) {
+            int firstId = index.getDictId(docs[0], context);
+            int lastId = index.getDictId(docs[count - 1], context);
+            expand(runs, docs[0], count, firstId, lastId, ids);
           } else {
-            index.readDictIds(docs, docs.length, ids, context);
+            index.readDictIds(docs, count, ids, context);
           }
           return ids;
         });
@@ -270,15 +290,12 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   /** The ids of consecutive documents, with no branch on where one id ends and the next starts. */
   private static void expand(
-      SortedIndexReader<?> index, int firstDoc, int firstId, int lastId, int[] ids) {
-    for (int id = firstId + 1; id <= lastId; id += 2) {
-      IntPair docs = index.getDocIds(id);
-      ids[docs.getLeft() - firstDoc] = id;
-      if (id < lastId) {
-        ids[docs.getRight() + 1 - firstDoc] = id + 1;
-      }
+      IntBuffer runs, int firstDoc, int count, int firstId, int lastId, int[] ids) {
+    Arrays.fill(ids, 0, count, 0);
+    for (int id = firstId + 1; id <= lastId; id++) {
+      ids[runs.get(2 * id) - firstDoc] = id;
     }
-    for (int i = 0, id = firstId; i < ids.length; i++) {
+    for (int i = 0, id = firstId; i < count; i++) {
       id = Math.max(id, ids[i]);
       ids[i] = id;
     }

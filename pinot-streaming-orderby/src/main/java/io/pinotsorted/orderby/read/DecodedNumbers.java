@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.read;
 
-import org.apache.pinot.segment.spi.index.reader.Dictionary;
+import java.util.function.IntToLongFunction;
 
 /**
  * A whole dictionary of numbers on the heap, in four bytes each if they lie close enough together.
@@ -18,12 +18,12 @@ final class DecodedNumbers {
   }
 
   /** For whole numbers in order, of which the last is within an INT of the first. */
-  DecodedNumbers(Dictionary dictionary) {
-    least = dictionary.getLongValue(0);
+  DecodedNumbers(int length, IntToLongFunction valueOf) {
+    least = valueOf.applyAsLong(0);
     values = new long[0];
-    distances = new int[dictionary.length()];
+    distances = new int[length];
     for (int id = 0; id < distances.length; id++) {
-      distances[id] = (int) (dictionary.getLongValue(id) - least);
+      distances[id] = (int) (valueOf.applyAsLong(id) - least);
     }
   }
 

@@ -8,6 +8,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import java.nio.LongBuffer;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -31,6 +32,7 @@ final class DictionaryDecoder {
   private final DataType storedType;
   private final CacheLease budget;
   private final boolean mayCache;
+  private final @Nullable LongBuffer stored;
   private @Nullable Object @Nullable [] cache;
   private volatile @Nullable DecodedNumbers numbers;
   private volatile int @Nullable [] sharedIds;
@@ -58,7 +60,8 @@ final class DictionaryDecoder {
             && budget.servesWholeScan()
             && storedType.isFixedWidth()
             && dictionary.length() >= LARGE_DICTIONARY;
-    this.mayCache = scattered || repeats;
+    this.stored = StoredBuffers.longsOf(dictionary);
+    this.mayCache = scattered || (repeats && stored == null);
     this.decodesUntilCache =
         scattered ? dictionary.length() / 32 : repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
     this.decodesUntilShared =
@@ -71,12 +74,12 @@ final class DictionaryDecoder {
   }
 
   /** As {@link ValueReader#read(int[], Vector, int[], long)}. */
-  long decode(int[] ids, Vector into, int[] places, long maxBytes) {
+  long decode(int[] ids, int count, Vector into, int[] places, long maxBytes) {
     if (into instanceof NumberVector numbers) {
-      decodeNumbers(ids, ids.length, numbers.values(), places, 0);
+      decodeNumbers(ids, count, numbers.values(), places, 0);
       return 0;
     }
-    return decodeObjects(ids, ((ObjectVector) into).values(), places, maxBytes);
+    return decodeObjects(ids, count, ((ObjectVector) into).values(), places, maxBytes);
   }
 
   /**
@@ -117,6 +120,14 @@ final class DictionaryDecoder {
     return dictionary.length();
   }
 
+  /** Copies the numbers of consecutive ids in one step, if it can, and returns whether it did. */
+  boolean copyNumbers(int firstId, int count, long[] into, int at) {
+    if (stored != null) {
+      stored.get(firstId, into, at, count);
+    }
+    return stored != null;
+  }
+
   /** The places count from {@code at}. */
   void decodeNumbers(int[] ids, int count, long[] into, int[] places, int at) {
     if (count >= MANY_IDS && span() == dictionary.length() - 1) {
@@ -148,7 +159,11 @@ final class DictionaryDecoder {
       boolean close = span() >= 0 && span() <= Integer.MAX_VALUE;
       int length = dictionary.length();
       if (reserve((long) length * (close ? Integer.BYTES : Long.BYTES))) {
-        numbers = close ? new DecodedNumbers(dictionary) : new DecodedNumbers(readAllNumbers());
+        numbers =
+            close
+                ? new DecodedNumbers(
+                    length, stored != null ? stored::get : dictionary::getLongValue)
+                : new DecodedNumbers(readAllNumbers());
       }
       // The budget is not asked again for each read.
       decodesUntilCache = length / 4;
@@ -164,6 +179,12 @@ final class DictionaryDecoder {
   }
 
   private void readNumbers(int[] ids, int count, long[] into, int[] places, int at) {
+    if (stored != null) {
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = stored.get(ids[i]);
+      }
+      return;
+    }
     // A loop for each type, so that each call site sees one class of dictionary.
     switch (storedType) {
       case INT -> {
@@ -185,15 +206,15 @@ final class DictionaryDecoder {
   }
 
   private synchronized long decodeObjects(
-      int[] ids, @Nullable Object[] into, int[] places, long maxBytes) {
-    decodesUntilShared -= ids.length;
-    decodesUntilCache -= ids.length;
+      int[] ids, int count, @Nullable Object[] into, int[] places, long maxBytes) {
+    decodesUntilShared -= count;
+    decodesUntilCache -= count;
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
     }
     @Nullable Object[] known = cache;
     long bytes = 0;
-    for (int i = 0; i < ids.length && bytes <= maxBytes; i++) {
+    for (int i = 0; i < count && bytes <= maxBytes; i++) {
       Object value = known == null ? null : known[ids[i]];
       if (value == null) {
         value = i > 0 && ids[i] == ids[i - 1] ? into[places[i - 1]] : decodeAndKeep(ids[i]);

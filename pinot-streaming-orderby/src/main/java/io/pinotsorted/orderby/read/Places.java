@@ -13,6 +13,12 @@ public final class Places {
     return count <= FORWARDS.length ? FORWARDS : upTo(count);
   }
 
+  /** It may say no of a long array that is. */
+  @SuppressWarnings("ReferenceEquality")
+  static boolean areForwards(int[] places) {
+    return places == FORWARDS;
+  }
+
   private static int[] upTo(int count) {
     int[] places = new int[count];
     for (int i = 0; i < count; i++) {

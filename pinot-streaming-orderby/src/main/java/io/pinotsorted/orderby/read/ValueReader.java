@@ -58,11 +58,8 @@ public interface ValueReader extends AutoCloseable {
     return false;
   }
 
-  /**
-   * Writes the values of the first documents end to end, from {@code at}. It allocates nothing, as
-   * {@code scratch} has room for as many ids.
-   */
-  default void readNumbers(int[] docs, int count, int[] scratch, NumberVector into, int at) {
+  /** Writes the values of the first documents end to end, from {@code at}. */
+  default void readNumbers(int[] docs, int count, NumberVector into, int at) {
     throw new IllegalStateException("The column is not read in this way");
   }
 

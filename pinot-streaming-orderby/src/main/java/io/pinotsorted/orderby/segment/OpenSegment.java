@@ -171,8 +171,11 @@ public final class OpenSegment implements SegmentReader {
       }
       columns[key] = keys;
     }
+    boolean consecutive = docs[docs.length - 1] - docs[0] == docs.length - 1;
     columns[order.size()] =
-        DictionaryVector.ofInts(places[0] == 0 ? docs : IntArrays.reverse(docs.clone()));
+        consecutive && places[0] == 0
+            ? DictionaryVector.counting(docs[0], docs.length)
+            : DictionaryVector.ofInts(places[0] == 0 ? docs : IntArrays.reverse(docs.clone()));
     return new Batch(columns, docs.length);
   }
 

@@ -76,13 +76,11 @@ public final class RowValues {
     return readsNumbers;
   }
 
-  /**
-   * Writes a slice's rows end to end, from {@code at}. Each scratch array has room for them all.
-   */
-  public void readNumbers(Selection.Slice slice, Vector[] into, int at, int[] docs, int[] ids) {
+  /** Writes a slice's rows end to end, from {@code at}. {@code docs} has room for them all. */
+  public void readNumbers(Selection.Slice slice, Vector[] into, int at, int[] docs) {
     slice.batch().ints(numKeys, slice.from(), slice.from() + slice.size(), docs);
     for (int column = numKeys; column < into.length; column++) {
-      readers[column].readNumbers(docs, slice.size(), ids, (NumberVector) into[column], at);
+      readers[column].readNumbers(docs, slice.size(), (NumberVector) into[column], at);
     }
   }
 

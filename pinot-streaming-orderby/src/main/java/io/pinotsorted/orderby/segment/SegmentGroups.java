@@ -295,17 +295,16 @@ public final class SegmentGroups implements SegmentReader {
 
   private @Nullable Batch withValues(int count, long maxBytes) {
     Batch first = ranked.slice(0, count);
-    Vector[] columns = new Vector[first.width()];
-    for (int column = 0; column < columns.length; column++) {
-      Vector values =
-          column == storedKey || column >= readers.length
-              ? first.column(column)
-              : readers[column].valuesOf(first.column(column), count, maxBytes);
-      if (values == null) {
-        return null;
+    Batch groups = first;
+    for (int column = 0; column < readers.length; column++) {
+      if (column != storedKey) {
+        Vector values = readers[column].valuesOf(first.column(column), count, maxBytes);
+        if (values == null) {
+          return null;
+        }
+        groups = groups.replacing(column, values);
       }
-      columns[column] = values;
     }
-    return new Batch(columns, count).withBound(first.bound());
+    return groups;
   }
 }

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;
 
@@ -80,7 +81,12 @@ public class KeyTableTest {
       }
       if (random.nextInt(4) > 0) {
         keys.forEach(key -> ids.putIfAbsent(key, ids.size()));
-        assertEquals(table.add(batch), keys.stream().mapToInt(ids::get).toArray());
+        int[] added =
+            random.nextBoolean()
+                ? table.add(batch)
+                : table.addAll(
+                    IteratorUtils.toList(batch.slices(1 + random.nextInt(batch.size()))));
+        assertEquals(added, keys.stream().mapToInt(ids::get).toArray());
         assertEquals(table.size(), ids.size());
       }
       int[] ascending = table.ascending();

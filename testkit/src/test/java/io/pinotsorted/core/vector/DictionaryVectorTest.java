@@ -53,6 +53,35 @@ public class DictionaryVectorTest {
   }
 
   @Test
+  public void soHasOneOverVectorsThatStoreNoValues() {
+    ColumnDataType[] types = {ColumnDataType.INT, ColumnDataType.LONG, ColumnDataType.LONG};
+    Seeds.forEach(
+        300,
+        random -> {
+          int first = random.nextInt(100);
+          int size = Seeds.oneOf(random, 1, 7, 1100);
+          Vector ones = DictionaryVector.ones(size);
+          Batch batch =
+              new Batch(new Vector[] {DictionaryVector.counting(first, size), ones, ones}, size);
+          int from = random.nextInt(size);
+          assertEquals(
+              batch.ints(0, from, size, new int[size - from]),
+              IntStream.range(first + from, first + size).toArray());
+          List<Object[]> rows =
+              IntStream.range(first, first + size).mapToObj(i -> Rows.row(i, 1L, 1L)).toList();
+          List<Sample> samples = new ArrayList<>(List.of(new Sample(batch, rows)));
+          for (int step = 0; step < 6; step++) {
+            samples.add(derived(samples, random));
+          }
+          for (Sample sample : samples) {
+            assertTrue(
+                !sample.batch.isOnes(1) || sample.rows.stream().allMatch(row -> row[1] != null));
+            check(sample, types, random);
+          }
+        });
+  }
+
+  @Test
   public void aSliceThatHasBeenMeasuredKeepsOnlyItsOwnRows() {
     List<Object[]> rows = IntStream.range(0, 10_000).mapToObj(i -> Rows.row(i, "v" + i)).toList();
     Batch whole =

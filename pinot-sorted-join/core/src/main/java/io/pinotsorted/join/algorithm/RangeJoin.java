@@ -161,7 +161,8 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
       int most =
           (int)
               Math.max(
-                  1, Math.min(workspace.rangeRows(), workspace.batchBytes() / join.widestRow()));
+                  1,
+                  Math.min(2L * workspace.rangeRows(), workspace.batchBytes() / join.widestRow()));
       return new Iterator<>() {
         @Override
         public boolean hasNext() {
