@@ -48,17 +48,19 @@ public final class PageReader {
   private Batch readRows(ColumnDataType[] storedTypes, int size, int from, int count) {
     Vector[] columns = new Vector[storedTypes.length];
     for (int i = 0; i < columns.length; i++) {
+      int twin = i - buffer.get();
       columns[i] =
-          Vector.isPrimitive(storedTypes[i])
-              ? readNumbers(storedTypes[i], size, from, count)
-              : readObjects(storedTypes[i], size, from, count);
+          twin < i
+              ? columns[twin]
+              : Vector.isPrimitive(storedTypes[i])
+                  ? readNumbers(storedTypes[i], size, from, count)
+                  : readObjects(storedTypes[i], size, from, count);
     }
     return new Batch(columns, count);
   }
 
   private Vector readNumbers(ColumnDataType type, int size, int from, int count) {
-    NumberVector numbers = new NumberVector(type, count);
-    PackedLongs.read(buffer, size, from, numbers.values());
+    NumberVector numbers = new NumberVector(type, readLongs(size, from, count));
     for (int nulls = buffer.getInt(); nulls > 0; nulls--) {
       int row = buffer.getInt() - from;
       if (row >= 0 && row < count) {
@@ -70,10 +72,7 @@ public final class PageReader {
 
   private Vector readObjects(ColumnDataType type, int size, int from, int count) {
     int numValues = readLength();
-    long[] ids = new long[numValues < size ? count : 0];
-    if (numValues < size) {
-      PackedLongs.read(buffer, size, from, ids);
-    }
+    long[] ids = numValues < size ? readLongs(size, from, count) : new long[0];
     boolean padded = numValues < size && NumberUtils.min(ids) == DictionaryVector.NULL;
     if (padded && count < size) {
       skipValues(numValues);
@@ -90,6 +89,12 @@ public final class PageReader {
         ? values
         : DictionaryVector.of(
             values, new NumberVector(ColumnDataType.INT, ids).toInts(0, count), padded);
+  }
+
+  private long[] readLongs(int size, int from, int count) {
+    return count == size
+        ? PackedLongs.read(buffer, size)
+        : new long[] {PackedLongs.readOne(buffer, size, from)};
   }
 
   private void skipValues(int count) {

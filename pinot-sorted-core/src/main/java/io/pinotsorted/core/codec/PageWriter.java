@@ -13,6 +13,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -51,20 +52,26 @@ public final class PageWriter {
 
   private ByteBuffer writeRows(Batch batch) {
     int size = batch.size();
-    PackedLongs[] forms = new PackedLongs[batch.isEmpty() ? 0 : batch.width()];
-    int bytes = Integer.BYTES;
+    @Nullable PackedLongs[] forms = new PackedLongs[batch.isEmpty() ? 0 : batch.width()];
+    int[] twins = new int[forms.length];
+    Arrays.setAll(twins, column -> Batch.twinOf(column, List.of(batch)));
+    int bytes = Integer.BYTES + forms.length;
     for (int column = 0; column < forms.length; column++) {
-      if (batch.column(column) instanceof NumberVector numbers) {
-        forms[column] = PackedLongs.of(numbers.values(), size);
-        bytes = Math.addExact(bytes, forms[column].bytes(size) + Integer.BYTES);
+      if (twins[column] == column && batch.column(column) instanceof NumberVector numbers) {
+        PackedLongs form = new PackedLongs(numbers.values(), size);
+        forms[column] = form;
+        bytes = Math.addExact(bytes, form.bytes() + Integer.BYTES);
       }
     }
     // A page of numbers then fills its array exactly, and is not copied again.
     room(bytes).putInt(size);
     for (int column = 0; column < forms.length; column++) {
-      if (batch.column(column) instanceof NumberVector numbers) {
-        writeNumbers(numbers, size, forms[column]);
-      } else {
+      // A column that has an earlier one's values only says how far back that is.
+      room(1).put((byte) (column - twins[column]));
+      PackedLongs form = forms[column];
+      if (form != null) {
+        writeNumbers((NumberVector) batch.column(column), size, form);
+      } else if (twins[column] == column) {
         writeObjects(batch.project(new int[] {column}));
       }
     }
@@ -87,9 +94,8 @@ public final class PageWriter {
   private void writeDictionary(Vector entries, int[] ids) {
     room(Integer.BYTES).putInt(entries.capacity());
     if (entries.capacity() < ids.length) {
-      long[] values = NumberVector.ofInts(ids).values();
-      PackedLongs form = PackedLongs.of(values, values.length);
-      form.write(values, values.length, room(form.bytes(values.length)));
+      PackedLongs packed = new PackedLongs(NumberVector.ofInts(ids).values(), ids.length);
+      packed.write(room(packed.bytes()));
     }
     for (int id = 0; id < entries.capacity(); id++) {
       writeTagged(entries.get(id));
@@ -126,7 +132,7 @@ public final class PageWriter {
 
   /** The values, then how many are null, then which. */
   private void writeNumbers(NumberVector numbers, int count, PackedLongs form) {
-    form.write(numbers.values(), count, room(form.bytes(count)));
+    form.write(room(form.bytes()));
     int countAt = room(Integer.BYTES).position();
     buffer.putInt(0);
     int nulls = 0;

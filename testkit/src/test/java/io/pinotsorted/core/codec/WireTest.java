@@ -9,10 +9,12 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.stream.RandomColumn;
 import io.pinotsorted.testkit.stream.Rows;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.testng.annotations.Test;
@@ -55,7 +57,7 @@ public class WireTest {
         int step = bits % 3;
         List<Object[]> rows =
             IntStream.range(0, 1000)
-                .mapToObj(i -> Rows.row(least + ((i < 2 ? i : greatest - i % 2) << step)))
+                .mapToObj(i -> Rows.row(least + ((i % 4 < 2 ? i % 2 : greatest - i % 2) << step)))
                 .toList();
 
         byte[] bytes = Wire.encode(BatchRows.toBatch(rows, types));
@@ -64,6 +66,44 @@ public class WireTest {
         assertEquals(bytes.length / 1000, bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8);
       }
     }
+  }
+
+  /** Runs of keys, as in a range. Some pass the ends of a long, and some steps are too large. */
+  @Test
+  public void runsThatAscendArriveWholeOrARowAtATime() {
+    ColumnDataType[] types = {ColumnDataType.LONG};
+    Seeds.forEach(
+        300,
+        random -> {
+          List<Object[]> rows = new ArrayList<>();
+          for (int run = random.nextInt(3); run >= 0; run--) {
+            long value = Seeds.oneOf(random, 0L, -900L, Long.MAX_VALUE - 5000, random.nextLong());
+            int steps = Seeds.oneOf(random, 1, 2, 256, 258);
+            int shift = Seeds.oneOf(random, 0, 3, 63);
+            for (int left = Seeds.oneOf(random, 1, 255, 256, 257, 900); left > 0; left--) {
+              rows.add(Rows.row(value));
+              value += (long) random.nextInt(steps) << shift;
+            }
+          }
+          Batch batch = BatchRows.toBatch(rows, types);
+          assertEquals(
+              new BatchRows(Wire.decodeBatch(Wire.encode(batch), types))
+                  .stream().map(row -> row[0]).toList(),
+              rows.stream().map(row -> row[0]).toList());
+          int one = random.nextInt(rows.size());
+          PageReader page = new PageReader(new PageWriter().write(batch, 0, rows.size()).array());
+          assertEquals(page.readRow(types, one).column(0).get(0), rows.get(one)[0]);
+        });
+  }
+
+  @Test
+  public void aKeyThatAscendsTakesAByteAndATwinTakesNone() {
+    ColumnDataType[] types = {ColumnDataType.LONG, ColumnDataType.LONG};
+    List<Object[]> rows =
+        LongStream.range(0, 10_000).mapToObj(i -> Rows.row(i * 201, i * 201)).toList();
+    byte[] bytes = Wire.encode(BatchRows.toBatch(rows, types).project(new int[] {0, 0}));
+    Rows.assertSameRows(new BatchRows(Wire.decodeBatch(bytes, types)), rows);
+    assertEquals(bytes.length / rows.size(), 1);
   }
 
   @Test
