@@ -7,7 +7,6 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -15,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,14 +39,12 @@ public final class Outbox {
   /** A smaller batch is a sign that the input is slow, so nothing is kept waiting for the next. */
   private static final int LARGE_BATCH = 1024;
 
-  /**
-   * A message has no more than this share of the rows before it, so that what is on its way to a
-   * reader who stops or seeks is in proportion to what it has read.
-   */
-  private static final int SHARE_OF_EARLIER_ROWS = 6;
+  /** A message costs about as much as so many rows do. */
+  private static final int COST_OF_A_MESSAGE = 4096;
+
+  private static final int SHARE_OF_EARLIER_ROWS = 8;
 
   private static final int MOST_BATCHES_GATHERED = 2;
-  private static final int FEW_LANES = 4;
 
   private final OrderedStream input;
   private final Routing routing;
@@ -59,7 +57,7 @@ public final class Outbox {
   private final AtomicInteger listening;
   private KeyRanges wanted = KeyRanges.ALL;
   private final long maxBytes;
-  private final List<Batch[]> gathered = new ArrayList<>();
+  private final Dealer gathered;
   private Key reached = Key.START;
   private long gatheredRows;
   private long gatheredBytes;
@@ -117,6 +115,7 @@ public final class Outbox {
   public Outbox(OrderedStream input, Routing routing, Terms terms, Wait wait, Workspace workspace) {
     this.input = StreamMonitor.watch(input);
     this.routing = routing;
+    this.gathered = new Dealer(routing);
     this.terms = terms;
     this.wait = wait;
     this.memory = new MemoryLease(workspace);
@@ -154,7 +153,7 @@ public final class Outbox {
       }
       Batch batch = input.next();
       inputEnded = batch == null;
-      if (batch == null ? !gathered.isEmpty() : !gather(wanted.keep(batch, input.order()))) {
+      if (batch == null ? gatheredRows > 0 : !gather(wanted.keep(batch, input.order()))) {
         distribute();
       }
     }
@@ -181,12 +180,7 @@ public final class Outbox {
 
   /** Returns whether to read on before anything is sent. */
   private boolean gather(Batch batch) {
-    Batch[] parts = routing.split(batch);
-    // Many lanes are copied while the batch is still in the processor's cache.
-    for (int lane = 0; lane < parts.length && parts.length > FEW_LANES; lane++) {
-      parts[lane].compact();
-    }
-    gathered.add(parts);
+    gathered.add(batch.compact());
     gatheredRows += batch.size();
     gatheredBytes += batch.bytes();
     reached = input.order().later(reached, input.order().reachedBy(batch));
@@ -194,24 +188,31 @@ public final class Outbox {
     memory.pinOnly(2 * gatheredBytes);
     return batch.size() >= LARGE_BATCH
         && gatheredBytes + batch.bytes() <= maxBytes
-        && gatheredRows + batch.size() / 2
-            < Math.min((long) MESSAGE_ROWS * pending.length, rowsSent / SHARE_OF_EARLIER_ROWS);
+        && gatheredRows + batch.size() / 2 < rowsToGather();
+  }
+
+  /**
+   * What is on its way to a reader who stops or seeks is wasted. So it stays in proportion to what
+   * has been read, and to what the messages would cost anyway. That waste and the number of
+   * messages together are least if the proportion grows with the root of the lanes.
+   */
+  private long rowsToGather() {
+    long lanes = pending.length;
+    return NumberUtils.min(
+        MESSAGE_ROWS * lanes,
+        rowsSent,
+        (long) (rowsSent * Math.sqrt((double) lanes)) / SHARE_OF_EARLIER_ROWS
+            + COST_OF_A_MESSAGE * lanes);
   }
 
   private void distribute() {
-    for (int lane = 0; lane < pending.length; lane++) {
-      List<Batch> parts = new ArrayList<>();
-      for (Batch[] split : gathered) {
-        if (!split[lane].isEmpty()) {
-          parts.add(split[lane]);
-        }
-      }
-      offer(lane, (parts.isEmpty() ? Batch.EMPTY : Batch.concat(parts)).withBound(reached));
+    Batch[] parts = gathered.deal();
+    for (int lane = 0; lane < parts.length; lane++) {
+      offer(lane, parts[lane].withBound(reached));
     }
     rowsSent += gatheredRows;
     gatheredRows = 0;
     gatheredBytes = 0;
-    gathered.clear();
   }
 
   /** A bound that is still waiting for room gives way to whatever comes next. */

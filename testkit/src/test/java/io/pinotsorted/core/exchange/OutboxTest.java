@@ -129,7 +129,7 @@ public class OutboxTest extends ServerFixture {
 
       List<Batch> messages = exchange.received.get(1);
       assertEquals(messages.get(0).size(), 1000);
-      assertTrue(messages.size() < 40, messages.size() + " messages for 200 batches");
+      assertTrue(messages.size() < 30, messages.size() + " messages for 200 batches");
       assertEquals(
           exchange.rows(1).stream().map(row -> row[0]).toList(),
           IntStream.range(0, 200_000).mapToObj(i -> 2 * i + 1).toList());

@@ -1,0 +1,167 @@
+package io.pinotsorted.core.exchange;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.DictionaryVector;
+import io.pinotsorted.core.vector.NumberRun;
+import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.Vector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers batches, and then deals their rows to lanes, each in its sequence. A number is copied
+ * once, straight to its place, however many batches and lanes there are.
+ */
+final class Dealer {
+  private final Routing routing;
+  private final int lanes;
+  private final List<Batch> batches = new ArrayList<>();
+
+  /** For each batch, the lane of each row. */
+  private final List<int[]> lanesOfRows = new ArrayList<>();
+
+  private final int[] sizes;
+  private @Nullable List<int[][]> rowsOfLanes;
+
+  Dealer(Routing routing) {
+    this.routing = routing;
+    this.lanes = routing.readers().size();
+    this.sizes = new int[lanes];
+  }
+
+  void add(Batch batch) {
+    if (batch.isEmpty()) {
+      return;
+    }
+    batches.add(batch);
+    if (lanes == 1) {
+      sizes[0] += batch.size();
+    } else {
+      lanesOfRows.add(routing.lanesOf(batch));
+      count(lanesOfRows.get(lanesOfRows.size() - 1), sizes);
+    }
+  }
+
+  /** Each lane's rows, with no bound. It starts again. */
+  Batch[] deal() {
+    Batch[] parts = new Batch[lanes];
+    Arrays.fill(parts, Batch.EMPTY);
+    boolean splits = Arrays.stream(sizes).filter(size -> size > 0).count() > 1;
+    Vector[][] columns = splits ? dealColumns() : new Vector[0][];
+    for (int lane = 0; lane < lanes; lane++) {
+      if (sizes[lane] > 0) {
+        parts[lane] = splits ? new Batch(columns[lane], sizes[lane]) : Batch.concat(batches);
+      }
+    }
+    batches.clear();
+    lanesOfRows.clear();
+    rowsOfLanes = null;
+    Arrays.fill(sizes, 0);
+    return parts;
+  }
+
+  private Vector[][] dealColumns() {
+    Vector[][] columns = new Vector[lanes][batches.get(0).width()];
+    for (int column = 0; column < columns[0].length; column++) {
+      int twin = Batch.twinOf(column, batches);
+      Vector @Nullable [] dealt = twin < column ? null : dealColumn(column);
+      for (int lane = 0; lane < lanes; lane++) {
+        columns[lane][column] = dealt == null ? columns[lane][twin] : dealt[lane];
+      }
+    }
+    return columns;
+  }
+
+  private Vector[] dealColumn(int column) {
+    Vector[] dealt = new Vector[lanes];
+    List<NumberRun> runs =
+        batches.stream().map(it -> it.run(column)).filter(Objects::nonNull).toList();
+    if (runs.size() < batches.size()) {
+      Arrays.setAll(dealt, lane -> pick(column, lane));
+      return dealt;
+    }
+    long[][] values = new long[lanes][];
+    Arrays.setAll(values, lane -> new long[sizes[lane] + 1]);
+    int[] filled = new int[lanes];
+    for (int i = 0; i < runs.size(); i++) {
+      if (lanes == 2) {
+        scatterInTwo(runs.get(i), lanesOfRows.get(i), values[0], values[1], filled);
+      } else {
+        scatter(runs.get(i), lanesOfRows.get(i), values, filled);
+      }
+    }
+    Arrays.setAll(
+        dealt, lane -> new NumberVector(batches.get(0).storedTypes()[column], values[lane]));
+    return dealt;
+  }
+
+  private Vector pick(int column, int lane) {
+    if (rowsOfLanes == null) {
+      rowsOfLanes = lanesOfRows.stream().map(this::rowsOfEachLane).toList();
+    }
+    Vector[] parts = new Vector[batches.size()];
+    int[] counts = new int[parts.length];
+    for (int i = 0; i < parts.length; i++) {
+      int[] rows = rowsOfLanes.get(i)[lane];
+      parts[i] = DictionaryVector.of(batches.get(i).column(column), rows, false);
+      counts[i] = rows.length;
+    }
+    return DictionaryVector.concat(parts, counts, sizes[lane]);
+  }
+
+  private int[][] rowsOfEachLane(int[] laneOfRow) {
+    int[] left = new int[lanes];
+    count(laneOfRow, left);
+    int[][] rows = new int[lanes][];
+    Arrays.setAll(rows, lane -> new int[left[lane]]);
+    for (int row = laneOfRow.length - 1; row >= 0; row--) {
+      rows[laneOfRow[row]][--left[laneOfRow[row]]] = row;
+    }
+    return rows;
+  }
+
+  private static void count(int[] laneOfRow, int[] sizes) {
+    if (sizes.length > 2) {
+      for (int lane : laneOfRow) {
+        sizes[lane]++;
+      }
+      return;
+    }
+    int ones = 0;
+    for (int lane : laneOfRow) {
+      ones += lane;
+    }
+    sizes[0] += laneOfRow.length - ones;
+    sizes[1] += ones;
+  }
+
+  private static void scatter(NumberRun run, int[] laneOfRow, long[][] into, int[] filled) {
+    long[] values = run.values();
+    for (int row = 0, from = run.from(); row < laneOfRow.length; row++) {
+      int lane = laneOfRow[row];
+      into[lane][filled[lane]++] = values[from + row];
+    }
+  }
+
+  /**
+   * With so few lanes, each row would wait in memory for the count that the row before has raised.
+   * So it is written to both, with no branch, and each array has a spare place for that.
+   */
+  private static void scatterInTwo(
+      NumberRun run, int[] laneOfRow, long[] first, long[] second, int[] filled) {
+    long[] values = run.values();
+    int before = filled[0] + filled[1];
+    int inSecond = filled[1];
+    for (int row = 0, from = run.from(); row < laneOfRow.length; row++) {
+      long value = values[from + row];
+      first[before + row - inSecond] = value;
+      second[inSecond] = value;
+      inSecond += laneOfRow[row];
+    }
+    filled[0] = before + laneOfRow.length - inSecond;
+    filled[1] = inSecond;
+  }
+}

@@ -1,0 +1,60 @@
+package io.pinotsorted.core.exchange;
+
+import static io.pinotsorted.testkit.Seeds.oneOf;
+import static org.testng.Assert.assertEquals;
+
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.testkit.Seeds;
+import io.pinotsorted.testkit.stream.RandomColumn;
+import io.pinotsorted.testkit.stream.Rows;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.testng.annotations.Test;
+
+public class DealerTest {
+  @Test
+  public void eachLaneGetsTheRowsThatHashToItInTheirSequence() {
+    Seeds.forEach(
+        500,
+        random -> {
+          List<RandomColumn> columns =
+              Stream.generate(() -> RandomColumn.any(random)).limit(1 + random.nextInt(3)).toList();
+          ColumnDataType[] types =
+              Rows.schema(columns.stream().map(RandomColumn::type).toList()).getColumnDataTypes();
+          int[] withTwins = random.ints(4, 0, types.length).toArray();
+          int lanes = oneOf(random, 1, 2, 2, 3, 16);
+          Dealer dealer =
+              new Dealer(Routing.byHash(lanes, batch -> Routing.hashCodes(batch, List.of(0))));
+          for (int round = 0; round < 3; round++) {
+            List<List<Object>> given = new ArrayList<>();
+            for (int left = random.nextInt(4); left > 0; left--) {
+              List<Object[]> rows =
+                  Stream.generate(() -> columns.stream().map(it -> it.next(random)).toArray())
+                      .limit(oneOf(random, 1, 3, 90))
+                      .toList();
+              int from = random.nextInt(rows.size());
+              dealer.add(
+                  BatchRows.toBatch(rows, types).project(withTwins).slice(from, rows.size()));
+              for (Object[] row : rows.subList(from, rows.size())) {
+                given.add(Arrays.stream(withTwins).mapToObj(column -> row[column]).toList());
+              }
+            }
+            Batch[] dealt = dealer.deal();
+            for (int lane = 0; lane < lanes; lane++) {
+              int own = lane;
+              assertEquals(
+                  new BatchRows(dealt[lane]).stream().map(Arrays::asList).toList(),
+                  given.stream()
+                      .filter(
+                          row -> (Objects.hashCode(row.get(0)) & Integer.MAX_VALUE) % lanes == own)
+                      .toList());
+            }
+          }
+        });
+  }
+}
