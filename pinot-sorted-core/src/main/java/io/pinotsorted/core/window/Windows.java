@@ -2,6 +2,7 @@ package io.pinotsorted.core.window;
 
 import io.pinotsorted.core.expression.ColumnFunction;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.range.RangeOperator;
 import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.range.Ranges;
 import io.pinotsorted.core.sort.Demand;
@@ -13,6 +14,7 @@ import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.NumberVector;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -25,30 +27,37 @@ public final class Windows {
   /** If {@code ranged}, ranges of the spec's output order will do. */
   public static OrderedStream over(
       OrderedStream input, WindowSpec spec, boolean ranged, Workspace workspace) {
-    return apply(input, spec, EVERY_RANK, ranged, workspace);
+    return apply(input, spec, EVERY_RANK, ranged, UnaryOperator.identity(), workspace);
   }
 
   /**
-   * The rows whose rank is at most {@code last}, with no column added. A row's rank among some of
-   * the rows is no greater than among all, so each sender can apply this to its own.
+   * The rows whose rank is at most {@code last}, with no column added, and perhaps others where it
+   * does not pay to drop them. A row's rank among some of the rows is no greater than among all, so
+   * each sender can apply this to its own.
    *
    * @param spec has one call, which is the rank
    */
   public static OrderedStream upToRank(
       OrderedStream input, WindowSpec spec, long last, boolean ranged, Workspace workspace) {
-    return apply(input, spec, last, ranged, workspace);
+    return apply(input, spec, last, ranged, Thinning::new, workspace);
   }
 
   /** As {@link #over}, for the rows of rank 1 alone. Finding those may take no sort. */
   public static OrderedStream firstRank(
       OrderedStream input, WindowSpec spec, boolean ranged, Workspace workspace) {
-    OrderedStream first = upToRank(input, spec, 1, ranged, workspace);
+    OrderedStream first = apply(input, spec, 1, ranged, UnaryOperator.identity(), workspace);
     ColumnFunction ones = ColumnFunction.constant(ColumnDataType.LONG, 1L);
     return new MappedStream(first, first.order(), rows -> rows.withColumns(ones.apply(rows)));
   }
 
+  /** {@code unsorted} wraps the work on a range, where that need not sort its results. */
   private static OrderedStream apply(
-      OrderedStream input, WindowSpec spec, long lastRank, boolean ranged, Workspace workspace) {
+      OrderedStream input,
+      WindowSpec spec,
+      long lastRank,
+      boolean ranged,
+      UnaryOperator<RangeOperator> unsorted,
+      Workspace workspace) {
     KeyOrder wanted = new KeyOrder(spec.outputOrder(), ranged);
     KeyOrder working = new KeyOrder(spec.workingOrder());
     int common =
@@ -66,10 +75,11 @@ public final class Windows {
       return RangeSort.ensure(streamed(input, spec, lastRank, workspace), wanted, workspace);
     }
     boolean sorts = !wanted.isRanged() && working.commonKeys(wanted) > 0;
+    RangeOperator window = new RangeWindow(spec, lastRank, sorts, workspace);
     OrderedStream results =
         new Ranges(
             List.of(MappedStream.in(input.order().first(common), input)),
-            new RangeWindow(spec, lastRank, sorts, workspace),
+            sorts ? window : unsorted.apply(window),
             sorts ? working : working.first(common).ranged(),
             workspace);
     return RangeSort.ensure(results, wanted, workspace);

@@ -15,6 +15,7 @@ import io.pinotsorted.core.range.RangeOperator;
 import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.range.Ranges;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.window.WindowCall;
@@ -33,6 +34,7 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -44,7 +46,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.ArrayUtils;
@@ -226,6 +230,36 @@ public class LargeRangesTest extends ServerFixture {
                 .toList());
       }
     }
+  }
+
+  /** One key in ten has a second row, and then each has four. */
+  @Test
+  public void aSenderDropsLaterRanksOnlyWhileThatPays() {
+    int half = 1_000_000;
+    IntUnaryOperator keyOf = i -> i < half ? i - (i % 10 == 9 ? 1 : 0) : i - i % 4;
+    WindowSpec spec =
+        new WindowSpec(
+            2,
+            Joins.KEY,
+            List.of(Rows.intKey(1)),
+            List.of(WindowCall.rank(WindowCall.Kind.ROW_NUMBER)),
+            false,
+            Joins.KEY,
+            1 << 20);
+    Feed feed =
+        Feed.generate(2 * half, 20_000, i -> Rows.row(keyOf.applyAsInt(i), i))
+            .in(Joins.KEY)
+            .inRanges(20_000, Seeds.random(Seeds.FIRST));
+    BitSet sent = new BitSet();
+    try (Workspace workspace = server.query();
+        OrderedStream rows = Windows.upToRank(feed, spec, 1, true, workspace)) {
+      for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
+        new BatchRows(batch).forEach(row -> sent.set((int) row[1]));
+      }
+    }
+    assertTrue(IntStream.range(0, 2 * half).map(keyOf).allMatch(sent::get));
+    assertTrue(sent.get(0, half).cardinality() > half * 0.95);
+    assertEquals(sent.get(half + half / 2, 2 * half).cardinality(), half / 8);
   }
 
   @Test
