@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class SegmentMerge implements OrderedStream {
   private static final int FIRST_BATCH = 256;
   private static final int BATCHES_MADE_ALONE = 2;
+  private static final int FEWEST_ROWS_FOR_A_WORKER = 32;
   private static final int MOST_BATCHES_AHEAD = 8;
   private static final int BATCHES_ON_THEIR_WAY = 16;
 
@@ -100,7 +101,11 @@ final class SegmentMerge implements OrderedStream {
   /** The first batch may be empty, but it always comes. */
   @Override
   public @Nullable Batch next() {
-    boolean alone = batchesMade < BATCHES_MADE_ALONE || workers.maxWorkers() == 0;
+    // Tiny batches take less time than handing them to a worker.
+    boolean alone =
+        batchesMade < BATCHES_MADE_ALONE
+            || workers.maxWorkers() == 0
+            || blockSize < FEWEST_ROWS_FOR_A_WORKER;
     int depth = alone ? 1 : depthWithWorkers();
     while (ahead.size() < depth && (!merge.isDone() || batchesMade + ahead.size() == 0)) {
       ahead.add(start(select(), ranged ? merge.bound() : Key.START, merge.takeDrained(), alone));
@@ -149,7 +154,7 @@ final class SegmentMerge implements OrderedStream {
     memory.releaseAll();
   }
 
-  /** Tiny batches take less time than waking a worker, so it must find more of them waiting. */
+  /** Small batches take less time than waking a worker, so it must find more of them waiting. */
   private int depthWithWorkers() {
     return blockSize < FIRST_BATCH
         ? MOST_BATCHES_AHEAD

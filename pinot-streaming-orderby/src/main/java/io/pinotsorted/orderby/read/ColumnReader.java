@@ -21,6 +21,8 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
+import org.apache.pinot.segment.spi.index.IndexType;
+import org.apache.pinot.segment.spi.index.StandardIndexes;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
@@ -37,6 +39,10 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueReader {
   private static final int LONG_RUN = 64;
 
+  // A data source's own getters look these up by name each time.
+  private static final IndexType<?, Dictionary, ?> DICTIONARY = StandardIndexes.dictionary();
+  private static final IndexType<?, ?, ?> FORWARD = StandardIndexes.forward();
+
   /** For ids that are decoded at once. A new array each time would miss the processor's cache. */
   private static final ThreadLocal<int[]> IDS = ThreadLocal.withInitial(() -> new int[MAX_DOCS]);
 
@@ -47,7 +53,6 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private final @Nullable DictionaryDecoder decoder;
   private final boolean idsAreRanks;
   private final boolean docsAreIds;
-  private final @Nullable IntBuffer runs;
   private final @Nullable ImmutableRoaringBitmap nulls;
   private final ChunkLease chunk;
   private final Supplier<TextDictionary> texts;
@@ -68,7 +73,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
     this.type = ColumnDataType.fromDataType(metadata.getDataType(), true);
     this.storedType = metadata.getDataType().getStoredType();
-    Dictionary dictionary = column.getDictionary();
+    Dictionary dictionary = column.getIndex(DICTIONARY);
     this.chunk = new ChunkLease(dictionary == null ? List.of(column) : List.of(), budget);
     this.decoder =
         dictionary == null
@@ -86,7 +91,6 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         dictionary != null
             && index instanceof SortedIndexReader
             && dictionary.length() == metadata.getNumDocs();
-    this.runs = docsAreIds ? null : StoredBuffers.runsOf(index);
     this.texts = () -> budget.textsOf(metadata.getFieldSpec().getName());
     NullValueVectorReader nullVector =
         query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
@@ -97,11 +101,10 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   static @Nullable ValueReader of(DataSource column, QueryContext query, CacheLease caches) {
     DataSourceMetadata metadata = column.getDataSourceMetadata();
     DataType storedType = metadata.getDataType().getStoredType();
-    ForwardIndexReader<?> index = column.getForwardIndex();
     return metadata.isSingleValue()
-            && index != null
             && storedType != DataType.UNKNOWN
             && SortKey.isComparable(storedType)
+            && column.getIndex(FORWARD) instanceof ForwardIndexReader<?> index
         ? new ColumnReader<>(column, index, query, caches)
         : null;
   }
@@ -277,7 +280,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
     return withContext(
         context -> {
-          if (runs != null && areLongRun(docs, count)) {
+          IntBuffer runs = areLongRun(docs, count) ? StoredBuffers.runsOf(index) : null;
+          if (runs != null) {
             int firstId = index.getDictId(docs[0], context);
             int lastId = index.getDictId(docs[count - 1], context);
             expand(runs, docs[0], count, firstId, lastId, ids);

@@ -22,6 +22,9 @@ final class DictionaryDecoder {
   private static final int SHORT_VALUE_BYTES = 256;
   private static final int MANY_IDS = 64;
 
+  /** To share a dictionary costs as much as to read each of its texts several times. */
+  private static final int DECODES_FOR_SHARING = 4;
+
   /** A smaller one stays in the processor's cache, where it is quick to read at random. */
   private static final int LARGE_DICTIONARY = 1 << 16;
 
@@ -32,10 +35,10 @@ final class DictionaryDecoder {
   private final DataType storedType;
   private final CacheLease budget;
   private final boolean mayCache;
-  private final @Nullable LongBuffer stored;
   private @Nullable Object @Nullable [] cache;
   private volatile @Nullable DecodedNumbers numbers;
   private volatile int @Nullable [] sharedIds;
+  private volatile @Nullable LongBuffer stored;
   private long decodesUntilShared;
 
   private long decodesUntilCache;
@@ -53,23 +56,19 @@ final class DictionaryDecoder {
     this.storedType = storedType;
     this.budget = budget;
     // A cache pays only where values repeat, and once the query has shown that it reads on.
-    boolean repeats = dictionary.length() <= numDocs / 2;
+    int length = dictionary.length();
+    boolean repeats = length <= numDocs / 2;
     // Numbers are also far quicker to read in sequence, all at once, than at random.
     boolean scattered =
-        !idsAscend
+        length >= LARGE_DICTIONARY
+            && !idsAscend
             && budget.servesWholeScan()
-            && storedType.isFixedWidth()
-            && dictionary.length() >= LARGE_DICTIONARY;
-    this.stored = StoredBuffers.longsOf(dictionary);
-    this.mayCache = scattered || (repeats && stored == null);
-    this.decodesUntilCache =
-        scattered ? dictionary.length() / 32 : repeats ? dictionary.length() / 4 : Long.MAX_VALUE;
+            && storedType.isFixedWidth();
+    this.mayCache = scattered || (repeats && !(idsAscend && storedType == DataType.LONG));
+    this.decodesUntilCache = scattered ? length / 32 : repeats ? length / 4 : Long.MAX_VALUE;
     this.decodesUntilShared =
-        repeats
-                && storedType == DataType.STRING
-                && dictionary.isSorted()
-                && dictionary.length() <= TextDictionary.MOST_TEXTS
-            ? dictionary.length()
+        repeats && storedType == DataType.STRING && length <= TextDictionary.MOST_TEXTS
+            ? (long) DECODES_FOR_SHARING * length
             : Long.MAX_VALUE;
   }
 
@@ -101,15 +100,12 @@ final class DictionaryDecoder {
     return key.ascending() ? low - 1 : low;
   }
 
-  /**
-   * For each of its ids, the one in {@code shared}. Null until it has decoded as many texts as it
-   * has.
-   */
+  /** For each of its ids, the one in {@code shared}. Null until that has come to pay. */
   synchronized int @Nullable [] idsIn(Supplier<TextDictionary> shared) {
     if (decodesUntilShared < 0) {
       decodesUntilShared = Long.MAX_VALUE;
       sharedIds =
-          reserve((long) Integer.BYTES * dictionary.length())
+          dictionary.isSorted() && reserve((long) Integer.BYTES * dictionary.length())
               ? shared.get().idsOf(dictionary.length(), dictionary::getStringValue)
               : null;
     }
@@ -122,10 +118,11 @@ final class DictionaryDecoder {
 
   /** Copies the numbers of consecutive ids in one step, if it can, and returns whether it did. */
   boolean copyNumbers(int firstId, int count, long[] into, int at) {
-    if (stored != null) {
-      stored.get(firstId, into, at, count);
+    LongBuffer values = stored();
+    if (values != null) {
+      values.get(firstId, into, at, count);
     }
-    return stored != null;
+    return values != null;
   }
 
   /** The places count from {@code at}. */
@@ -159,16 +156,27 @@ final class DictionaryDecoder {
       boolean close = span() >= 0 && span() <= Integer.MAX_VALUE;
       int length = dictionary.length();
       if (reserve((long) length * (close ? Integer.BYTES : Long.BYTES))) {
+        LongBuffer values = stored();
         numbers =
             close
                 ? new DecodedNumbers(
-                    length, stored != null ? stored::get : dictionary::getLongValue)
+                    length, values != null ? values::get : dictionary::getLongValue)
                 : new DecodedNumbers(readAllNumbers());
       }
       // The budget is not asked again for each read.
       decodesUntilCache = length / 4;
     }
     return numbers;
+  }
+
+  /** Made on first use, which a query with a small limit never comes to. */
+  private @Nullable LongBuffer stored() {
+    LongBuffer known = stored;
+    if (known == null) {
+      known = StoredBuffers.longsOf(dictionary);
+      stored = known;
+    }
+    return known;
   }
 
   private long[] readAllNumbers() {
@@ -179,9 +187,10 @@ final class DictionaryDecoder {
   }
 
   private void readNumbers(int[] ids, int count, long[] into, int[] places, int at) {
-    if (stored != null) {
+    LongBuffer values = count >= MANY_IDS ? stored() : null;
+    if (values != null) {
       for (int i = 0; i < count; i++) {
-        into[at + places[i]] = stored.get(ids[i]);
+        into[at + places[i]] = values.get(ids[i]);
       }
       return;
     }
