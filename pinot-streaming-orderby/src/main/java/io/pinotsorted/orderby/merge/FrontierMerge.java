@@ -38,6 +38,8 @@ final class FrontierMerge {
 
   private static final int SMALLEST_SHARE_BYTES = 32 << 10;
 
+  private static final int LONG_SCAN = 10_000;
+
   /** Keys with text get this much each before their batch is cut short. */
   private static final int OBJECT_BYTES_PER_ROW = 128;
 
@@ -270,8 +272,10 @@ final class FrontierMerge {
     long fewest = Math.max(1, Math.min(SMALLEST_BATCH, SMALLEST_SHARE_BYTES / rowBytes));
     long share =
         Math.max(fewest, BATCHES_IN_ALL * workspace.batchBytes() / (rowBytes * (numOpen + 1)));
+    // Tiny blocks need no tiny reads, once the scan has proved long.
+    long most = selected < LONG_SCAN ? blockSize : Math.max(blockSize, SMALLEST_BATCH);
     return new ReadSize(
-        (int) Math.min(blockSize, share),
+        (int) Math.min(most, share),
         Math.min(share, ValueReader.MAX_DOCS) * OBJECT_BYTES_PER_ROW,
         rowsLeft());
   }

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 final class SegmentMerge implements OrderedStream {
   private static final int FIRST_BATCH = 256;
   private static final int BATCHES_MADE_ALONE = 2;
-  private static final int FEWEST_ROWS_FOR_A_WORKER = 32;
   private static final int MOST_BATCHES_AHEAD = 8;
   private static final int BATCHES_ON_THEIR_WAY = 16;
 
@@ -101,11 +100,7 @@ final class SegmentMerge implements OrderedStream {
   /** The first batch may be empty, but it always comes. */
   @Override
   public @Nullable Batch next() {
-    // Tiny batches take less time than handing them to a worker.
-    boolean alone =
-        batchesMade < BATCHES_MADE_ALONE
-            || workers.maxWorkers() == 0
-            || blockSize < FEWEST_ROWS_FOR_A_WORKER;
+    boolean alone = batchesMade < BATCHES_MADE_ALONE || workers.maxWorkers() == 0;
     int depth = alone ? 1 : depthWithWorkers();
     while (ahead.size() < depth && (!merge.isDone() || batchesMade + ahead.size() == 0)) {
       ahead.add(start(select(), ranged ? merge.bound() : Key.START, merge.takeDrained(), alone));
@@ -154,7 +149,7 @@ final class SegmentMerge implements OrderedStream {
     memory.releaseAll();
   }
 
-  /** Small batches take less time than waking a worker, so it must find more of them waiting. */
+  /** Tiny batches take less time than waking a worker, so it must find more of them waiting. */
   private int depthWithWorkers() {
     return blockSize < FIRST_BATCH
         ? MOST_BATCHES_AHEAD

@@ -75,6 +75,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     this.storedType = metadata.getDataType().getStoredType();
     Dictionary dictionary = column.getIndex(DICTIONARY);
     this.chunk = new ChunkLease(dictionary == null ? List.of(column) : List.of(), budget);
+    this.texts = () -> budget.textsOf(metadata.getFieldSpec().getName());
     this.decoder =
         dictionary == null
             ? null
@@ -83,6 +84,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
                 storedType,
                 metadata.getNumDocs(),
                 index instanceof SortedIndexReader,
+                texts,
                 budget);
     // The decimals 1.0 and 1.00 tie in order, yet have two ids.
     this.idsAreRanks =
@@ -91,7 +93,6 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         dictionary != null
             && index instanceof SortedIndexReader
             && dictionary.length() == metadata.getNumDocs();
-    this.texts = () -> budget.textsOf(metadata.getFieldSpec().getName());
     NullValueVectorReader nullVector =
         query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
     this.nulls = nullVector == null ? null : nullVector.getNullBitmap();
@@ -143,12 +144,12 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   @Override
   public @Nullable TextDictionary sharedDictionary() {
-    return decoder != null && decoder.idsIn(texts) != null ? texts.get() : null;
+    return decoder != null && decoder.sharedIds() != null ? texts.get() : null;
   }
 
   @Override
   public void readSharedIds(int[] docs, int[] into, int[] places) {
-    int[] shared = Objects.requireNonNull(Objects.requireNonNull(decoder).idsIn(texts));
+    int[] shared = Objects.requireNonNull(Objects.requireNonNull(decoder).sharedIds());
     int[] ids = passingIds(docs, docs.length);
     for (int i = 0; i < docs.length; i++) {
       into[places[i]] = shared[ids[i]];

@@ -9,6 +9,7 @@ import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import java.nio.LongBuffer;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -23,7 +24,7 @@ final class DictionaryDecoder {
   private static final int MANY_IDS = 64;
 
   /** To share a dictionary costs as much as to read each of its texts several times. */
-  private static final int DECODES_FOR_SHARING = 4;
+  private static final int DECODES_FOR_SHARING = 3;
 
   /** A smaller one stays in the processor's cache, where it is quick to read at random. */
   private static final int LARGE_DICTIONARY = 1 << 16;
@@ -34,6 +35,7 @@ final class DictionaryDecoder {
   private final Dictionary dictionary;
   private final DataType storedType;
   private final CacheLease budget;
+  private final Supplier<TextDictionary> texts;
   private final boolean mayCache;
   private @Nullable Object @Nullable [] cache;
   private volatile @Nullable DecodedNumbers numbers;
@@ -51,10 +53,12 @@ final class DictionaryDecoder {
       DataType storedType,
       int numDocs,
       boolean idsAscend,
+      Supplier<TextDictionary> texts,
       CacheLease budget) {
     this.dictionary = dictionary;
     this.storedType = storedType;
     this.budget = budget;
+    this.texts = texts;
     // A cache pays only where values repeat, and once the query has shown that it reads on.
     int length = dictionary.length();
     boolean repeats = length <= numDocs / 2;
@@ -100,15 +104,8 @@ final class DictionaryDecoder {
     return key.ascending() ? low - 1 : low;
   }
 
-  /** For each of its ids, the one in {@code shared}. Null until that has come to pay. */
-  synchronized int @Nullable [] idsIn(Supplier<TextDictionary> shared) {
-    if (decodesUntilShared < 0) {
-      decodesUntilShared = Long.MAX_VALUE;
-      sharedIds =
-          dictionary.isSorted() && reserve((long) Integer.BYTES * dictionary.length())
-              ? shared.get().idsOf(dictionary.length(), dictionary::getStringValue)
-              : null;
-    }
+  /** For each of its ids, the one in the query's dictionary. Null until that has come to pay. */
+  int @Nullable [] sharedIds() {
     return sharedIds;
   }
 
@@ -221,6 +218,10 @@ final class DictionaryDecoder {
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
     }
+    if (decodesUntilShared < 0) {
+      decodesUntilShared = Long.MAX_VALUE;
+      share();
+    }
     @Nullable Object[] known = cache;
     long bytes = 0;
     for (int i = 0; i < count && bytes <= maxBytes; i++) {
@@ -233,6 +234,23 @@ final class DictionaryDecoder {
       bytes += widest <= SHORT_VALUE_BYTES ? widest : ValueSize.of(value);
     }
     return bytes;
+  }
+
+  /** With one copy of each text for all segments, they stay in the processor's cache. */
+  private void share() {
+    @Nullable Object[] own = cache;
+    if (own == null || !dictionary.isSorted() || !reserve((long) Integer.BYTES * own.length)) {
+      return;
+    }
+    int[] ids =
+        texts
+            .get()
+            .idsOf(own.length, id -> (String) (own[id] != null ? own[id] : decodeAndKeep(id)));
+    if (ids != null) {
+      Vector entries = texts.get().entries();
+      Arrays.setAll(own, id -> entries.get(ids[id]));
+    }
+    sharedIds = ids;
   }
 
   private Object decodeAndKeep(int id) {
