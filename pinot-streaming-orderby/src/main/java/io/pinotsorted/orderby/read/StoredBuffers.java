@@ -11,7 +11,7 @@ import org.apache.pinot.segment.local.segment.index.readers.LongDictionary;
 import org.apache.pinot.segment.local.segment.index.readers.sorted.SortedIndexReaderImpl;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
-import org.apache.pinot.segment.spi.memory.PinotDataBuffer;
+import org.apache.pinot.segment.spi.memory.PinotByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,11 +42,11 @@ final class StoredBuffers {
     return bytes == null ? null : bytes.asIntBuffer();
   }
 
+  /** Any other kind of buffer may be too large for a view, or may copy itself to give one. */
   private static @Nullable ByteBuffer behind(Field readerField, Object owner) {
     try {
       return readerField.get(owner) instanceof FixedByteValueReaderWriter reader
-              && BUFFER.get(reader) instanceof PinotDataBuffer buffer
-              && buffer.size() <= Integer.MAX_VALUE
+              && BUFFER.get(reader) instanceof PinotByteBuffer buffer
           ? buffer.toDirectByteBuffer(0, (int) buffer.size())
           : null;
     } catch (IllegalAccessException e) {
