@@ -20,11 +20,24 @@ final class Dealer {
   private final int lanes;
   private final List<Batch> batches = new ArrayList<>();
 
-  /** For each batch, the lane of each row. */
-  private final List<int[]> lanesOfRows = new ArrayList<>();
+  /** One for each batch, unless there is only one lane. */
+  private final List<Route> routes = new ArrayList<>();
 
   private final int[] sizes;
   private @Nullable List<int[][]> rowsOfLanes;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Route(int[] laneOfRow, int[] sizes) {
+    int[][] rowsOfEachLane() {
+      int[] left = sizes.clone();
+      int[][] rows = new int[left.length][];
+      Arrays.setAll(rows, lane -> new int[left[lane]]);
+      for (int row = laneOfRow.length - 1; row >= 0; row--) {
+        rows[laneOfRow[row]][--left[laneOfRow[row]]] = row;
+      }
+      return rows;
+    }
+  }
 
   Dealer(Routing routing) {
     this.routing = routing;
@@ -40,8 +53,10 @@ final class Dealer {
     if (lanes == 1) {
       sizes[0] += batch.size();
     } else {
-      lanesOfRows.add(routing.lanesOf(batch));
-      count(lanesOfRows.get(lanesOfRows.size() - 1), sizes);
+      int[] laneOfRow = routing.lanesOf(batch);
+      Route route = new Route(laneOfRow, count(laneOfRow));
+      routes.add(route);
+      Arrays.setAll(sizes, lane -> sizes[lane] + route.sizes[lane]);
     }
   }
 
@@ -57,7 +72,7 @@ final class Dealer {
       }
     }
     batches.clear();
-    lanesOfRows.clear();
+    routes.clear();
     rowsOfLanes = null;
     Arrays.fill(sizes, 0);
     return parts;
@@ -88,9 +103,9 @@ final class Dealer {
     int[] filled = new int[lanes];
     for (int i = 0; i < runs.size(); i++) {
       if (lanes == 2) {
-        scatterInTwo(runs.get(i), lanesOfRows.get(i), values[0], values[1], filled);
+        scatterInTwo(runs.get(i), routes.get(i).laneOfRow, values[0], values[1], filled);
       } else {
-        scatter(runs.get(i), lanesOfRows.get(i), values, filled);
+        scatter(runs.get(i), routes.get(i).laneOfRow, values, filled);
       }
     }
     Arrays.setAll(
@@ -100,7 +115,7 @@ final class Dealer {
 
   private Vector pick(int column, int lane) {
     if (rowsOfLanes == null) {
-      rowsOfLanes = lanesOfRows.stream().map(this::rowsOfEachLane).toList();
+      rowsOfLanes = routes.stream().map(Route::rowsOfEachLane).toList();
     }
     Vector[] parts = new Vector[batches.size()];
     int[] counts = new int[parts.length];
@@ -112,30 +127,19 @@ final class Dealer {
     return DictionaryVector.concat(parts, counts, sizes[lane]);
   }
 
-  private int[][] rowsOfEachLane(int[] laneOfRow) {
-    int[] left = new int[lanes];
-    count(laneOfRow, left);
-    int[][] rows = new int[lanes][];
-    Arrays.setAll(rows, lane -> new int[left[lane]]);
-    for (int row = laneOfRow.length - 1; row >= 0; row--) {
-      rows[laneOfRow[row]][--left[laneOfRow[row]]] = row;
-    }
-    return rows;
-  }
-
-  private static void count(int[] laneOfRow, int[] sizes) {
-    if (sizes.length > 2) {
+  private int[] count(int[] laneOfRow) {
+    if (lanes == 2) {
+      int ones = 0;
       for (int lane : laneOfRow) {
-        sizes[lane]++;
+        ones += lane;
       }
-      return;
+      return new int[] {laneOfRow.length - ones, ones};
     }
-    int ones = 0;
+    int[] counts = new int[lanes];
     for (int lane : laneOfRow) {
-      ones += lane;
+      counts[lane]++;
     }
-    sizes[0] += laneOfRow.length - ones;
-    sizes[1] += ones;
+    return counts;
   }
 
   private static void scatter(NumberRun run, int[] laneOfRow, long[][] into, int[] filled) {

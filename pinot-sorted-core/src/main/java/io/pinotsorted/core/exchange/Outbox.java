@@ -180,9 +180,9 @@ public final class Outbox {
 
   /** Returns whether to read on before anything is sent. */
   private boolean gather(Batch batch) {
-    gathered.add(batch.compact());
-    gatheredRows += batch.size();
     gatheredBytes += batch.bytes();
+    gatheredRows += batch.size();
+    gathered.add(batch);
     reached = input.order().later(reached, input.order().reachedBy(batch));
     // The parts, and their encoded form.
     memory.pinOnly(2 * gatheredBytes);

@@ -1,6 +1,7 @@
 package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.booleans.BooleanArrays;
@@ -44,7 +45,17 @@ final class FoldedNumbers implements Combiner {
   }
 
   @Override
-  public void add(int[] groups, int numGroups, Vector values) {
+  public void add(int[] groups, int numGroups, Batch partials, int column) {
+    if (fold == Fold.COUNT.ofPartials() && partials.isOnes(column)) {
+      int before = size;
+      count(groups, numGroups);
+      Arrays.fill(seen, before, size, true);
+    } else {
+      add(groups, numGroups, partials.column(column));
+    }
+  }
+
+  void add(int[] groups, int numGroups, Vector values) {
     NumberVector numbers = (NumberVector) values;
     if (numbers.mayHoldNulls()) {
       allSeen = false;

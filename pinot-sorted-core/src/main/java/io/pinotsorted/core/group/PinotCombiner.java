@@ -1,6 +1,7 @@
 package io.pinotsorted.core.group;
 
 import io.pinotsorted.core.memory.MemoryLease;
+import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.objects.ObjectArrays;
@@ -46,7 +47,8 @@ final class PinotCombiner implements Combiner {
   }
 
   @Override
-  public void add(int[] groups, int numGroups, Vector partials) {
+  public void add(int[] groups, int numGroups, Batch rows, int column) {
+    Vector partials = rows.column(column);
     states = ObjectArrays.grow(states, numGroups, size);
     size = numGroups;
     for (int row = 0; row < groups.length; row++) {

@@ -12,7 +12,6 @@ import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.Vector;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.pinot.segment.spi.AggregationFunctionType;
 
 /** Combines partial groups a range of keys at a time, where every aggregate is a fold. */
 final class RangeGroups implements RangeOperator {
@@ -55,14 +54,8 @@ final class RangeGroups implements RangeOperator {
   }
 
   private Vector combine(int aggregate, Batch partials, int[] ids, int numGroups) {
-    if (aggregates.get(aggregate).function().getType() == AggregationFunctionType.COUNT
-        && partials.isOnes(order.size() + aggregate)) {
-      FoldedNumbers counts = new FoldedNumbers(Fold.COUNT, false, true);
-      counts.count(ids, numGroups);
-      return counts.take(numGroups, true);
-    }
     Combiner combiner = aggregates.get(aggregate).newCombiner(new MemoryLease(workspace));
-    combiner.add(ids, numGroups, partials.column(order.size() + aggregate));
+    combiner.add(ids, numGroups, partials, order.size() + aggregate);
     return combiner.take(numGroups, true);
   }
 

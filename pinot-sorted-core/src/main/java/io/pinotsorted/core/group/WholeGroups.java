@@ -150,7 +150,7 @@ public final class WholeGroups extends ForwardingStream {
     if (!partials.isEmpty()) {
       int[] groups = keys.assign(partials);
       for (int i = 0; i < combiners.size(); i++) {
-        combiners.get(i).add(groups, keys.size(), partials.column(order().size() + i));
+        combiners.get(i).add(groups, keys.size(), partials, order().size() + i);
       }
     }
     return take(keys.numFinished(partials.bound()));

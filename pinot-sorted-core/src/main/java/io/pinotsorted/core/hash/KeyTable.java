@@ -6,8 +6,6 @@ import io.pinotsorted.core.vector.NumberRun;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,26 +75,13 @@ public final class KeyTable {
 
   /** The id of each row, whose first columns are its key. The batch is not empty. */
   public int[] add(Batch keys) {
-    int[] ids =
-        columns.length == 0 ? new int[keys.size()] : columns[0].add(keys.column(0), keys.size());
+    int[] ids = columns.length == 0 ? new int[keys.size()] : add(keys, 0);
     size = columns.length == 0 ? 1 : columns[0].size();
     for (int column = 1; column < columns.length; column++) {
-      long[] both = paired(ids, columns[column].add(keys.column(column), ids.length));
+      long[] both = paired(ids, add(keys, column));
       pairs[column - 1].addAll(List.of(new NumberRun(both, 0, both.length)), ids);
       size = pairs[column - 1].size();
     }
-    return ids;
-  }
-
-  /** As {@link #add}, for batches end to end. A key of one number is not copied. */
-  public int[] addAll(List<Batch> parts) {
-    List<NumberRun> runs = parts.stream().map(it -> it.run(0)).filter(Objects::nonNull).toList();
-    if (columns.length != 1 || runs.size() < parts.size()) {
-      int[] keys = IntStream.range(0, columns.length).toArray();
-      return add(Batch.concat(parts.stream().map(it -> it.project(keys)).toList()));
-    }
-    int[] ids = columns[0].add(runs);
-    size = columns[0].size();
     return ids;
   }
 
@@ -113,6 +98,13 @@ public final class KeyTable {
   /** The ids in ascending order of their keys, if that takes no sort. */
   public int @Nullable [] ascending() {
     return columns.length == 1 ? columns[0].ascending() : null;
+  }
+
+  private int[] add(Batch keys, int column) {
+    List<NumberRun> runs = keys.runs(column);
+    return runs != null
+        ? columns[column].add(runs, keys.size())
+        : columns[column].add(keys.column(column), keys.size());
   }
 
   /** Negative where either is absent. */

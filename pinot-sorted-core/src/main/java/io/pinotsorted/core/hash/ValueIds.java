@@ -40,8 +40,8 @@ final class ValueIds {
     return ids;
   }
 
-  int[] add(List<NumberRun> runs) {
-    int[] ids = new int[runs.stream().mapToInt(run -> run.to() - run.from()).sum()];
+  int[] add(List<NumberRun> runs, int count) {
+    int[] ids = new int[count];
     numbers.addAll(runs, ids);
     return ids;
   }

@@ -73,6 +73,15 @@ public final class Batch {
 
   /** The rows of one or more batches, none empty, with no bound. */
   public static Batch concat(List<Batch> parts) {
+    return endToEnd(parts, false);
+  }
+
+  /** As {@link #concat}, for a reader who may never read some of the columns. */
+  public static Batch chain(List<Batch> parts) {
+    return endToEnd(parts, true);
+  }
+
+  private static Batch endToEnd(List<Batch> parts, boolean chained) {
     if (parts.size() == 1) {
       return parts.get(0).withBound(Key.START);
     }
@@ -89,7 +98,13 @@ public final class Batch {
         ofParts[i] = parts.get(i).columns[column];
       }
       int twin = twinOf(column, parts);
-      whole[column] = twin < column ? whole[twin] : DictionaryVector.concat(ofParts, sizes, size);
+      if (twin < column) {
+        whole[column] = whole[twin];
+      } else if (chained) {
+        whole[column] = DictionaryVector.chain(ofParts, sizes, size);
+      } else {
+        whole[column] = DictionaryVector.concat(ofParts, sizes, size);
+      }
     }
     return new Batch(whole, size);
   }
@@ -128,6 +143,11 @@ public final class Batch {
   /** As {@link DictionaryVector#runOf}. */
   public @Nullable NumberRun run(int column) {
     return DictionaryVector.runOf(columns[column], size);
+  }
+
+  /** As {@link DictionaryVector#runsOf}. */
+  public @Nullable List<NumberRun> runs(int column) {
+    return DictionaryVector.runsOf(columns[column], size);
   }
 
   /** Whether a column is known to be 1 in every row, without reading it. */
@@ -267,7 +287,7 @@ public final class Batch {
 
   /** As {@link #pick}, with a row of nulls for each {@link DictionaryVector#NULL}. */
   public Batch pickOrPad(int[] rows) {
-    return new Batch(DictionaryVector.pick(columns, rows, true), rows.length);
+    return new Batch(withTwins(DictionaryVector.pick(columns, rows, true)), rows.length);
   }
 
   /** The rows that pass, with the bound. */
@@ -339,13 +359,11 @@ public final class Batch {
     return new Batch(ArrayUtils.addAll(columns, more), size);
   }
 
-  /** Columns that were one vector still are, and so are copied once. */
-  @SuppressWarnings("ReferenceEquality")
+  /** Columns that were twins become one vector, and so are copied once. */
   private Vector[] withTwins(Vector[] parts) {
+    List<Batch> itself = List.of(this);
     for (int column = 1; column < parts.length; column++) {
-      for (int twin = Math.max(0, column - NEARBY_COLUMNS); twin < column; twin++) {
-        parts[column] = columns[twin] == columns[column] ? parts[twin] : parts[column];
-      }
+      parts[column] = parts[twinOf(column, itself)];
     }
     return parts;
   }

@@ -4,6 +4,7 @@ import io.pinotsorted.core.order.SortKey;
 import it.unimi.dsi.fastutil.objects.Reference2IntLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Reference2IntMap;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -31,14 +32,18 @@ public final class DictionaryVector extends Vector {
 
   /** With no {@code ids}, the entries from {@code offset} on. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record View(Vector entries, int @Nullable [] ids, int offset, boolean padded) {
+  private record View(Entries source, int @Nullable [] ids, int offset, boolean padded) {
+    Vector entries() {
+      return source.whole();
+    }
+
     int idAt(int index) {
       return ids == null ? offset + index : ids[index];
     }
   }
 
   private DictionaryVector(View view, int size) {
-    super(view.entries.storedType());
+    super(view.source.storedType());
     this.view = view;
     this.size = size;
   }
@@ -66,12 +71,12 @@ public final class DictionaryVector extends Vector {
   /** Whether it is still as {@link #ones} made it. */
   @SuppressWarnings("ReferenceEquality")
   public boolean isOnes() {
-    return view.entries == ONES && !view.padded;
+    return view.source == ONES && !view.padded;
   }
 
   /** Whether it is still as {@link #ofInts}, {@link #counting} or {@link #ones} made it. */
   public boolean hasNoEntries() {
-    return view.entries.capacity() == 0 && !view.padded;
+    return view.source.capacity() == 0 && !view.padded;
   }
 
   /** Copies a range of an INT vector's values to the start of an array. */
@@ -79,7 +84,7 @@ public final class DictionaryVector extends Vector {
   public void copyInts(int from, int to, int[] into) {
     View known = view;
     int[] ids = known.ids;
-    if (known.entries != IDS_THEMSELVES) {
+    if (known.source != IDS_THEMSELVES) {
       ((NumberVector) compact()).copyInts(from, to, into);
     } else if (ids != null) {
       System.arraycopy(ids, from, into, 0, to - from);
@@ -92,11 +97,21 @@ public final class DictionaryVector extends Vector {
   public static @Nullable NumberRun runOf(Vector values, int count) {
     View known = viewOf(values);
     return known.ids == null
-            && known.entries instanceof NumberVector numbers
+            && known.entries() instanceof NumberVector numbers
             && numbers.capacity() > 0
             && !numbers.mayHoldNulls()
         ? new NumberRun(numbers.values(), known.offset, known.offset + count)
         : null;
+  }
+
+  /** As {@link #runOf}, but the values of a whole chain may be several runs. */
+  public static @Nullable List<NumberRun> runsOf(Vector values, int count) {
+    View known = viewOf(values);
+    if (known.source instanceof Chain chain && known.ids == null && count == chain.capacity()) {
+      return chain.runs();
+    }
+    NumberRun run = runOf(values, count);
+    return run == null ? null : List.of(run);
   }
 
   /** Whether two vectors are known to have the same values, as two slices of one are. */
@@ -104,7 +119,7 @@ public final class DictionaryVector extends Vector {
   public static boolean areOne(Vector a, Vector b) {
     View first = viewOf(a);
     View second = viewOf(b);
-    return first.entries == second.entries
+    return first.source == second.source
         && first.ids == second.ids
         && first.offset == second.offset;
   }
@@ -121,7 +136,7 @@ public final class DictionaryVector extends Vector {
       }
       last = from;
       picked[i] =
-          new DictionaryVector(new View(from.entries, ids, 0, padded || from.padded), rows.length);
+          new DictionaryVector(new View(from.source, ids, 0, padded || from.padded), rows.length);
     }
     return picked;
   }
@@ -130,8 +145,8 @@ public final class DictionaryVector extends Vector {
     View whole = viewOf(values);
     return new DictionaryVector(
         whole.ids == null
-            ? new View(whole.entries, null, whole.offset + from, false)
-            : new View(whole.entries, Arrays.copyOfRange(whole.ids, from, to), 0, whole.padded),
+            ? new View(whole.source, null, whole.offset + from, false)
+            : new View(whole.source, Arrays.copyOfRange(whole.ids, from, to), 0, whole.padded),
         to - from);
   }
 
@@ -144,13 +159,22 @@ public final class DictionaryVector extends Vector {
       return ones(total);
     }
     Vector joined = isPrimitive(parts[0].storedType()) ? null : concatIds(parts, sizes, total);
-    if (joined == null) {
-      joined = allocate(parts[0].storedType(), total);
-      for (int part = 0, at = 0; part < parts.length; at += sizes[part++]) {
-        copyTo(joined, at, viewOf(parts[part]), sizes[part]);
-      }
+    return joined != null ? joined : copyOf(parts, sizes, total);
+  }
+
+  /** As {@link #concat}, but numbers are not copied until they are read. */
+  public static Vector chain(Vector[] parts, int[] sizes, int total) {
+    return parts.length > 1 && isPrimitive(parts[0].storedType())
+        ? new DictionaryVector(new View(new Chain(parts, sizes, total), null, 0, false), total)
+        : concat(parts, sizes, total);
+  }
+
+  static Vector copyOf(Vector[] parts, int[] sizes, int total) {
+    Vector copy = allocate(parts[0].storedType(), total);
+    for (int part = 0, at = 0; part < parts.length; at += sizes[part++]) {
+      copyTo(copy, at, viewOf(parts[part]), sizes[part]);
     }
-    return joined;
+    return copy;
   }
 
   /**
@@ -159,11 +183,11 @@ public final class DictionaryVector extends Vector {
    */
   public Vector compact() {
     View known = view;
-    int entries = known.entries.capacity();
+    int entries = known.source.capacity();
     if (known.ids == null && entries == size) {
-      return known.entries;
+      return known.entries();
     }
-    if (known.ids != null && entries <= size && known.entries instanceof ObjectVector) {
+    if (known.ids != null && entries <= size && known.source instanceof ObjectVector) {
       return this;
     }
     Vector flat = allocate(storedType(), size);
@@ -174,7 +198,7 @@ public final class DictionaryVector extends Vector {
 
   /** Of a vector that {@link #compact} gave. They may repeat, be null, or belong to no id. */
   public Vector entries() {
-    return view.entries;
+    return view.entries();
   }
 
   /** Of a vector that {@link #compact} gave. The array is shared, and may hold {@link #NULL}. */
@@ -191,14 +215,14 @@ public final class DictionaryVector extends Vector {
   public @Nullable Object get(int index) {
     View known = view;
     int id = known.idAt(index);
-    return id == NULL ? null : known.entries.get(id);
+    return id == NULL ? null : known.entries().get(id);
   }
 
   @Override
   public boolean isNull(int index) {
     View known = view;
     int id = known.idAt(index);
-    return id == NULL || known.entries.isNull(id);
+    return id == NULL || known.entries().isNull(id);
   }
 
   @Override
@@ -264,21 +288,21 @@ public final class DictionaryVector extends Vector {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static void copyTo(Vector target, int at, View source, int count) {
-    int[] ids = source.ids;
-    if (source.entries == IDS_THEMSELVES || source.entries == ONES) {
-      workOut(source, (NumberVector) target, at, count);
+  private static void copyTo(Vector target, int at, View from, int count) {
+    int[] ids = from.ids;
+    if (from.source == IDS_THEMSELVES || from.source == ONES) {
+      workOut(from, (NumberVector) target, at, count);
     } else if (ids == null) {
-      target.copy(source.entries, source.offset, at, count);
-    } else if (!source.padded) {
-      target.gather(source.entries, ids, at, count);
+      target.copy(from.entries(), from.offset, at, count);
+    } else if (!from.padded) {
+      target.gather(from.entries(), ids, at, count);
     } else {
       // Any entry will do as a stand-in, and it keeps the copying loop free of branches.
       int[] standIns = new int[count];
       for (int i = 0; i < count; i++) {
         standIns[i] = Math.max(0, ids[i]);
       }
-      target.gather(source.entries, standIns, at, source.entries.capacity() == 0 ? 0 : count);
+      target.gather(from.entries(), standIns, at, from.entries().capacity() == 0 ? 0 : count);
       for (int i = 0; i < count; i++) {
         if (ids[i] == NULL) {
           target.setNull(at + i);
@@ -288,17 +312,17 @@ public final class DictionaryVector extends Vector {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static void workOut(View source, NumberVector target, int at, int count) {
+  private static void workOut(View from, NumberVector target, int at, int count) {
     long[] values = target.values();
-    if (source.entries == ONES) {
+    if (from.source == ONES) {
       Arrays.fill(values, at, at + count, 1);
     } else {
       for (int i = 0; i < count; i++) {
-        values[at + i] = source.idAt(i);
+        values[at + i] = from.idAt(i);
       }
     }
-    for (int i = 0; source.padded && i < count; i++) {
-      if (source.idAt(i) == NULL) {
+    for (int i = 0; from.padded && i < count; i++) {
+      if (from.idAt(i) == NULL) {
         target.setNull(at + i);
       }
     }
@@ -310,9 +334,9 @@ public final class DictionaryVector extends Vector {
     Reference2IntMap<Vector> starts = new Reference2IntLinkedOpenHashMap<>();
     int numEntries = 0;
     for (View view : views) {
-      if (!starts.containsKey(view.entries)) {
-        starts.put(view.entries, numEntries);
-        numEntries += view.entries.capacity();
+      if (!starts.containsKey(view.entries())) {
+        starts.put(view.entries(), numEntries);
+        numEntries += view.entries().capacity();
       }
       if (numEntries >= total) {
         return null;
@@ -322,7 +346,7 @@ public final class DictionaryVector extends Vector {
     boolean padded = false;
     for (int part = 0, at = 0; part < views.length; at += sizes[part++]) {
       View view = views[part];
-      int start = starts.getInt(view.entries);
+      int start = starts.getInt(view.entries());
       padded |= view.padded;
       for (int i = 0; i < sizes[part]; i++) {
         int id = view.idAt(i);
@@ -330,7 +354,7 @@ public final class DictionaryVector extends Vector {
       }
     }
     Vector entries =
-        starts.size() == 1 ? views[0].entries : allocate(parts[0].storedType(), numEntries);
+        starts.size() == 1 ? views[0].entries() : allocate(parts[0].storedType(), numEntries);
     if (starts.size() > 1) {
       starts.forEach((own, start) -> entries.copy(own, 0, start, own.capacity()));
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Values of one stored type. Its maker fills it in, and nobody writes to it once it is in a batch.
  * Two vectors that meet have the same type, or are INT and LONG, or FLOAT and DOUBLE.
  */
-public abstract sealed class Vector permits NumberVector, ObjectVector, DictionaryVector {
+public abstract sealed class Vector implements Entries
+    permits NumberVector, ObjectVector, DictionaryVector {
   private final ColumnDataType storedType;
 
   Vector(ColumnDataType storedType) {
@@ -36,11 +37,18 @@ public abstract sealed class Vector permits NumberVector, ObjectVector, Dictiona
     };
   }
 
+  @Override
   public final ColumnDataType storedType() {
     return storedType;
   }
 
+  @Override
   public abstract int capacity();
+
+  @Override
+  public final Vector whole() {
+    return this;
+  }
 
   /** The value as Pinot's rows hold it. */
   public abstract @Nullable Object get(int index);

@@ -1,6 +1,5 @@
 package io.pinotsorted.core.window;
 
-import io.pinotsorted.core.expression.ColumnFunction;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.range.RangeOperator;
 import io.pinotsorted.core.range.RangeSort;
@@ -12,10 +11,10 @@ import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
 /** Streams of rows with their windows' results. The input is sorted only as far as needed. */
@@ -46,8 +45,8 @@ public final class Windows {
   public static OrderedStream firstRank(
       OrderedStream input, WindowSpec spec, boolean ranged, Workspace workspace) {
     OrderedStream first = apply(input, spec, 1, ranged, UnaryOperator.identity(), workspace);
-    ColumnFunction ones = ColumnFunction.constant(ColumnDataType.LONG, 1L);
-    return new MappedStream(first, first.order(), rows -> rows.withColumns(ones.apply(rows)));
+    return new MappedStream(
+        first, first.order(), rows -> rows.withColumns(DictionaryVector.ones(rows.size())));
   }
 
   /** {@code unsorted} wraps the work on a range, where that need not sort its results. */

@@ -73,7 +73,7 @@ final class SupersededRows {
     if (slices.stream().noneMatch(it -> beats(slices.get(0), it))) {
       return rows;
     }
-    int[] ids = new KeyTable(numKeys).addAll(slices.stream().map(this::keysOf).toList());
+    int[] ids = new KeyTable(numKeys).add(Batch.chain(slices.stream().map(this::keysOf).toList()));
     int[] keysBefore = new int[slices.size() + 1];
     IdentityHashMap<Slice, int[]> kept = new IdentityHashMap<>();
     int[] own = new int[slices.stream().mapToInt(Slice::size).max().orElseThrow()];

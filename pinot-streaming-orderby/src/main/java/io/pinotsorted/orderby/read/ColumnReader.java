@@ -63,6 +63,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   /** A thread that has not seen it set only takes the lock once more. */
   private boolean needsNoContext;
 
+  private volatile @Nullable IntBuffer storedRuns;
   private volatile boolean closed;
 
   private ColumnReader(
@@ -117,14 +118,16 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   @Override
   public long read(int[] docs, Vector into, int[] places, long maxBytes) {
-    long bytes =
-        into instanceof NumberVector numbers
-                && Places.areForwards(places)
-                && copied(docs, docs.length, numbers, 0)
-            ? 0
-            : decoder != null
-                ? decoder.decode(passingIds(docs, docs.length), docs.length, into, places, maxBytes)
-                : withContext(context -> readRaw(docs, into, places, maxBytes, context));
+    long bytes;
+    if (decoder == null) {
+      bytes = withContext(context -> readRaw(docs, into, places, maxBytes, context));
+    } else if (into instanceof NumberVector numbers
+        && Places.areForwards(places)
+        && copied(docs, docs.length, numbers, 0)) {
+      bytes = 0;
+    } else {
+      bytes = decoder.decode(passingIds(docs, docs.length), docs.length, into, places, maxBytes);
+    }
     forEachNull(docs, i -> into.setNull(places[i]));
     return bytes;
   }
@@ -281,7 +284,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
     return withContext(
         context -> {
-          IntBuffer runs = areLongRun(docs, count) ? StoredBuffers.runsOf(index) : null;
+          IntBuffer runs = areLongRun(docs, count) ? storedRuns() : null;
           if (runs != null) {
             int firstId = index.getDictId(docs[0], context);
             int lastId = index.getDictId(docs[count - 1], context);
@@ -291,6 +294,15 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
           }
           return ids;
         });
+  }
+
+  private @Nullable IntBuffer storedRuns() {
+    IntBuffer known = storedRuns;
+    if (known == null) {
+      known = StoredBuffers.runsOf(index);
+      storedRuns = known;
+    }
+    return known;
   }
 
   /** The ids of consecutive documents, with no branch on where one id ends and the next starts. */

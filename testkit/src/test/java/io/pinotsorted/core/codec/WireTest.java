@@ -7,15 +7,13 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.testkit.Seeds;
-import io.pinotsorted.testkit.stream.RandomColumn;
+import io.pinotsorted.testkit.stream.RandomRows;
 import io.pinotsorted.testkit.stream.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.testng.annotations.Test;
 
@@ -25,15 +23,10 @@ public class WireTest {
     Seeds.forEach(
         300,
         random -> {
-          List<RandomColumn> columns =
-              Stream.generate(() -> RandomColumn.any(random)).limit(1 + random.nextInt(4)).toList();
-          ColumnDataType[] types =
-              Rows.schema(columns.stream().map(RandomColumn::type).toList()).getColumnDataTypes();
-          Supplier<Object[]> row =
-              () -> columns.stream().map(column -> column.next(random)).toArray();
-          List<Object[]> rows =
-              Stream.generate(row).limit(Seeds.oneOf(random, 0, 1, 30, 700)).toList();
-          Object[] bound = Arrays.copyOf(row.get(), random.nextInt(types.length + 1));
+          RandomRows source = RandomRows.upTo(4, random);
+          ColumnDataType[] types = source.types();
+          List<Object[]> rows = source.next(Seeds.oneOf(random, 0, 1, 30, 700));
+          Object[] bound = Arrays.copyOf(source.next(), random.nextInt(types.length + 1));
 
           Batch arrived =
               Wire.decodeBatch(

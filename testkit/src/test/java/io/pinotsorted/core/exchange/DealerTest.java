@@ -6,13 +6,11 @@ import static org.testng.Assert.assertEquals;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.testkit.Seeds;
-import io.pinotsorted.testkit.stream.RandomColumn;
-import io.pinotsorted.testkit.stream.Rows;
+import io.pinotsorted.testkit.stream.RandomRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.testng.annotations.Test;
 
@@ -22,10 +20,8 @@ public class DealerTest {
     Seeds.forEach(
         500,
         random -> {
-          List<RandomColumn> columns =
-              Stream.generate(() -> RandomColumn.any(random)).limit(1 + random.nextInt(3)).toList();
-          ColumnDataType[] types =
-              Rows.schema(columns.stream().map(RandomColumn::type).toList()).getColumnDataTypes();
+          RandomRows source = RandomRows.upTo(3, random);
+          ColumnDataType[] types = source.types();
           int[] withTwins = random.ints(4, 0, types.length).toArray();
           int lanes = oneOf(random, 1, 2, 2, 3, 16);
           Dealer dealer =
@@ -33,10 +29,7 @@ public class DealerTest {
           for (int round = 0; round < 3; round++) {
             List<List<Object>> given = new ArrayList<>();
             for (int left = random.nextInt(4); left > 0; left--) {
-              List<Object[]> rows =
-                  Stream.generate(() -> columns.stream().map(it -> it.next(random)).toArray())
-                      .limit(oneOf(random, 1, 3, 90))
-                      .toList();
+              List<Object[]> rows = source.next(oneOf(random, 1, 3, 90));
               int from = random.nextInt(rows.size());
               dealer.add(
                   BatchRows.toBatch(rows, types).project(withTwins).slice(from, rows.size()));

@@ -7,7 +7,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.testkit.Seeds;
-import io.pinotsorted.testkit.stream.RandomColumn;
+import io.pinotsorted.testkit.stream.RandomRows;
 import io.pinotsorted.testkit.stream.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.Test;
@@ -29,12 +28,8 @@ public class KeyTableTest {
     Seeds.forEach(
         500,
         random -> {
-          List<RandomColumn> columns =
-              Stream.generate(() -> RandomColumn.any(random)).limit(1 + random.nextInt(3)).toList();
-          check(
-              columns.stream().map(RandomColumn::type).toList(),
-              batch -> columns.stream().map(column -> column.next(random)).toArray(),
-              random);
+          RandomRows source = RandomRows.upTo(3, random);
+          check(source.dataTypes(), batch -> source.next(), random);
         });
   }
 
@@ -84,8 +79,9 @@ public class KeyTableTest {
         int[] added =
             random.nextBoolean()
                 ? table.add(batch)
-                : table.addAll(
-                    IteratorUtils.toList(batch.slices(1 + random.nextInt(batch.size()))));
+                : table.add(
+                    Batch.chain(
+                        IteratorUtils.toList(batch.slices(1 + random.nextInt(batch.size())))));
         assertEquals(added, keys.stream().mapToInt(ids::get).toArray());
         assertEquals(table.size(), ids.size());
       }

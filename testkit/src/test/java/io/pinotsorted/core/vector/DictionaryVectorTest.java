@@ -8,7 +8,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.testkit.Seeds;
-import io.pinotsorted.testkit.stream.RandomColumn;
+import io.pinotsorted.testkit.stream.RandomRows;
 import io.pinotsorted.testkit.stream.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.testng.annotations.Test;
@@ -30,16 +29,11 @@ public class DictionaryVectorTest {
     Seeds.forEach(
         1000,
         random -> {
-          List<RandomColumn> columns =
-              Stream.generate(() -> RandomColumn.any(random)).limit(1 + random.nextInt(3)).toList();
-          ColumnDataType[] types =
-              Rows.schema(columns.stream().map(RandomColumn::type).toList()).getColumnDataTypes();
+          RandomRows source = RandomRows.upTo(3, random);
+          ColumnDataType[] types = source.types();
           List<Sample> samples = new ArrayList<>();
           for (int i = 0; i < 2; i++) {
-            List<Object[]> rows =
-                Stream.generate(() -> columns.stream().map(it -> it.next(random)).toArray())
-                    .limit(Seeds.oneOf(random, 1, 5, 80))
-                    .toList();
+            List<Object[]> rows = source.next(Seeds.oneOf(random, 1, 5, 80));
             samples.add(new Sample(BatchRows.toBatch(rows, types), rows));
           }
           for (int step = 0; step < 12; step++) {
@@ -118,8 +112,10 @@ public class DictionaryVectorTest {
     }
     if (choice == 1) {
       Sample other = Seeds.pick(random, samples);
+      List<Batch> parts = List.of(from.batch, other.batch);
       return new Sample(
-          Batch.concat(List.of(from.batch, other.batch)), ListUtils.union(from.rows, other.rows));
+          random.nextBoolean() ? Batch.concat(parts) : Batch.chain(parts),
+          ListUtils.union(from.rows, other.rows));
     }
     boolean pads = choice == 2;
     int[] picked = random.ints(Seeds.oneOf(random, 1, 6, 200), pads ? -1 : 0, size).toArray();

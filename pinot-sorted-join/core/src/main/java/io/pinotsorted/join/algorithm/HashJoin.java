@@ -36,6 +36,7 @@ final class HashJoin {
   private final boolean mirrored;
   private final boolean semi;
   private final boolean padsProbe;
+  private final List<Batch> buildParts;
   private final Batch build;
   private final List<Batch> probes;
 
@@ -88,7 +89,8 @@ final class HashJoin {
     mirrored = type == JoinType.RIGHT;
     semi = type == JoinType.SEMI;
     padsProbe = mirrored || type.padsLeftRows();
-    build = Batch.concat(mirrored ? left : right);
+    buildParts = mirrored ? left : right;
+    build = Batch.chain(buildParts);
     probes = mirrored ? right : left;
     matched = type == JoinType.FULL ? new boolean[build.size()] : null;
     KeyTable table = new KeyTable(spec.leftKeys().size());
@@ -142,7 +144,11 @@ final class HashJoin {
 
   /** No joined row takes more bytes. */
   long widestRow() {
-    return build.widestRow() + probes.stream().mapToLong(Batch::widestRow).max().orElseThrow();
+    return widestRow(buildParts) + widestRow(probes);
+  }
+
+  private static long widestRow(List<Batch> parts) {
+    return parts.stream().mapToLong(Batch::widestRow).max().orElseThrow();
   }
 
   boolean hasNext() {

@@ -37,7 +37,7 @@ record PairedRows(KeyOrder order, boolean givesPaired, boolean all, Workspace wo
     }
     Counts counts = new Counts();
     if (rows.size() > 1 && !rows.get(1).isEmpty()) {
-      counts.addRight(Batch.concat(rows.get(1)));
+      counts.addRight(Batch.chain(rows.get(1)));
     }
     return List.of(counts.filterLeft(Batch.concat(rows.get(0)))).iterator();
   }
