@@ -32,8 +32,7 @@ final class Chain implements Entries {
     return total;
   }
 
-  @Override
-  public Vector whole() {
+  Vector whole() {
     Vector[] known = parts;
     if (known.length > 1) {
       known = new Vector[] {DictionaryVector.copyOf(known, sizes, total)};

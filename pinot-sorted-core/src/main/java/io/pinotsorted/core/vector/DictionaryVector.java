@@ -30,11 +30,14 @@ public final class DictionaryVector extends Vector {
   /** Replaced once the values have been copied, which lets go of the larger vector. */
   private volatile View view;
 
+  /** Kept, since a reader of single rows asks for it with each one. */
+  private volatile @Nullable Vector compacted;
+
   /** With no {@code ids}, the entries from {@code offset} on. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record View(Entries source, int @Nullable [] ids, int offset, boolean padded) {
     Vector entries() {
-      return source.whole();
+      return source instanceof Chain chain ? chain.whole() : (Vector) source;
     }
 
     int idAt(int index) {
@@ -182,6 +185,15 @@ public final class DictionaryVector extends Vector {
    * ObjectVector}, or a dictionary of objects with no more entries than values.
    */
   public Vector compact() {
+    Vector known = compacted;
+    if (known == null) {
+      known = copyIfNeeded();
+      compacted = known;
+    }
+    return known;
+  }
+
+  private Vector copyIfNeeded() {
     View known = view;
     int entries = known.source.capacity();
     if (known.ids == null && entries == size) {

@@ -7,7 +7,4 @@ sealed interface Entries permits Vector, Chain {
   ColumnDataType storedType();
 
   int capacity();
-
-  /** As one vector, which may take a copy. */
-  Vector whole();
 }

@@ -45,11 +45,6 @@ public abstract sealed class Vector implements Entries
   @Override
   public abstract int capacity();
 
-  @Override
-  public final Vector whole() {
-    return this;
-  }
-
   /** The value as Pinot's rows hold it. */
   public abstract @Nullable Object get(int index);
 
