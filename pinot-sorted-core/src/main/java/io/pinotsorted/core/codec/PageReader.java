@@ -72,23 +72,21 @@ public final class PageReader {
 
   private Vector readObjects(ColumnDataType type, int size, int from, int count) {
     int numValues = readLength();
-    long[] ids = numValues < size ? readLongs(size, from, count) : new long[0];
+    int[] ids =
+        numValues < size ? PackedIds.read(buffer, numValues, size, from, count) : new int[0];
     boolean padded = numValues < size && NumberUtils.min(ids) == DictionaryVector.NULL;
     if (padded && count < size) {
       skipValues(numValues);
       return Vector.allocate(type, 1);
     }
-    int first = count == size ? 0 : numValues < size ? (int) ids[0] : from;
+    int first = count == size ? 0 : numValues < size ? ids[0] : from;
     Vector values = Vector.allocate(type, count == size ? numValues : 1);
     skipValues(first);
     for (int i = 0; i < values.capacity(); i++) {
       values.set(i, readValue(buffer.get()));
     }
     skipValues(numValues - first - values.capacity());
-    return values.capacity() == count
-        ? values
-        : DictionaryVector.of(
-            values, new NumberVector(ColumnDataType.INT, ids).toInts(0, count), padded);
+    return values.capacity() == count ? values : DictionaryVector.of(values, ids, padded);
   }
 
   private long[] readLongs(int size, int from, int count) {

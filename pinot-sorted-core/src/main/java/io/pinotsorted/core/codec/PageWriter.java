@@ -94,8 +94,8 @@ public final class PageWriter {
   private void writeDictionary(Vector entries, int[] ids) {
     room(Integer.BYTES).putInt(entries.capacity());
     if (entries.capacity() < ids.length) {
-      PackedLongs packed = new PackedLongs(NumberVector.ofInts(ids).values(), ids.length);
-      packed.write(room(packed.bytes()));
+      PackedIds.write(
+          ids, entries.capacity(), room(PackedIds.bytes(ids.length, entries.capacity())));
     }
     for (int id = 0; id < entries.capacity(); id++) {
       writeTagged(entries.get(id));

@@ -9,11 +9,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers batches, and then deals their rows to lanes, each in its sequence. A number is copied
- * once, straight to its place, however many batches and lanes there are.
+ * Gathers batches, and then deals their rows to lanes, each in its sequence. A number or an id is
+ * copied once, straight to its place, however many batches and lanes there are.
  */
 final class Dealer {
   private final Routing routing;
@@ -95,6 +96,10 @@ final class Dealer {
     List<NumberRun> runs =
         batches.stream().map(it -> it.run(column)).filter(Objects::nonNull).toList();
     if (runs.size() < batches.size()) {
+      List<DictionaryVector> texts = inOneDictionary(column);
+      if (texts != null) {
+        return dealIds(texts);
+      }
       Arrays.setAll(dealt, lane -> pick(column, lane));
       return dealt;
     }
@@ -111,6 +116,39 @@ final class Dealer {
     Arrays.setAll(
         dealt, lane -> new NumberVector(batches.get(0).storedTypes()[column], values[lane]));
     return dealt;
+  }
+
+  /** Null unless the column is ids into the same entries in every batch. */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable List<DictionaryVector> inOneDictionary(int column) {
+    List<DictionaryVector> parts = new ArrayList<>();
+    for (Batch batch : batches) {
+      if (Vector.isPrimitive(batch.storedTypes()[column])
+          || !(batch.column(column) instanceof DictionaryVector own)
+          || (!parts.isEmpty() && own.entries() != parts.get(0).entries())) {
+        return null;
+      }
+      parts.add(own);
+    }
+    return parts;
+  }
+
+  private Vector[] dealIds(List<DictionaryVector> parts) {
+    int[][] ids = new int[lanes][];
+    Arrays.setAll(ids, lane -> new int[sizes[lane]]);
+    int[] filled = new int[lanes];
+    for (int i = 0; i < parts.size(); i++) {
+      int[] own = parts.get(i).ids();
+      int[] laneOfRow = routes.get(i).laneOfRow;
+      for (int row = 0; row < laneOfRow.length; row++) {
+        int lane = laneOfRow[row];
+        ids[lane][filled[lane]++] = own[row];
+      }
+    }
+    boolean padded = parts.stream().anyMatch(DictionaryVector::isPadded);
+    return Stream.of(ids)
+        .map(own -> DictionaryVector.of(parts.get(0).entries(), own, padded))
+        .toArray(Vector[]::new);
   }
 
   private Vector pick(int column, int lane) {

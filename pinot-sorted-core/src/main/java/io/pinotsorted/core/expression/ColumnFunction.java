@@ -19,8 +19,23 @@ public interface ColumnFunction {
   /** The batch is not empty. The vector may be shared, and longer. */
   Vector apply(Batch batch);
 
+  /** For each row, 1 if its value is null, and otherwise 0. */
+  default long[] nullFlags(Batch batch) {
+    return apply(batch).nullFlags(batch.size());
+  }
+
   static ColumnFunction column(int index) {
-    return batch -> batch.column(index);
+    return new ColumnFunction() {
+      @Override
+      public Vector apply(Batch batch) {
+        return batch.column(index);
+      }
+
+      @Override
+      public long[] nullFlags(Batch batch) {
+        return batch.nullFlags(index);
+      }
+    };
   }
 
   /** For one thread. */

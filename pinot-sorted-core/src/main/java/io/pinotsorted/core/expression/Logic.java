@@ -62,14 +62,7 @@ public final class Logic {
   }
 
   public static ColumnFunction isNull(ColumnFunction input) {
-    return batch -> {
-      Vector values = input.apply(batch);
-      long[] truths = new long[batch.size()];
-      for (int row = 0; row < truths.length; row++) {
-        truths[row] = values.isNull(row) ? 1 : 0;
-      }
-      return new NumberVector(ColumnDataType.INT, truths);
-    };
+    return batch -> new NumberVector(ColumnDataType.INT, input.nullFlags(batch));
   }
 
   public static ColumnFunction isTrue(ColumnFunction term) {

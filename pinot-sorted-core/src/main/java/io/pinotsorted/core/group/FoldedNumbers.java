@@ -12,6 +12,9 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
 /** A number for each group. It compares and adds exactly as Pinot's functions do. */
 final class FoldedNumbers implements Combiner {
+  /** The doubles far around it are the whole numbers. */
+  private static final double UNITS = 0x1.8p52;
+
   private final Fold fold;
   private final boolean startsNull;
   private final boolean everyGroupHasARow;
@@ -164,17 +167,28 @@ final class FoldedNumbers implements Combiner {
     double[] state = doubles;
     if (fold == Fold.SUM) {
       for (int row = 0; row < groups.length; row++) {
-        state[groups[row]] += whole ? (double) values[row] : KeyPrefix.toDouble(values[row]);
+        state[groups[row]] += whole ? toDouble(values[row]) : KeyPrefix.toDouble(values[row]);
       }
       return;
     }
     boolean least = fold == Fold.LEAST;
     for (int row = 0; row < groups.length; row++) {
-      double value = whole ? (double) values[row] : KeyPrefix.toDouble(values[row]);
+      double value = whole ? toDouble(values[row]) : KeyPrefix.toDouble(values[row]);
       if (least ? value < state[groups[row]] : value > state[groups[row]]) {
         state[groups[row]] = value;
       }
     }
+  }
+
+  /**
+   * The same as a cast. The processor's own conversion waits for the last value of its register,
+   * which makes these loops nearly three times slower, so a small number is added to a double's
+   * bits.
+   */
+  private static double toDouble(long value) {
+    return value == (int) value
+        ? Double.longBitsToDouble(Double.doubleToRawLongBits(UNITS) + value) - UNITS
+        : (double) value;
   }
 
   private void growTo(int numGroups) {

@@ -107,11 +107,17 @@ public final class KeyTable {
         : columns[column].add(keys.column(column), keys.size());
   }
 
-  /** Negative where either is absent. */
+  /**
+   * Pairs are numbered in square shells, so two small ids make a small long. Negative where either
+   * is absent.
+   */
   private static long[] paired(int[] first, int[] second) {
     long[] both = new long[first.length];
     for (int row = 0; row < both.length; row++) {
-      both[row] = (long) first[row] << Integer.SIZE | second[row];
+      long a = first[row];
+      long b = second[row];
+      long greater = Math.max(first[row], second[row]);
+      both[row] = (greater * greater + greater + a - b) | ((a | b) >> 63);
     }
     return both;
   }

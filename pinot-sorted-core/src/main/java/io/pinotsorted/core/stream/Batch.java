@@ -150,6 +150,11 @@ public final class Batch {
     return DictionaryVector.runsOf(columns[column], size);
   }
 
+  /** As {@link Vector#nullFlags}. The column is not copied. */
+  public long[] nullFlags(int column) {
+    return columns[column].nullFlags(size);
+  }
+
   /** Whether a column is known to be 1 in every row, without reading it. */
   public boolean isOnes(int column) {
     return columns[column] instanceof DictionaryVector view && view.isOnes();

@@ -218,6 +218,11 @@ public final class DictionaryVector extends Vector {
     return Objects.requireNonNull(view.ids);
   }
 
+  /** Whether its ids may hold {@link #NULL}. */
+  public boolean isPadded() {
+    return view.padded;
+  }
+
   @Override
   public int capacity() {
     return size;
@@ -235,6 +240,21 @@ public final class DictionaryVector extends Vector {
     View known = view;
     int id = known.idAt(index);
     return id == NULL || known.entries().isNull(id);
+  }
+
+  /** An outer join's padding shows in the ids, so no value is copied to find it. */
+  @Override
+  public long[] nullFlags(int count) {
+    View known = view;
+    int[] ids = known.ids;
+    if (ids == null || !(known.entries() instanceof NumberVector own) || own.mayHoldNulls()) {
+      return super.nullFlags(count);
+    }
+    long[] flags = new long[count];
+    for (int i = 0; i < count; i++) {
+      flags[i] = ids[i] >>> 31;
+    }
+    return flags;
   }
 
   @Override

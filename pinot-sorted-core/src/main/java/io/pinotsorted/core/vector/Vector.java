@@ -55,6 +55,15 @@ public abstract sealed class Vector implements Entries
 
   public abstract boolean isNull(int index);
 
+  /** For each of the first values, 1 if it is null, and otherwise 0. */
+  public long[] nullFlags(int count) {
+    long[] flags = new long[count];
+    for (int i = 0; i < count; i++) {
+      flags[i] = isNull(i) ? 1 : 0;
+    }
+    return flags;
+  }
+
   public abstract void setNull(int index);
 
   /** The same as {@code key.compare(get(index), other.get(otherIndex))}. */

@@ -49,12 +49,6 @@ final class RowFetch {
     if (size == 0) {
       return new Batch(Vector.allocate(storedTypes, 0), 0);
     }
-    if (keysAreNumbers
-        && rows.isEndToEnd()
-        && size >= SHORTEST_SLICE_FOR_IDS * rows.slices().size()
-        && rows.slices().stream().allMatch(it -> leafOf(it).open().values().readsNumbers())) {
-      return readNumbers(rows);
-    }
     Vector[] columns = new Vector[storedTypes.length];
     @Nullable TextDictionary[] dictionaries = new TextDictionary[columns.length];
     int[] @Nullable [] ids = RowValues.NO_IDS;
@@ -68,20 +62,10 @@ final class RowFetch {
       }
     }
     bytes = (long) ValueSize.SLOT * columns.length * size;
-    int[][] places = rows.places();
-    for (int i = 0; i < places.length && bytes <= maxBytes; i++) {
-      Selection.Slice slice = rows.slices().get(i);
-      for (int key = 0; key < numKeys; key++) {
-        if (rows.isEndToEnd()) {
-          columns[key].copy(slice.batch().column(key), slice.from(), places[i][0], slice.size());
-        } else {
-          columns[key].scatter(slice.batch().column(key), slice.from(), places[i]);
-        }
-      }
-      bytes += keysAreNumbers ? 0 : slice.size() * (slice.batch().bytes() / slice.batch().size());
-      if (numKeys < columns.length) {
-        readValues(slice, columns, ids, places[i]);
-      }
+    if (isEndToEnd(rows, ids)) {
+      readEndToEnd(rows, columns, ids);
+    } else {
+      readToPlaces(rows, columns, ids);
     }
     for (int column = numKeys; column < columns.length; column++) {
       TextDictionary dictionary = dictionaries[column];
@@ -98,10 +82,33 @@ final class RowFetch {
     return bytes;
   }
 
+  private boolean isEndToEnd(Selection rows, int[] @Nullable [] ids) {
+    return keysAreNumbers
+        && rows.isEndToEnd()
+        && rows.size() >= SHORTEST_SLICE_FOR_IDS * rows.slices().size()
+        && rows.slices().stream().allMatch(it -> leafOf(it).open().values().readsEndToEnd(ids));
+  }
+
+  private void readToPlaces(Selection rows, Vector[] columns, int[] @Nullable [] ids) {
+    int[][] places = rows.places();
+    for (int i = 0; i < places.length && bytes <= maxBytes; i++) {
+      Selection.Slice slice = rows.slices().get(i);
+      for (int key = 0; key < numKeys; key++) {
+        if (rows.isEndToEnd()) {
+          columns[key].copy(slice.batch().column(key), slice.from(), places[i][0], slice.size());
+        } else {
+          columns[key].scatter(slice.batch().column(key), slice.from(), places[i]);
+        }
+      }
+      bytes += keysAreNumbers ? 0 : slice.size() * (slice.batch().bytes() / slice.batch().size());
+      if (numKeys < columns.length) {
+        readValues(slice, columns, ids, places[i]);
+      }
+    }
+  }
+
   /** The slices share one small array, as fresh ones would each miss the processor's cache. */
-  private Batch readNumbers(Selection rows) {
-    Vector[] columns = Vector.allocate(storedTypes, rows.size());
-    bytes = (long) ValueSize.SLOT * columns.length * rows.size();
+  private void readEndToEnd(Selection rows, Vector[] columns, int[] @Nullable [] ids) {
     int[] docs =
         new int[rows.slices().stream().mapToInt(Selection.Slice::size).max().orElseThrow()];
     int at = 0;
@@ -110,13 +117,12 @@ final class RowFetch {
         columns[key].copy(slice.batch().column(key), slice.from(), at, slice.size());
       }
       try {
-        leafOf(slice).open().values().readNumbers(slice, columns, at, docs);
+        leafOf(slice).open().values().readEndToEnd(slice, columns, ids, at, docs);
       } catch (RuntimeException e) {
         throw SegmentFailure.of(leafOf(slice).getIndexSegment(), e);
       }
       at += slice.size();
     }
-    return new Batch(columns, rows.size());
   }
 
   /** The one in which every slice's segment can give ids, if there is one. */

@@ -128,7 +128,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     } else {
       bytes = decoder.decode(passingIds(docs, docs.length), docs.length, into, places, maxBytes);
     }
-    forEachNull(docs, i -> into.setNull(places[i]));
+    forEachNull(docs, docs.length, i -> into.setNull(places[i]));
     return bytes;
   }
 
@@ -151,13 +151,13 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public void readSharedIds(int[] docs, int[] into, int[] places) {
+  public void readSharedIds(int[] docs, int count, int[] into, int[] places, int at) {
     int[] shared = Objects.requireNonNull(Objects.requireNonNull(decoder).sharedIds());
-    int[] ids = passingIds(docs, docs.length);
-    for (int i = 0; i < docs.length; i++) {
-      into[places[i]] = shared[ids[i]];
+    int[] ids = passingIds(docs, count);
+    for (int i = 0; i < count; i++) {
+      into[at + places[i]] = shared[ids[i]];
     }
-    forEachNull(docs, i -> into[places[i]] = TextDictionary.NULL);
+    forEachNull(docs, count, i -> into[at + places[i]] = TextDictionary.NULL);
   }
 
   @Override
@@ -167,7 +167,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
     NumberVector ranks =
         NumberVector.ofInts(readIds(docs, docs.length, new int[docs.length]), places);
-    forEachNull(docs, i -> ranks.setNull(places[i]));
+    forEachNull(docs, docs.length, i -> ranks.setNull(places[i]));
     return ranks;
   }
 
@@ -346,13 +346,13 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   /** Gives the position of each of the documents that is null. */
-  private void forEachNull(int[] docs, IntConsumer action) {
+  private void forEachNull(int[] docs, int count, IntConsumer action) {
     if (nulls == null) {
       return;
     }
     PeekableIntIterator nullDocs = nulls.getIntIterator();
     int nextNull = -1;
-    for (int i = 0; i < docs.length; i++) {
+    for (int i = 0; i < count; i++) {
       if (nextNull < docs[i]) {
         nullDocs.advanceIfNeeded(docs[i]);
         nextNull = nullDocs.hasNext() ? nullDocs.next() : Integer.MAX_VALUE;

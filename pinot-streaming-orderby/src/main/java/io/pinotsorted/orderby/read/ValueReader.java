@@ -69,7 +69,7 @@ public interface ValueReader extends AutoCloseable {
   }
 
   /** As {@link #read(int[], Vector, int[], long)}, once there is a {@link #sharedDictionary}. */
-  default void readSharedIds(int[] docs, int[] into, int[] places) {
+  default void readSharedIds(int[] docs, int count, int[] into, int[] places, int at) {
     throw new IllegalStateException("The column has no shared dictionary");
   }
 

@@ -31,7 +31,7 @@ public final class RowValues {
   private final ValueReader[] readers;
   private final int numKeys;
   private final CacheLease budget;
-  private final boolean readsNumbers;
+  private final boolean docsAscend;
   private boolean readsAhead;
   private @Nullable Batch keptFor;
   private Vector[] kept = {};
@@ -43,11 +43,7 @@ public final class RowValues {
       boolean docsAscend,
       boolean wantsEveryRow,
       CacheLease budget) {
-    boolean allNumbers = docsAscend;
-    for (int column = numKeys; allNumbers && column < readers.length; column++) {
-      allNumbers = readers[column].readsNumbers();
-    }
-    this.readsNumbers = allNumbers;
+    this.docsAscend = docsAscend;
     this.readers = readers;
     this.numKeys = numKeys;
     this.readsAhead = wantsEveryRow;
@@ -71,16 +67,29 @@ public final class RowValues {
     return bytes >= 0 ? bytes : readStored(keys, from, into, ids, places, maxBytes);
   }
 
-  /** Whether it has {@link #readNumbers}. */
-  public boolean readsNumbers() {
-    return readsNumbers;
+  /**
+   * Whether it has {@link #readEndToEnd}, if the columns that have {@code ids} are read as such.
+   */
+  public boolean readsEndToEnd(int[] @Nullable [] ids) {
+    boolean all = docsAscend;
+    for (int column = numKeys; all && column < readers.length; column++) {
+      all = idsOf(ids, column) != null || readers[column].readsNumbers();
+    }
+    return all;
   }
 
-  /** Writes a slice's rows end to end, from {@code at}. {@code docs} has room for them all. */
-  public void readNumbers(Selection.Slice slice, Vector[] into, int at, int[] docs) {
-    slice.batch().ints(numKeys, slice.from(), slice.from() + slice.size(), docs);
+  /** As {@link #read}, to the places from {@code at} on. {@code docs} has room for the slice. */
+  public void readEndToEnd(
+      Selection.Slice slice, Vector[] into, int[] @Nullable [] ids, int at, int[] docs) {
+    int count = slice.size();
+    slice.batch().ints(numKeys, slice.from(), slice.from() + count, docs);
     for (int column = numKeys; column < into.length; column++) {
-      readers[column].readNumbers(docs, slice.size(), (NumberVector) into[column], at);
+      int[] own = idsOf(ids, column);
+      if (own != null) {
+        readers[column].readSharedIds(docs, count, own, Places.forwards(count), at);
+      } else {
+        readers[column].readNumbers(docs, count, (NumberVector) into[column], at);
+      }
     }
   }
 
@@ -137,14 +146,18 @@ public final class RowValues {
     sortDocs(docs, places);
     long bytes = 0;
     for (int column = numKeys; column < into.length && bytes <= maxBytes; column++) {
-      int[] own = ids.length == 0 ? null : ids[column];
+      int[] own = idsOf(ids, column);
       if (own != null) {
-        readers[column].readSharedIds(docs, own, places);
+        readers[column].readSharedIds(docs, docs.length, own, places, 0);
       } else {
         bytes += readers[column].read(docs, into[column], places, maxBytes - bytes);
       }
     }
     return bytes;
+  }
+
+  private static int @Nullable [] idsOf(int[] @Nullable [] ids, int column) {
+    return ids.length == 0 ? null : ids[column];
   }
 
   /** Pinot reads correctly only in document order. Each place stays with its document. */

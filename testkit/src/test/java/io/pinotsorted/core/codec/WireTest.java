@@ -100,6 +100,22 @@ public class WireTest {
   }
 
   @Test
+  public void idsKeepTheirValuesAtEachWidthsLimit() {
+    ColumnDataType[] types = {ColumnDataType.STRING};
+    for (int entries : List.of(255, 256, 65_535, 65_536)) {
+      List<Object[]> texts = IntStream.range(0, entries).mapToObj(i -> Rows.row("t" + i)).toList();
+      int[] ids = IntStream.range(0, 3 * (entries + 1)).map(i -> i / 3 - 1).toArray();
+      Batch sent = BatchRows.toBatch(texts, types).pickOrPad(ids);
+
+      Batch read = Wire.decodeBatch(Wire.encode(sent), types);
+
+      assertEquals(
+          new BatchRows(read).stream().map(row -> row[0]).toList(),
+          IntStream.of(ids).mapToObj(id -> id < 0 ? null : "t" + id).toList());
+    }
+  }
+
+  @Test
   public void textThatRepeatsIsSentOnce() {
     ColumnDataType[] types = {ColumnDataType.STRING};
     for (int distinct : List.of(3, 9000)) {

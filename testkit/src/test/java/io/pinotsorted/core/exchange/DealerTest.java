@@ -2,11 +2,14 @@ package io.pinotsorted.core.exchange;
 
 import static io.pinotsorted.testkit.Seeds.oneOf;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertSame;
 
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
+import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.stream.RandomRows;
+import io.pinotsorted.testkit.stream.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,5 +52,25 @@ public class DealerTest {
             }
           }
         });
+  }
+
+  @Test
+  public void textsOfOneDictionaryKeepItInEveryLane() {
+    ColumnDataType[] types = {ColumnDataType.INT, ColumnDataType.STRING};
+    Batch entries = BatchRows.toBatch(List.of(Rows.row(0, "even"), Rows.row(1, "odd")), types);
+    Dealer dealer = new Dealer(Routing.byHash(2, batch -> Routing.hashCodes(batch, List.of(0))));
+    dealer.add(entries.pick(new int[] {0, 1, 1, 0}));
+    dealer.add(entries.pickOrPad(new int[] {1, DictionaryVector.NULL, 0}));
+
+    Batch[] dealt = dealer.deal();
+
+    assertEquals(texts(dealt[0]), Arrays.asList("even", "even", null, "even"));
+    assertEquals(texts(dealt[0].pick(new int[] {2})), Arrays.asList((Object) null));
+    assertEquals(texts(dealt[1]), List.of("odd", "odd", "odd"));
+    assertSame(((DictionaryVector) dealt[1].column(1)).entries(), entries.column(1));
+  }
+
+  private static List<Object> texts(Batch batch) {
+    return new BatchRows(batch).stream().map(row -> row[1]).toList();
   }
 }

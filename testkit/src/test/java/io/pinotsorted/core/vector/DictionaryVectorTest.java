@@ -128,6 +128,9 @@ public class DictionaryVectorTest {
 
   private static void check(Sample sample, ColumnDataType[] types, Random random) {
     Batch batch = sample.batch;
+    assertEquals(
+        batch.nullFlags(0),
+        sample.rows.stream().mapToLong(row -> row[0] == null ? 1 : 0).toArray());
     Batch read = random.nextBoolean() ? batch : Wire.decodeBatch(Wire.encode(batch), types);
     assertEquals(
         new BatchRows(read).stream().map(Arrays::asList).toList(),
