@@ -33,7 +33,6 @@ import io.pinotsorted.orderby.spi.SeekSource;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -102,10 +101,13 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
 
   @Override
   public PlanNode makeSegmentPlanNode(SegmentContext segment, QueryContext query) {
-    return (mustBeExact(query)
-            ? PinotsPlan.forDistinct(segment, query)
-            : Optional.<PlanNode>empty())
-        .orElseGet(() -> super.makeSegmentPlanNode(segment, query));
+    if (!mustBeExact(query)) {
+      return super.makeSegmentPlanNode(segment, query);
+    }
+    return PinotsPlan.forDistinct(segment, query)
+        .orElseGet(
+            () ->
+                super.makeSegmentPlanNode(PinotsPlan.forFilteredAggregates(segment, query), query));
   }
 
   private Plan plan(

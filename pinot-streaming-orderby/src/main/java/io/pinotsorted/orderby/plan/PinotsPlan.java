@@ -32,6 +32,7 @@ import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** What makes Pinot's own plan right, or makes it fail, for a query whose answer must be exact. */
 public final class PinotsPlan {
@@ -89,6 +90,32 @@ public final class PinotsPlan {
                             DocIdSetPlanNode.MAX_DOC_PER_CALL)
                         .run()))
         : Optional.empty();
+  }
+
+  /**
+   * Under an aggregate's FILTER, Pinot starts to read a negated WHERE twice, and so lets in a row
+   * that fails it. It reads a conjunction once, and a snapshot of every row makes the filter one.
+   */
+  public static SegmentContext forFilteredAggregates(SegmentContext context, QueryContext query) {
+    FilterContext where = query.getFilter();
+    if (!query.hasFilteredAggregations()
+        || where == null
+        || !negates(where)
+        || context.getQueryableDocIdsSnapshot() != null) {
+      return context;
+    }
+    IndexSegment segment = context.getIndexSegment();
+    SegmentContext everyRow = new SegmentContext(segment);
+    everyRow.setQueryableDocIdsSnapshot(
+        MutableRoaringBitmap.bitmapOfRange(0, segment.getSegmentMetadata().getTotalDocs()));
+    return everyRow;
+  }
+
+  /** At any depth, since a segment drops the terms that hold for all of its rows or for none. */
+  private static boolean negates(FilterContext filter) {
+    return filter.getType() == FilterContext.Type.NOT
+        || (filter.getChildren() != null
+            && filter.getChildren().stream().anyMatch(PinotsPlan::negates));
   }
 
   /**

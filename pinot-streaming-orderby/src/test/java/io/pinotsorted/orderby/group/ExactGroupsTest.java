@@ -137,6 +137,32 @@ public class ExactGroupsTest {
     }
   }
 
+  @DataProvider
+  static Object[] negations() {
+    return new Object[] {
+      "NOT (v = 7)",
+      "v NOT BETWEEN 6 AND 8",
+      "s NOT LIKE 'x%'",
+      "NOT (v = 7 AND s = 'x')",
+      "NOT (v = 7 OR s = 'x')",
+      "g >= 0 AND NOT (v = 7)",
+      "g < 0 OR NOT (v = 7)",
+    };
+  }
+
+  @Test(dataProvider = "negations")
+  public void aFilteredAggregateLeavesOutTheRowsThatANegationDoes(String where) {
+    try (TestTable rows =
+        new TestTable("t", "g INT, v INT, s STRING").with("2,1,a 9,7,x 1,2,b 2,3,c 8,7,x")) {
+      TestBroker broker = TestBroker.checking(1, SERVER);
+      String from = "COUNT(*) FILTER (WHERE v > 1) FROM t WHERE " + where;
+
+      assertEquals(broker.text(rows, AUTO + "SELECT " + from), "2");
+      assertEquals(
+          broker.text(rows, AUTO + "SELECT g, " + from + " GROUP BY g ORDER BY g"), "1,1 2,1");
+    }
+  }
+
   @Test
   public void aNullKeyDoesNotHideThatPinotDroppedGroups() {
     try (TestTable nulls = new TestTable("t", "k INT").with("3 null 2 1")) {
