@@ -186,6 +186,36 @@ public class ExactAnswersIT extends PromiseTest {
     Answers.assertSameInAnyOrder(answer.rows(), oracle.query(forOracle), describe(answer));
   }
 
+  @DataProvider
+  public Object[][] readersOfAPaddedKey() {
+    return onOneServerAndTwo(
+        "SELECT a.v, COUNT(*) FROM %s GROUP BY a.v",
+        "SELECT DISTINCT a.v FROM %s",
+        "SELECT a.v, COUNT(*) OVER (PARTITION BY a.v) FROM %s",
+        "SELECT a.v, b.v, RANK() OVER (PARTITION BY a.v ORDER BY b.v) FROM %s",
+        "SELECT a.v FROM %s UNION SELECT k FROM tiny1",
+        "SELECT a.v FROM %s EXCEPT SELECT k FROM tiny1",
+        "SELECT k FROM tiny1 INTERSECT SELECT a.v FROM %s",
+        "SELECT a.v, COUNT(*) FROM %s LEFT JOIN tiny1 c ON a.v = c.v GROUP BY a.v",
+        "SELECT b.v, c.v FROM %s JOIN tiny1 c ON a.v IS NOT DISTINCT FROM c.k");
+  }
+
+  /** Pinot skips the exchange after a join, though each worker has padded rows with a null key. */
+  @Test(dataProvider = "readersOfAPaddedKey")
+  public void paddedRowsMeetOnOneWorker(String query, int servers)
+      throws IOException, SQLException {
+    String join = "(SELECT v FROM jumbled%d WHERE v < 3) a RIGHT JOIN tiny%1$d b ON a.v = b.v";
+    String right = query.formatted(join.formatted(servers));
+    // Every left row has a match, so the full join's rows are the same.
+    for (String sql : List.of(right, right.replace("RIGHT", "FULL"))) {
+      for (String mode : List.of(AUTO, ON)) {
+        Answer answer = broker.query(mode + NULLS + "SET stageParallelism = 2; " + sql);
+        Answers.assertSameInAnyOrder(
+            Answers.byValue(answer.rows()), Answers.byValue(oracle.query(right)), describe(answer));
+      }
+    }
+  }
+
   @Test(dataProvider = "enginesAndServers")
   public void aMultiValueKeyIsExactOrFailsByName(Engine engine, int servers) throws IOException {
     String sql =

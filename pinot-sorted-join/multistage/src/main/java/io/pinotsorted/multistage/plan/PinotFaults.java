@@ -8,6 +8,7 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
@@ -46,6 +47,22 @@ final class PinotFaults {
     return join.getJoinType().generatesNullsOnLeft()
         && join.getInputs().get(1) instanceof MailboxReceiveNode right
         && right.getDistributionType() == RelDistribution.Type.BROADCAST_DISTRIBUTED;
+  }
+
+  /**
+   * Whether Pinot skips a shuffle that the rows need. It takes a join's rows to be partitioned as
+   * its left side is, though every worker pads rows with null in those keys.
+   */
+  static boolean scattersNullKeys(MailboxSendNode send) {
+    return send.isPrePartitioned() && padsLeftKeys(send);
+  }
+
+  private static boolean padsLeftKeys(PlanNode node) {
+    if (node instanceof MailboxReceiveNode receive) {
+      return scattersNullKeys(receive.getSender());
+    }
+    return (node instanceof JoinNode join && join.getJoinType().generatesNullsOnLeft())
+        || node.getInputs().stream().anyMatch(PinotFaults::padsLeftKeys);
   }
 
   /** Pinot plans some correlated subqueries as an {@code UNNEST} of a value that is no array. */

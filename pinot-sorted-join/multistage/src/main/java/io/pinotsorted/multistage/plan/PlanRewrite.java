@@ -157,6 +157,7 @@ public final class PlanRewrite {
       settings = MultiStageSettings.OFF;
     }
     if (!settings.equals(MultiStageSettings.OFF) || joins.anyAsks() || exact) {
+      Stages.shuffleScatteredKeys(context);
       PlanRewrite rewrite = new PlanRewrite(context, joins, settings, inputs.sizes(), report);
       rewrite.rewrite(root);
       options.put(SortedMeter.TABLES_OPTION, String.join(",", context.getTableNames()));

@@ -2,10 +2,12 @@ package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.multistage.protocol.OperatorNode;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlExplainFormat;
 import org.apache.pinot.calcite.rel.logical.PinotRelExchangeType;
@@ -87,6 +89,32 @@ public final class Stages {
     for (MailboxReceiveNode receive : receives) {
       metadataOf(receive.getStageId()).setRequireSingleton(true);
       metadataOf(receive.getSenderStageId()).setPrePartitioned(false);
+    }
+  }
+
+  /**
+   * Has all the senders of a stage shuffle their rows if one must, so that they agree on each key's
+   * worker.
+   */
+  static void shuffleScatteredKeys(DispatchablePlanContext context) {
+    List<MailboxSendNode> sends =
+        context.getDispatchablePlanStageRootMap().values().stream()
+            .filter(MailboxSendNode.class::isInstance)
+            .map(MailboxSendNode.class::cast)
+            .toList();
+    Set<Integer> receivers = new HashSet<>();
+    for (MailboxSendNode send : sends) {
+      if (PinotFaults.scattersNullKeys(send)) {
+        send.getReceiverStageIds().forEach(receivers::add);
+      }
+    }
+    Stages stages = new Stages(context);
+    for (MailboxSendNode send : sends) {
+      for (int receiver : send.getReceiverStageIds()) {
+        if (receivers.contains(receiver)) {
+          stages.metadataOf(send.getStageId()).setPrePartitioned(false);
+        }
+      }
     }
   }
 
