@@ -142,6 +142,13 @@ public class SwitchTest extends EngineTestBase {
         "SELECT id, RANK() OVER (ORDER BY id) FROM l");
   }
 
+  @Test
+  public void onSortsAndMergesTheRowsOfPinotsOwnJoin() throws Exception {
+    String sql = "SELECT id FROM l WHERE v > (SELECT MIN(v) FROM r) ORDER BY id DESC LIMIT 15000";
+    assertStreamed(SortedMeter.SORTED_RECEIVES_MERGED, ON, sql);
+    assertEquals(engine.query(ON + sql).rows(), engine.oracle.query(sql));
+  }
+
   @DataProvider
   static Object[][] planners() {
     return new Object[][] {

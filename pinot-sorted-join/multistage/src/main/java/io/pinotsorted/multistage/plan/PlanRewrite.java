@@ -301,8 +301,8 @@ public final class PlanRewrite {
       input =
           OrderMark.topAbove(
               unordered.orElseThrow().build().apply(Need.RANGES), order, range.fromFirstRow());
-    } else if (merges && copied && !stages.isLeaf(send)) {
-      input = rewrite(sent);
+    } else if (merges && !stages.isLeaf(send)) {
+      input = copied ? rewrite(sent) : inOrder(rows, order, Need.sorted(range.fromFirstRow()));
     } else {
       if (!order.isEmpty() && orderByMode != MergeMode.OFF && objection != null) {
         decisions.note(sort, objection);
