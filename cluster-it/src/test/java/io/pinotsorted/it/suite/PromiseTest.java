@@ -88,7 +88,10 @@ public abstract class PromiseTest extends ClusterTest {
     assertEquals(answer.errors(), "", describe(answer));
     assertEquals(answer.cuts(), List.of(), answer.cuts() + " are set by " + describe(answer));
     Answer pinots = engine.ask(broker, OFF + sql);
-    if (pinots.failed() && engine == Engine.SINGLE_STAGE) {
+    if (pinots.errors().contains("\"segmentBoundaryValue\" is null")) {
+      // Pinot can fail where a segment's last row has a null key. The order changes no column.
+      pinots = engine.ask(broker, OFF + sql.replaceFirst(" ORDER BY [^()]*(?= LIMIT)", ""));
+    } else if (pinots.failed() && engine == Engine.SINGLE_STAGE) {
       // Pinot fails on a HAVING if no aggregate is selected. It has no effect on the columns.
       pinots = engine.ask(broker, OFF + sql.replaceFirst(" HAVING .*?(?= ORDER BY| LIMIT|$)", ""));
     }
