@@ -252,7 +252,7 @@ public final class DictionaryVector extends Vector {
     }
     long[] flags = new long[count];
     for (int i = 0; i < count; i++) {
-      flags[i] = ids[i] >>> 31;
+      flags[i] = Integer.toUnsignedLong(ids[i]) >>> 31;
     }
     return flags;
   }
