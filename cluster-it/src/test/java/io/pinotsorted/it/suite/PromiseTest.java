@@ -12,6 +12,8 @@ import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
@@ -22,6 +24,9 @@ public abstract class PromiseTest extends ClusterTest {
   /** So that Pinot's own plan gives its columns where a cap on rows would fail it. */
   private static final String OFF =
       "SET sortedExecution = 'OFF'; SET maxRowsInJoin = 10000000; SET maxRowsInWindow = 10000000; ";
+
+  /** Queries under {@code OFF} that Pinot's own plan failed, which can leave it blocks. */
+  private final Set<String> failedUnderOff = ConcurrentHashMap.newKeySet();
 
   /** Pinot's two engines. */
   public enum Engine {
@@ -51,7 +56,7 @@ public abstract class PromiseTest extends ClusterTest {
   /** A first run that fails at one of Pinot's caps must not leave its blocks behind. */
   @AfterClass
   public void failedRunsLeftNothing() throws IOException {
-    assertNothingLeft();
+    assertNothingLeft(mailbox -> failedUnderOff.contains(mailbox.split("\\|", 2)[0]));
   }
 
   /** Each case twice, followed by a number of servers. */
@@ -89,6 +94,7 @@ public abstract class PromiseTest extends ClusterTest {
     assertEquals(answer.cuts(), List.of(), answer.cuts() + " are set by " + describe(answer));
     Answer pinots = engine.ask(broker, OFF + sql);
     if (pinots.errors().contains("\"segmentBoundaryValue\" is null")) {
+      failedUnderOff.add(pinots.json().path("requestId").asText());
       // Pinot can fail where a segment's last row has a null key. The order changes no column.
       pinots = engine.ask(broker, OFF + sql.replaceFirst(" ORDER BY [^()]*(?= LIMIT)", ""));
     } else if (pinots.failed() && engine == Engine.SINGLE_STAGE) {
