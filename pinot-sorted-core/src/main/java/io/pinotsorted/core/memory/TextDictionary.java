@@ -2,9 +2,8 @@ package io.pinotsorted.core.memory;
 
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
-import it.unimi.dsi.fastutil.objects.Object2IntMap;
-import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
-import java.util.function.IntFunction;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -19,45 +18,42 @@ public final class TextDictionary {
 
   public static final int MOST_TEXTS = 8192;
   private static final int LONGEST_TEXT = 128;
-  private static final int ENTRY_BYTES = 32;
+  private static final int ENTRY_BYTES = 64;
 
   private final CacheLease budget;
-  private final Object2IntMap<@Nullable Object> ids = new Object2IntOpenHashMap<>();
+  private final Map<String, Entry> known = new ConcurrentHashMap<>();
   private Vector entries = Vector.allocate(ColumnDataType.STRING, 1);
+
+  /** The one copy of a text that all segments use. */
+  public record Entry(int id, String text) {}
 
   TextDictionary(CacheLease budget) {
     this.budget = budget;
-    ids.put(null, NULL);
   }
 
   /** Every text so far, by its id. It is the same vector for as long as none is added. */
   public synchronized Vector entries() {
-    if (entries.capacity() < ids.size()) {
-      Vector all = Vector.allocate(ColumnDataType.STRING, ids.size());
-      ids.forEach((text, id) -> all.set(id, text));
+    if (entries.capacity() <= known.size()) {
+      Vector all = Vector.allocate(ColumnDataType.STRING, known.size() + 1);
+      known.values().forEach(entry -> all.set(entry.id, entry.text));
       entries = all;
     }
     return entries;
   }
 
-  /**
-   * The id of each of so many texts. Null if they are too many or too long, or the budget is spent.
-   */
-  public synchronized int @Nullable [] idsOf(int count, IntFunction<String> texts) {
-    int[] found = new int[count];
-    for (int i = 0; i < count; i++) {
-      String text = texts.apply(i);
-      found[i] = ids.getInt(text);
-      if (found[i] == NULL) {
-        if (ids.size() > MOST_TEXTS
-            || text.length() > LONGEST_TEXT
-            || !budget.tryTake(ENTRY_BYTES + ValueSize.of(text))) {
-          return null;
-        }
-        found[i] = ids.size();
-        ids.put(text, found[i]);
-      }
+  /** Null if the text is too long, or there are too many, or the budget is spent. */
+  public @Nullable Entry entryOf(String text) {
+    Entry entry = known.get(text);
+    return entry != null ? entry : add(text);
+  }
+
+  private synchronized @Nullable Entry add(String text) {
+    if (!known.containsKey(text)
+        && known.size() < MOST_TEXTS
+        && text.length() <= LONGEST_TEXT
+        && budget.tryTake(ENTRY_BYTES + ValueSize.of(text))) {
+      known.put(text, new Entry(known.size() + 1, text));
     }
-    return found;
+    return known.get(text);
   }
 }

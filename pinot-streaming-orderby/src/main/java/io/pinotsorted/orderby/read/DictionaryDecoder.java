@@ -9,7 +9,6 @@ import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
 import java.nio.LongBuffer;
-import java.util.Arrays;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
@@ -23,7 +22,7 @@ final class DictionaryDecoder {
   private static final int SHORT_VALUE_BYTES = 256;
   private static final int MANY_IDS = 64;
 
-  /** To share a dictionary costs as much as to read each of its texts several times. */
+  /** After so many reads for each text, few are left that have not been decoded. */
   private static final int DECODES_FOR_SHARING = 3;
 
   /** A smaller one stays in the processor's cache, where it is quick to read at random. */
@@ -37,8 +36,10 @@ final class DictionaryDecoder {
   private final CacheLease budget;
   private final Supplier<TextDictionary> texts;
   private final boolean mayCache;
+  private final boolean mayShare;
   private @Nullable Object @Nullable [] cache;
   private volatile @Nullable DecodedNumbers numbers;
+  private @Nullable Sharing sharing;
   private volatile int @Nullable [] sharedIds;
   private volatile @Nullable LongBuffer stored;
   private long decodesUntilShared;
@@ -47,6 +48,9 @@ final class DictionaryDecoder {
   private long reserved;
   private long used;
   private long widest;
+
+  /** The ids in the query's dictionary of the texts that have been cached. */
+  private record Sharing(TextDictionary texts, int[] ids) {}
 
   DictionaryDecoder(
       Dictionary dictionary,
@@ -70,10 +74,11 @@ final class DictionaryDecoder {
             && storedType.isFixedWidth();
     this.mayCache = scattered || (repeats && !(idsAscend && storedType == DataType.LONG));
     this.decodesUntilCache = scattered ? length / 32 : repeats ? length / 4 : Long.MAX_VALUE;
-    this.decodesUntilShared =
-        repeats && storedType == DataType.STRING && length <= TextDictionary.MOST_TEXTS
-            ? (long) DECODES_FOR_SHARING * length
-            : Long.MAX_VALUE;
+    this.mayShare =
+        storedType == DataType.STRING
+            && length <= TextDictionary.MOST_TEXTS
+            && dictionary.isSorted();
+    this.decodesUntilShared = (long) DECODES_FOR_SHARING * length;
   }
 
   /** As {@link ValueReader#read(int[], Vector, int[], long)}. */
@@ -217,10 +222,12 @@ final class DictionaryDecoder {
     decodesUntilCache -= count;
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
+      if (mayShare && reserve((long) Integer.BYTES * dictionary.length())) {
+        sharing = new Sharing(texts.get(), new int[dictionary.length()]);
+      }
     }
-    if (decodesUntilShared < 0) {
-      decodesUntilShared = Long.MAX_VALUE;
-      share();
+    if (decodesUntilShared < 0 && sharedIds == null) {
+      shareTheRest();
     }
     @Nullable Object[] known = cache;
     long bytes = 0;
@@ -236,29 +243,33 @@ final class DictionaryDecoder {
     return bytes;
   }
 
-  /** With one copy of each text for all segments, they stay in the processor's cache. */
-  private void share() {
-    @Nullable Object[] own = cache;
-    if (own == null || !dictionary.isSorted() || !reserve((long) Integer.BYTES * own.length)) {
-      return;
+  private void shareTheRest() {
+    for (int id = 0; sharing != null && id < dictionary.length(); id++) {
+      if (sharing.ids[id] == TextDictionary.NULL) {
+        decodeAndKeep(id);
+      }
     }
-    int[] ids =
-        texts
-            .get()
-            .idsOf(own.length, id -> (String) (own[id] != null ? own[id] : decodeAndKeep(id)));
-    if (ids != null) {
-      Vector entries = texts.get().entries();
-      Arrays.setAll(own, id -> entries.get(ids[id]));
-    }
-    sharedIds = ids;
+    sharedIds = sharing == null ? null : sharing.ids;
   }
 
   private Object decodeAndKeep(int id) {
     Object value = dictionary.getInternal(id);
     long bytes = ValueSize.of(value);
     widest = Math.max(widest, bytes);
-    if (cache != null && reserve(bytes)) {
-
+    if (cache == null) {
+      return value;
+    }
+    if (sharing != null) {
+      // Looked up now, while the text is still in the processor's cache.
+      TextDictionary.Entry entry = sharing.texts.entryOf((String) value);
+      if (entry != null) {
+        sharing.ids[id] = entry.id();
+        cache[id] = entry.text();
+        return entry.text();
+      }
+      sharing = null;
+    }
+    if (reserve(bytes)) {
       cache[id] = value;
     }
     return value;
@@ -278,6 +289,7 @@ final class DictionaryDecoder {
 
   synchronized void close() {
     if (reserved > 0) {
+      sharing = null;
       sharedIds = null;
       cache = null;
       numbers = null;

@@ -14,7 +14,7 @@ import io.pinotsorted.testkit.stream.Server;
 import io.pinotsorted.testkit.stream.ServerFixture;
 import java.io.IOException;
 import java.util.Collections;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -156,13 +156,19 @@ public class BudgetsTest extends ServerFixture {
     try (Workspace workspace = server.query("sortedMemoryBytes", "1M")) {
       CacheLease caches = new CacheLease(workspace, false);
       TextDictionary texts = caches.textsOf("a");
-      assertEquals(texts.idsOf(2, List.of("x", "y")::get), new int[] {1, 2});
-      assertEquals(caches.textsOf("a").idsOf(2, List.of("z", "x")::get), new int[] {3, 1});
+      assertEquals(texts.entryOf("x"), new TextDictionary.Entry(1, "x"));
+      assertEquals(texts.entryOf("y"), new TextDictionary.Entry(2, "y"));
+      assertEquals(caches.textsOf("a").entryOf("z"), new TextDictionary.Entry(3, "z"));
+      assertSame(caches.textsOf("a").entryOf("X".toLowerCase(Locale.ROOT)).text(), "x");
       assertEquals(texts.entries().get(3), "z");
-      assertNull(texts.idsOf(1, n -> "ab".repeat(99)));
-      assertNull(texts.idsOf(8000, n -> "text " + n));
-      assertNull(caches.textsOf("b").idsOf(1000, n -> "text " + n));
+      assertNull(texts.entryOf("ab".repeat(99)));
+      assertFalse(takesAll(texts, 8000));
+      assertFalse(takesAll(caches.textsOf("b"), 1000));
     }
+  }
+
+  private static boolean takesAll(TextDictionary texts, int count) {
+    return IntStream.range(0, count).allMatch(n -> texts.entryOf("text " + n) != null);
   }
 
   @Test
