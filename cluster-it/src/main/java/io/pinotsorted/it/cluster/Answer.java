@@ -43,6 +43,11 @@ public record Answer(String sql, JsonNode json) {
     return rows;
   }
 
+  /** Whether the mailbox with this id is one of the query's. */
+  public boolean owns(String mailbox) {
+    return mailbox.startsWith(json.path("requestId").asText() + "|");
+  }
+
   /** What the plugin says that it did. */
   public String report() {
     return json.at("/traceInfo/sortedExecution").asText();

@@ -26,7 +26,7 @@ public abstract class PromiseTest extends ClusterTest {
       "SET sortedExecution = 'OFF'; SET maxRowsInJoin = 10000000; SET maxRowsInWindow = 10000000; ";
 
   /** Queries under {@code OFF} that Pinot's own plan failed, which can leave it blocks. */
-  private final Set<String> failedUnderOff = ConcurrentHashMap.newKeySet();
+  private final Set<Answer> failedUnderOff = ConcurrentHashMap.newKeySet();
 
   /** Pinot's two engines. */
   public enum Engine {
@@ -56,7 +56,7 @@ public abstract class PromiseTest extends ClusterTest {
   /** A first run that fails at one of Pinot's caps must not leave its blocks behind. */
   @AfterClass
   public void failedRunsLeftNothing() throws IOException {
-    assertNothingLeft(mailbox -> failedUnderOff.contains(mailbox.split("\\|", 2)[0]));
+    assertNothingLeft(mailbox -> failedUnderOff.stream().anyMatch(answer -> answer.owns(mailbox)));
   }
 
   /** Each case twice, followed by a number of servers. */
@@ -94,7 +94,7 @@ public abstract class PromiseTest extends ClusterTest {
     assertEquals(answer.cuts(), List.of(), answer.cuts() + " are set by " + describe(answer));
     Answer pinots = engine.ask(broker, OFF + sql);
     if (pinots.errors().contains("\"segmentBoundaryValue\" is null")) {
-      failedUnderOff.add(pinots.json().path("requestId").asText());
+      failedUnderOff.add(pinots);
       // Pinot can fail where a segment's last row has a null key. The order changes no column.
       pinots = engine.ask(broker, OFF + sql.replaceFirst(" ORDER BY [^()]*(?= LIMIT)", ""));
     } else if (pinots.failed() && engine == Engine.SINGLE_STAGE) {

@@ -149,9 +149,7 @@ public class RollingUpgradeIT extends ClusterTest {
   }
 
   private static Predicate<String> mailboxesOf(List<Answer> requests) {
-    return mailbox ->
-        requests.stream()
-            .anyMatch(answer -> mailbox.startsWith(answer.json().path("requestId").asText() + "|"));
+    return mailbox -> requests.stream().anyMatch(answer -> answer.owns(mailbox));
   }
 
   private static void awaitServing(Broker through) throws IOException {

@@ -103,8 +103,7 @@ public class ServerSettingsIT extends PromiseTest {
     assertTrue(pinots.failed() || !pinots.cuts().isEmpty(), "No cap was met by " + sql);
     assertExact(MULTI_STAGE, sql, List.of(row(ROWS, ROWS)));
     // With no switch, a failed query keeps what its finished senders have sent.
-    String plain = pinots.json().path("requestId").asText() + "|";
-    assertNothingLeft(mailbox -> mailbox.startsWith(plain));
+    assertNothingLeft(pinots::owns);
   }
 
   /** Each {@code u} from 1 to {@code ROWS}, in descending order. */

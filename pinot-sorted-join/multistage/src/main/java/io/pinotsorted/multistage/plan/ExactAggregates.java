@@ -41,10 +41,8 @@ final class ExactAggregates {
         new ExactAggregates(
             new Stages(context),
             Exactness.allowsTrimming(context.getPlannerContext().getOptions()));
-    for (PlanNode root : context.getDispatchablePlanStageRootMap().values()) {
-      if (root instanceof MailboxSendNode send) {
-        edit.stages.setInput(send, edit.rewrite(send.getInputs().get(0)));
-      }
+    for (MailboxSendNode send : Stages.sends(context)) {
+      edit.stages.setInput(send, edit.rewrite(send.getInputs().get(0)));
     }
   }
 

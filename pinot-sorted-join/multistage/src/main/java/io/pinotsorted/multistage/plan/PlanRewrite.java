@@ -177,10 +177,8 @@ public final class PlanRewrite {
   /** Has every server that runs a stage keep the query's mailboxes from expiring. */
   public static void keepMailboxes(DispatchablePlanContext context) {
     Stages stages = new Stages(context);
-    for (PlanNode root : context.getDispatchablePlanStageRootMap().values()) {
-      if (root instanceof MailboxSendNode send) {
-        stages.setInput(send, KeepAliveMark.above(inputOf(send)));
-      }
+    for (MailboxSendNode send : Stages.sends(context)) {
+      stages.setInput(send, KeepAliveMark.above(inputOf(send)));
     }
   }
 
@@ -302,7 +300,8 @@ public final class PlanRewrite {
           OrderMark.topAbove(
               unordered.orElseThrow().build().apply(Need.RANGES), order, range.fromFirstRow());
     } else if (merges && !stages.isLeaf(send)) {
-      input = copied ? rewrite(sent) : inOrder(rows, order, Need.sorted(range.fromFirstRow()));
+      input =
+          copied ? rewrite(sent) : OrderMark.topAbove(rewrite(rows), order, range.fromFirstRow());
     } else {
       if (!order.isEmpty() && orderByMode != MergeMode.OFF && objection != null) {
         decisions.note(sort, objection);

@@ -32,6 +32,14 @@ public final class Stages {
     return context.getPlannerContext().getSqlExplainFormat() != SqlExplainFormat.DOT;
   }
 
+  /** The root of every stage but the broker's. */
+  static List<MailboxSendNode> sends(DispatchablePlanContext context) {
+    return context.getDispatchablePlanStageRootMap().values().stream()
+        .filter(MailboxSendNode.class::isInstance)
+        .map(MailboxSendNode.class::cast)
+        .toList();
+  }
+
   /** The node itself if these are its inputs already. */
   @SuppressWarnings("ReferenceEquality") // Receives are equal even when their senders differ.
   static PlanNode withInputs(PlanNode node, List<PlanNode> inputs) {
@@ -75,8 +83,7 @@ public final class Stages {
    * smaller blocks than Pinot does, and reads its sides in another order.
    */
   static boolean hasSpool(DispatchablePlanContext context) {
-    return context.getDispatchablePlanStageRootMap().values().stream()
-        .anyMatch(root -> root instanceof MailboxSendNode send && send.isMultiSend());
+    return sends(context).stream().anyMatch(MailboxSendNode::isMultiSend);
   }
 
   /** What the other stage sends. */
@@ -97,11 +104,7 @@ public final class Stages {
    * worker.
    */
   static void shuffleScatteredKeys(DispatchablePlanContext context) {
-    List<MailboxSendNode> sends =
-        context.getDispatchablePlanStageRootMap().values().stream()
-            .filter(MailboxSendNode.class::isInstance)
-            .map(MailboxSendNode.class::cast)
-            .toList();
+    List<MailboxSendNode> sends = sends(context);
     Set<Integer> receivers = new HashSet<>();
     for (MailboxSendNode send : sends) {
       if (PinotFaults.scattersNullKeys(send)) {
