@@ -50,6 +50,7 @@ final class DictionaryDecoder {
   private long widest;
 
   /** The ids in the query's dictionary of the texts that have been cached. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Sharing(TextDictionary texts, int[] ids) {}
 
   DictionaryDecoder(
