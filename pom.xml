@@ -21,8 +21,9 @@
     <module>sample-segments</module>
     <module>pinot-sorted-core</module>
     <module>testkit</module>
-    <module>pinot-streaming-orderby</module>
     <module>pinot-sorted-join/core</module>
+    <module>pinot-sorted-join/planner</module>
+    <module>pinot-streaming-orderby</module>
     <module>pinot-sorted-client</module>
     <module>pinot-sorted-cli</module>
     <module>cluster-it</module>

@@ -23,7 +23,7 @@
     </dependency>
     <dependency>
       <groupId>io.pinotsorted</groupId>
-      <artifactId>pinot-sorted-join-core</artifactId>
+      <artifactId>pinot-sorted-join-planner</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

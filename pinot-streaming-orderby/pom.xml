@@ -25,6 +25,12 @@
     </dependency>
     <dependency>
       <groupId>io.pinotsorted</groupId>
+      <artifactId>pinot-sorted-join-planner</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.pinotsorted</groupId>
       <artifactId>testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

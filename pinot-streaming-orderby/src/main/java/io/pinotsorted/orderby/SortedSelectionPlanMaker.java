@@ -3,12 +3,13 @@ package io.pinotsorted.orderby;
 import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
-import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
-import io.pinotsorted.core.reduce.GroupPages;
+import io.pinotsorted.core.protocol.GroupPages;
+import io.pinotsorted.core.protocol.SegmentColumn;
+import io.pinotsorted.core.protocol.ServerNote;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import io.pinotsorted.orderby.flow.KeptGroups;
@@ -116,6 +117,13 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
     try {
+      // The records are of all rows, so they are not for a query that may carry a user's row
+      // filters.
+      if (query.getQueryOptions().containsKey(SegmentColumn.OPTION)
+          && streamer == null
+          && query.getFilter() == null) {
+        return Plans.describing(stored(segments), query);
+      }
       return keptGroups
           .answer(query)
           .map(page -> Plans.answering(() -> page))
@@ -131,18 +139,25 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
     readerSeeks.deliver(query.getQueryOptions());
-    SelectionSettings settings = defaults.withQueryOptions(query.getQueryOptions());
+    SelectionSettings stated = defaults.withQueryOptions(query.getQueryOptions());
+    SelectionSettings settings =
+        streamer instanceof BatchStreamer
+            ? stated.forPlannedMerge(query.getQueryOptions())
+            : stated;
     if (mustBeExact(query)) {
       PinotsPlan.keepEveryDigit(query, stored(segments));
+      if (streamer != null && !pruneByLimit && LongScan.applies(segments, query)) {
+        LongScan.requireUnpruned(query);
+      }
     }
-    if (streamer == null && (mustBeExact(query) || MergeDecision.applies(query, settings, false))) {
+    if (streamer == null && (mustBeExact(query) || MergeDecision.applies(query, settings, null))) {
       // A broker drops the rows of any server whose types differ from the others'.
       ReadyMadeColumns.useEverywhere(query, stored(segments));
     }
     if (!segments.isEmpty() && query.getLimit() > 0 && !GroupQuery.keysOf(query).isEmpty()) {
       return planGroups(segments, query, settings, pool, streamer);
     }
-    if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer != null)) {
+    if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer)) {
       return pinotPlan(segments, query, pool, streamer);
     }
     Survey survey = Survey.of(stored(segments), query);
@@ -177,6 +192,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 ? own.seeks()
                 : readerSeeks.listen(query.getQueryOptions()),
             streamer instanceof BatchStreamer own ? own.firstBy() : null,
+            streamer instanceof BatchStreamer own ? own.joinFilter() : null,
             () -> decision.explain(survey, settings));
     Plan plan = decision.merge() ? merged(spec, survey, streamer) : declined(spec, streamer);
     return noted(plan, spec, decision.merge(), "ORDER BY", decision.reason(), streamer);
@@ -231,6 +247,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             resources(),
             own == null ? SeekSource.NONE : own.seeks(),
             /* firstBy= */ null,
+            /* joinFilter= */ null,
             decision::explain);
     if (request == null) {
       ResultsBlockStreamer reader =
@@ -238,7 +255,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
               ? streamer
               : new OrderingStreamer(GroupQuery.of(query, asked), spec, own);
       return noted(
-          declined(spec, reader), spec, false, QueryReport.GROUPS, decision.reason(), streamer);
+          declined(spec, reader), spec, false, ServerNote.GROUPS, decision.reason(), streamer);
     }
     ReadyMadeColumns.useInFilter(query, stored);
     if (pages != null) {
@@ -251,7 +268,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                       query,
                       resources(),
                       sink -> Plans.groups(spec, groups, Delivery.COLUMNS, sink)));
-      return noted(kept, spec, true, QueryReport.GROUPS, decision.reason(), null);
+      return noted(kept, spec, true, ServerNote.GROUPS, decision.reason(), null);
     }
     Delivery delivery =
         asked != null
@@ -260,7 +277,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 ? Delivery.ONE_BLOCK
                 : Delivery.BLOCKS;
     Plan plan = Plans.groups(spec, GroupQuery.of(query, request), delivery, streamer);
-    return noted(plan, spec, true, QueryReport.GROUPS, decision.reason(), streamer);
+    return noted(plan, spec, true, ServerNote.GROUPS, decision.reason(), streamer);
   }
 
   private Plan declined(MergeSpec spec, @Nullable ResultsBlockStreamer streamer) {
@@ -284,7 +301,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     }
     (merged ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
         .add(spec.tables(), 1);
-    return streamer == null ? Plans.noting(plan, QueryReport.line(merged, operator, reason)) : plan;
+    return streamer == null ? Plans.noting(plan, ServerNote.line(merged, operator, reason)) : plan;
   }
 
   /** Planning no segments is the only way to have Pinot apply its own query options. */
@@ -318,7 +335,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       PinotsPlan.requireRoom(query, stored(segments));
       if (streamer != null && LongScan.applies(segments, query)) {
         Plan stock = super.makeStreamingInstancePlan(segments, query, pool, streamer);
-        return LongScan.uncut(stock, segments, query, pool, streamer, !pruneByLimit);
+        return LongScan.uncut(stock, segments, query, pool, streamer);
       }
     }
     List<SegmentContext> kept = pruneByLimit ? LimitPruning.prune(segments, query) : segments;

@@ -51,7 +51,7 @@ public final class TableLoader {
   public void load(List<Table> tables) throws IOException {
     for (Table table : tables) {
       controller.post("/schemas", table.schema().toSingleLineJsonString());
-      if (!table.segments().isEmpty()) {
+      if (!table.segments().isEmpty() || table.streamPartitions().isEmpty()) {
         createOffline(table);
       }
       if (!table.streamPartitions().isEmpty()) {

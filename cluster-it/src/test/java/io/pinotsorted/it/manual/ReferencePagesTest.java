@@ -7,7 +7,7 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.core.config.KnownKeys;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Spelling;
-import io.pinotsorted.core.control.LiveMode;
+import io.pinotsorted.planner.control.LiveMode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;

@@ -80,9 +80,14 @@ public class GroupsIT extends ClusterTest {
       lots.segment(server, 12_000, n -> new Object[] {n / 4000, n % 5});
     }
     new TableLoader(SharedCluster.get()).load(lots);
-    String sql = "SELECT k, COUNT(DISTINCT v), COUNT(*) FROM few_lots GROUP BY k ORDER BY k DESC";
-    assertEquals(rows(AUTO + sql), Answers.parse("2,5,8000 1,5,8000 0,5,8000"));
-    assertContains(broker.query(AUTO + sql).json().path("traceInfo").toString(), "merged groups");
+    // Below a hinted join the broker asks for groups in order, whatever they cost.
+    String sql =
+        "SELECT %s g.k, g.d, g.n FROM (SELECT k, COUNT(DISTINCT v) d, COUNT(*) n FROM few_lots GROUP BY k) g"
+                .formatted(SORTED)
+            + " JOIN few_lots r ON g.k = r.v WHERE r.k = 0 GROUP BY 1, 2, 3 ORDER BY 1 DESC";
+    long declined = meter("sortedQueriesDeclined");
+    assertEquals(streamedGroups(AUTO + sql), Answers.parse("2,5,8000 1,5,8000 0,5,8000"));
+    assertEquals(meter("sortedQueriesDeclined"), declined + 2);
   }
 
   @Test

@@ -20,7 +20,7 @@ import org.testng.annotations.Test;
  * fill more blocks than a mailbox holds, so that a plan that can hang does.
  */
 public class NestedQueriesIT extends ClusterTest {
-  private static final int CASES = 60;
+  private static final int CASES = 80;
   private static final int ROWS_A_SERVER = 10_000;
 
   /** Each gives the columns {@code k} and {@code v}, from one or two inputs that do. */
@@ -32,7 +32,12 @@ public class NestedQueriesIT extends ClusterTest {
     "SELECT k, v FROM (%s) a WHERE k IN (SELECT k FROM (%s) b WHERE MOD(v, 7) = 1)",
     "SELECT k, v FROM (%s) a WHERE NOT EXISTS (SELECT 1 FROM (%s) b WHERE a.k = b.k AND b.v < 9)",
     "SELECT k, v FROM (%s) WHERE v > (SELECT MIN(v) FROM (%s))",
+    "SELECT a.k, a.v + b.k v FROM (%s) a JOIN few b ON a.v = b.v",
+    "SELECT a.k, COALESCE(b.k, a.v) v FROM few b RIGHT JOIN (%s) a ON a.v = b.v",
+    "SELECT b.k, COALESCE(a.v, 0) v FROM few b LEFT JOIN (%s) a ON a.k = b.k",
+    "SELECT a.k, a.v FROM (%s) a JOIN few b ON NULLIF(a.v, 1) IS NOT DISTINCT FROM NULLIF(b.v, 2)",
     "SELECT k, COUNT(*) v FROM (%s) GROUP BY k",
+    "SELECT CAST(MOD(k * 7 + v, 9973) AS INT) k, COUNT(*) v FROM (%s) GROUP BY 1",
     "SELECT k, COUNT(DISTINCT v) v FROM (%s) GROUP BY k",
     "SELECT k, RANK() OVER (PARTITION BY k ORDER BY v) v FROM (%s)",
     "SELECT k, COUNT(*) OVER (ORDER BY k) v FROM (%s)",
@@ -50,6 +55,7 @@ public class NestedQueriesIT extends ClusterTest {
 
   private int compared;
   private int mergedUnderAuto;
+  private int byLookup;
 
   @BeforeClass
   public void loadTables() throws IOException {
@@ -60,7 +66,10 @@ public class NestedQueriesIT extends ClusterTest {
       dense.segment(server, ROWS_A_SERVER, n -> new Object[] {2 * n + server, n % 100});
       sparse.segment(server, ROWS_A_SERVER, n -> new Object[] {3 * n + server, n % 30});
     }
-    load(dense, sparse);
+    load(
+        dense,
+        sparse,
+        LargeTables.keyAndValue("few").segment(1, 60, n -> new Object[] {101 * n, n * 7 % 60}));
   }
 
   @DataProvider
@@ -102,6 +111,7 @@ public class NestedQueriesIT extends ClusterTest {
     assertEquals(auto.rows(), pinots.rows(), replay + auto.sql());
     compared++;
     mergedUnderAuto += merged(auto) ? 1 : 0;
+    byLookup += auto.report().contains("(by lookup)") ? 1 : 0;
 
     Answer on = broker.query(ON + sql);
     assertEquals(on.rows(), pinots.rows(), replay + on.sql());
@@ -117,6 +127,9 @@ public class NestedQueriesIT extends ClusterTest {
   public void autoMergedAFairShare() {
     System.out.println("AUTO merged " + mergedUnderAuto + " of " + compared + " nested queries");
     assertTrue(compared < CASES / 2 || mergedUnderAuto >= compared / 2, "AUTO merged too few");
+    assertTrue(
+        compared < CASES / 2 || byLookup >= compared / 10,
+        "only " + byLookup + " had a lookup join");
   }
 
   private static boolean merged(Answer answer) {

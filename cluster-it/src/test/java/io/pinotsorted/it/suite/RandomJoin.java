@@ -24,11 +24,18 @@ final class RandomJoin {
   private final SplittableRandom random;
   private final Oracle oracle;
   private final String key;
+  private boolean nullSafe;
 
   RandomJoin(SplittableRandom random, Oracle oracle, String key) {
     this.random = random;
     this.oracle = oracle;
     this.key = key;
+  }
+
+  /** Pinot runs such a join as a nested loop, which it gets wrong if that is RIGHT or FULL. */
+  RandomJoin withNullSafeKeys() {
+    nullSafe = true;
+    return this;
   }
 
   String type() {
@@ -117,7 +124,8 @@ final class RandomJoin {
                 "a.k = b.k AND a.j = b.j",
                 "a.j = b.j AND a.k = b.k")
             : "a.k = b.k";
-    return keys + residual();
+    boolean matchesNulls = nullSafe && random.nextInt(3) == 0;
+    return (matchesNulls ? keys.replaceFirst("=", "IS NOT DISTINCT FROM") : keys) + residual();
   }
 
   private String residual() {

@@ -2,6 +2,7 @@ package io.pinotsorted.it.suite;
 
 import static io.pinotsorted.testkit.Seeds.oneOf;
 import static io.pinotsorted.testkit.Seeds.pick;
+import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.it.suite.RandomJoin.Input;
 import io.pinotsorted.it.suite.RandomJoin.Select;
@@ -13,14 +14,19 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.testng.annotations.AfterClass;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** The merged join, Pinot's own join and H2 give one answer to seeded random joins. */
+/** The plugin's joins, Pinot's own and H2 give one answer to seeded random joins. */
 public class RandomJoinIT extends ClusterTest {
+  private static final int UNDER_THE_SWITCH = 108;
+
   private Oracle oracle;
+  private int switched;
+  private int byLookup;
 
   @BeforeClass
   public void loadTables() throws IOException, SQLException {
@@ -34,7 +40,7 @@ public class RandomJoinIT extends ClusterTest {
 
   @DataProvider
   public Object[][] many() {
-    return Seeds.clusterCases(108);
+    return Seeds.clusterCases(UNDER_THE_SWITCH);
   }
 
   @DataProvider
@@ -82,6 +88,37 @@ public class RandomJoinIT extends ClusterTest {
     check(number, random, join, sortedWith("is_colocated_by_join_keys='true'"));
   }
 
+  /** With no hint the planner chooses, and on tables so small it mostly holds one side. */
+  @Test(dataProvider = "many")
+  public void underTheSwitch(int number) throws IOException, SQLException {
+    SplittableRandom random = Seeds.clusterRandom("switched", number);
+    RandomJoin joins = new RandomJoin(random, oracle, keyColumn(number)).withNullSafeKeys();
+    String type = joins.type();
+    Select join = joins.join(type, joins.input(true), joins.input(true), true);
+
+    String options =
+        ON + NULLS + harmlessOptions(random) + oneOf(random, "", "", "SET maxRowsInJoin = 2; ");
+    String sql = options + join.pinot("");
+    switched++;
+    byLookup += implementationPlan(sql).contains("SORTED_LOOKUP_JOIN") ? 1 : 0;
+    // An IN may stay a filter of its scan.
+    Run run = isSemi(join) ? tail -> rows(sql + tail) : tail -> mergedJoin(sql + tail);
+    assertRight(number, random, join, List.of(run), sql);
+  }
+
+  /** A replay of a few cases says nothing about the share. */
+  @AfterClass
+  public void lookupsHadAFairShare() {
+    assertTrue(
+        switched < UNDER_THE_SWITCH || byLookup >= switched / 3,
+        byLookup + " of " + switched + " were by lookup");
+  }
+
+  /** One plan of a join, with an {@code ORDER BY} and a limit added. */
+  private interface Run {
+    List<List<Object>> rows(String tail) throws IOException;
+  }
+
   private static String keyColumn(int number) {
     return KeyTables.KEY_COLUMNS.get(number % KeyTables.KEY_COLUMNS.size());
   }
@@ -93,25 +130,44 @@ public class RandomJoinIT extends ClusterTest {
             + oneOf(random, "", "", "SET streamingSortedMailboxReceive = true; ");
     String hinted = NULLS + options + join.pinot(hint);
     // Left to itself, Pinot turns a semi join into a filter that crashes on a null key.
-    boolean semi = !join.afterHint().contains("AS b_k");
-    String unhinted = NULLS + join.pinot(semi ? "/*+ joinOptions(join_strategy='hash') */" : "");
-    String replay = Seeds.clusterReplay(number);
+    String unhinted =
+        NULLS + join.pinot(isSemi(join) ? "/*+ joinOptions(join_strategy='hash') */" : "");
+    assertRight(
+        number,
+        random,
+        join,
+        List.of(tail -> mergedJoin(hinted + tail), tail -> rows(unhinted + tail)),
+        hinted);
+  }
+
+  private void assertRight(
+      int number, SplittableRandom random, Select join, List<Run> runs, String sql)
+      throws IOException, SQLException {
+    String replay = Seeds.clusterReplay(number) + sql;
     if (random.nextInt(3) > 0) {
       List<List<Object>> expected = oracle.query(join.h2());
-      Answers.assertSameInAnyOrder(mergedJoin(hinted), expected, replay + hinted);
-      Answers.assertSameInAnyOrder(rows(unhinted), expected, replay + unhinted);
-    } else {
-      boolean onRightKey = !semi && random.nextBoolean();
-      String order =
-          (onRightKey ? " ORDER BY b_k" : " ORDER BY a_k")
-              + oneOf(random, "", "", " DESC", " NULLS FIRST", " DESC NULLS LAST");
-      Page page =
-          new Page(
-              onRightKey ? 4 : 1, 1, random.nextInt(2) * random.nextInt(20), random.nextInt(1, 60));
-      List<List<Object>> all = oracle.query("SELECT * FROM " + oracle.derive(join.h2()) + order);
-      String tail = order + page.sql();
-      Answers.assertPage(mergedJoin(hinted + tail), all, page, replay + hinted + tail);
-      Answers.assertPage(rows(unhinted + tail), all, page, replay + unhinted + tail);
+      for (Run run : runs) {
+        Answers.assertSameInAnyOrder(
+            run.rows(""), expected, "run " + runs.indexOf(run) + " of " + replay);
+      }
+      return;
     }
+    boolean onRightKey = !isSemi(join) && random.nextBoolean();
+    String order =
+        (onRightKey ? " ORDER BY b_k" : " ORDER BY a_k")
+            + oneOf(random, "", "", " DESC", " NULLS FIRST", " DESC NULLS LAST");
+    Page page =
+        new Page(
+            onRightKey ? 4 : 1, 1, random.nextInt(2) * random.nextInt(20), random.nextInt(1, 60));
+    List<List<Object>> all = oracle.query("SELECT * FROM " + oracle.derive(join.h2()) + order);
+    String tail = order + page.sql();
+    for (Run run : runs) {
+      Answers.assertPage(
+          run.rows(tail), all, page, "run " + runs.indexOf(run) + " of " + replay + tail);
+    }
+  }
+
+  private static boolean isSemi(Select join) {
+    return !join.afterHint().contains("AS b_k");
   }
 }

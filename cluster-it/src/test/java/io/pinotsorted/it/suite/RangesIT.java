@@ -110,7 +110,9 @@ public class RangesIT extends ClusterTest {
     for (int segment = 0; segment < SEGMENTS; segment++) {
       List<Object[]> rows = new ArrayList<>();
       for (K value : random.ints(ROWS_A_SEGMENT, 0, KEYS).mapToObj(key).sorted().toList()) {
-        long id = (long) segment * ROWS_A_SEGMENT + rows.size();
+        // Out of order, so that only the key is worth reading by.
+        long id =
+            ((long) segment * ROWS_A_SEGMENT + rows.size()) * 7919 % (SEGMENTS * ROWS_A_SEGMENT);
         rows.add(new Object[] {value, id, random.nextLong(100), "tag " + random.nextInt(7)});
       }
       table.segment(segment % 2, rows);

@@ -56,7 +56,7 @@ public class SwitchIT extends ClusterTest {
     for (int i = 0; i < 2; i++) {
       int server = i;
       table.segment(server, ROWS / 2, n -> new Object[] {2 * n + server, n % 7});
-      undeclared.segment(server, 100, n -> new Object[] {100 * server + n, n % 7});
+      undeclared.segment(server, ROWS / 2, n -> new Object[] {ROWS / 2 * server + n, n % 7});
     }
     Table names =
         new Table("names")
@@ -149,14 +149,14 @@ public class SwitchIT extends ClusterTest {
   }
 
   @Test
-  public void aLookupJoinIsLeftAloneAndThePhysicalOptimizerIsNotUsed() throws IOException {
+  public void aLookupHintIsHonouredAndThePhysicalOptimizerIsNotUsed() throws IOException {
     Answer lookup =
         broker.query(
             AUTO
                 + "SELECT /*+ joinOptions(join_strategy='lookup') */ a.k, MAX(b.v) FROM live a JOIN names b ON a.v = b.v"
                 + " GROUP BY a.k ORDER BY a.k LIMIT 3");
     assertEquals(lookup.rows(), parse("0,0 1,0 2,1"));
-    assertContains(lookup.report(), "its hint asks for 'lookup'");
+    assertContains(lookup.report(), "(by lookup)");
     Answer physical = broker.query(AUTO + "SET usePhysicalOptimizer = true; " + JOIN);
     assertEquals(physical.rows(), JOINED);
     assertContains(physical.report(), "the physical optimizer is not used");
@@ -191,7 +191,7 @@ public class SwitchIT extends ClusterTest {
     String slip = HINTED.replace("'sorted'", "'sort_merge'");
     assertContains(broker.query("EXPLAIN PLAN FOR " + slip).plan(), "did you mean 'sorted'?");
     assertContains(
-        implementationPlan(AUTO + JOIN.replace("a.k = b.k", "a.v = b.v")),
+        implementationPlan(AUTO + HINTED.replace("'sorted'", "'hash'")),
         "SORTED_NOTE(left to Pinot: join");
     assertContains(
         broker
@@ -215,7 +215,7 @@ public class SwitchIT extends ClusterTest {
   @Test
   public void theConfigThatInspectGivesMakesAJoinMerge() throws Exception {
     String sql = "SELECT COUNT(*) FROM undeclared a JOIN undeclared b ON a.k = b.k";
-    assertContains(broker.query(AUTO + sql).report(), "neither side is stored in order");
+    assertEquals(broker.query(sql).report(), "");
     String advice = inspect("--table", "UNDECLARED");
     assertTrue(advice.matches("(?s).*\\nk +2 of 2 +1 *\\n.*"), advice);
     ObjectNode config = (ObjectNode) cluster.controller().get("/tables/undeclared").get("OFFLINE");
@@ -226,7 +226,7 @@ public class SwitchIT extends ClusterTest {
     cluster.controller().put("/tables/undeclared", config.toString());
     Await.until(
         "the join merges", SECONDS, () -> broker.query(sql).report().contains("merged join"));
-    assertEquals(rows(sql), parse("200"));
+    assertEquals(rows(sql), List.of(row(ROWS)));
     assertContains(inspect("--table", "undeclared"), "The config needs nothing more.");
     KeyTables.load();
     assertContains(inspect(), "_REALTIME: ");

@@ -13,7 +13,7 @@ import io.pinotsorted.client.catalog.Databases;
 import io.pinotsorted.client.catalog.LiveModes;
 import io.pinotsorted.client.catalog.RestClient;
 import io.pinotsorted.client.catalog.TableName;
-import io.pinotsorted.core.control.LiveMode;
+import io.pinotsorted.planner.control.LiveMode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

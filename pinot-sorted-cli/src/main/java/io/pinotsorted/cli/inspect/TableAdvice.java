@@ -2,7 +2,7 @@ package io.pinotsorted.cli.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.pinotsorted.core.control.LiveMode;
+import io.pinotsorted.planner.control.LiveMode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -24,7 +24,7 @@ final class TableAdvice {
     this.declared = config.at("/tableIndexConfig/sortedColumn/0").asText("");
     this.time = config.at("/segmentsConfig/timeColumnName").asText("");
     this.mode = mode;
-    // A broker knows of one sorted column, so one that it believes in already comes first.
+    // A config names one sorted column, so the one that it implies already comes first.
     this.sorted =
         columns.stream()
             .filter(StoredColumn::isSorted)

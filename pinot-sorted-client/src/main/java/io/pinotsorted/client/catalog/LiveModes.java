@@ -2,7 +2,7 @@ package io.pinotsorted.client.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.client.error.ClientError;
-import io.pinotsorted.core.control.LiveMode;
+import io.pinotsorted.planner.control.LiveMode;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.pinotsorted.client.sql;
 
 import io.pinotsorted.core.error.SortedError;
-import io.pinotsorted.join.plan.JoinOptions;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
+import io.pinotsorted.planner.config.JoinOptions;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Objects;

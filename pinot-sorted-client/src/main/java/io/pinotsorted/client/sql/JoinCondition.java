@@ -2,10 +2,10 @@ package io.pinotsorted.client.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pinotsorted.join.plan.StoredColumns;
 import io.pinotsorted.join.spec.Comparison;
 import io.pinotsorted.join.spec.Interval;
 import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.planner.join.StoredColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

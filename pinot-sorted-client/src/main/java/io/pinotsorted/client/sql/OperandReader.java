@@ -3,7 +3,7 @@ package io.pinotsorted.client.sql;
 import static io.pinotsorted.client.error.ClientError.SORTED_BAD_SQL;
 
 import com.google.common.base.Throwables;
-import io.pinotsorted.join.plan.JoinOptions;
+import io.pinotsorted.planner.config.JoinOptions;
 import java.math.BigDecimal;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;

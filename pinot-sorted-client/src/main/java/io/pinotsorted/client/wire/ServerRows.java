@@ -91,7 +91,7 @@ final class ServerRows {
             call.stop();
           }
         };
-    return new RemoteStream(rows, call::seek, false);
+    return new RemoteStream(rows, call::seek);
   }
 
   private Batch decode(DataTable table) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.core.config;
 
 import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.protocol.SegmentColumn;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -40,7 +41,7 @@ public final class Exactness {
 
   /** Takes out what only a broker may set. */
   public static void clear(Map<String, String> options) {
-    options.keySet().removeAll(List.of(Signature.OPTION, EXACT_PATH));
+    options.keySet().removeAll(List.of(Signature.OPTION, EXACT_PATH, SegmentColumn.OPTION));
   }
 
   public static void require(Map<String, String> options) {

@@ -61,16 +61,21 @@ public final class Inbox {
     }
     List<RemoteStream> streams =
         senders.stream()
-            .map(it -> new RemoteStream(read(List.of(it), order), it::keepOnly, it.awaitsKeys()))
+            .map(it -> new RemoteStream(read(List.of(it), order), it::keepOnly))
             .toList();
     return order.isRanged()
         ? new RangeUnion(streams, order)
         : new StreamMerge(streams, order, workspace);
   }
 
+  /** Asks every sender for no more rows. It may be repeated. */
+  public void stop() {
+    backlogs.forEach(Backlog::stop);
+  }
+
   /** Stops every sender, and waits until each has finished, as for its closing statistics. */
   public void stopAndAwait() {
-    backlogs.forEach(Backlog::stop);
+    stop();
     while (true) {
       arrivals.drainPermits();
       boolean finished = true;

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -69,9 +70,10 @@ public final class Outbox {
    * How a sender treats its receivers.
    *
    * @param window how many blocks a receiver may have unread
-   * @param awaitsKeys whether to read nothing until the receivers have said which keys they want
+   * @param filter if there is one, nothing is read until the receivers have said which values of a
+   *     column they want. It is then given those
    */
-  public record Terms(int window, boolean awaitsKeys) {}
+  public record Terms(int window, @Nullable Consumer<KeyRanges> filter) {}
 
   /** How the sender's thread sleeps. */
   public interface Wait {
@@ -85,7 +87,8 @@ public final class Outbox {
   public final class Receiver {
     private final AtomicInteger unread = new AtomicInteger();
     private final AtomicBoolean stopped = new AtomicBoolean();
-    private volatile @Nullable KeyRanges wish;
+    private volatile KeyRanges wanted = KeyRanges.ALL;
+    private volatile @Nullable KeyRanges filter;
 
     public void onRead(int blocks) {
       unread.addAndGet(-blocks);
@@ -94,7 +97,14 @@ public final class Outbox {
 
     /** Messages may overtake each other, but each stays true. */
     public synchronized void onWanted(KeyRanges ranges) {
-      wish = wanted().and(ranges);
+      wanted = wanted.and(ranges);
+      wishesChanged.set(true);
+      wait.ring();
+    }
+
+    /** Its part of what {@link Terms#filter} is given. */
+    public void onFilter(KeyRanges values) {
+      filter = values;
       wishesChanged.set(true);
       wait.ring();
     }
@@ -105,10 +115,6 @@ public final class Outbox {
       wishesChanged.set(true);
       wait.ring();
       return last;
-    }
-
-    private KeyRanges wanted() {
-      return Objects.requireNonNullElse(wish, KeyRanges.ALL);
     }
   }
 
@@ -123,7 +129,7 @@ public final class Outbox {
     this.receivers = Stream.generate(Receiver::new).limit(routing.receivers()).toList();
     this.pending = new Batch[routing.readers().size()];
     this.listening = new AtomicInteger(routing.receivers());
-    this.started = !terms.awaitsKeys();
+    this.started = terms.filter() == null;
   }
 
   public Receiver receiver(int index) {
@@ -220,7 +226,7 @@ public final class Outbox {
     Batch kept =
         pending.length == 1
             ? wanted.keep(part, input.order())
-            : receivers.get(lane).wanted().keep(part, input.order());
+            : receivers.get(lane).wanted.keep(part, input.order());
     if (!kept.isEmpty() || kept.hasBound()) {
       pending[lane] = kept;
     }
@@ -247,10 +253,13 @@ public final class Outbox {
   /** The input may leave out only what no receiver wants. */
   private void applyWishes() {
     List<Receiver> live = receivers.stream().filter(it -> !it.stopped.get()).toList();
-    started |=
-        live.stream().allMatch(it -> it.wish != null)
-            || live.stream().anyMatch(it -> it.wish != null && it.wanted().isEndless());
-    wanted = live.stream().map(Receiver::wanted).reduce(KeyRanges::or).orElse(wanted);
+    List<KeyRanges> filters = live.stream().map(it -> it.filter).filter(Objects::nonNull).toList();
+    if (!started
+        && (filters.size() == live.size() || filters.stream().anyMatch(KeyRanges::isAll))) {
+      started = true;
+      filters.stream().reduce(KeyRanges::or).ifPresent(Objects.requireNonNull(terms.filter()));
+    }
+    wanted = live.stream().map(it -> it.wanted).reduce(KeyRanges::or).orElse(wanted);
     if (!wanted.isAll() && !inputEnded) {
       input.keepOnly(wanted);
     }

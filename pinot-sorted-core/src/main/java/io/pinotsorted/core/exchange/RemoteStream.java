@@ -17,20 +17,15 @@ public final class RemoteStream extends ForwardingStream {
   private final Consumer<KeyRanges> sender;
   private KeyRanges wanted = KeyRanges.ALL;
   private Key skip = Key.START;
-  private boolean senderWaits;
 
-  /** If {@code senderWaits}, it gives no row until it has been told something. */
-  public RemoteStream(OrderedStream input, Consumer<KeyRanges> sender, boolean senderWaits) {
+  public RemoteStream(OrderedStream input, Consumer<KeyRanges> sender) {
     super(input);
     this.sender = sender;
-    this.senderWaits = senderWaits;
   }
 
   @Override
   public @Nullable Batch next() {
-    if (senderWaits) {
-      keepOnly(KeyRanges.ALL);
-    }
+
     Batch arrived = input.next();
     if (arrived == null) {
       return null;
@@ -52,8 +47,7 @@ public final class RemoteStream extends ForwardingStream {
   @Override
   public void keepOnly(KeyRanges ranges) {
     // The batches that were on their way would each repeat a skip, and with it a long list of keys.
-    if (senderWaits || !ranges.includes(wanted)) {
-      senderWaits = false;
+    if (!ranges.includes(wanted)) {
       wanted = wanted.and(ranges);
       sender.accept(wanted);
     }

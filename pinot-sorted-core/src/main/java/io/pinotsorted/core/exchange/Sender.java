@@ -24,11 +24,6 @@ public interface Sender {
   /** Says which keys are wanted, if the sender can be told. Never called after {@link #stop}. */
   default void keepOnly(KeyRanges wanted) {}
 
-  /** Whether it gives no row until {@link #keepOnly} has been called. */
-  default boolean awaitsKeys() {
-    return false;
-  }
-
   /** Asks for no more rows. Called at most once, and never after the sender has finished. */
   void stop();
 }

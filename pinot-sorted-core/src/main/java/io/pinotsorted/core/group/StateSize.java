@@ -1,7 +1,16 @@
 package io.pinotsorted.core.group;
 
+import com.clearspring.analytics.stream.cardinality.HyperLogLog;
+import com.tdunning.math.stats.TDigest;
+import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.pinot.core.common.ObjectSerDeUtils.ObjectType;
+import org.apache.pinot.segment.local.customobject.ThetaSketchAccumulator;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Bounds the heap of one group's state in one of Pinot's functions, before that state exists.

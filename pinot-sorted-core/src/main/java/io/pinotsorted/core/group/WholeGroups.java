@@ -1,7 +1,9 @@
 package io.pinotsorted.core.group;
 
+import io.pinotsorted.core.exchange.HashRanges;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.range.Ranges;
 import io.pinotsorted.core.stream.Batch;
@@ -15,6 +17,7 @@ import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +77,17 @@ public final class WholeGroups extends ForwardingStream {
                 aggregates,
                 finish,
                 workspace));
+  }
+
+  /** Each key once, finished, from partial groups in no order. Every aggregate must be a fold. */
+  public static OrderedStream unordered(
+      OrderedStream partials, List<SortKey> keys, List<Aggregate> aggregates, Workspace workspace) {
+    OrderedStream ranges = new HashRanges(partials, keys, /* alone= */ true, workspace);
+    int[] columns = IntStream.rangeClosed(1, keys.size() + aggregates.size()).toArray();
+    return new MappedStream(
+        MappedStream.withoutOrder(of(ranges, ranges.order(), aggregates, true, workspace)),
+        KeyOrder.NONE,
+        groups -> groups.project(columns));
   }
 
   @Override

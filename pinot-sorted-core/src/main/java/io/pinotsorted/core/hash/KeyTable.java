@@ -87,6 +87,11 @@ public final class KeyTable {
 
   /** As {@link #add}, but a key that is new is {@link #ABSENT}. */
   public int[] find(Batch keys) {
+    if (columns.length == 0) {
+      int[] ids = new int[keys.size()];
+      Arrays.fill(ids, size - 1);
+      return ids;
+    }
     int[] ids = columns[0].find(keys.column(0), keys.size());
     for (int column = 1; column < columns.length; column++) {
       long[] both = paired(ids, columns[column].find(keys.column(column), ids.length));

@@ -20,6 +20,9 @@ final class ValueIds {
   /** For null and then each entry, its id plus two, or 0 if that is not known. */
   private int[] ofEntries = {};
 
+  /** Whether some are remembered as absent, which holds only until values are added. */
+  private boolean mayLackEntries;
+
   int size() {
     return numbers.size() + objects.size();
   }
@@ -29,6 +32,8 @@ final class ValueIds {
   }
 
   int[] add(Vector values, int count) {
+    entries = mayLackEntries ? null : entries;
+    mayLackEntries = false;
     int[] ids = new int[count];
     if (values instanceof NumberVector own) {
       addNumbers(own, ids);
@@ -55,8 +60,7 @@ final class ValueIds {
       }
     } else if (values instanceof DictionaryVector dictionary) {
       lookUp(dictionary, ids, objects::find);
-      // What is absent now may yet be added.
-      entries = null;
+      mayLackEntries = true;
     } else {
       for (int row = 0; row < count; row++) {
         ids[row] = objects.find(values.get(row));

@@ -13,6 +13,7 @@ public record ResourceSettings(
     int blockSize, long memoryBytes, boolean spill, long spillBytes, Ceilings ceilings) {
   private static final Syntax<Integer> ROWS = Syntax.integer(1, Integer.MAX_VALUE);
   private static final int DEFAULT_BLOCK_SIZE = 10_000;
+  private static final long DEFAULT_MEMORY_BYTES = 64L << 20;
 
   /** Most rows in a block that a merge or a merge join emits; 10000 by default. */
   public static final QueryOption<Integer> BLOCK_SIZE =
@@ -35,7 +36,7 @@ public record ResourceSettings(
 
   /** The default of {@code sortedMemoryBytes}. */
   public static final ServerKey<Long> MEMORY_KEY =
-      new ServerKey<>("sorted.memory.bytes", Syntax.bytes(), 64L << 20);
+      new ServerKey<>("sorted.memory.bytes", Syntax.bytes(), DEFAULT_MEMORY_BYTES);
 
   /** The ceiling of {@code sortedMemoryBytes}. */
   public static final ServerKey<Long> MAX_MEMORY_KEY =
@@ -71,6 +72,11 @@ public record ResourceSettings(
         ceilings.spill(),
         readWithin(SPILL_BYTES_KEY, MAX_SPILL_BYTES_KEY, config),
         ceilings);
+  }
+
+  /** For a broker, which does not know its servers' keys. */
+  public static long memoryAskedFor(Map<String, String> options) {
+    return MEMORY.read(options).orElse(DEFAULT_MEMORY_BYTES);
   }
 
   public ResourceSettings withQueryOptions(Map<String, String> options) {

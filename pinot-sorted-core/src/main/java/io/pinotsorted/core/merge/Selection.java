@@ -9,6 +9,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +83,7 @@ public final class Selection {
     this.order = order;
     this.capacity = capacity;
     this.sweepsAnyKey = readElsewhere || order.isRanged();
-    this.sliceOfRow = order.isRanged() ? null : new int[capacity];
+    this.sliceOfRow = order.isRanged() || order.isNone() ? null : new int[capacity];
   }
 
   public int size() {
@@ -100,6 +101,11 @@ public final class Selection {
 
   public List<Slice> slices() {
     return slices;
+  }
+
+  /** Adds consecutive rows of an input's batch, after all that it has. */
+  public void append(OrderedStream input, Batch batch, int from, int count) {
+    add(newSlice(input, batch, from), count);
   }
 
   /** Some of the rows, as a selection of their own, which is in sequence. */
@@ -137,7 +143,7 @@ public final class Selection {
 
   /** Whether each slice's rows simply follow those of the slice before. */
   public boolean isEndToEnd() {
-    return order.isRanged() || slices.size() == 1;
+    return order.isRanged() || order.isNone() || slices.size() == 1;
   }
 
   /** For each slice, the rows of the selection that it gives. The arrays are the caller's. */
@@ -243,7 +249,12 @@ public final class Selection {
 
   private int[] sequence() {
     if (sliceOfRow == null) {
-      sliceOfRow = SliceOrder.of(slices, size, order);
+      sliceOfRow =
+          order.isNone()
+              ? slices.stream()
+                  .flatMapToInt(it -> IntStream.range(0, it.size).map(row -> it.index))
+                  .toArray()
+              : SliceOrder.of(slices, size, order);
     }
     return sliceOfRow;
   }

@@ -110,6 +110,13 @@ public final class RowBuffer implements AutoCloseable {
     return true;
   }
 
+  /** Moves all of its rows to disk. */
+  public void spillAll() {
+    while (!inMemory.isEmpty()) {
+      spillOldest();
+    }
+  }
+
   /** Makes {@link #batch} the one that has a row, and returns the row's place in it. */
   public int seek(long number) {
     return find(number, false);

@@ -4,6 +4,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberRun;
 import io.pinotsorted.core.vector.NumberVector;
+import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
@@ -392,9 +393,7 @@ public final class Batch {
       long widestValue = 0;
       if (!Vector.isPrimitive(column.storedType())) {
         Vector objects = column instanceof DictionaryVector view ? view.entries() : column;
-        for (int row = Math.min(size, objects.capacity()) - 1; row >= 0; row--) {
-          widestValue = Math.max(widestValue, values.add(objects.get(row)));
-        }
+        widestValue = ((ObjectVector) objects).addTo(values, Math.min(size, objects.capacity()));
       }
       bytes += OVERHEAD_BYTES + (long) ValueSize.SLOT * column.capacity();
       widestRow += ValueSize.SLOT + widestValue;

@@ -22,6 +22,22 @@ public final class MappedStream extends ForwardingStream {
         : new MappedStream(input, order, UnaryOperator.identity());
   }
 
+  /** The same rows, for a reader whose keys are not the input's: no bound or seek passes. */
+  public static OrderedStream withoutOrder(OrderedStream input) {
+    return new ForwardingStream(in(KeyOrder.NONE, input)) {
+      @Override
+      public @Nullable Batch next() {
+        return input.next();
+      }
+
+      @Override
+      public void skipTo(Key key) {}
+
+      @Override
+      public void keepOnly(KeyRanges wanted) {}
+    };
+  }
+
   @Override
   public KeyOrder order() {
     return order;

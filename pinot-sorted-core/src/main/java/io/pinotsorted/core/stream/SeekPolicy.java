@@ -1,9 +1,14 @@
 package io.pinotsorted.core.stream;
 
-/** When it pays to send one input the keys of another, which is its guide. */
+import io.pinotsorted.core.config.Costs;
+
+/**
+ * When it pays to send one input the keys of another, which is its guide. It is asked again before
+ * each list of keys, so seeks stop where the keys grow dense, and start where they thin out.
+ */
 public final class SeekPolicy {
-  /** Keys are sent once there are this many unmatched rows for each that was of use. */
-  private static final int SPARSE = 4;
+  /** To read, send and hash a narrow row that matches nothing. */
+  private static final double WASTED_ROW = 4 * Costs.VALUE + Costs.HASH;
 
   /** Enough to see a short input's end, and too few to fill an exchange's window. */
   private static final int BATCHES_PREVIEWED = 2;
@@ -15,14 +20,20 @@ public final class SeekPolicy {
   private long unmatchedBefore;
   private long guidesBefore;
 
-  /** Judges the rows since the last call. The counts are of all rows so far. */
+  /**
+   * Judges the rows since it last learnt of some that were wasted. Ranges are joined on other
+   * threads, so that news comes in bursts. The counts are of all rows so far.
+   */
   public boolean wastesMostRows(long passed, long unmatched, long guides) {
     long wasted = unmatched - unmatchedBefore;
+    if (wasted == 0) {
+      return false;
+    }
     long used = Math.max(passed - passedBefore - wasted, guides - guidesBefore);
     unmatchedBefore = unmatched;
     passedBefore = passed;
     guidesBefore = guides;
-    return wasted > SPARSE * used;
+    return wasted * WASTED_ROW > used * Costs.SEEK;
   }
 
   /** How far to read ahead in the guide, for more of its keys. */

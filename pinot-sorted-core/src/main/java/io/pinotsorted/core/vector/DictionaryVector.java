@@ -177,6 +177,9 @@ public final class DictionaryVector extends Vector {
     for (int part = 0, at = 0; part < parts.length; at += sizes[part++]) {
       copyTo(copy, at, viewOf(parts[part]), sizes[part]);
     }
+    if (copy instanceof ObjectVector objects) {
+      objects.copiedFrom(Stream.of(parts).map(part -> viewOf(part).source).toList());
+    }
     return copy;
   }
 
@@ -204,6 +207,9 @@ public final class DictionaryVector extends Vector {
     }
     Vector flat = allocate(storedType(), size);
     copyTo(flat, 0, known, size);
+    if (flat instanceof ObjectVector objects) {
+      objects.copiedFrom(List.of(known.source));
+    }
     view = new View(flat, null, 0, false);
     return flat;
   }

@@ -1,6 +1,8 @@
 package io.pinotsorted.core.vector;
 
 import io.pinotsorted.core.order.SortKey;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Objects;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +11,44 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectVector extends Vector {
   private final @Nullable Object[] values;
 
+  /** Negative if it is not known. */
+  private volatile long evenSize = -1;
+
   ObjectVector(ColumnDataType storedType, int capacity) {
     super(storedType);
     this.values = new Object[capacity];
+  }
+
+  /**
+   * Adds its first values to a tally, and returns the size of the largest. That takes a cache miss
+   * for each, so values that are about one size are measured once, however often they are copied.
+   */
+  public long addTo(ValueTally tally, int count) {
+    long widest = evenSize;
+    if (widest >= 0) {
+      tally.addSmall(count, widest);
+      return widest;
+    }
+    widest = 0;
+    long sum = 0;
+    for (int row = 0; row < count; row++) {
+      long size = tally.add(values[row]);
+      widest = Math.max(widest, size);
+      sum += size;
+    }
+    if (count == values.length && widest < ValueTally.LARGE && widest * count <= 2 * sum) {
+      evenSize = widest;
+    }
+    return widest;
+  }
+
+  /** For a maker that has copied all of its values from these. */
+  void copiedFrom(List<Entries> sources) {
+    LongSummaryStatistics sizes =
+        sources.stream()
+            .mapToLong(it -> it instanceof ObjectVector objects ? objects.evenSize : -1)
+            .summaryStatistics();
+    evenSize = sizes.getMin() >= 0 && sizes.getMax() <= 2 * sizes.getMin() ? sizes.getMax() : -1;
   }
 
   /** The backing array. */

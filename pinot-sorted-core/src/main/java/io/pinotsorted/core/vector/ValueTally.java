@@ -25,6 +25,10 @@ public final class ValueTally {
     return size;
   }
 
+  void addSmall(int count, long sizeOfEach) {
+    bytes += count * sizeOfEach;
+  }
+
   /** One row of some vectors. */
   public void addRow(Vector[] columns, int row) {
     for (Vector column : columns) {

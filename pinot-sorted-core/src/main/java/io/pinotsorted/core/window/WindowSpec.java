@@ -78,6 +78,11 @@ public record WindowSpec(
     return rank.isRank() && calls.stream().allMatch(it -> it.needsNoRowPast(rank));
   }
 
+  public WindowSpec withCalls(List<WindowCall> others) {
+    return new WindowSpec(
+        inputWidth, partition, order, others, interleaved, outputOrder, maxRowsHeld);
+  }
+
   /** That call alone, with its rows in working order. */
   public WindowSpec only(int call) {
     return new WindowSpec(

@@ -1,17 +1,18 @@
 package io.pinotsorted.multistage;
 
-import io.pinotsorted.core.control.LiveSettings;
-import io.pinotsorted.core.control.QueryReport;
-import io.pinotsorted.core.control.SampledTableSizes;
-import io.pinotsorted.core.control.Switchboard;
 import io.pinotsorted.core.exchange.MailboxKeeper;
-import io.pinotsorted.core.reduce.CheckingReducer;
-import io.pinotsorted.core.reduce.CheckingRouter;
-import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.config.SupportedPinot;
+import io.pinotsorted.planner.config.MultiStageSettings;
+import io.pinotsorted.planner.control.LiveSettings;
+import io.pinotsorted.planner.control.QueryReport;
+import io.pinotsorted.planner.control.Switchboard;
+import io.pinotsorted.planner.reduce.CheckingReducer;
+import io.pinotsorted.planner.reduce.CheckingRouter;
+import io.pinotsorted.planner.statistics.Catalog;
+import io.pinotsorted.planner.statistics.SegmentSampler;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.pinot.broker.broker.BrokerAdminApiApplication;
@@ -28,6 +29,7 @@ import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.routing.WorkerManager;
 import org.apache.pinot.query.runtime.operator.factory.QueryOperatorFactoryProvider;
 import org.apache.pinot.spi.env.PinotConfiguration;
+import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.CommonConstants.Broker;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
   // Pinot makes its handlers after the worker manager, and before the first query.
   private volatile @Nullable MailboxService mailboxes;
   private volatile @Nullable Switchboard switchboard;
+  private volatile @Nullable Catalog catalog;
 
   @Override
   public void init(PinotConfiguration config) throws Exception {
@@ -55,7 +58,15 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
   protected WorkerManager createWorkerManager(
       String brokerId, String hostname, int port, RoutingManager routingManager) {
     PlanInputs inputs =
-        new PlanInputs(defaults, new SampledTableSizes(_propertyStore), this::reportOf);
+        new PlanInputs(
+            defaults,
+            names -> Objects.requireNonNull(catalog).tables(names),
+            this::reportOf,
+            _brokerConf.getProperty(
+                CommonConstants.MultiStageQueryRunner
+                    .KEY_OF_MULTISTAGE_EXPLAIN_INCLUDE_SEGMENT_PLAN,
+                CommonConstants.MultiStageQueryRunner
+                    .DEFAULT_OF_MULTISTAGE_EXPLAIN_INCLUDE_SEGMENT_PLAN));
     return new SortedWorkerManager(
         brokerId, hostname, port, routingManager, inputs, keeper, () -> mailboxes);
   }
@@ -71,10 +82,14 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     BrokerRequestHandlerDelegate pinot = (BrokerRequestHandlerDelegate) _brokerRequestHandler;
     MultiStageBrokerRequestHandler multiStage = pinot.getMultiStageBrokerRequestHandler();
     mailboxes = multiStage == null ? null : multiStage.getQueryDispatcher().getMailboxService();
-    if (PrivateField.SINGLE_STAGE_HANDLER.get(pinot)
-        instanceof SingleConnectionBrokerRequestHandler handler) {
-      checkAnswersOf(handler);
+    Object singleStage = Objects.requireNonNull(PrivateField.SINGLE_STAGE_HANDLER.get(pinot));
+    CheckingRouter router = newRouter(String.valueOf(PrivateField.BROKER_ID.get(singleStage)));
+    if (singleStage instanceof SingleConnectionBrokerRequestHandler handler) {
+      checkAnswersOf(handler, router);
     }
+    catalog =
+        new Catalog(
+            _tableCache, new SegmentSampler(_routingManager, router)::sample, System::nanoTime);
     LiveSettings live =
         new LiveSettings(_tableCache, _clusterConfigChangeHandler::getClusterConfigs);
     Switchboard board = new Switchboard(live, defaults.execution(), System::nanoTime);
@@ -83,19 +98,21 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     return super.createBrokerAdminApp();
   }
 
+  private CheckingRouter newRouter(String brokerId) {
+    return new CheckingRouter(
+        brokerId,
+        NettyConfig.extractNettyConfig(_brokerConf, Broker.BROKER_NETTY_PREFIX),
+        _brokerConf.getProperty(Broker.BROKER_NETTYTLS_ENABLED, false)
+            ? TlsUtils.extractTlsConfig(_brokerConf, Broker.BROKER_TLS_PREFIX)
+            : null,
+        _serverRoutingStatsManager,
+        _threadAccountant);
+  }
+
   /**
    * Pinot has no hook for either part, so the two that it made are replaced before their first use.
    */
-  private void checkAnswersOf(SingleConnectionBrokerRequestHandler handler) {
-    CheckingRouter router =
-        new CheckingRouter(
-            String.valueOf(PrivateField.BROKER_ID.get(handler)),
-            NettyConfig.extractNettyConfig(_brokerConf, Broker.BROKER_NETTY_PREFIX),
-            _brokerConf.getProperty(Broker.BROKER_NETTYTLS_ENABLED, false)
-                ? TlsUtils.extractTlsConfig(_brokerConf, Broker.BROKER_TLS_PREFIX)
-                : null,
-            _serverRoutingStatsManager,
-            _threadAccountant);
+  private void checkAnswersOf(SingleConnectionBrokerRequestHandler handler, CheckingRouter router) {
     ((QueryRouter) Objects.requireNonNull(PrivateField.ROUTER.get(handler))).shutDown();
     ((BrokerReduceService) Objects.requireNonNull(PrivateField.REDUCER.get(handler))).shutDown();
     PrivateField.ROUTER.set(handler, router);

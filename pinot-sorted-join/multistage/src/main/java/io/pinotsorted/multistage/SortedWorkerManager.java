@@ -3,10 +3,8 @@ package io.pinotsorted.multistage;
 import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
+import io.pinotsorted.multistage.plan.PlanAdapter;
 import io.pinotsorted.multistage.plan.PlanInputs;
-import io.pinotsorted.multistage.plan.PlanRewrite;
-import io.pinotsorted.multistage.plan.Stages;
-import io.pinotsorted.multistage.protocol.ResultMark;
 import java.util.function.Supplier;
 import org.apache.pinot.core.routing.RoutingManager;
 import org.apache.pinot.query.mailbox.MailboxService;
@@ -38,8 +36,8 @@ final class SortedWorkerManager extends WorkerManager {
 
   @Override
   public void assignWorkers(PlanFragment root, DispatchablePlanContext context) {
-    if (PlanRewrite.apply(root.getFragmentRoot(), context, inputs) && mayOutliveItsMailboxes()) {
-      PlanRewrite.keepMailboxes(context);
+    boolean keepsMailboxes = mayOutliveItsMailboxes();
+    if (PlanAdapter.apply(root, context, inputs, keepsMailboxes) && keepsMailboxes) {
       MailboxService own = mailboxes.get();
       if (own != null) {
         MailboxCaches.keep(keeper, own);
@@ -47,8 +45,8 @@ final class SortedWorkerManager extends WorkerManager {
     }
     super.assignWorkers(root, context);
     if (Exactness.isRequired(context.getPlannerContext().getOptions())
-        && !Stages.isExplaining(context)) {
-      ResultMark.putOn(root);
+        && !PlanAdapter.isExplaining(context)) {
+      PlanAdapter.countResult(root);
     }
   }
 

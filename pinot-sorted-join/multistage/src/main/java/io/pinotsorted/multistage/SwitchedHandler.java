@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage;
 
-import io.pinotsorted.core.control.Switchboard;
+import io.pinotsorted.planner.control.Switchboard;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

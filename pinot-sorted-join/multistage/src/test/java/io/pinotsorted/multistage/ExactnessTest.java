@@ -96,23 +96,27 @@ public class ExactnessTest extends EngineTestBase {
   }
 
   @Test
-  public void theExactPathRunsAJoinWithNoKeyPastPinotsCap() throws Exception {
+  public void aJoinWithNoKeyRunsPastPinotsCap() throws Exception {
     for (String sql :
         List.of(
             "SELECT a.id, b.id FROM l a LEFT JOIN r b ON a.v > b.v + 8 ORDER BY a.id + b.id",
             "SELECT a.id, b.id FROM l a RIGHT JOIN r b ON a.v > b.v + 8",
             "SELECT COUNT(*) FROM l a, r b",
             "SELECT id FROM l WHERE v NOT IN (SELECT v FROM r WHERE v < 3)")) {
-      String capped = ON + "SET maxRowsInJoin = 5; ";
+      String capped = "SET maxRowsInJoin = 5; ";
       assertFails(() -> engine.query(capped + sql), "reached number of rows limit");
-      assertMerged(capped + "SET sortedExactPath = true; " + sql, sql);
+      assertMerged(ON + capped + sql, sql);
+      assertMerged(ON + capped + "SET sortedExactPath = true; " + sql, sql);
     }
   }
 
   /** A flag from below an {@code IN} would never reach the broker. */
   @Test
   public void droppedGroupsAreAnErrorThatTheBrokerKnows() {
-    String groups = "SELECT COUNT(*) FROM l GROUP BY MOD(id, 50)";
+    // The planner takes the filter to leave a few rows, and it leaves all.
+    engine.catalog.leastRowsClaimed = 0;
+    String groups =
+        "SELECT COUNT(*) FROM l WHERE id + 1 > 0 AND id + 2 > 0 AND id + 3 > 0 GROUP BY MOD(id, 50)";
     for (String sql : List.of(groups, "SELECT id FROM r WHERE id IN (" + groups + ")")) {
       String message =
           assertFails(() -> engine.query(AUTO + "SET numGroupsLimit = 9; " + sql)).getMessage();

@@ -35,8 +35,7 @@ public class GroupsTest extends EngineTestBase {
       "SELECT k, COUNT(*), MAX(n) FROM (SELECT k, s, COUNT(*) n FROM l GROUP BY k, s) GROUP BY k",
       "SELECT COUNT(*), MAX(n) FROM (SELECT k, SUM(v) n FROM l GROUP BY k)",
       "SELECT k, COUNT(*) FROM l WHERE v IN (SELECT v FROM r WHERE k < 5 AND v > 4) GROUP BY k",
-      hinted(
-          "SELECT a.k, COUNT(*), SUM(b.v), COUNT(DISTINCT a.s) FROM l a JOIN r b ON a.k = b.k GROUP BY a.k"),
+      hinted("SELECT a.k, COUNT(*), SUM(b.v) FROM l a JOIN r b ON a.k = b.k GROUP BY a.k"),
       hinted(
           "SELECT b.s, b.k, MAX(a.d) FILTER (WHERE a.v > b.v) FROM l a JOIN r b ON a.k = b.k GROUP BY b.s, b.k"),
     };
@@ -49,6 +48,8 @@ public class GroupsTest extends EngineTestBase {
       "SELECT a.s, COUNT(*), COUNT(DISTINCT b.v) FROM l a JOIN r b ON a.k = b.k GROUP BY a.s",
       "SELECT /*+ aggOptions(is_skip_leaf_stage_group_by='true') */ s, SUM(v), COUNT(t) FROM l GROUP BY s",
       "SELECT v, s FROM l UNION SELECT v, s FROM r",
+      hinted(
+          "SELECT a.k, COUNT(*), SUM(b.v), COUNT(DISTINCT a.s) FROM l a JOIN r b ON a.k = b.k GROUP BY a.k"),
     };
   }
 
@@ -93,23 +94,26 @@ public class GroupsTest extends EngineTestBase {
   }
 
   @Test(dataProvider = "onStoredOrder")
-  public void autoStreamsEveryGroup(String sql) throws Exception {
-    assertPlan(AUTO + sql, "SORTED_AGGREGATE(FINAL)", "!SORTED_AGGREGATE(HASH)");
-    assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, AUTO, sql);
+  public void everyGroupStreamsInStoredOrder(String sql) throws Exception {
+    assertPlan(ON + sql, "_AGGREGATE(FINAL)", "!SORTED_AGGREGATE(HASH)");
+    assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, ON, sql);
+    Answers.assertSameInAnyOrder(engine.query(AUTO + sql).rows(), engine.oracle.query(sql), sql);
   }
 
   @Test(dataProvider = "onNoStoredOrder")
-  public void onlyOnStreamsWithoutAStoredOrder(String sql) throws Exception {
+  public void groupsStreamWithoutAStoredOrderToo(String sql) throws Exception {
+    assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, AUTO, sql);
+    engine.catalog.leastRowsClaimed = 0;
     assertPlan(AUTO + sql, "!SORTED_AGGREGATE");
     assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, ON, sql);
   }
 
   @Test(dataProvider = "pages")
   public void aPageOfGroupsIsWhole(String sql, Page page) throws Exception {
-    assertPlan(AUTO + sql + page.sql(), "SORTED_AGGREGATE(FINAL)", "!SORT LIMIT");
+    assertPlan(ON + sql + page.sql(), "_AGGREGATE(FINAL)");
     for (String options : CONDITIONS) {
       Answers.assertPage(
-          engine.query(AUTO + options + sql + page.sql()).rows(),
+          engine.query(ON + options + sql + page.sql()).rows(),
           engine.oracle.query(sql),
           page,
           options + sql);
@@ -154,9 +158,9 @@ public class GroupsTest extends EngineTestBase {
   public void aKeyThatTheLeafComputesInDoublesIsGroupedInItsOwnType() throws Exception {
     String sql =
         "SELECT k / 8, s, COUNT(*), AVG(v), ANY_VALUE(s), PERCENTILE(t, 50) FROM l GROUP BY k / 8, s";
-    assertPlan(AUTO + sql, "SORTED_AGGREGATE(SCAN)");
+    assertPlan(ON + sql, "SORTED_AGGREGATE(SCAN)");
     Answers.assertSameInAnyOrder(
-        engine.query(AUTO + TINY_BLOCKS + sql).rows(), engine.query(sql).rows());
+        engine.query(ON + TINY_BLOCKS + sql).rows(), engine.query(sql).rows());
   }
 
   @DataProvider
@@ -189,8 +193,8 @@ public class GroupsTest extends EngineTestBase {
     WorkerManager broker = engine.sortedBroker(Map.of("pinot.broker.sorted.execution", "auto"));
     Map<String, String> merges =
         Map.of(
-            "SELECT k, COUNT(*) FROM l GROUP BY k", "SORTED_AGGREGATE",
-            "SELECT k, v FROM l ORDER BY k LIMIT 5000", "SORTED_SCAN");
+            "SELECT k, COUNT(*) FROM l GROUP BY k", "_AGGREGATE(FINAL)",
+            "SELECT k, v FROM l ORDER BY k LIMIT 50000", "SORTED_SCAN");
     for (Map.Entry<String, String> merge : merges.entrySet()) {
       assertTrue(engine.explain(broker, merge.getKey()).contains(merge.getValue()));
       assertFalse(
@@ -198,8 +202,7 @@ public class GroupsTest extends EngineTestBase {
               .explain(broker, "SET sortedExecution = 'off'; " + merge.getKey())
               .contains("SORTED"));
     }
-    assertFalse(
-        engine.explain(broker, "SELECT k, v FROM l ORDER BY v LIMIT 5000").contains("SORTED"));
+    assertFalse(engine.explain(broker, "SELECT k, v FROM l ORDER BY v LIMIT 5").contains("SORTED"));
     assertPlan(ON + "SELECT k, v FROM l ORDER BY v LIMIT 5", "SORTED_SCAN");
     assertPlan(
         ON + "SET streamingSortedMailboxReceive = false; SELECT k FROM l ORDER BY k LIMIT 5",

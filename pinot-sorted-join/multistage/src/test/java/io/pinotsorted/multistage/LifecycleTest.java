@@ -123,7 +123,7 @@ public class LifecycleTest extends EngineTestBase {
     AssertingStream.suspendDuring(
         () ->
             assertFails(
-                () -> engine.query(hinted(SELF_JOIN + " ORDER BY a.k")),
+                () -> engine.query(hinted(SELF_JOIN + " ORDER BY a.k LIMIT 100")),
                 "SORTED_INPUT_OUT_OF_ORDER",
                 "from worker",
                 "127.0.0.1"));

@@ -5,9 +5,10 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.metrics.SortedMeter;
-import io.pinotsorted.multistage.config.MultiStageSettings;
+import io.pinotsorted.planner.config.MultiStageSettings;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -42,12 +43,12 @@ public class OrderByTest extends EngineTestBase {
       {"b.k FROM l a JOIN r b ON a.k = b.k ORDER BY b.k DESC LIMIT 25 OFFSET 3", true},
       {"a.k, a.id FROM l a LEFT JOIN r b ON a.k = b.k ORDER BY a.k NULLS FIRST, a.id", true},
       {"b.k FROM l a RIGHT JOIN r b ON a.k = b.k ORDER BY b.k DESC", true},
-      {"a.v, a.k FROM l a JOIN r b ON a.k = b.k AND a.v = b.v ORDER BY a.v DESC, b.k", true},
+      {"a.v, a.k FROM l a JOIN r b ON a.k = b.k AND a.v = b.v ORDER BY a.v DESC, b.k", false},
       {"a.t FROM lt a LEFT JOIN rt b ON b.t BETWEEN a.t AND a.t + 1 ORDER BY a.t", true},
       {"k FROM l WHERE k IN (SELECT k FROM r) ORDER BY k DESC LIMIT 30", true},
       {"b.k FROM l a LEFT JOIN r b ON a.k = b.k AND a.v > b.v ORDER BY b.k", false},
       {"a.k FROM l a RIGHT JOIN r b ON a.k = b.k AND a.v > b.v ORDER BY a.k", false},
-      {"a.k, b.id FROM l a JOIN r b ON a.k = b.k ORDER BY a.k, b.id", false},
+      {"a.k, b.id FROM l a JOIN r b ON a.k = b.k ORDER BY a.k, b.id", true},
       {"b.t FROM lt a JOIN rt b ON b.t BETWEEN a.t AND a.t + 3 ORDER BY b.t", false}
     };
   }
@@ -63,10 +64,16 @@ public class OrderByTest extends EngineTestBase {
   }
 
   @Test(dataProvider = "joinOrders")
-  public void sortsAboveAJoinOnlyWhereItMust(String query, boolean kept) throws Exception {
+  public void allRowsAreSortedAboveAJoinOnlyWithoutAStoredOrder(String query, boolean streams)
+      throws Exception {
     String sql = "SELECT " + query;
     assertEquals(merged(TINY_BLOCKS + hinted(sql)), engine.oracle.query(sql));
-    assertPlan(hinted(sql), (kept ? "" : "!") + "STREAMING");
+    String aboveTheJoin =
+        StringUtils.substringBefore(engine.explain(hinted(sql)), "SORTED_MERGE_JOIN");
+    assertEquals(
+        aboveTheJoin.contains("STREAMING") && !aboveTheJoin.contains("SPILLING_SORT"),
+        streams,
+        aboveTheJoin);
   }
 
   @Test

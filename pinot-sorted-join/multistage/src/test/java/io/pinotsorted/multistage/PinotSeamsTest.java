@@ -6,8 +6,9 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.multistage.operator.Factories;
-import io.pinotsorted.multistage.protocol.JoinHint;
+import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.planner.config.JoinHint;
 import io.pinotsorted.testkit.oracle.Answers;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -113,7 +114,7 @@ public class PinotSeamsTest extends EngineTestBase {
 
   private static void collectHints(PlanNode node, List<JoinHint> hints) {
     if (node instanceof JoinNode join) {
-      hints.add(JoinHint.of(join));
+      hints.add(Marks.hintOf(join));
     }
     node.getInputs().forEach(input -> collectHints(input, hints));
   }

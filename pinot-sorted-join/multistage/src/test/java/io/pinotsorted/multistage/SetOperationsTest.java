@@ -56,7 +56,8 @@ public class SetOperationsTest extends EngineTestBase {
   }
 
   @Test
-  public void onlyOnMergesWithoutAStoredOrder() throws Exception {
+  public void onMergesWithoutAStoredOrderWhatAutoFindsTooSmall() throws Exception {
+    engine.catalog.leastRowsClaimed = 0;
     for (String sql :
         List.of(
             "SELECT v, s FROM l EXCEPT SELECT v, s FROM r",

@@ -63,48 +63,34 @@ public class SwitchTest extends EngineTestBase {
   @DataProvider
   static Object[][] declined() {
     return new Object[][] {
-      {
-        PAIRS + "l a JOIN r b ON a.v = b.v",
-        "join in stage 1 (neither side is stored in order of a key)"
-      },
-      {
-        "SELECT COUNT(*) FROM big a JOIN l b ON a.v = b.k",
-        "(its left side is not stored in order of a key)"
-      },
-      {
-        "SELECT COUNT(b.id) FROM big a LEFT JOIN l b ON a.k = b.v",
-        "(its right side is small, and every left row is read)"
-      },
-      {PAIRS + "l a JOIN r b ON a.k < b.k - 30", "(the join has no equality"},
+      {PAIRS + "l a JOIN r b ON a.v = b.v", "join in stage 1 (its way costs less)"},
+      {PAIRS + "l a JOIN r b ON a.k < b.k - 30", "join in stage 1 (its way costs less)"},
       {
         hinted(PAIRS + "l a JOIN r b ON a.k = b.k").replace("sorted", "hash"),
         "(its hint asks for 'hash')"
       },
       {
-        "SELECT id FROM l WHERE id IN (SELECT id FROM l WHERE v = 1)",
+        "SELECT id / 2 FROM l WHERE id IN (SELECT id FROM l WHERE v = 1)",
         "(Pinot has planned the join inside a table scan)"
       },
       {
         "SET sortedAsofJoin = false; SELECT COUNT(*) FROM lt a ASOF JOIN rt b MATCH_CONDITION(a.t >= b.t) ON true",
         "(sortedAsofJoin is false)"
       },
-      {"SELECT k, COUNT(*) FROM l WHERE k IN (3, 9) GROUP BY k", "(its filter leaves few groups)"},
-      {"SELECT k FROM l ORDER BY k LIMIT 3", "(under so small a limit, only the servers merge)"},
-      {"SELECT v, COUNT(*) FROM l GROUP BY v", "groups in stage 1 (no key is stored in order)"},
+      {"SELECT v, COUNT(*) FROM l GROUP BY v", "groups in stage 1 (its way costs less)"},
       {
-        "SELECT id, RANK() OVER (ORDER BY v) FROM l",
-        "window in stage 1 (neither a partition key nor"
+        "SELECT k, SEGMENTPARTITIONEDDISTINCTCOUNT(v) FROM l GROUP BY k",
+        "(it has a function, an option or"
       },
-      {"SELECT v FROM l EXCEPT SELECT t FROM r", "set operation in stage 1 ("},
-      {
-        "SELECT id FROM l ORDER BY id LIMIT 3",
-        "ORDER BY in stage 1 (its first key is not stored in order)"
-      },
+      {"SELECT id, RANK() OVER (ORDER BY v) FROM l", "window in stage 1 (its way costs less)"},
+      {"SELECT v FROM l EXCEPT SELECT t FROM r", "set operation in stage 1 (its way costs less)"},
+      {"SELECT id FROM l ORDER BY id LIMIT 3", "ORDER BY in stage 1 (its way costs less)"},
     };
   }
 
   @Test(dataProvider = "declined")
   public void whatStaysPinotsIsReportedWithItsReason(String sql, String reason) throws Exception {
+    engine.catalog.leastRowsClaimed = 0;
     List<List<Object>> rows = engine.query(AUTO + sql).rows();
     String report = String.join("; ", engine.report.lines());
     assertTrue(
@@ -126,7 +112,7 @@ public class SwitchTest extends EngineTestBase {
             "SELECT RANK() OVER (ORDER BY k) FROM l",
             "SELECT k FROM l EXCEPT SELECT k FROM r")) {
       assertPlan(AUTO + sql, "!SORTED_");
-      assertTrue(engine.report.lines().toString().contains("too few rows"), sql);
+      assertTrue(engine.report.lines().toString().contains("its way costs less"), sql);
     }
     assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, AUTO, groups);
   }
@@ -186,7 +172,7 @@ public class SwitchTest extends EngineTestBase {
   public void metersCountForEachTable() throws Exception {
     long left = SortedMeter.SORTED_JOINS_MERGED.count("l");
     long other = SortedMeter.SORTED_JOINS_MERGED.count("lt");
-    engine.query(AUTO + PAIRS + "l a JOIN r b ON a.k = b.k");
+    engine.query(AUTO + hinted(PAIRS + "l a JOIN r b ON a.k = b.k"));
     assertEquals(engine.report.lines(), List.of("merged join in stage 1"));
     assertEquals(SortedMeter.SORTED_JOINS_MERGED.count("l"), left + TestEngine.SERVERS);
     assertEquals(SortedMeter.SORTED_JOINS_MERGED.count("lt"), other);

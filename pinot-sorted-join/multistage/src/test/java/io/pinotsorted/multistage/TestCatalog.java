@@ -1,14 +1,19 @@
 package io.pinotsorted.multistage;
 
+import io.pinotsorted.core.protocol.SegmentColumn;
+import io.pinotsorted.planner.statistics.Catalog;
+import io.pinotsorted.planner.statistics.Table;
 import io.pinotsorted.testkit.Fake;
 import io.pinotsorted.testkit.table.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -44,7 +49,7 @@ final class TestCatalog {
   /** A hybrid table's offline half serves {@code t <= TIME_BOUNDARY}. */
   static final int TIME_BOUNDARY = 50;
 
-  static final int ROWS_CLAIMED = 20_000;
+  static final int ROWS_CLAIMED = 100_000;
 
   private final Path folder;
   private final Map<String, TestTable> tables = new ConcurrentHashMap<>();
@@ -77,8 +82,38 @@ final class TestCatalog {
     logicalTables.put(name, offlineTables);
   }
 
-  OptionalLong rows(String table) {
-    return OptionalLong.of(Math.max(leastRowsClaimed, tables.get(table).rows().size()));
+  /**
+   * What the servers would say of each table, if its every row stood for several with keys of their
+   * own.
+   */
+  Map<String, Table> statistics(Collection<String> names) {
+    return new Catalog(
+            tableCache(),
+            name -> CompletableFuture.completedFuture(Optional.of(sampled(tables.get(name)))),
+            System::nanoTime)
+        .tables(names);
+  }
+
+  private Table sampled(TestTable table) {
+    int factor = Math.max(1, leastRowsClaimed / Math.max(1, table.rows().size()));
+    List<String> names = table.segmentNames();
+    return Table.sampled(
+        names.stream()
+            .flatMap(name -> SegmentColumn.of(segments.get(name).getSegment()).stream())
+            .map(
+                it ->
+                    new SegmentColumn(
+                        it.segment(),
+                        it.rows() * factor,
+                        it.column(),
+                        it.sorted(),
+                        it.distinct() * factor,
+                        it.min(),
+                        it.max(),
+                        it.bytes()))
+            .toList(),
+        names.size(),
+        Math.min(TestEngine.SERVERS, names.size()));
   }
 
   int acquiredSegments() {

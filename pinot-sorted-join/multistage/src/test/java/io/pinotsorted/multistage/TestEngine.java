@@ -3,14 +3,14 @@ package io.pinotsorted.multistage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.cache.Cache;
 import io.pinotsorted.core.config.Exactness;
-import io.pinotsorted.core.control.QueryReport;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.memory.Resources;
-import io.pinotsorted.multistage.config.MultiStageSettings;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
+import io.pinotsorted.planner.config.MultiStageSettings;
+import io.pinotsorted.planner.control.QueryReport;
 import io.pinotsorted.testkit.oracle.Answers;
 import io.pinotsorted.testkit.oracle.Oracle;
 import java.nio.file.Files;
@@ -175,8 +175,9 @@ final class TestEngine {
         routing,
         new PlanInputs(
             MultiStageSettings.ofBroker(new PinotConfiguration(keys)),
-            catalog::rows,
-            options -> newReport()),
+            catalog::statistics,
+            options -> newReport(),
+            /* explainAsksServers= */ false),
         brokerKeeper,
         dispatcher::getMailboxService);
   }
@@ -228,7 +229,7 @@ final class TestEngine {
   String explainAskingServers(String sql) throws Exception {
     return run(
         sortedBroker(false),
-        afterOptions(sql, "EXPLAIN PLAN FOR "),
+        "SET explainAskingServers = true; " + afterOptions(sql, "EXPLAIN PLAN FOR "),
         (query, request) ->
             query
                 .explain(

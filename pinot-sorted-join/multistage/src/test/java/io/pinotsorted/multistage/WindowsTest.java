@@ -119,7 +119,8 @@ public class WindowsTest extends EngineTestBase {
   }
 
   @Test(dataProvider = "onNoStoredOrder")
-  public void onlyOnStreamsWithoutAStoredOrder(String sql) throws Exception {
+  public void onStreamsWithoutAStoredOrderWhatAutoFindsTooSmall(String sql) throws Exception {
+    engine.catalog.leastRowsClaimed = 0;
     assertPlan(AUTO + sql, "!SORTED_WINDOW");
     assertStreamed(SortedMeter.SORTED_WINDOWS_STREAMED, ON, sql);
   }

@@ -59,6 +59,18 @@ public record SelectionSettings(
             : execution != MergeMode.OFF);
   }
 
+  /**
+   * For a scan whose reader's plan relies on the merge. Only the query can say otherwise, by name.
+   */
+  public SelectionSettings forPlannedMerge(Map<String, String> options) {
+    return new SelectionSettings(
+        MergeMode.OPTION.read(options).orElse(MergeMode.ON),
+        minSortedRatio,
+        blockSize,
+        maxBlockSize,
+        singleStage);
+  }
+
   public SelectionSettings withQueryOptions(Map<String, String> options) {
     Optional<MergeMode> execution = SortedExecution.OPTION.read(options);
     return new SelectionSettings(

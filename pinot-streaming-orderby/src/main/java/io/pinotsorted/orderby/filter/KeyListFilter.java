@@ -9,7 +9,6 @@ import java.util.Map;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.common.request.context.predicate.InPredicate;
-import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +22,19 @@ public final class KeyListFilter {
   /** Shared by the query's segments, so that Pinot parses the list once. */
   private final Map<DataType, FilterContext> byType = new EnumMap<>(DataType.class);
 
-  /** The query's filter, narrowed if {@code wanted} is a list of values of {@code column}. */
+  /** A filter, narrowed if {@code wanted} is a list of values of {@code column}. */
   @SuppressWarnings("ReferenceEquality")
   public synchronized @Nullable FilterContext narrow(
-      QueryContext query, ExpressionContext column, DataType storedType, KeyRanges wanted) {
+      @Nullable FilterContext own,
+      ExpressionContext column,
+      DataType storedType,
+      KeyRanges wanted) {
     if (wanted != keys) {
       keys = wanted;
       byType.clear();
     }
     FilterContext list = byType.computeIfAbsent(storedType, type -> in(column, type, wanted));
-    FilterContext own = query.getFilter();
+
     if (list == null || own == null) {
       return list == null ? own : list;
     }

@@ -4,7 +4,7 @@ import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.reduce.GroupPages;
+import io.pinotsorted.core.protocol.GroupPages;
 import io.pinotsorted.core.spill.RowBuffer;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;

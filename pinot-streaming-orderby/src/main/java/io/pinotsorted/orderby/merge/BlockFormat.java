@@ -29,6 +29,10 @@ public enum BlockFormat {
   /** For gRPC. */
   DATA_TABLE;
 
+  boolean isInColumns() {
+    return this == COLUMNS || this == RANGES;
+  }
+
   SelectionResultsBlock build(Batch batch, DataSchema schema, QueryContext query) {
     return switch (this) {
       case ROWS, KEPT_ROWS ->

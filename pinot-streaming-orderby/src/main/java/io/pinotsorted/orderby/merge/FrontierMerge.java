@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It holds one batch for each open segment, and workers may read one more. The batches shrink as
  * more segments are open.
  */
-final class FrontierMerge {
+final class FrontierMerge implements RowSelector {
   /** The batches of all open segments together may take as much as this many full ones. */
   private static final int BATCHES_IN_ALL = 2;
 
@@ -109,24 +109,23 @@ final class FrontierMerge {
     admit(first);
   }
 
-  KeyOrder order() {
+  @Override
+  public KeyOrder order() {
     return order;
   }
 
-  boolean isDone() {
+  @Override
+  public boolean isDone() {
     return rowsLeft() == 0 || merger.numInputs() == 0;
   }
 
-  /** No row that is still to be selected precedes it. */
-  Key bound() {
+  @Override
+  public Key bound() {
     return merger.numInputs() == 0 ? Key.START : merger.bound();
   }
 
-  /**
-   * The next rows, at most {@code max}. If it {@code fills}, it reads on until it has about so
-   * many, and otherwise it stops short of the next read.
-   */
-  Selection select(int max, boolean ranged, boolean fills) {
+  @Override
+  public Selection select(int max, boolean ranged, boolean fills) {
     boolean elsewhere = fills && workspace.workers().maxWorkers() > 0;
     Selection rows =
         new Selection(ranged ? order.ranged() : order, (int) Math.min(max, rowsLeft()), elsewhere);
@@ -147,17 +146,16 @@ final class FrontierMerge {
     return rows;
   }
 
-  /**
-   * The segments that have ended since the last call. Each must stay open until its rows are read.
-   */
-  List<SegmentInput> takeDrained() {
+  @Override
+  public List<SegmentInput> takeDrained() {
     List<SegmentInput> taken = drained;
     drained = new ArrayList<>();
     return taken;
   }
 
   /** A limit counts rows, so under one nothing is skipped. */
-  void skipTo(Key key) {
+  @Override
+  public void skipTo(Key key) {
     if (!isLimited()) {
       wanted = wanted.and(KeyRanges.from(order, key));
       merger.skipTo(key);
@@ -165,7 +163,8 @@ final class FrontierMerge {
   }
 
   /** Keys of another type than the segments', as under a cast, are no guide. */
-  void keepOnly(KeyRanges ranges) {
+  @Override
+  public void keepOnly(KeyRanges ranges) {
     if (!isLimited() && !ranges.isAll() && ranges.suits(order)) {
       wanted = wanted.and(ranges);
       merger.keepOnly(ranges);

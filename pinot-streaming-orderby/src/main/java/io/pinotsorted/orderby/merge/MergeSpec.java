@@ -3,6 +3,7 @@ package io.pinotsorted.orderby.merge;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.SegmentLayout;
+import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layouts one for each segment
  * @param firstBy as for {@link io.pinotsorted.orderby.spi.BatchStreamer#firstBy}
+ * @param joinFilter as for {@link BatchStreamer#joinFilter}
  * @param explanation worked out only if the query is explained
  */
 public record MergeSpec(
@@ -27,6 +29,7 @@ public record MergeSpec(
     Resources resources,
     SeekSource seeks,
     @Nullable SortKey firstBy,
+    BatchStreamer.@Nullable JoinFilter joinFilter,
     Supplier<Explanation> explanation) {
   /** For the meters. */
   public List<String> tables() {

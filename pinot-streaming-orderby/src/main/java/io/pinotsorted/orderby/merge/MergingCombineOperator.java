@@ -53,7 +53,10 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
   }
 
   MergingCombineOperator(MergeSpec spec, LeafMaker<L> maker) {
-    this(spec, maker, new SharedState(spec.query(), spec.layouts(), spec.resources()));
+    this(
+        spec,
+        maker,
+        new SharedState(spec.query(), spec.layouts(), spec.joinFilter(), spec.resources()));
   }
 
   private MergingCombineOperator(MergeSpec spec, LeafMaker<L> maker, SharedState shared) {

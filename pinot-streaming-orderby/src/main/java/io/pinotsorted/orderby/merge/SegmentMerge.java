@@ -1,7 +1,5 @@
 package io.pinotsorted.orderby.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.Selection;
@@ -14,6 +12,7 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.orderby.read.RowsThatFit;
+import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
 import java.util.ArrayDeque;
@@ -28,10 +27,10 @@ import org.apache.pinot.core.query.request.context.QueryContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's segments as one ordered stream. {@link FrontierMerge} selects rows by their keys, and
- * {@link RowFetch} reads the other columns. The first batches are small and made one at a time, for
- * a reader who stops early. After them the merge runs a few batches ahead, while workers fetch and
- * encode.
+ * A server's segments as one ordered stream. A {@link RowSelector} selects rows by their keys, if
+ * any, and {@link RowFetch} reads the other columns. The first batches are small and made one at a
+ * time, for a reader who stops early. After them the merge runs a few batches ahead, while workers
+ * fetch and encode.
  */
 final class SegmentMerge implements OrderedStream {
   private static final int FIRST_BATCH = 256;
@@ -47,7 +46,7 @@ final class SegmentMerge implements OrderedStream {
   private final WorkerPool workers;
   private final Workspace workspace;
   private final MemoryLease memory;
-  private final FrontierMerge merge;
+  private final RowSelector merge;
   private final UnaryOperator<Selection> sieve;
   private final Deque<Fetching> ahead = new ArrayDeque<>();
   private @Nullable Batch last;
@@ -71,19 +70,24 @@ final class SegmentMerge implements OrderedStream {
       Workspace workspace,
       KeyRanges wanted) {
     this.query = spec.query();
-    this.ranged = format == BlockFormat.RANGES;
-    this.blockSize = ranged ? Workspace.rangeRows(spec.blockSize()) : spec.blockSize();
+    List<OrderByExpressionContext> orderBy = SegmentLayout.orderBy(query);
+    this.ranged = format == BlockFormat.RANGES && !orderBy.isEmpty();
+    this.blockSize =
+        ranged || orderBy.isEmpty() ? Workspace.rangeRows(spec.blockSize()) : spec.blockSize();
     this.format = format;
     this.schemas = schemas;
     this.workers = workspace.workers();
     this.workspace = workspace;
     this.memory = new MemoryLease(workspace);
-    OrderByExpressionContext leading = requireNonNull(query.getOrderByExpressions()).get(0);
-    // A key and its document.
-    FrontierMerge.Reading keys =
-        new FrontierMerge.Reading(
-            leading, false, SharedState.rowsWanted(query), 2L * ValueSize.SLOT);
-    this.merge = new FrontierMerge(leaves, spec, keys, schemas, workspace, wanted);
+    if (orderBy.isEmpty()) {
+      this.merge = new SegmentsInTurn(leaves, spec, schemas, workspace);
+    } else {
+      // A key and its document.
+      FrontierMerge.Reading keys =
+          new FrontierMerge.Reading(
+              orderBy.get(0), false, SharedState.rowsWanted(query), 2L * ValueSize.SLOT);
+      this.merge = new FrontierMerge(leaves, spec, keys, schemas, workspace, wanted);
+    }
     SortKey firstBy = ranged ? spec.firstBy() : null;
     this.sieve =
         firstBy == null
@@ -164,7 +168,9 @@ final class SegmentMerge implements OrderedStream {
     nextSize =
         (int)
             Math.min(
-                ranged || format == BlockFormat.COLUMNS ? nextSize + nextSize / 4L : 4L * nextSize,
+                format.isInColumns() && !order().isNone()
+                    ? nextSize + nextSize / 4L
+                    : 4L * nextSize,
                 blockSize);
     return merge.select(size, ranged, true);
   }

@@ -8,11 +8,15 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.merge.Explanation;
 import io.pinotsorted.orderby.merge.GroupBlocks;
 import io.pinotsorted.orderby.segment.GroupQuery;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
@@ -29,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record GroupDecision(
     @Nullable GroupRequest request, @Nullable Survey survey, String reason) {
-  private static final String FEW_GROUPS = "Pinot holds so few groups in arrays";
+  private static final String COSTS_LESS = "Pinot's plan costs less";
 
   /**
    * The order and the limit are those that a rewritten plan depends on. So if this declines, the
@@ -45,13 +49,13 @@ public record GroupDecision(
               .formatted(query.getTableName(), obstacle.get(), SortedExecution.OPTION.name()));
     }
     Survey survey = survey(request.order().get(0), segments, query);
-    // The broker cannot know how many values a key has.
+    GroupScanCosts costs = new GroupScanCosts(segments, query);
+    // The broker has only estimated how many values a key has.
     return mode == MergeMode.AUTO
-            && GroupObstacles.pinotsArraysAreFaster(segments, query)
             && GroupObstacles.pinotKeepsEveryGroup(survey)
             && !GroupObstacles.pinotsStatesMayNotFit(survey)
-            && !stopsEarly(survey, request.limit())
-        ? new GroupDecision(null, survey, FEW_GROUPS)
+            && costs.favourPinot(costs.ofStream(survey, request.limit()))
+        ? new GroupDecision(null, survey, COSTS_LESS)
         : new GroupDecision(request, survey, "the plan asks for it");
   }
 
@@ -87,36 +91,56 @@ public record GroupDecision(
     if (noGain.isPresent()) {
       return new GroupDecision(null, null, noGain.get());
     }
-    if (mayDecline
-        && GroupObstacles.pinotsArraysAreFaster(segments, query)
-        && (wanted.isEmpty() || !stopsEarly(first, GroupBlocks.groupsToKeep(query, true)))) {
-      return new GroupDecision(null, first, FEW_GROUPS);
+    GroupScanCosts costs = new GroupScanCosts(segments, query);
+    ToDoubleFunction<GroupDecision> cost =
+        it ->
+            costs.ofStream(
+                Objects.requireNonNull(it.survey), Objects.requireNonNull(it.request).limit());
+    Optional<GroupDecision> best =
+        inStoredOrder(first, leading, wanted, minSortedRatio).stream()
+            .min(Comparator.comparingDouble(cost));
+    String need =
+        mode == MergeMode.ON
+            ? "mode is ON"
+            : !mayDecline
+                ? "Pinot's plan may not have room for its states"
+                : GroupObstacles.pinotMayDropGroups(segments, query)
+                    ? "Pinot's plan may drop groups"
+                    : null;
+    if (need != null) {
+      return best.orElseGet(() -> streamed(leading, wanted, first, need));
     }
+    return best.filter(it -> !costs.favourPinot(cost.applyAsDouble(it)))
+        .orElseGet(
+            () ->
+                new GroupDecision(
+                    null,
+                    first,
+                    best.isPresent()
+                        ? COSTS_LESS
+                        : "the share of segments sorted on a key is below " + minSortedRatio));
+  }
+
+  /** The streams that follow the way in which the segments are stored. */
+  private static List<GroupDecision> inStoredOrder(
+      Survey first, SortKey leading, List<SortKey> wanted, double minSortedRatio) {
+    QueryContext query = first.query();
+    List<GroupDecision> streams = new ArrayList<>();
     if (first.hasSortedShare(minSortedRatio) && first.numSorted() > 0) {
-      return streamed(leading, wanted, first, "enough segments are sorted");
-    }
-    if (!wanted.isEmpty() && 2 * first.deepestOverlap() <= segments.size()) {
-      return streamed(leading, wanted, first, "the segments are cut by the leading key");
+      streams.add(streamed(leading, wanted, first, "enough segments are sorted"));
+    } else if (!wanted.isEmpty() && first.deepestOverlap() < first.segments().size()) {
+      streams.add(streamed(leading, wanted, first, "the segments are cut by the leading key"));
     }
     // A DISTINCT is cut at its limit, so it must come in the order asked for.
     int numKeys = query.isDistinct() && !wanted.isEmpty() ? 0 : GroupQuery.keysOf(query).size();
     for (int key = 0; key < numKeys; key++) {
-      Survey other = key == leading.column() ? first : survey(ascending(key), segments, query);
-      if (other.hasSortedShare(minSortedRatio) && other.numSorted() > 0) {
-        return streamed(ascending(key), List.of(), other, "enough segments are sorted");
+      Survey other =
+          key == leading.column() ? null : survey(ascending(key), first.segments(), query);
+      if (other != null && other.hasSortedShare(minSortedRatio) && other.numSorted() > 0) {
+        streams.add(streamed(ascending(key), List.of(), other, "enough segments are sorted"));
       }
     }
-    if (!mayDecline) {
-      return streamed(
-          leading,
-          wanted,
-          first,
-          mode == MergeMode.ON ? "mode is ON" : "Pinot's plan may not have room for its states");
-    }
-    return GroupObstacles.pinotMayDropGroups(segments, query)
-        ? streamed(leading, wanted, first, "Pinot's plan may drop groups")
-        : new GroupDecision(
-            null, first, "the share of segments sorted on a key is below " + minSortedRatio);
+    return streams;
   }
 
   public Explanation explain() {
@@ -155,20 +179,6 @@ public record GroupDecision(
             order, limit == Integer.MAX_VALUE ? GroupRequest.NO_LIMIT : limit, tiedKeys),
         survey,
         reason);
-  }
-
-  /** Whether the limit is likely to leave half of the documents unread. */
-  private static boolean stopsEarly(Survey survey, long limit) {
-    ExpressionContext key = survey.orderBy().get(0).getExpression();
-    double values =
-        survey.segments().stream()
-                .mapToDouble(it -> GroupObstacles.numValues(key, it, survey.query()))
-                .sum()
-            / survey.deepestOverlap();
-    boolean inOrder =
-        2 * survey.numSorted() >= survey.segments().size()
-            || 2 * survey.deepestOverlap() <= survey.segments().size();
-    return inOrder && 2.0 * limit <= values;
   }
 
   /** The first terms of the {@code ORDER BY}, as far as they are keys. */

@@ -25,7 +25,6 @@ import org.apache.pinot.segment.spi.index.startree.StarTreeV2;
 
 /** What metadata says for or against streaming a query's groups, whatever their order. */
 final class GroupObstacles {
-  private static final int FEW_DOCS = 10_000;
 
   /** Pinot's plan makes all of a segment's states at once, and counts none. */
   private static final int MOST_STATE_BYTES = 32 << 20;
@@ -69,28 +68,6 @@ final class GroupObstacles {
         : Optional.empty();
   }
 
-  /**
-   * Whether Pinot keeps a segment's groups in an array, by dictionary ids, where the stream would
-   * hash them, serialise their results or filter them apart. On very few documents the two take the
-   * same time.
-   */
-  static boolean pinotsArraysAreFaster(List<IndexSegment> segments, QueryContext query) {
-    List<ExpressionContext> keys = GroupQuery.keysOf(query);
-    boolean foldsRuns =
-        keys.size() == 1
-            && !query.hasFilteredAggregations()
-            && query.getFilter() == null
-            && Stream.ofNullable(query.getAggregationFunctions())
-                .flatMap(Stream::of)
-                .allMatch(it -> Aggregate.isFolded(it.getType()));
-    int mostGroups = Math.min(query.getMaxInitialResultHolderCapacity(), query.getNumGroupsLimit());
-    return !query.isDistinct()
-        && !foldsRuns
-        && segments.stream().mapToLong(it -> it.getSegmentMetadata().getTotalDocs()).sum()
-            > FEW_DOCS
-        && segments.stream().allMatch(it -> mostGroups(it, query, 0) < mostGroups);
-  }
-
   /** Whether the states of Pinot's plan may be too large, which it would not notice. */
   static boolean pinotsStatesMayNotFit(Survey survey) {
     PinotsStates states = PinotsStates.of(survey.query());
@@ -120,14 +97,14 @@ final class GroupObstacles {
         && groups.getSum() / survey.deepestOverlap() < query.getMaxInitialResultHolderCapacity();
   }
 
-  private static double mostGroups(IndexSegment segment, QueryContext query, int furtherValues) {
+  static double mostGroups(IndexSegment segment, QueryContext query, int furtherValues) {
     return GroupQuery.keysOf(query).stream()
         .mapToDouble(key -> numValues(key, segment, query) + furtherValues)
         .reduce(1, (a, b) -> a * b);
   }
 
   /** In a segment's dictionary; infinite for a key that has none. */
-  static double numValues(ExpressionContext key, IndexSegment segment, QueryContext query) {
+  private static double numValues(ExpressionContext key, IndexSegment segment, QueryContext query) {
     String column = key.getIdentifier();
     Dictionary values =
         column == null ? null : segment.getDataSource(column, query.getSchema()).getDictionary();

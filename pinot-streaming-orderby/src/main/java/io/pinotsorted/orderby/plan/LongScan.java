@@ -35,11 +35,19 @@ public final class LongScan {
             >= Integer.MAX_VALUE;
   }
 
+  /** Of a scan that it {@link #applies} to, on a server that runs Pinot's limit pruner first. */
+  public static void requireUnpruned(QueryContext query) {
+    if (query.getFilter() == null) {
+      throw SortedError.SORTED_BAD_CONFIG.exception(
+          "SelectionQuerySegmentPruner drops the segments of table %s past 2,147,483,647 rows. Leave it out of pinot.server.query.executor.pruner.class"
+              .formatted(query.getTableName()));
+    }
+  }
+
   /**
    * The plan that gives every row.
    *
    * @param stock Pinot's streaming plan over all of {@code segments}
-   * @param prunedByLimit whether the server runs Pinot's limit pruner before it plans
    */
   @SuppressWarnings("NullAway") // Only the overridden run() reads the combine node.
   public static Plan uncut(
@@ -47,13 +55,7 @@ public final class LongScan {
       List<SegmentContext> segments,
       QueryContext query,
       ExecutorService pool,
-      ResultsBlockStreamer streamer,
-      boolean prunedByLimit) {
-    if (prunedByLimit && query.getFilter() == null) {
-      throw SortedError.SORTED_BAD_CONFIG.exception(
-          "SelectionQuerySegmentPruner drops the segments of table %s past 2,147,483,647 rows. Leave it out of pinot.server.query.executor.pruner.class"
-              .formatted(query.getTableName()));
-    }
+      ResultsBlockStreamer streamer) {
     return new GlobalPlanImplV0(
         new InstanceResponsePlanNode(null, segments, List.of(), query) {
           @Override

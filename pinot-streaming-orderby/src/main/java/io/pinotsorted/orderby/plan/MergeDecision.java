@@ -4,19 +4,24 @@ import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.merge.Explanation;
+import io.pinotsorted.orderby.spi.BatchStreamer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.core.query.request.context.utils.QueryContextUtils;
 import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
+import org.jspecify.annotations.Nullable;
 
 /** Whether one query is merged, and why. */
 public record MergeDecision(boolean merge, String reason) {
   /** Whether the query is one to decide on at all; if not, it is simply Pinot's. */
-  public static boolean applies(QueryContext query, SelectionSettings settings, boolean streaming) {
+  public static boolean applies(
+      QueryContext query, SelectionSettings settings, @Nullable ResultsBlockStreamer streamer) {
+    boolean streaming = streamer != null;
     return QueryContextUtils.isSelectionQuery(query)
-        && query.getOrderByExpressions() != null
+        && (query.getOrderByExpressions() != null || streamer instanceof BatchStreamer)
         && query.getLimit() > 0
         && (isOn(settings, streaming)
             || (Exactness.isRequired(query.getQueryOptions()) && query.isNullHandlingEnabled()));
@@ -26,8 +31,11 @@ public record MergeDecision(boolean merge, String reason) {
     if (settings.mode() == MergeMode.ON && isOn(settings, streaming)) {
       return new MergeDecision(true, "mode is ON");
     }
-    if (!survey.leadsWithColumn()) {
-      return new MergeDecision(false, "the leading key is not a column");
+    if (survey.orderBy().isEmpty()) {
+      return new MergeDecision(true, "its reader takes columns");
+    }
+    if (!survey.leadsWithStoredOrder()) {
+      return new MergeDecision(false, "the leading key is neither a column nor a time bucket");
     }
     // Pinot's own default is false, for its own reverse scan; only a stated false counts here.
     String reverse = survey.query().getQueryOptions().get(QueryOptionKey.ALLOW_REVERSE_ORDER);
@@ -57,11 +65,11 @@ public record MergeDecision(boolean merge, String reason) {
     Map<String, Object> facts = new LinkedHashMap<>();
     if (merge) {
       facts.put("blockSize", settings.blockSize());
-      facts.put("frontierPruning", survey.leadsWithColumn());
-      facts.put("deferTiedCursors", survey.leadsWithColumn() && survey.orderBy().size() == 1);
+      facts.put("frontierPruning", survey.leadsWithStoredOrder());
+      facts.put("deferTiedCursors", survey.leadsWithStoredOrder() && survey.orderBy().size() == 1);
     }
     facts.put("numSegments", survey.layouts().size());
-    if (survey.leadsWithColumn()) {
+    if (survey.leadsWithStoredOrder()) {
       facts.put("numSortedSegments", survey.numSorted());
     }
     facts.put("deepestOverlap", survey.deepestOverlap());

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.plan;
 
-import io.pinotsorted.core.control.QueryReport;
+import io.pinotsorted.core.protocol.SegmentColumn;
+import io.pinotsorted.core.protocol.ServerNote;
 import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator;
@@ -21,6 +22,8 @@ import org.apache.pinot.core.plan.InstanceResponsePlanNode;
 import org.apache.pinot.core.plan.Plan;
 import org.apache.pinot.core.plan.PlanNode;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps the merge as the plans that Pinot's executor runs or explains. */
@@ -76,7 +79,7 @@ public final class Plans {
 
   /** The same plan, whose response carries a line for the broker's report. */
   public static Plan noting(Plan plan, String line) {
-    return editing(plan, metadata -> metadata.put(QueryReport.SERVER_KEY, line));
+    return editing(plan, metadata -> metadata.put(ServerNote.KEY, line));
   }
 
   static Plan editing(Plan plan, Consumer<Map<String, String>> metadata) {
@@ -96,6 +99,16 @@ public final class Plans {
           throw new UnsupportedOperationException("This plan is only run");
         },
         execution);
+  }
+
+  /** Answers a broker that asks what the segments record of their columns. */
+  public static Plan describing(List<IndexSegment> segments, QueryContext query) {
+    return answering(
+        () ->
+            new InstanceResponseBlock(
+                SegmentColumn.toBlock(
+                    segments.stream().flatMap(it -> SegmentColumn.of(it).stream()).toList(),
+                    query)));
   }
 
   /** {@link Plan#execute} by itself. */

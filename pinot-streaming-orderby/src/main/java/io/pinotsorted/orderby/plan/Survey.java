@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.plan;
 
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.Monotone;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.KeyFunction;
 import io.pinotsorted.orderby.segment.SegmentLayout;
@@ -8,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -22,14 +22,11 @@ public record Survey(
     List<OrderByExpressionContext> orderBy,
     List<IndexSegment> segments,
     List<SegmentLayout> layouts) {
-  /** {@code query} is a selection with ORDER BY. */
+  /** {@code query} is a selection. */
   public static Survey of(List<IndexSegment> segments, QueryContext query) {
     checkColumns(segments, query);
     return new Survey(
-        query,
-        Objects.requireNonNull(query.getOrderByExpressions()),
-        segments,
-        SegmentLayout.of(segments, query));
+        query, SegmentLayout.orderBy(query), segments, SegmentLayout.of(segments, query));
   }
 
   /** Along one key of a query's groups. */
@@ -64,8 +61,10 @@ public record Survey(
     return (double) numSorted() / layouts.size() >= least;
   }
 
-  public boolean leadsWithColumn() {
-    return orderBy().get(0).getExpression().getType() == ExpressionContext.Type.IDENTIFIER;
+  /** Whether the leading key is a column, or a time bucket of one. */
+  public boolean leadsWithStoredOrder() {
+    ExpressionContext key = orderBy.isEmpty() ? null : orderBy.get(0).getExpression();
+    return key != null && (key.getIdentifier() != null || Monotone.of(key).isPresent());
   }
 
   public boolean mayHoldNulls() {

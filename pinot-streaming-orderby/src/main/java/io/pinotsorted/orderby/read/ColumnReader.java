@@ -37,6 +37,9 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads a single-value column straight from its forward index. Threads may read at once. */
 final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueReader {
+  /** Where a filter passes one document in so many, it is quicker to read the ids of all. */
+  private static final int SPAN_FOR_EACH_DOC = 8;
+
   private static final int LONG_RUN = 64;
 
   // A data source's own getters look these up by name each time.
@@ -284,11 +287,17 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     }
     return withContext(
         context -> {
-          IntBuffer runs = areLongRun(docs, count) ? storedRuns() : null;
+          int span = count < LONG_RUN ? 0 : docs[count - 1] - docs[0] + 1;
+          IntBuffer runs =
+              count >= LONG_RUN && span / SPAN_FOR_EACH_DOC < count ? storedRuns() : null;
           if (runs != null) {
             int firstId = index.getDictId(docs[0], context);
             int lastId = index.getDictId(docs[count - 1], context);
-            expand(runs, docs[0], count, firstId, lastId, ids);
+            int[] all = span == count ? ids : new int[span];
+            expand(runs, docs[0], span, firstId, lastId, all);
+            for (int i = 0; span != count && i < count; i++) {
+              ids[i] = all[docs[i] - docs[0]];
+            }
           } else {
             index.readDictIds(docs, count, ids, context);
           }

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.read;
 
+import io.pinotsorted.core.vector.NumberVector;
 import java.util.function.IntToLongFunction;
 
 /**

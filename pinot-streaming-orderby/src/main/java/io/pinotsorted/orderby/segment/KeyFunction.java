@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.segment;
 
+import io.pinotsorted.core.order.Monotone;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.Vector;
 import java.util.ArrayList;

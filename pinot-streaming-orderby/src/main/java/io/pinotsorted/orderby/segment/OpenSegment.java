@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.Monotone;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -13,7 +14,6 @@ import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
@@ -43,7 +43,7 @@ public final class OpenSegment implements SegmentReader {
     IndexSegment segment = context.getIndexSegment();
     this.layout = layout;
     this.shared = shared;
-    filter = new SegmentFilter(context, query, shared.filterFor(layout, wanted));
+    filter = new SegmentFilter(context, query, shared.filterFor(segment, layout, wanted));
 
     // The keys come first, and the names are what the multi-stage engine looks columns up by.
     List<ExpressionContext> expressions = shared.columnsOf(segment).expressions();
@@ -56,14 +56,15 @@ public final class OpenSegment implements SegmentReader {
       types[i] = readers[i].type();
     }
     schema = new DataSchema(names, types);
-    order =
-        new KeyOrder(
-            Arrays.asList(sortKeys(Objects.requireNonNull(query.getOrderByExpressions()), types)));
+    order = new KeyOrder(Arrays.asList(sortKeys(SegmentLayout.orderBy(query), types)));
 
     boolean backwards = layout.isSorted() && !order.key(0).ascending();
     List<Supplier<DocSource>> parts =
         layout.isSorted() && layout.mayHoldNulls()
-            ? filter.splitAtNulls(names[0], order.key(0).nullsLast(), backwards)
+            ? filter.splitAtNulls(
+                Monotone.of(expressions.get(0)).orElseThrow().column(),
+                order.key(0).nullsLast(),
+                backwards)
             : List.of(() -> filter.matches(backwards));
     boolean inOrder = layout.sortedKeys() == order.size();
     boolean docsAscend = inOrder && !backwards && parts.size() == 1;
@@ -71,7 +72,15 @@ public final class OpenSegment implements SegmentReader {
         new RowValues(readers, order.size(), docsAscend, shared.wantsEveryRow(), shared.caches());
     stored =
         new StoredOrder(
-            parts,
+            parts.stream()
+                .<Supplier<DocSource>>map(
+                    part ->
+                        () ->
+                            shared.sifted(
+                                part.get(),
+                                segment,
+                                column -> readers[expressions.indexOf(column)]))
+                .toList(),
             (docs, places, maxBytes) -> readKeys(docs, places, inOrder, maxBytes),
             inOrder ? order : SortedKeys.overRanks(order, readers, layout.sortedKeys()),
             backwards,

@@ -1,7 +1,5 @@
 package io.pinotsorted.orderby.segment;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +17,7 @@ import org.apache.pinot.segment.spi.IndexSegment;
 record SegmentColumns(List<ExpressionContext> expressions, int keyColumns, int valueColumns) {
   static SegmentColumns of(QueryContext query, IndexSegment segment) {
     List<ExpressionContext> expressions = SelectionOperatorUtils.extractExpressions(query, segment);
-    int numKeys = requireNonNull(query.getOrderByExpressions()).size();
+    int numKeys = SegmentLayout.orderBy(query).size();
     return new SegmentColumns(
         expressions,
         countColumns(expressions.subList(0, numKeys)),

@@ -5,6 +5,7 @@ import io.pinotsorted.core.group.Grouping;
 import io.pinotsorted.core.group.PartialGroups;
 import io.pinotsorted.core.group.RunFolds;
 import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.order.Monotone;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.sort.Demand;
 import io.pinotsorted.core.stream.Batch;

@@ -2,7 +2,7 @@ package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.stream.KeyRanges;
 import java.util.List;
-import java.util.Objects;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -32,9 +32,20 @@ public record SegmentLayout(
     boolean mayHoldNulls,
     int numDocs) {
 
-  /** Along the query's own {@code ORDER BY}. */
+  /** The query's {@code ORDER BY}, which may have no terms. */
+  public static List<OrderByExpressionContext> orderBy(QueryContext query) {
+    return ListUtils.emptyIfNull(query.getOrderByExpressions());
+  }
+
+  /** Along the query's own {@code ORDER BY}. A time bucket has the order of its column. */
   public static List<SegmentLayout> of(List<IndexSegment> segments, QueryContext query) {
-    return of(segments, query, Objects.requireNonNull(query.getOrderByExpressions()));
+    List<OrderByExpressionContext> orderBy = orderBy(query);
+    if (orderBy.isEmpty()) {
+      return segments.stream().map(segment -> of(segment, null, null, query, orderBy)).toList();
+    }
+    return orderBy.get(0).getExpression().getIdentifier() == null
+        ? KeyFunction.layouts(segments, query, orderBy.get(0))
+        : of(segments, query, orderBy);
   }
 
   /**

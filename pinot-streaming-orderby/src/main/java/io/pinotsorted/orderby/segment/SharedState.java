@@ -7,8 +7,12 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.KeyListFilter;
+import io.pinotsorted.orderby.read.ValueReader;
+import io.pinotsorted.orderby.spi.BatchStreamer;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -28,13 +32,23 @@ public final class SharedState {
   private final Resources resources;
   private final Cutoff cutoff;
   private final KeyListFilter keyList = new KeyListFilter();
+  private final @Nullable JoinSieve joinSieve;
   private final long unsortedDocs;
   private final boolean wantsEveryRow;
   private @Nullable Workspace workspace;
   private @Nullable CacheLease caches;
   private volatile @Nullable SegmentColumns columns;
 
-  public SharedState(QueryContext query, List<SegmentLayout> layouts, Resources resources) {
+  public SharedState(
+      QueryContext query,
+      List<SegmentLayout> layouts,
+      BatchStreamer.@Nullable JoinFilter joinFilter,
+      Resources resources) {
+    this.joinSieve =
+        joinFilter == null
+            ? null
+            : new JoinSieve(
+                query.getSelectExpressions().get(joinFilter.column()), joinFilter.values());
     this.query = query;
     this.resources = resources;
     this.cutoff = new Cutoff(rowsWanted(query));
@@ -97,13 +111,26 @@ public final class SharedState {
   }
 
   /** The query's filter. A segment that cannot search for the wanted keys filters on them too. */
-  @Nullable FilterContext filterFor(SegmentLayout layout, KeyRanges wanted) {
+  @Nullable FilterContext filterFor(IndexSegment segment, SegmentLayout layout, KeyRanges wanted) {
+    FilterContext filter =
+        joinSieve == null ? query.getFilter() : joinSieve.narrow(query.getFilter(), segment, query);
     DataType type = layout.leadingType();
     if (wanted.isEndless() || layout.isSorted() || type == null) {
-      return query.getFilter();
+      return filter;
     }
-    ExpressionContext key = requireNonNull(query.getOrderByExpressions()).get(0).getExpression();
-    return keyList.narrow(query, key, type, wanted);
+    ExpressionContext key = SegmentLayout.orderBy(query).get(0).getExpression();
+    return key.getIdentifier() == null ? filter : keyList.narrow(filter, key, type, wanted);
+  }
+
+  /**
+   * Less the documents that a join cannot match. {@code readers} gives that of a selected
+   * expression.
+   */
+  DocSource sifted(
+      DocSource docs, IndexSegment segment, Function<ExpressionContext, ValueReader> readers) {
+    return joinSieve == null
+        ? docs
+        : joinSieve.sift(docs, readers.apply(joinSieve.column()), segment, query, workspace());
   }
 
   /** Whether the limit leaves no row out. */

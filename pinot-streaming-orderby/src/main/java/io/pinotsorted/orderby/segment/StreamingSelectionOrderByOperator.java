@@ -57,14 +57,14 @@ public final class StreamingSelectionOrderByOperator extends SegmentOperator<Ope
 
   private String howRead() {
     if (!layout().isSorted()) {
-      return "SORT";
+      return numKeys() == 0 ? "AS_STORED" : "SORT";
     }
     boolean ascending = Objects.requireNonNull(query.getOrderByExpressions()).get(0).isAsc();
     return direction(ascending) + (layout().sortedKeys() < numKeys() ? "+SORT_RUNS" : "");
   }
 
   private int numKeys() {
-    return Objects.requireNonNull(query.getOrderByExpressions()).size();
+    return SegmentLayout.orderBy(query).size();
   }
 
   private List<String> selectList() {

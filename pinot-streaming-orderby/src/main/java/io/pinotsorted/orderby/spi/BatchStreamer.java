@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.spi;
 
 import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyRanges;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface BatchStreamer extends ResultsBlockStreamer {
+  /** The only values of a column, by its position in the select list, that a join can match. */
+  record JoinFilter(int column, KeyRanges values) {}
+
+  /** Rows that fail it may be left out. */
+  default @Nullable JoinFilter joinFilter() {
+    return null;
+  }
+
   default SeekSource seeks() {
     return SeekSource.NONE;
   }

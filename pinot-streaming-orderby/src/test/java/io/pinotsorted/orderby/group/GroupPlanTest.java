@@ -93,7 +93,7 @@ public class GroupPlanTest {
       String auto = "SET sortedExecution = 'AUTO'; ";
       String sql = "SELECT lot, kind, COUNT(*) FROM t GROUP BY lot, kind ORDER BY ";
       assertTrue(
-          explain(server, lots, auto, sql + "kind LIMIT 5").contains("so few groups in arrays"));
+          explain(server, lots, auto, sql + "kind LIMIT 5").contains("Pinot's plan costs less"));
       assertTrue(
           explain(server, lots, auto, sql + "lot, kind LIMIT 5").contains("GROUP_BY_STREAMING"));
       assertTrue(

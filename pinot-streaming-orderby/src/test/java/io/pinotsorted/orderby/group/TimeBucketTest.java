@@ -5,7 +5,7 @@ import static io.pinotsorted.testkit.table.TestTable.row;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.orderby.segment.Monotone;
+import io.pinotsorted.core.order.Monotone;
 import io.pinotsorted.orderby.testing.TestBroker;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.Seeds;

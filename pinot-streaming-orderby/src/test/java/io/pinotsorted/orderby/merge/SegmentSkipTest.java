@@ -247,7 +247,7 @@ public class SegmentSkipTest {
     List<SegmentLayout> layouts =
         SegmentLayout.of(
             table.segments().stream().map(SegmentContext::getIndexSegment).toList(), query);
-    SharedState shared = new SharedState(query, layouts, resources);
+    SharedState shared = new SharedState(query, layouts, null, resources);
     List<StreamingSelectionOrderByOperator> leaves =
         IntStream.range(0, layouts.size())
             .mapToObj(
@@ -265,6 +265,7 @@ public class SegmentSkipTest {
             resources,
             SeekSource.NONE,
             /* firstBy= */ null,
+            /* joinFilter= */ null,
             () -> null);
     WorkerPool workers = new WorkerPool(pool, 1);
     try (QueryThreadContext thread = QueryThreadContext.openForSseTest();

@@ -76,7 +76,7 @@ public class LongScanTest {
       Plan stock = pinotsPlanOfThreeBlocks(query, counter);
       stock.execute();
       assertEquals(rows.getAndSet(0), 2L * BLOCK);
-      LongScan.uncut(stock, List.of(), query, pool, counter, false).execute();
+      LongScan.uncut(stock, List.of(), query, pool, counter).execute();
       assertEquals(rows.get(), 3L * BLOCK);
     }
   }
@@ -84,12 +84,8 @@ public class LongScanTest {
   @Test
   public void aScanThatPinotHasPrunedByLimitIsRefused() {
     QueryContext query = query("SELECT k FROM t" + NO_LIMIT);
-    Plan stock = pinotsPlanOfThreeBlocks(query, block -> {});
     String error =
-        expectThrows(
-                RuntimeException.class,
-                () -> LongScan.uncut(stock, List.of(), query, pool, block -> {}, true))
-            .getMessage();
+        expectThrows(RuntimeException.class, () -> LongScan.requireUnpruned(query)).getMessage();
     assertTrue(error.contains("SORTED_BAD_CONFIG"), error);
   }
 

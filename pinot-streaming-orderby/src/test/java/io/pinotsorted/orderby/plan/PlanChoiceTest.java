@@ -13,6 +13,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.protocol.SegmentColumn;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
@@ -51,6 +52,17 @@ public class PlanChoiceTest {
     assertFalse(merges(server.request(table, BY_K), TestServer.Request::stream));
     assertFalse(merges(server.request(table, SINGLE_STAGE + BY_K), TestServer.Request::collect));
     assertTrue(merges(ON + BY_K));
+  }
+
+  @Test
+  public void segmentsAreDescribedOnlyToAQueryThatMaySeeAllRows() {
+    String asking = "SET %s = true; SELECT k FROM t".formatted(SegmentColumn.OPTION);
+    List<Object[]> records = server.request(table, asking).collect().rows();
+    assertEquals(records.size(), 5 * 3);
+    assertEquals(records.stream().filter(it -> it[2].equals("few") && it[3].equals(1)).count(), 3);
+    assertEquals(
+        server.request(table, asking + " WHERE k = 15").collect().rows().toArray(),
+        new Object[] {row(15)});
   }
 
   @Test
@@ -97,7 +109,9 @@ public class PlanChoiceTest {
 
   @Test
   public void autoDeclinesAnExpressionAndAForbiddenReverse() {
-    assertDeclined("SELECT k FROM t ORDER BY k + 1", "the leading key is not a column");
+    assertDeclined(
+        "SELECT k FROM t ORDER BY MOD(k, 3)",
+        "the leading key is neither a column nor a time bucket");
     assertTrue(merges(AUTO + BY_K + " DESC"));
     assertDeclined(
         "SET allowReverseOrder = false; " + BY_K + " DESC", "allowReverseOrder is false");
@@ -116,6 +130,9 @@ public class PlanChoiceTest {
     assertContains(explain(ON, BY_K + ", most DESC"), "read:FORWARDS+SORT_RUNS");
     assertContains(
         explain(ON, "SELECT k FROM t ORDER BY k + 1"),
+        "frontierPruning:true,deferTiedCursors:true,numSegments:5,numSortedSegments:5,deepestOverlap:2");
+    assertContains(
+        explain(ON, "SELECT k FROM t ORDER BY MOD(k, 3)"),
         "frontierPruning:false,deferTiedCursors:false,numSegments:5,deepestOverlap:5");
   }
 

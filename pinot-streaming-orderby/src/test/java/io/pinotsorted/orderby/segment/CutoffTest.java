@@ -52,7 +52,7 @@ public class CutoffTest {
       QueryContext query =
           new TestServer().request(t, "SELECT k FROM t ORDER BY k LIMIT 100").query();
       SharedState shared =
-          new SharedState(query, List.of(), Resources.shared(new PinotConfiguration()));
+          new SharedState(query, List.of(), null, Resources.shared(new PinotConfiguration()));
       List<Integer> kept = new ArrayList<>();
       try (QueryThreadContext thread = QueryThreadContext.openForSseTest();
           Workspace workspace = shared.start()) {

@@ -3,10 +3,10 @@ package io.pinotsorted.orderby.testing;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.config.Exactness;
-import io.pinotsorted.core.control.QueryReport;
-import io.pinotsorted.core.reduce.CheckedQuery;
-import io.pinotsorted.core.reduce.CheckingReducer;
-import io.pinotsorted.core.reduce.Servers;
+import io.pinotsorted.planner.control.QueryReport;
+import io.pinotsorted.planner.reduce.CheckedQuery;
+import io.pinotsorted.planner.reduce.CheckingReducer;
+import io.pinotsorted.planner.reduce.Servers;
 import io.pinotsorted.testkit.oracle.Answers;
 import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;

@@ -16,6 +16,7 @@ import io.pinotsorted.testkit.stream.ServerFixture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,12 +33,12 @@ public class OutboxTest extends ServerFixture {
     final Outbox outbox;
     Runnable whenWaiting = this::readAll;
 
-    Exchange(Feed input, boolean awaitsKeys, Workspace workspace) {
+    Exchange(Feed input, Consumer<KeyRanges> filter, Workspace workspace) {
       outbox =
           new Outbox(
               input.in(List.of(Rows.FIRST_INT)),
               Routing.byHash(2, batch -> Routing.hashCodes(batch, List.of(0))),
-              new Outbox.Terms(WINDOW, awaitsKeys),
+              new Outbox.Terms(WINDOW, filter),
               this,
               workspace);
     }
@@ -90,11 +91,13 @@ public class OutboxTest extends ServerFixture {
                   .toList();
           try (Workspace workspace = server.query()) {
             Exchange exchange =
-                new Exchange(Feed.of(rows, random), random.nextBoolean(), workspace);
+                new Exchange(
+                    Feed.of(rows, random), random.nextBoolean() ? values -> {} : null, workspace);
             exchange.whenWaiting =
                 () -> {
                   int lane = random.nextInt(2);
                   exchange.outbox.receiver(lane).onWanted(wishes.get(lane));
+                  exchange.outbox.receiver(lane).onFilter(wishes.get(lane));
                   exchange.readAll();
                 };
             exchange.run();
@@ -113,7 +116,7 @@ public class OutboxTest extends ServerFixture {
   public void aReceiverWithNoRowsLearnsHowFarTheSenderHasCome() {
     try (Workspace workspace = server.query()) {
       Exchange exchange =
-          new Exchange(Feed.generate(1000, 10, i -> Rows.row(2 * i)), false, workspace);
+          new Exchange(Feed.generate(1000, 10, i -> Rows.row(2 * i)), null, workspace);
       exchange.run();
       List<Batch> bounds = exchange.received.get(1);
       assertTrue(bounds.stream().allMatch(Batch::isEmpty));
@@ -124,7 +127,7 @@ public class OutboxTest extends ServerFixture {
   @Test
   public void aLongRunOfLargeBatchesIsGatheredIntoFewerMessages() {
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(Feed.generate(400_000, 2000, Rows::row), false, workspace);
+      Exchange exchange = new Exchange(Feed.generate(400_000, 2000, Rows::row), null, workspace);
       exchange.run();
 
       List<Batch> messages = exchange.received.get(1);
@@ -140,7 +143,7 @@ public class OutboxTest extends ServerFixture {
   public void theInputIsReadNoFurtherThanTheWindowOnceAllHaveStopped() {
     Feed input = Feed.generate(1000, 10, i -> Rows.row(i));
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(input, false, workspace);
+      Exchange exchange = new Exchange(input, null, workspace);
       exchange.whenWaiting =
           () -> {
             assertFalse(exchange.outbox.receiver(0).onStop());
@@ -155,7 +158,7 @@ public class OutboxTest extends ServerFixture {
   public void boundsAlonePaceASenderWhoseRowsNobodyWants() {
     Feed input = Feed.generate(1000, 10, i -> Rows.row(2 * i));
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(input, false, workspace);
+      Exchange exchange = new Exchange(input, null, workspace);
       exchange.outbox.receiver(0).onStop();
       exchange.whenWaiting = exchange.outbox.receiver(1)::onStop;
       exchange.run();
@@ -167,12 +170,12 @@ public class OutboxTest extends ServerFixture {
   public void aSenderThatAwaitsKeysReadsNothingElse() throws Exception {
     Feed input = Feed.generate(1000, 10, i -> Rows.row(i));
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(input, true, workspace);
+      Exchange exchange = new Exchange(input, input::keepOnly, workspace);
       exchange.whenWaiting =
           () -> {
             assertEquals(input.rowsRead(), 0);
-            exchange.outbox.receiver(0).onWanted(Rows.points(40, 700));
-            exchange.outbox.receiver(1).onWanted(Rows.points(41));
+            exchange.outbox.receiver(0).onFilter(Rows.points(40, 700));
+            exchange.outbox.receiver(1).onFilter(Rows.points(41));
           };
       AssertingStream.passingSkipsOn(Executors.callable(exchange::run));
       Rows.assertSameRows(exchange.rows(0), Rows.parse("40 700"));

@@ -76,8 +76,8 @@ final class BulkMatcher {
       return null;
     }
     HashJoin started =
-        new HashJoin(
-            context.spec,
+        HashJoin.of(
+            context.spec.hashed(),
             List.of(left.batch().slice(left.row(), left.row() + leftRows)),
             List.of(right.batch().slice(right.row(), right.row() + rightRows)),
             context.residual);

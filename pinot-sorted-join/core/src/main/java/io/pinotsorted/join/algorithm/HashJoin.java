@@ -2,20 +2,19 @@ package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.group.Arguments;
 import io.pinotsorted.core.hash.KeyTable;
-import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.vector.DictionaryVector;
-import io.pinotsorted.core.vector.NumberVector;
-import io.pinotsorted.core.vector.Vector;
-import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.HashSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.Side;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -23,20 +22,20 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The equi join of rows that are all in memory. The constructor builds a table of one side and
- * looks up the other's rows, on any thread; {@link #next} then gives the pairs, a few at a time.
- *
- * <p>Pairs follow the sequence of the probe side. That is the left, or the right in a RIGHT join,
- * so the side that is kept is never the one that is padded last.
+ * Joins some probe rows to a {@link JoinTable}. The constructor looks them up, on any thread;
+ * {@link #next} then gives the pairs, a few at a time, in the sequence of the probe rows.
  */
 final class HashJoin {
   private static final int NULL = DictionaryVector.NULL;
 
+  private final JoinTable table;
   private final Residual residual;
   private final boolean mirrored;
+
+  /** Whether a probe row is done with at its first match. */
   private final boolean semi;
+
   private final boolean padsProbe;
-  private final List<Batch> buildParts;
   private final Batch build;
   private final List<Batch> probes;
 
@@ -46,17 +45,11 @@ final class HashJoin {
   /** For each probe batch, how many pairs it has left, with those that are padded. */
   private final long[] pairsLeft;
 
-  private final int[] buildIds;
-
-  /** Where each key's rows start in {@link #rowsByKey}. Empty if a key's id is its one row. */
-  private int[] starts = {};
-
-  private int[] rowsByKey = {};
+  private final int[] starts;
+  private final int[] rowsByKey;
+  private final boolean endsWithBuildRows;
   private int largestGroup;
   private long probesUnmatched;
-
-  /** The build rows that need no padding. Null unless they may. */
-  private final boolean @Nullable [] matched;
 
   // How far it has come: the probe batch, its row, and that row's partners.
   private int part;
@@ -81,37 +74,57 @@ final class HashJoin {
   record Pairs(Picked left, Picked right) {}
 
   /**
-   * Each side has one or more batches. Only a side's one batch may be empty, and it has columns.
+   * @param probes one or more. Only a lone one may be empty, and it has columns
+   * @param last whether no further probe rows will come
    */
-  HashJoin(JoinSpec spec, List<Batch> left, List<Batch> right, Residual residual) {
-    JoinType type = spec.type();
-    this.residual = residual;
-    mirrored = type == JoinType.RIGHT;
-    semi = type == JoinType.SEMI;
-    padsProbe = mirrored || type.padsLeftRows();
-    buildParts = mirrored ? left : right;
-    build = Batch.chain(buildParts);
-    probes = mirrored ? right : left;
-    matched = type == JoinType.FULL ? new boolean[build.size()] : null;
-    KeyTable table = new KeyTable(spec.leftKeys().size());
-    buildIds =
-        build.isEmpty()
-            ? new int[0]
-            : table.add(keysOf(build, mirrored ? spec.leftKeys() : spec.rightKeys()));
-    // With no further condition, a semi join needs no row of its right side.
-    if (table.size() < build.size() && !(semi && residual == Residual.NONE)) {
-      groupByKey(table.size());
-    }
+  HashJoin(JoinTable table, List<Batch> probes, boolean last) {
+    HashSpec spec = table.spec;
+    this.table = table;
+    this.probes = probes;
+    residual = table.residual;
+    build = table.rows;
+    starts = table.starts;
+    rowsByKey = table.rowsByKey;
+    mirrored = spec.build() == Side.LEFT;
+    semi = spec.type() == JoinType.SEMI && !mirrored;
+    padsProbe = spec.type().pads(spec.probe());
+    endsWithBuildRows = last && spec.endsWithBuildRows();
     ids = new int[probes.size()][];
     pairsLeft = new long[ids.length];
     for (int i = 0; i < ids.length; i++) {
-      Batch probe = probes.get(i);
-      ids[i] =
-          probe.isEmpty()
-              ? new int[0]
-              : find(table, keysOf(probe, mirrored ? spec.rightKeys() : spec.leftKeys()));
-      pairsLeft[i] = countPairs(ids[i]);
+      ids[i] = table.find(probes.get(i));
+      pairsLeft[i] = mirrored && table.needsOnlyKeys() ? 0 : countPairs(ids[i]);
     }
+  }
+
+  /** The whole join of rows that are all in memory. */
+  static HashJoin of(HashSpec spec, List<Batch> left, List<Batch> right, Residual residual) {
+    boolean mirrored = spec.build() == Side.LEFT;
+    return new HashJoin(
+        new JoinTable(spec, mirrored ? left : right, residual), mirrored ? right : left, true);
+  }
+
+  /** The joined rows, in batches that may be empty. {@code sequence} gives each its bound. */
+  Iterator<Batch> rows(KeyOrder sequence, Workspace workspace) {
+    long widestRow =
+        table.widestRow() + probes.stream().mapToLong(Batch::widestRow).max().orElseThrow();
+    int most =
+        (int) Math.max(1, Math.min(2L * workspace.rangeRows(), workspace.batchBytes() / widestRow));
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return HashJoin.this.hasNext();
+      }
+
+      @Override
+      public Batch next() {
+        Pairs pairs = HashJoin.this.next(most, Residual::over);
+        Batch left = pairs.left().toBatch();
+        Batch rows =
+            table.spec.type() == JoinType.SEMI ? left : left.beside(pairs.right().toBatch());
+        return rows.withBound(sequence.reachedBy(rows));
+      }
+    };
   }
 
   /** Before any further condition. */
@@ -121,7 +134,7 @@ final class HashJoin {
 
   /** The most build rows that one probe row must be paired with. */
   int largestGroup() {
-    return semi && residual == Residual.NONE ? 0 : largestGroup;
+    return table.needsOnlyKeys() ? 0 : largestGroup;
   }
 
   /** How many rows of a side have a key that the other lacks. */
@@ -129,6 +142,7 @@ final class HashJoin {
     if ((side == Side.LEFT) != mirrored) {
       return probesUnmatched;
     }
+    int[] buildIds = table.ids;
     byte[] probed = new byte[buildIds.length + 1];
     for (int[] own : ids) {
       for (int id : own) {
@@ -142,70 +156,29 @@ final class HashJoin {
     return count;
   }
 
-  /** No joined row takes more bytes. */
-  long widestRow() {
-    return widestRow(buildParts) + widestRow(probes);
-  }
-
-  private static long widestRow(List<Batch> parts) {
-    return parts.stream().mapToLong(Batch::widestRow).max().orElseThrow();
-  }
-
   boolean hasNext() {
     while (part < ids.length && pairsLeft[part] == 0) {
       part++;
       row = 0;
     }
-    return part < ids.length || (matched != null && row < matched.length);
+    return part < ids.length || (endsWithBuildRows && row < build.size());
   }
 
   /** At most so many pairs, and perhaps none. {@code passing} tests joined rows. */
   Pairs next(int most, BiFunction<Residual, Batch, IntPredicate> passing) {
-    if (part == ids.length) {
-      return unmatchedBuildRows(Objects.requireNonNull(matched), most);
-    }
-    Pairs pairs = starts.length == 0 ? pairEachOnce(most) : pairWithGroups(most);
-    if (residual != Residual.NONE) {
-      pairs = applyResidual(pairs, passing);
-    }
-    for (int i = 0; matched != null && i < pairs.right.size; i++) {
-      int partner = pairs.right.numbers()[i];
-      if (partner != NULL) {
-        matched[partner] = true;
-      }
-    }
+    Pairs pairs = part == ids.length ? buildRowsAlone(most) : probeRowsPaired(most, passing);
     return mirrored ? new Pairs(/* left= */ pairs.right, /* right= */ pairs.left) : pairs;
   }
 
-  private static Batch keysOf(Batch rows, List<SortKey> keys) {
-    return rows.project(keys.stream().mapToInt(SortKey::column).toArray());
-  }
-
-  /** A null matches nothing. */
-  private static int[] find(KeyTable table, Batch keys) {
-    int[] found = table.find(keys);
-    for (int column = 0; column < keys.width(); column++) {
-      Vector values = keys.column(column);
-      boolean mayHoldNulls = !(values instanceof NumberVector numbers) || numbers.mayHoldNulls();
-      for (int i = 0; mayHoldNulls && i < found.length; i++) {
-        found[i] = values.isNull(i) ? KeyTable.ABSENT : found[i];
-      }
+  /** Here and below, the pairs' left side is the probe side. */
+  private Pairs probeRowsPaired(int most, BiFunction<Residual, Batch, IntPredicate> passing) {
+    Pairs pairs = starts.length == 0 ? pairEachOnce(most) : pairWithGroups(most);
+    if (residual == Residual.NONE) {
+      return pairs;
     }
-    return found;
-  }
-
-  private void groupByKey(int numKeys) {
-    starts = new int[numKeys + 2];
-    for (int id : buildIds) {
-      starts[id + 2]++;
-    }
-    for (int id = 2; id < starts.length; id++) {
-      starts[id] += starts[id - 1];
-    }
-    rowsByKey = new int[buildIds.length];
-    for (int i = 0; i < buildIds.length; i++) {
-      rowsByKey[starts[buildIds[i] + 1]++] = i;
-    }
+    pairs = applyResidual(pairs, passing);
+    table.onPassed(pairs.right.numbers());
+    return mirrored && table.spec.type() == JoinType.SEMI ? pairs(new int[0], new int[0]) : pairs;
   }
 
   private long countPairs(int[] own) {
@@ -224,7 +197,6 @@ final class HashJoin {
     return pairs + (padsProbe ? absent : 0);
   }
 
-  /** Here and below, the pairs' left side is the probe side. */
   private Pairs pairEachOnce(int most) {
     int[] own = ids[part];
     int count = (int) Math.min(most, pairsLeft[part]);
@@ -304,10 +276,12 @@ final class HashJoin {
     return pairs(keptRows.toIntArray(), keptPartners.toIntArray());
   }
 
-  private Pairs unmatchedBuildRows(boolean[] done, int most) {
+  /** Those that a semi join has matched, or that an outer join has not. */
+  private Pairs buildRowsAlone(int most) {
+    boolean wanted = table.spec.type() == JoinType.SEMI;
     int from = row;
-    row = (int) Math.min(done.length, (long) from + most);
-    int[] rows = IntStream.range(from, row).filter(it -> !done[it]).toArray();
+    row = (int) Math.min(build.size(), (long) from + most);
+    int[] rows = IntStream.range(from, row).filter(it -> table.hasMatched(it) == wanted).toArray();
     int[] padding = new int[rows.length];
     Arrays.fill(padding, NULL);
     return new Pairs(new Picked(probes.get(0), padding, 0, rows.length, true), partners(rows));

@@ -53,7 +53,7 @@ final class JoinContext {
     this.left = new Cursor(leftPreview, batches);
     this.right = new Cursor(rightPreview, batches);
     this.rightSchema = rightInput.schema();
-    this.keys = new KeyPairs(spec.leftKeys(), spec.rightKeys());
+    this.keys = new KeyPairs(spec.leftKeys(), spec.rightKeys(), spec.nullSafeKeys());
     this.mergedKeys = spec.mergedKeys() > 0 ? keys : new KeyPairs(List.of(), List.of());
     this.output = new JoinOutput(spec.type(), leftInput.schema(), rightSchema, workspace);
     this.quota = new RowQuota(rowLimit, workspace.settings().spill());

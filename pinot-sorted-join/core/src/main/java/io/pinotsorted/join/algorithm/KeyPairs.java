@@ -7,15 +7,23 @@ import io.pinotsorted.core.vector.Vector;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
 /** Compares and hashes the keys of a left row and a right row, which sit in different columns. */
 final class KeyPairs {
   private final SortKey[] left;
   private final SortKey[] right;
+  private final boolean[] nullSafe;
   private final boolean tieMeansEqual;
 
   KeyPairs(List<SortKey> left, List<SortKey> right) {
+    this(left, right, Set.of());
+  }
+
+  KeyPairs(List<SortKey> left, List<SortKey> right, Set<Integer> nullSafeKeys) {
+    this.nullSafe = new boolean[left.size()];
+    nullSafeKeys.forEach(key -> nullSafe[key] = true);
     this.left = left.toArray(new SortKey[0]);
     this.right = right.toArray(new SortKey[0]);
     this.tieMeansEqual = left.stream().noneMatch(key -> key.storedType() == DataType.BIG_DECIMAL);
@@ -79,9 +87,10 @@ final class KeyPairs {
     return hash(right, batch, row);
   }
 
-  private static boolean hasNull(SortKey[] keys, Batch batch, int row) {
-    for (SortKey key : keys) {
-      if (batch.column(key.column()).isNull(row)) {
+  /** A null that matches nothing. */
+  private boolean hasNull(SortKey[] keys, Batch batch, int row) {
+    for (int key = 0; key < keys.length; key++) {
+      if (!nullSafe[key] && batch.column(keys[key].column()).isNull(row)) {
         return true;
       }
     }

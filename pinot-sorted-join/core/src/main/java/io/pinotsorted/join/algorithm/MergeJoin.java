@@ -13,6 +13,7 @@ import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.join.spec.Side;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ public final class MergeJoin implements JoinStream {
   private final Residual filter;
 
   private KeyRanges wantedAbove = KeyRanges.ALL;
-  private boolean keysFirst;
+  private @Nullable Consumer<KeyRanges> keysFirst;
   private @Nullable Cursor starved;
   private Key reported = Key.START;
   private boolean matching = true;
@@ -145,8 +146,8 @@ public final class MergeJoin implements JoinStream {
    * Has the join read its right input first and, if that is short, give the left input all its keys
    * before asking it for a row. It is for a left input that must otherwise sort all of its rows.
    */
-  public MergeJoin withKeysFirst() {
-    keysFirst = true;
+  public MergeJoin withKeysFirst(Consumer<KeyRanges> leftScan) {
+    keysFirst = leftScan;
     return this;
   }
 
@@ -183,12 +184,12 @@ public final class MergeJoin implements JoinStream {
   }
 
   private void seekLeft() {
-    if (keysFirst && leftSeeker != null) {
-      leftSeeker.beforeFirstBatch();
+    if (keysFirst != null) {
+      keysFirst.accept(leftSeeker == null ? KeyRanges.ALL : leftSeeker.beforeFirstBatch());
     } else if (matching && leftSeeker != null && !matcher.holdsRows()) {
       leftSeeker.beforeBatch(output.unmatched(Side.LEFT));
     }
-    keysFirst = false;
+    keysFirst = null;
     if (!wantedAbove.isAll()) {
       left.keepOnly(wantedAbove);
       wantedAbove = KeyRanges.ALL;
@@ -226,6 +227,7 @@ public final class MergeJoin implements JoinStream {
         && (input.headKeys() == 0
             || !input.batch().column(lead.column()).isNull(input.row())
             || !lead.nullsLast()
+            || spec.nullSafeKeys().contains(0)
             || (spec.asofMatch() != null && spec.mergedKeys() > 0));
   }
 

@@ -9,9 +9,7 @@ import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.join.spec.JoinSpec;
-import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.join.spec.Side;
@@ -103,7 +101,7 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
     public Iterator<Batch> apply(List<List<Batch>> rows) {
       List<Batch> left = orNoRows(rows, 0);
       List<Batch> right = orNoRows(rows, 1);
-      HashJoin join = new HashJoin(spec, left, right, residual);
+      HashJoin join = HashJoin.of(spec.hashed(), left, right, residual);
       peak.accumulate(join.largestGroup());
       long leftRows = left.stream().mapToLong(Batch::size).sum();
       long rightRows = right.stream().mapToLong(Batch::size).sum();
@@ -111,13 +109,13 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
       unmatched.addAndGet(0, leftRows > 2 * rightRows ? join.unmatched(Side.LEFT) : 0);
       unmatched.addAndGet(1, rightRows > 2 * leftRows ? join.unmatched(Side.RIGHT) : 0);
       if (order.isNone() || join.numPairs() <= (long) LARGE_FAN_OUT * workspace.rangeRows()) {
-        return joined(join, KeyOrder.NONE);
+        return join.rows(KeyOrder.NONE, workspace);
       }
       // A reader would otherwise have to hold all of these pairs, until the range's bound.
       Batch all = Batch.concat(left);
-      return joined(
-          new HashJoin(spec, List.of(all.pick(BatchSort.all(all, order))), right, residual),
-          order.sorted());
+      return HashJoin.of(
+              spec.hashed(), List.of(all.pick(BatchSort.all(all, order))), right, residual)
+          .rows(order.sorted(), workspace);
     }
 
     @Override
@@ -150,33 +148,7 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
     }
 
     private List<Batch> orNoRows(List<List<Batch>> rows, int side) {
-      return rows.get(side).isEmpty()
-          ? List.of(
-              new Batch(Vector.allocate(sides.get(side).schema().getStoredColumnDataTypes(), 0), 0))
-          : rows.get(side);
-    }
-
-    /** The pairs come in {@code sequence}, which gives each batch its bound. */
-    private Iterator<Batch> joined(HashJoin join, KeyOrder sequence) {
-      int most =
-          (int)
-              Math.max(
-                  1,
-                  Math.min(2L * workspace.rangeRows(), workspace.batchBytes() / join.widestRow()));
-      return new Iterator<>() {
-        @Override
-        public boolean hasNext() {
-          return join.hasNext();
-        }
-
-        @Override
-        public Batch next() {
-          HashJoin.Pairs pairs = join.next(most, Residual::over);
-          Batch left = pairs.left().toBatch();
-          Batch rows = spec.type() == JoinType.SEMI ? left : left.beside(pairs.right().toBatch());
-          return rows.withBound(sequence.reachedBy(rows));
-        }
-      };
+      return rows.get(side).isEmpty() ? List.of(sides.get(side).noRows()) : rows.get(side);
     }
   }
 }

@@ -52,10 +52,15 @@ final class Seeker {
     }
   }
 
-  /** Before anything is read: gives the input all of the other's keys, unless they are too many. */
-  void beforeFirstBatch() {
+  /**
+   * Before anything is read: gives the input all of the other's keys, unless they are too many, and
+   * returns them.
+   */
+  KeyRanges beforeFirstBatch() {
     othersNext.fill(Integer.MAX_VALUE, previewBytes);
-    input.keepOnly(reach != null && othersNext.seesTheEnd() ? ranges(reach) : KeyRanges.ALL);
+    KeyRanges keys = reach != null && othersNext.seesTheEnd() ? ranges(reach) : KeyRanges.ALL;
+    input.keepOnly(keys);
+    return keys;
   }
 
   private Key firstWanted() {

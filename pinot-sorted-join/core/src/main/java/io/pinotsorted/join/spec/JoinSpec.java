@@ -3,6 +3,7 @@ package io.pinotsorted.join.spec;
 import io.pinotsorted.core.order.SortKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interval the bounds of an interval join
  * @param asofMatch the match condition of an ASOF join, with the right side's operand first
+ * @param nullSafeKeys in an equi join, the positions of the keys on which a null matches a null
  */
 public record JoinSpec(
     JoinType type,
@@ -24,9 +26,12 @@ public record JoinSpec(
     List<SortKey> rightKeys,
     MergeOn mergeOn,
     @Nullable Interval interval,
-    @Nullable Comparison asofMatch) {
-
+    @Nullable Comparison asofMatch,
+    Set<Integer> nullSafeKeys) {
   public JoinSpec {
+    require(
+        nullSafeKeys.isEmpty() || (interval == null && asofMatch == null),
+        "Only an equi join has null-safe keys");
     leftKeys = List.copyOf(leftKeys);
     rightKeys = List.copyOf(rightKeys);
     require(leftKeys.size() == rightKeys.size(), "The sides have different numbers of keys");
@@ -52,7 +57,18 @@ public record JoinSpec(
 
   /** Keys match by {@code equals}, and a null key matches nothing. */
   public static JoinSpec equi(JoinType type, List<SortKey> leftKeys, List<SortKey> rightKeys) {
-    return new JoinSpec(type, leftKeys, rightKeys, MergeOn.KEY, null, null);
+    return new JoinSpec(type, leftKeys, rightKeys, MergeOn.KEY, null, null, Set.of());
+  }
+
+  /** The same equi join, in which a null matches a null on the keys at these positions. */
+  public JoinSpec withNullSafeKeys(Set<Integer> positions) {
+    return new JoinSpec(type, leftKeys, rightKeys, mergeOn, interval, asofMatch, positions);
+  }
+
+  /** An equi join as a hash join whose probe side is one that it keeps, if it keeps any. */
+  public HashSpec hashed() {
+    return new HashSpec(
+        type, leftKeys, rightKeys, nullSafeKeys, type == JoinType.RIGHT ? Side.LEFT : Side.RIGHT);
   }
 
   /** The keys may be none. Time is read ascending, with nulls last. */
@@ -62,7 +78,7 @@ public record JoinSpec(
       List<SortKey> rightKeys,
       Interval interval,
       MergeOn mergeOn) {
-    return new JoinSpec(type, leftKeys, rightKeys, mergeOn, interval, null);
+    return new JoinSpec(type, leftKeys, rightKeys, mergeOn, interval, null, Set.of());
   }
 
   /**
@@ -76,7 +92,7 @@ public record JoinSpec(
       List<SortKey> rightKeys,
       Comparison match,
       MergeOn mergeOn) {
-    return new JoinSpec(type, leftKeys, rightKeys, mergeOn, null, match);
+    return new JoinSpec(type, leftKeys, rightKeys, mergeOn, null, match, Set.of());
   }
 
   /** Whether {@code match} is an inequality between a plain column of each side. */
@@ -105,7 +121,8 @@ public record JoinSpec(
         interval == null
             ? null
             : new Interval(moved.apply(interval.lower()), moved.apply(interval.upper())),
-        asofMatch == null ? null : moved.apply(asofMatch));
+        asofMatch == null ? null : moved.apply(asofMatch),
+        nullSafeKeys);
   }
 
   /** The order in which the left input must arrive. */
@@ -161,8 +178,12 @@ public record JoinSpec(
   /**
    * Whether a side is told which of its rows the other can match. One whose unmatched rows are kept
    * is not. Nor is the right side of an ASOF join on time, where any row may be some key's nearest.
+   * Seeks name no null, so there are none on a null-safe key.
    */
   public boolean seeks(Side side) {
+    if (nullSafeKeys.contains(0)) {
+      return false;
+    }
     return side == Side.LEFT
         ? !type.padsLeftRows()
         : !type.padsRightRows() && (asofMatch == null || mergedKeys() > 0);

@@ -9,6 +9,11 @@ public enum JoinType {
   /** Each left row that has a match, once, with no right columns. */
   SEMI;
 
+  /** Whether a side's rows come out even if they match nothing. */
+  public boolean pads(Side side) {
+    return side == Side.LEFT ? padsLeftRows() : padsRightRows();
+  }
+
   public boolean padsLeftRows() {
     return this == LEFT || this == FULL;
   }

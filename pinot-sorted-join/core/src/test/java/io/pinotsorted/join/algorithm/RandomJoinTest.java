@@ -310,7 +310,8 @@ public class RandomJoinTest extends ServerFixture {
               new RowLimit(Seeds.oneOf(random, 1, 5, 1 << 20, 1 << 20), random.nextBoolean()),
               workspace);
       List<Object[]> actual =
-          Rows.drain(random.nextInt(4) == 0 ? join.withKeysFirst() : join, blockSize);
+          Rows.drain(
+              random.nextInt(4) == 0 ? join.withKeysFirst(keysOfScan -> {}) : join, blockSize);
 
       Rows.assertSameRows(actual, expected);
       spec.outputOrders(left.width()).forEach(order -> Rows.assertInOrder(actual, order));

@@ -54,6 +54,20 @@ public class SeekTest extends ServerFixture {
         "read " + dense.rowsRead());
   }
 
+  /** The guide has every fourth key of the first half, and then few. */
+  @Test
+  public void keysAreSentOnlyWhileTheySkipEnoughRowsToPay() throws Exception {
+    int close = DENSE / 8;
+    Feed guide =
+        Feed.generate(
+            close + SPARSE,
+            100,
+            i -> Rows.row(i < close ? 4 * i : DENSE / 2 + (i - close) * (DENSE / 2 / SPARSE), 0));
+    Feed dense = Joins.counting(DENSE);
+    assertEquals(count(Joins.equi(JoinType.LEFT), guide, dense), close + SPARSE);
+    assertEquals((double) dense.rowsRead(), DENSE / 2d, DENSE / 20d);
+  }
+
   @Test
   public void anAsofJoinOnTimeKeepsAnOldRowOfARareKey() throws Exception {
     Feed trade = Feed.of(Rows.parse("7," + 2 * DENSE), 1);
@@ -80,7 +94,8 @@ public class SeekTest extends ServerFixture {
     Feed keys = Feed.generate(SPARSE, 7, i -> Rows.row(1000 * i + 500, 0));
     try (Workspace workspace = server.query()) {
       MergeJoin join =
-          Joins.open(Joins.equi(JoinType.SEMI), dense, keys, workspace).withKeysFirst();
+          Joins.open(Joins.equi(JoinType.SEMI), dense, keys, workspace)
+              .withKeysFirst(keysOfScan -> {});
       assertEquals((long) AssertingStream.passingSkipsOn(() -> Rows.count(join)), SPARSE);
     }
     assertEquals(dense.rowsRead(), SPARSE);

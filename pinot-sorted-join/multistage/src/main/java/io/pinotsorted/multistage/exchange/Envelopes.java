@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.codec.Wire;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.multistage.protocol.PacedSendMark;
+import io.pinotsorted.planner.tree.Operator;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -52,8 +52,8 @@ final class Envelopes {
     }
   }
 
-  Envelopes(PacedSendMark mark, int lanes) {
-    int width = lanes == 1 ? 1 : Collections.max(mark.sendKeys()) + 2;
+  Envelopes(Operator.Exchange route, int lanes) {
+    int width = lanes == 1 ? 1 : Collections.max(route.keys()) + 2;
     String[] names = new String[width];
     ColumnDataType[] types = new ColumnDataType[width];
     Arrays.fill(names, "");
@@ -61,7 +61,7 @@ final class Envelopes {
     types[width - 1] = ColumnDataType.BYTES;
     schema = new DataSchema(names, types);
     addresses = new Object[lanes][];
-    KeySelector<?> pinots = KeySelectorFactory.getKeySelector(mark.sendKeys(), mark.hashFunction());
+    KeySelector<?> pinots = KeySelectorFactory.getKeySelector(route.keys(), route.hashFunction());
     SplittableRandom random = new SplittableRandom(0);
     for (int tries = 0, found = 0; tries < TRIES_PER_LANE * lanes && found < lanes; tries++) {
       Object[] address = random.ints(width).boxed().toArray();

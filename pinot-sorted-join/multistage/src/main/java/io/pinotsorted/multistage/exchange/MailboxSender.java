@@ -6,6 +6,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyRanges;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
@@ -27,13 +28,13 @@ import org.jspecify.annotations.Nullable;
  * One worker of another stage, as its receiver sees it; {@link FlowControl} is that worker's half.
  */
 public final class MailboxSender implements Sender {
-  private static final MseBlock.Data ACK = message(ColumnDataType.INT, FlowControl.BLOCKS_PER_ACK);
+  private static final MseBlock.Data ACK = message(FlowControl.READ, ArrayUtils.EMPTY_BYTE_ARRAY);
 
   private final Peer peer;
   private final ColumnDataType[] storedTypes;
   private final ReceivingMailbox mailbox;
   private final SendingMailbox acks;
-  private final boolean awaitsKeys;
+
   private final Consumer<List<DataBuffer>> statsSink;
 
   private long blocksRead;
@@ -42,12 +43,11 @@ public final class MailboxSender implements Sender {
   private MailboxSender(
       Peer peer,
       MailboxReceiveNode receive,
-      boolean awaitsKeys,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
     this.peer = peer;
     this.storedTypes = receive.getDataSchema().getStoredColumnDataTypes();
-    this.awaitsKeys = awaitsKeys;
+
     this.statsSink = statsSink;
     mailbox = peer.rows();
     acks = peer.openChannel();
@@ -58,18 +58,16 @@ public final class MailboxSender implements Sender {
   /**
    * Takes the mailboxes of every worker that sends to this one.
    *
-   * @param awaitsKeys see {@link Sender#awaitsKeys}
    * @param onNews run on any thread when there may be something to poll
    * @param statsSink given the statistics that come with each sender's end
    */
   public static List<MailboxSender> of(
       OpChainExecutionContext context,
       MailboxReceiveNode receive,
-      boolean awaitsKeys,
       Runnable onNews,
       Consumer<List<DataBuffer>> statsSink) {
     return Peer.inStage(context, receive.getSenderStageId()).stream()
-        .map(peer -> new MailboxSender(peer, receive, awaitsKeys, onNews, statsSink))
+        .map(peer -> new MailboxSender(peer, receive, onNews, statsSink))
         .toList();
   }
 
@@ -115,14 +113,12 @@ public final class MailboxSender implements Sender {
 
   @Override
   public void keepOnly(KeyRanges wanted) {
-    if (!acks.isTerminated()) {
-      acks.send(message(ColumnDataType.BYTES, new ByteArray(Wire.encode(wanted))));
-    }
+    tell(FlowControl.WANTED, wanted);
   }
 
-  @Override
-  public boolean awaitsKeys() {
-    return awaitsKeys;
+  /** For a sender whose scan waits for the values of a column that are wanted. */
+  public void filter(KeyRanges values) {
+    tell(FlowControl.FILTER, values);
   }
 
   @Override
@@ -145,10 +141,18 @@ public final class MailboxSender implements Sender {
     return mailbox.getStatMap();
   }
 
-  private static MseBlock.Data message(ColumnDataType type, Object value) {
+  private void tell(int kind, KeyRanges keys) {
+    if (!acks.isTerminated()) {
+      acks.send(message(kind, Wire.encode(keys)));
+    }
+  }
+
+  private static MseBlock.Data message(int kind, byte[] keys) {
     return new RowHeapDataBlock(
-        List.<Object[]>of(new Object[] {value}),
-        new DataSchema(new String[] {""}, new ColumnDataType[] {type}));
+        List.<Object[]>of(new Object[] {kind, new ByteArray(keys)}),
+        new DataSchema(
+            new String[] {"", ""},
+            new ColumnDataType[] {ColumnDataType.INT, ColumnDataType.BYTES}));
   }
 
   private void wantNoMore() {

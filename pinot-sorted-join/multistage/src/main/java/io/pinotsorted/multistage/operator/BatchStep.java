@@ -6,7 +6,7 @@ import io.pinotsorted.core.expression.Unnest;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.FlatMappedStream;
 import io.pinotsorted.core.vector.Vector;
-import io.pinotsorted.multistage.plan.Expressions;
+import io.pinotsorted.multistage.protocol.Rex;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -54,9 +54,7 @@ final class BatchStep implements FlatMappedStream.Step {
    * An operator that could not be built is an error, and one that is part of a leaf is not there.
    */
   static boolean fits(PlanNode node, MultiStageOperator built) {
-    return (node instanceof ProjectNode
-            || node instanceof FilterNode
-            || Expressions.unnestsArrays(node))
+    return (node instanceof ProjectNode || node instanceof FilterNode || Rex.unnestsArrays(node))
         && built.getChildOperators().size() == 1
         && !(built instanceof ErrorOperator);
   }
@@ -132,8 +130,7 @@ final class BatchStep implements FlatMappedStream.Step {
         new Unnest(
             arrays.stream()
                 .map(
-                    array ->
-                        ColumnExpressions.compile(array, input, Expressions.typeOf(array, input)))
+                    array -> ColumnExpressions.compile(array, input, Rex.read(array).typeIn(input)))
                 .toList(),
             places.stream()
                 .limit(arrays.size())

@@ -5,8 +5,10 @@ import io.pinotsorted.core.expression.ColumnFunction;
 import io.pinotsorted.core.expression.Logic;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.join.spec.Residual;
-import io.pinotsorted.multistage.plan.Expressions;
-import io.pinotsorted.multistage.protocol.Collations;
+import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.Rex;
+import io.pinotsorted.planner.tree.Orders;
+import io.pinotsorted.planner.tree.Schemas;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,6 +26,7 @@ import org.apache.pinot.query.planner.logical.RexExpression;
 import org.apache.pinot.query.planner.logical.RexExpression.FunctionCall;
 import org.apache.pinot.query.planner.logical.RexExpression.InputRef;
 import org.apache.pinot.query.planner.logical.RexExpression.Literal;
+import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.runtime.operator.operands.TransformOperand;
 import org.apache.pinot.query.runtime.operator.operands.TransformOperandFactory;
 import org.apache.pinot.spi.utils.BooleanUtils;
@@ -74,7 +77,11 @@ final class ColumnExpressions {
   }
 
   /** A join's further conditions, which must all hold. */
-  static Residual residual(List<RexExpression> terms, DataSchema pair) {
+  static Residual residual(JoinNode join) {
+    List<RexExpression> terms = Marks.residualOf(join);
+    DataSchema pair =
+        Schemas.pair(
+            join.getInputs().get(0).getDataSchema(), join.getInputs().get(1).getDataSchema());
     if (terms.isEmpty()) {
       return Residual.NONE;
     }
@@ -180,7 +187,7 @@ final class ColumnExpressions {
               common.toDataType(),
               accepts));
     }
-    return Collations.comparableType(types.get(0))
+    return Orders.comparableType(types.get(0))
         .filter(type -> types.get(0) == types.get(1))
         .map(type -> Logic.compare(operands.get(0), operands.get(1), type, accepts));
   }
@@ -217,6 +224,8 @@ final class ColumnExpressions {
   }
 
   private ColumnDataType typeOf(RexExpression expression) {
-    return Expressions.typeOf(expression, input);
+    return expression instanceof FunctionCall call
+        ? call.getDataType()
+        : Rex.read(expression).typeIn(input);
   }
 }

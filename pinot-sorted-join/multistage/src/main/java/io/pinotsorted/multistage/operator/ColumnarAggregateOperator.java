@@ -1,6 +1,5 @@
 package io.pinotsorted.multistage.operator;
 
-import io.pinotsorted.core.group.PartialGroups;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -8,7 +7,9 @@ import io.pinotsorted.core.stream.LimitStream;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RowRange;
-import io.pinotsorted.multistage.protocol.AggregateMark;
+import io.pinotsorted.multistage.protocol.Rex;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.step.Streams;
 import java.util.List;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
@@ -19,7 +20,7 @@ import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 /** Gives Pinot's final aggregate its partial groups, from loops over the plugin's batches. */
 final class ColumnarAggregateOperator extends StreamOperator {
   private final AggregateNode node;
-  private final AggregateMark mark;
+  private final Step.Groups step;
   private final MultiStageOperator child;
   private final StageInput input;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
@@ -28,11 +29,11 @@ final class ColumnarAggregateOperator extends StreamOperator {
       OpChainExecutionContext context,
       Resources resources,
       AggregateNode node,
-      AggregateMark mark,
+      Step.Groups step,
       MultiStageOperator child) {
     super(context, resources, node.getDataSchema());
     this.node = node;
-    this.mark = mark;
+    this.step = step;
     this.child = child;
     this.input = StageInput.of(node.getInputs().get(0), child, KeyOrder.NONE);
   }
@@ -40,11 +41,12 @@ final class ColumnarAggregateOperator extends StreamOperator {
   @Override
   OrderedStream open(Workspace workspace) {
     OrderedStream groups =
-        PartialGroups.unordered(
-            input.rows(),
-            mark.sourceIn(node.getInputs().get(0).getDataSchema()),
-            mark.grouping(false, _context.getOpChainMetadata()),
-            workspace);
+        new Streams(
+                Rex.readCalls(node.getAggCalls()),
+                node.getInputs().get(0).getDataSchema(),
+                _context.getOpChainMetadata(),
+                workspace)
+            .of(step, input.rows());
     return new LimitStream(
         new MappedStream(
             groups, KeyOrder.NONE, batch -> LeafBlock.inTypes(batch, node.getDataSchema())),

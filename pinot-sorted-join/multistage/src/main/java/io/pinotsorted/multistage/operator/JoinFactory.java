@@ -2,19 +2,18 @@ package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.memory.Resources;
-import io.pinotsorted.join.spec.JoinSpec;
-import io.pinotsorted.multistage.config.MultiStageSettings;
-import io.pinotsorted.multistage.config.PlanError;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
-import io.pinotsorted.multistage.protocol.JoinHint;
-import io.pinotsorted.multistage.protocol.SortedJoinNode;
+import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.planner.config.MultiStageSettings;
+import io.pinotsorted.planner.config.PlanError;
+import io.pinotsorted.planner.step.Step;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.apache.pinot.query.planner.plannode.EnrichedJoinNode;
 import org.apache.pinot.query.planner.plannode.JoinNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.runtime.operator.LeafOperator;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.operator.factory.JoinOperatorFactory;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
@@ -37,9 +36,11 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       PlanNode rightNode,
       JoinNode node) {
     try {
-      Optional<JoinSpec> spec = SortedJoinNode.specOf(node);
-      if (spec.isPresent() && resources != null) {
-        return new MergeJoinOperator(context, resources, node, spec.get(), List.of(left, right));
+      Step step = Marks.stepOf(node);
+      if (step != null && resources != null) {
+        return step instanceof Step.LookupJoin lookup && lookup.byIndex()
+            ? new DimensionJoinOperator(context, resources, node, lookup, (LeafOperator) right)
+            : new JoinOperator(context, resources, node, step, List.of(left, right));
       }
     } catch (RuntimeException e) {
       throw Signature.on(e, context.getOpChainMetadata());
@@ -63,7 +64,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
   }
 
   private void refuseUnheededHint(JoinNode node, Map<String, String> options) {
-    if (!JoinHint.of(node).asksToMerge(node, options)
+    if (!Marks.hintOf(node).asksToMerge(node.getMatchCondition() != null, options)
         || MultiStageSettings.JOIN_FALLBACK.read(options).orElse(false)) {
       return;
     }

@@ -7,17 +7,19 @@ import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.LimitStream;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.multistage.exchange.MailboxSender;
-import io.pinotsorted.multistage.protocol.OrderByMark;
-import io.pinotsorted.multistage.protocol.OrderedReceiveNode;
+import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.planner.step.Step;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.BaseMailboxReceiveOperator.StatKey;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
@@ -30,25 +32,36 @@ import org.jspecify.annotations.Nullable;
  * through {@link #attach} instead, because both of its sides must share one inbox.
  */
 final class ReceiveOperator extends StreamOperator {
-  private final OrderByMark mark;
+  /** For a join or a set operation, which read all rows. */
+  private static final Step.Receive ATTACHED = new Step.Receive(RowRange.ALL, false);
+
+  private final Step.Receive mark;
   private final KeyOrder order;
   private final List<MailboxSender> senders;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private final MultiStageQueryStats upstreamStats;
   private volatile @Nullable Inbox inbox;
 
+  ReceiveOperator(OpChainExecutionContext context, Resources resources, PlanNode node) {
+    this(context, resources, (MailboxReceiveNode) node, ATTACHED);
+  }
+
   ReceiveOperator(
       OpChainExecutionContext context,
       Resources resources,
       MailboxReceiveNode node,
-      OrderByMark mark,
-      boolean awaitsKeys) {
+      Step.Receive mark) {
     super(context, resources, node.getDataSchema());
     this.mark = mark;
-    order = OrderedReceiveNode.orderOf(node);
+    order = Marks.orderOf(node);
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
-    senders = MailboxSender.of(context, node, awaitsKeys, this::wake, this::addStats);
+    senders = MailboxSender.of(context, node, this::wake, this::addStats);
     stats.merge(StatKey.FAN_IN, senders.size());
+  }
+
+  /** Starts senders that wait for the values of a column that are wanted. */
+  void filter(KeyRanges values) {
+    senders.forEach(sender -> sender.filter(values));
   }
 
   /** The rows, read through the caller's inbox. The caller then sees the senders to their ends. */
@@ -76,20 +89,15 @@ final class ReceiveOperator extends StreamOperator {
   OrderedStream open(Workspace workspace) {
     Inbox own = mark.independentSenders() ? Inbox.withoutBacklog(workspace) : new Inbox(workspace);
     return new LimitStream(
-        read(own),
+        read(owning(own)),
         mark.range(),
-        order.isRanged() ? Integer.MAX_VALUE : workspace.settings().blockSize(),
+        order.isRanged() || order.isNone() ? Integer.MAX_VALUE : workspace.settings().blockSize(),
         Long.MAX_VALUE);
   }
 
   @Override
   KeyOrder outputOrder() {
     return order;
-  }
-
-  @Override
-  void finishInputs() {
-    Objects.requireNonNull(inbox).stopAndAwait();
   }
 
   @Override

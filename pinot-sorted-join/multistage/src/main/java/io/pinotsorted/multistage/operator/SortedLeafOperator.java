@@ -7,13 +7,17 @@ import io.pinotsorted.core.merge.StreamMerge;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.range.RangeUnion;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Concatenation;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.multistage.protocol.OrderMark;
+import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.planner.step.Step;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
@@ -23,6 +27,7 @@ import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.apache.pinot.query.runtime.plan.pipeline.PipelineBreakerResult;
 import org.apache.pinot.query.runtime.plan.server.ServerPlanRequestContext;
+import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,15 +47,12 @@ final class SortedLeafOperator extends StreamOperator {
 
   /** {@code stock} has not started, and never will. */
   SortedLeafOperator(
-      OpChainExecutionContext context,
-      Resources resources,
-      LeafOperator stock,
-      KeyOrder order,
-      boolean seeks,
-      @Nullable GroupRequest groups) {
+      OpChainExecutionContext context, Resources resources, LeafOperator stock, Step step) {
     super(context, resources, stock.getDataSchema());
-    this.order = order;
-    this.seeks = seeks;
+    this.order = step.order();
+    this.seeks = !(step instanceof Step.Scan scan) || scan.seeks();
+    GroupRequest groups = step instanceof Step.GroupScan scan ? scan.request() : null;
+    OpChainExecutionContext ofLeaves = withFewPendingBlocks(context);
     ServerPlanRequestContext stage = Objects.requireNonNull(context.getLeafStageContext());
     for (ServerQueryRequest request : stock.getRequests()) {
       WatchedScan scan =
@@ -63,12 +65,17 @@ final class SortedLeafOperator extends StreamOperator {
               context.getPassiveDeadlineMs());
       LeafOperator leaf =
           new LeafOperator(
-              context, List.of(request), stock.getDataSchema(), scan, stage.getExecutorService());
+              ofLeaves, List.of(request), stock.getDataSchema(), scan, stage.getExecutorService());
       OperatorStream stream = new OperatorStream(leaf, stock.getDataSchema(), this.order);
       scans.add(scan);
       leaves.add(leaf);
       streams.add(stream);
     }
+  }
+
+  /** Before it starts. */
+  void filter(BatchStreamer.JoinFilter values) {
+    scans.forEach(scan -> scan.filter(values));
   }
 
   /** Its reader wants, of each partition, only the rows that come first by {@code key}. */
@@ -89,9 +96,11 @@ final class SortedLeafOperator extends StreamOperator {
     return new ForwardingStream(
         streams.size() == 1
             ? streams.get(0)
-            : order.isRanged()
-                ? new RangeUnion(streams, order)
-                : new StreamMerge(streams, order, workspace)) {
+            : order.isNone()
+                ? new Concatenation(streams)
+                : order.isRanged()
+                    ? new RangeUnion(streams, order)
+                    : new StreamMerge(streams, order, workspace)) {
       @Override
       public @Nullable Batch next() {
         return input.next();
@@ -154,6 +163,20 @@ final class SortedLeafOperator extends StreamOperator {
 
   @Override
   public String toExplainString() {
-    return OrderMark.SORTED_SCAN.name();
+    return "SORTED_SCAN";
+  }
+
+  /** Pinot's default of 100 lets a scan run a million rows past a reader that has had enough. */
+  private static OpChainExecutionContext withFewPendingBlocks(OpChainExecutionContext context) {
+    Map<String, String> options = new HashMap<>(context.getOpChainMetadata());
+    options.putIfAbsent(QueryOptionKey.MAX_STREAMING_PENDING_BLOCKS, "2");
+    return OpChainExecutionContext.fromQueryContext(
+        context.getMailboxService(),
+        options,
+        context.getStageMetadata(),
+        context.getWorkerMetadata(),
+        context.getPipelineBreakerResult(),
+        context.isSendStats(),
+        context.isKeepPipelineBreakerStats());
   }
 }

@@ -6,18 +6,14 @@ import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.join.set.SetOperation;
-import io.pinotsorted.multistage.protocol.OrderByMark;
+import io.pinotsorted.planner.step.Step;
 import java.util.List;
-import java.util.Objects;
 import org.apache.pinot.common.datatable.StatMap;
-import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.operator.set.SetOperator.StatKey;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
-import org.jspecify.annotations.Nullable;
 
 /** Wires a set operation to its receives, which share one inbox. */
 final class SortedSetOperator extends StreamOperator {
@@ -25,27 +21,15 @@ final class SortedSetOperator extends StreamOperator {
   private final KeyOrder order;
   private final List<ReceiveOperator> receives;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
-  private @Nullable Inbox inbox;
 
   SortedSetOperator(
-      OpChainExecutionContext context,
-      Resources resources,
-      PlanNode inputs,
-      SetOperation operation,
-      KeyOrder order) {
+      OpChainExecutionContext context, Resources resources, PlanNode inputs, Step.SetOp step) {
     super(context, resources, inputs.getDataSchema());
-    this.operation = operation;
-    this.order = order;
+    this.operation = step.operation();
+    this.order = step.order();
     this.receives =
         inputs.getInputs().stream()
-            .map(
-                input ->
-                    new ReceiveOperator(
-                        context,
-                        resources,
-                        (MailboxReceiveNode) input,
-                        new OrderByMark(RowRange.ALL, false),
-                        /* awaitsKeys= */ false))
+            .map(input -> new ReceiveOperator(context, resources, input))
             .toList();
   }
 
@@ -57,21 +41,9 @@ final class SortedSetOperator extends StreamOperator {
   @Override
   OrderedStream open(Workspace workspace) {
     SortedMeter.SORTED_SET_OPERATIONS_MERGED.add(tables(), 1);
-    Inbox shared = new Inbox(workspace);
-    inbox = shared;
+    Inbox shared = owning(new Inbox(workspace));
     return operation.apply(
         receives.stream().map(it -> it.attach(shared)).toList(), order.isRanged(), workspace);
-  }
-
-  @Override
-  void finishInputs() {
-    Objects.requireNonNull(inbox).stopAndAwait();
-  }
-
-  @Override
-  public void close() {
-    super.close();
-    inbox = null;
   }
 
   @Override

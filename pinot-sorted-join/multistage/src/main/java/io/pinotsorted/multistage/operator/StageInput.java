@@ -4,13 +4,13 @@ import io.pinotsorted.core.stream.FlatMappedStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.JoinSpec;
-import io.pinotsorted.multistage.protocol.OperatorNode;
+import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.planner.step.Step;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pinot.query.planner.plannode.PlanNode;
-import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 
 /**
@@ -36,13 +36,12 @@ record StageInput(OrderedStream rows, OperatorStream source) {
       steps.addFirst(new BatchStep(lowest, built));
     }
     if (!(built instanceof StreamOperator own)) {
+      Step step = Marks.stepOf(node);
       OperatorStream plain =
           new OperatorStream(
               operator,
               node.getDataSchema(),
-              node instanceof WindowNode step && OperatorNode.orderOf(step).isRanged()
-                  ? order.ranged()
-                  : order);
+              step != null && step.order().isRanged() ? order.ranged() : order);
       return new StageInput(plain, plain);
     }
     KeyOrder below = own.outputOrder();

@@ -4,26 +4,13 @@ import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.group.ExactSum;
-import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.group.PinotsStates;
 import io.pinotsorted.core.memory.Resources;
-import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
-import io.pinotsorted.multistage.protocol.AggregateMark;
-import io.pinotsorted.multistage.protocol.ColumnarAggregateNode;
-import io.pinotsorted.multistage.protocol.GroupScanMark;
-import io.pinotsorted.multistage.protocol.KeepAliveMark;
-import io.pinotsorted.multistage.protocol.OperatorNode;
-import io.pinotsorted.multistage.protocol.OrderByMark;
-import io.pinotsorted.multistage.protocol.OrderMark;
-import io.pinotsorted.multistage.protocol.OutputMark;
-import io.pinotsorted.multistage.protocol.PacedSendMark;
+import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.PrivateField;
-import io.pinotsorted.multistage.protocol.ResultMark;
-import io.pinotsorted.multistage.protocol.SetMark;
-import io.pinotsorted.multistage.protocol.WindowMark;
+import io.pinotsorted.planner.step.Step;
 import java.util.List;
-import java.util.Optional;
 import org.apache.pinot.core.query.aggregation.function.AggregationFunction;
 import org.apache.pinot.query.planner.plannode.AggregateNode;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
@@ -48,9 +35,8 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       PlanNode inputNode,
       AggregateNode node) {
     try {
-      Optional<AggregateMark> columnar = ColumnarAggregateNode.markOf(node);
-      if (columnar.isPresent()) {
-        return new ColumnarAggregateOperator(context, resources, node, columnar.get(), input);
+      if (Marks.stepOf(node) instanceof Step.Groups groups) {
+        return new ColumnarAggregateOperator(context, resources, node, groups, input);
       }
     } catch (RuntimeException e) {
       throw Signature.on(e, context.getOpChainMetadata());
@@ -85,61 +71,26 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MultiStageOperator input,
       PlanNode inputNode,
       WindowNode node) {
-    if (ResultMark.isOn(node)) {
+    Step step = Marks.stepOf(node);
+    if (step instanceof Step.CountResult) {
       return new ResultOperator(context, resources, input);
-    }
-    if (KeepAliveMark.isOn(node)) {
+    } else if (step instanceof Step.KeepMailboxes) {
       MailboxCaches.keep(keeper, context.getMailboxService());
       return input;
-    }
-    Optional<PacedSendMark> pacedSend = PacedSendMark.of(node);
-    if (pacedSend.isPresent()) {
+    } else if (step instanceof Step.Send send) {
       MailboxCaches.dropIfCancelled(context.getMailboxService());
-      return new PacedSendOperator(context, resources, node, pacedSend.get(), input);
-    }
-    Optional<OrderByMark> orderBy = OrderByMark.of(node);
-    if (orderBy.isPresent()) {
-      return new ReceiveOperator(
-          context,
-          resources,
-          (MailboxReceiveNode) inputNode,
-          orderBy.get(),
-          /* awaitsKeys= */ false);
-    }
-    Optional<OutputMark> output = OutputMark.of(node);
-    if (output.isPresent()) {
-      return new OutputOperator(context, resources, node, output.get(), input);
-    }
-    Optional<AggregateMark> aggregate = AggregateMark.of(node);
-    if (aggregate.isPresent()) {
-      return new SortedAggregateOperator(context, resources, node, aggregate.get(), input);
-    }
-    Optional<WindowMark> window = WindowMark.of(node);
-    if (window.isPresent()) {
-      return new SortedWindowOperator(context, resources, node, window.get(), input);
-    }
-    Optional<SetOperation> set = SetMark.of(node);
-    if (set.isPresent()) {
-      return new SortedSetOperator(
-          context, resources, inputNode, set.get(), OperatorNode.orderOf(node));
-    }
-    if (OrderMark.SPILLING_SORT.isOn(node)) {
-      return new SpillingSortOperator(context, resources, node, input);
-    }
-    GroupRequest groups = GroupScanMark.of(node).orElse(null);
-    if (groups != null || OrderMark.SORTED_SCAN.isOn(node) || OrderMark.HYBRID_MERGE.isOn(node)) {
+      return new PacedSendOperator(context, resources, node, send, input);
+    } else if (step instanceof Step.Receive receive) {
+      return new ReceiveOperator(context, resources, (MailboxReceiveNode) inputNode, receive);
+    } else if (step instanceof Step.SetOp set) {
+      return new SortedSetOperator(context, resources, inputNode, set);
+    } else if (step instanceof Step.Scan || step instanceof Step.GroupScan) {
       // Anything but a leaf is the error that building one gave.
       return input instanceof LeafOperator leaf
-          ? new SortedLeafOperator(
-              context,
-              resources,
-              leaf,
-              OperatorNode.orderOf(node),
-              groups != null
-                  || OrderMark.SORTED_SCAN.seeksOn(node)
-                  || OrderMark.HYBRID_MERGE.seeksOn(node),
-              groups)
+          ? new SortedLeafOperator(context, resources, leaf, step)
           : input;
+    } else if (step != null) {
+      return new UnaryStepOperator(context, resources, node, step, input);
     }
     MailboxCaches.dropIfExactAndCancelled(context);
     return stock.createWindowAggregateOperator(context, input, inputNode, node);

@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.exchange.Inbox;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
@@ -12,6 +13,7 @@ import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.multistage.exchange.RelayedError;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
@@ -34,6 +36,7 @@ abstract class StreamOperator extends MultiStageOperator {
 
   private final Resources resources;
   private final DataSchema schema;
+  private final List<Inbox> inboxes = new ArrayList<>();
   private @Nullable Workspace workspace;
   private @Nullable OrderedStream stream;
   private KeyRanges wanted = KeyRanges.ALL;
@@ -61,7 +64,16 @@ abstract class StreamOperator extends MultiStageOperator {
   abstract OrderedStream open(Workspace workspace);
 
   /** Stops whichever inputs have not ended, and waits until they have. */
-  abstract void finishInputs();
+  void finishInputs() {
+    inboxes.forEach(Inbox::stop);
+    inboxes.forEach(Inbox::stopAndAwait);
+  }
+
+  /** {@link #finishInputs} sees its senders to their ends. */
+  final Inbox owning(Inbox inbox) {
+    inboxes.add(inbox);
+    return inbox;
+  }
 
   /** The order that the bounds of its batches are in. */
   KeyOrder outputOrder() {
@@ -190,6 +202,7 @@ abstract class StreamOperator extends MultiStageOperator {
   /** Pinot keeps a failed operator for its statistics, so it must let go of its rows. */
   private void release() {
     stream = null;
+    inboxes.clear();
     if (workspace != null) {
       workspace.workers().close();
       workspace.close();

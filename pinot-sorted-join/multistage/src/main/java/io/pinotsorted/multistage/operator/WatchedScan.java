@@ -52,6 +52,7 @@ final class WatchedScan implements QueryExecutor {
   private final Signal ended;
   private final Map<String, String> counts = new ConcurrentHashMap<>();
   private volatile @Nullable SortKey firstBy;
+  private volatile BatchStreamer.@Nullable JoinFilter joinFilter;
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
 
@@ -73,6 +74,11 @@ final class WatchedScan implements QueryExecutor {
   /** Before it starts, sets {@link BatchStreamer#firstBy}. */
   void needOnlyFirstBy(SortKey key) {
     firstBy = key;
+  }
+
+  /** Before it starts, sets {@link BatchStreamer#joinFilter}. */
+  void filter(BatchStreamer.JoinFilter values) {
+    joinFilter = values;
   }
 
   /** For a scan that has been stopped. */
@@ -139,6 +145,11 @@ final class WatchedScan implements QueryExecutor {
             counts.putAll(statistics.get());
           }
         };
+      }
+
+      @Override
+      public @Nullable JoinFilter joinFilter() {
+        return joinFilter;
       }
 
       @Override

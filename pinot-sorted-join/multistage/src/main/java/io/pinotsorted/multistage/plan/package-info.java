@@ -1,4 +1,4 @@
-/** The broker's rewrite of a multi-stage plan. Internal: may change in any release. */
+/** Translates Pinot's plans to the planner's, and back. */
 @InterfaceAudience.Private
 @NullMarked
 package io.pinotsorted.multistage.plan;

@@ -13,6 +13,7 @@ import org.apache.pinot.core.transport.QueryRouter;
 import org.apache.pinot.query.mailbox.MailboxService;
 import org.apache.pinot.query.planner.PlanFragment;
 import org.apache.pinot.query.planner.plannode.BasePlanNode;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.AggregateOperator;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,8 @@ public enum PrivateField {
    * last stage sits in an immutable list too, and explain finds leaf stages by identity.
    */
   PLAN_NODE_INPUTS(BasePlanNode.class, "_inputs", List.class),
+  /** A send hashes these columns, which change with the columns that are sent. */
+  SEND_KEYS(MailboxSendNode.class, "_keys", List.class),
   /** The broker's own stage has no send, so its root is the only place for a step. */
   FRAGMENT_ROOT(PlanFragment.class, "_fragmentRoot", PlanNode.class),
 

@@ -1,7 +1,4 @@
-/**
- * The plan nodes through which a broker tells servers what to merge. Internal: may change in any
- * release.
- */
+/** The nodes of Pinot's that carry the plugin's steps from brokers to servers. */
 @InterfaceAudience.Private
 @NullMarked
 package io.pinotsorted.multistage.protocol;

@@ -1,0 +1,113 @@
+package io.pinotsorted.multistage.plan;
+
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.protocol.ServerNote;
+import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.planner.config.PlanError;
+import io.pinotsorted.planner.config.PlanSettings;
+import io.pinotsorted.planner.control.QueryReport;
+import io.pinotsorted.planner.plan.Plan;
+import io.pinotsorted.planner.plan.Planner;
+import io.pinotsorted.planner.step.Step;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.sql.SqlExplainFormat;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.apache.pinot.query.planner.PlanFragment;
+import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.spi.query.QueryThreadContext;
+
+/** Has the {@link Planner} decide on one of Pinot's plans, and edits that plan to match. */
+public final class PlanAdapter {
+  private PlanAdapter() {}
+
+  /**
+   * Edits the stages below {@code root}, and the query's options, in place. Returns whether any
+   * stage has an operator of the plugin's.
+   *
+   * @param keepsMailboxes whether such a plan must keep its mailboxes from expiring
+   */
+  public static boolean apply(
+      PlanFragment root,
+      DispatchablePlanContext context,
+      PlanInputs inputs,
+      boolean keepsMailboxes) {
+    Map<String, String> options = context.getPlannerContext().getOptions();
+    QueryReport report = inputs.reports().apply(options);
+    // A broker also plans outside any query, as when it validates one.
+    QueryThreadContext thread = QueryThreadContext.getIfAvailable();
+    if (thread != null) {
+      report.setDeadline(thread.getExecutionContext().getActiveDeadlineMs());
+    }
+    try {
+      PlanSettings settings = settingsOf(context, inputs, report);
+      if (!settings.mayChangeAPlan()) {
+        return false;
+      }
+      if (!PrivateField.PLAN_NODE_INPUTS.isAvailable() || !PrivateField.SEND_KEYS.isAvailable()) {
+        throw PlanError.SORTED_JOIN_UNSUPPORTED_PLAN.exception(
+            "This Pinot build does not let the plugin edit plans; see the broker's log");
+      }
+      Plan plan =
+          Planner.plan(
+              PlanReader.read(root.getFragmentRoot(), context, inputs.tables()),
+              settings,
+              () -> QueryThreadContext.checkTermination(() -> "Planning which operators merge"));
+      plan.decisions()
+          .forEach(it -> report.add(ServerNote.line(it.merged(), it.operator(), it.reason())));
+      boolean merged = plan.isMerged();
+      PlanWriter.write(plan.node(), root, context, merged && keepsMailboxes);
+      if (merged && isExplaining(context) && MergeMode.OPTION.read(options).isEmpty()) {
+        // Servers explain their scans with no step above them to ask for the merge.
+        options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
+      }
+      options.put(SortedMeter.TABLES_OPTION, String.join(",", context.getTableNames()));
+      return merged;
+    } catch (RuntimeException e) {
+      throw Signature.on(e, options);
+    }
+  }
+
+  /** The broker's own stage has no send, so its root is the only place for a step. */
+  public static void countResult(PlanFragment root) {
+    PlanNode receive = root.getFragmentRoot();
+    PrivateField.FRAGMENT_ROOT.set(
+        root,
+        Marks.step(
+            new Step.CountResult(), List.of(), receive.getDataSchema(), receive, "COUNT_RESULT"));
+  }
+
+  public static boolean isExplaining(DispatchablePlanContext context) {
+    // The only trace of EXPLAIN here: it sets a format, where a query leaves DOT.
+    return context.getPlannerContext().getSqlExplainFormat() != SqlExplainFormat.DOT;
+  }
+
+  private static PlanSettings settingsOf(
+      DispatchablePlanContext context, PlanInputs inputs, QueryReport report) {
+    Map<String, String> options = context.getPlannerContext().getOptions();
+    boolean hasSpool =
+        context.getDispatchablePlanStageRootMap().values().stream()
+            .anyMatch(it -> it instanceof MailboxSendNode send && send.isMultiSend());
+    SqlValidator validator = context.getPlannerContext().getValidator();
+    return PlanSettings.of(
+        inputs.defaults(),
+        options,
+        hasSpool,
+        validator instanceof SqlValidatorImpl
+                && PrivateField.VALIDATED_STATEMENT.get(validator) instanceof SqlNode statement
+            ? statement
+            : null,
+        !isExplaining(context)
+            || !QueryOptionsUtils.isExplainAskingServers(options)
+                .orElse(inputs.explainAsksServers()),
+        report);
+  }
+}

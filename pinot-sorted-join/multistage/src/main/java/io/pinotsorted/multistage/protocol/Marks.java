@@ -1,0 +1,237 @@
+package io.pinotsorted.multistage.protocol;
+
+import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.planner.config.JoinHint;
+import io.pinotsorted.planner.config.PlanError;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.step.StepCodec;
+import io.pinotsorted.planner.tree.Expr;
+import io.pinotsorted.planner.tree.Operator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelDistribution;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.pinot.calcite.rel.logical.PinotRelExchangeType;
+import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
+import org.apache.pinot.query.planner.logical.RexExpression;
+import org.apache.pinot.query.planner.plannode.AggregateNode;
+import org.apache.pinot.query.planner.plannode.JoinNode;
+import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
+import org.apache.pinot.query.planner.plannode.MailboxSendNode;
+import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.ProjectNode;
+import org.apache.pinot.query.planner.plannode.SetOpNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the nodes of Pinot's that carry the plugin's steps, and reads them again on a server. Each
+ * has its step in a hint, and shows the planner's {@code line} in an explain.
+ */
+public final class Marks {
+  public static final Map<Operator.Exchange.Distribution, RelDistribution.Type> DISTRIBUTIONS =
+      Map.of(
+          Operator.Exchange.Distribution.HASH, RelDistribution.Type.HASH_DISTRIBUTED,
+          Operator.Exchange.Distribution.BROADCAST, RelDistribution.Type.BROADCAST_DISTRIBUTED,
+          Operator.Exchange.Distribution.LOCAL, RelDistribution.Type.SINGLETON,
+          Operator.Exchange.Distribution.RANDOM, RelDistribution.Type.RANDOM_DISTRIBUTED);
+
+  /** Calcite drops hints that it does not know, so no query can forge this one. */
+  private static final String HINT = "sortedPlan";
+
+  /**
+   * A call to a function that does not exist. The plugin's operators ignore it. Pinot's own refuse
+   * it by name, so a server without the plugin says what it lacks, and signs that.
+   */
+  private static final RexExpression GUARD =
+      new RexExpression.FunctionCall(
+          ColumnDataType.BOOLEAN,
+          PlanError.SORTED_SERVER_PLUGIN_MISSING.name() + Signature.OWN,
+          List.of());
+
+  private Marks() {}
+
+  /** Null if the node is Pinot's own. Throws if the step is of another version. */
+  public static @Nullable Step stepOf(PlanNode node) {
+    Map<String, String> text = node.getNodeHint().getHintOptions().get(HINT);
+    return text == null ? null : StepCodec.decode(text);
+  }
+
+  /** The functions of a step. */
+  public static List<Expr.Call> callsOf(WindowNode node) {
+    return Rex.readCalls(node.getAggCalls().subList(1, node.getAggCalls().size()));
+  }
+
+  /** The further conditions of a join of the plugin's. */
+  public static List<RexExpression> residualOf(JoinNode node) {
+    return node.getNonEquiConditions().subList(1, node.getNonEquiConditions().size());
+  }
+
+  public static JoinHint hintOf(JoinNode node) {
+    return new JoinHint(node.getNodeHint().getHintOptions().getOrDefault(JoinHint.NAME, Map.of()));
+  }
+
+  /** Of the nodes that reach a factory, a window is the one that Pinot never folds into a leaf. */
+  public static PlanNode step(
+      Step step, List<RexExpression> calls, DataSchema schema, PlanNode input, String line) {
+    return new WindowNode(
+        input.getStageId(),
+        schema,
+        marked(PlanNode.NodeHint.EMPTY, step),
+        List.of(input),
+        List.of(),
+        List.of(),
+        Rex.asCalls(guarded(calls)),
+        WindowNode.WindowFrameType.ROWS,
+        0,
+        0,
+        List.of()) {
+      @Override
+      public String explain() {
+        return line;
+      }
+    };
+  }
+
+  /** An explain cannot render the guard once servers have echoed it, so it gets a project. */
+  public static PlanNode forExplain(DataSchema schema, PlanNode input, String line) {
+    int last = input.getDataSchema().size() - 1;
+    List<RexExpression> columns =
+        IntStream.range(0, schema.size())
+            .<RexExpression>mapToObj(column -> new RexExpression.InputRef(Math.min(column, last)))
+            .toList();
+    return new ProjectNode(
+        input.getStageId(), schema, PlanNode.NodeHint.EMPTY, List.of(input), columns) {
+      @Override
+      public String explain() {
+        return line;
+      }
+    };
+  }
+
+  /**
+   * Servers act on its step and never on the user's hint, which also reaches them in plans that
+   * nobody prepared. Pinot garbles the statistics of an ASOF strategy, so that becomes HASH.
+   */
+  public static PlanNode join(
+      Step step,
+      List<RexExpression> residual,
+      DataSchema schema,
+      List<PlanNode> inputs,
+      JoinNode planned,
+      String line) {
+    return new JoinNode(
+        planned.getStageId(),
+        schema,
+        marked(
+            PlanNode.NodeHint.EMPTY.with(
+                JoinHint.NAME, hintOf(planned).withoutStrategy().options()),
+            step),
+        inputs,
+        planned.getJoinType(),
+        List.of(),
+        List.of(),
+        guarded(residual),
+        planned.getJoinStrategy() == JoinNode.JoinStrategy.LOOKUP
+            ? JoinNode.JoinStrategy.LOOKUP
+            : JoinNode.JoinStrategy.HASH) {
+      @Override
+      public String explain() {
+        return line;
+      }
+    };
+  }
+
+  /** It stays an aggregate, and so keeps its place in the statistics. */
+  public static PlanNode firstHalf(
+      Step.Groups step,
+      List<RexExpression> calls,
+      DataSchema schema,
+      List<PlanNode> inputs,
+      AggregateNode planned,
+      String line) {
+    return new AggregateNode(
+        planned.getStageId(),
+        schema,
+        marked(planned.getNodeHint(), step),
+        inputs,
+        Rex.asCalls(calls),
+        step.filters(),
+        step.keyColumns(),
+        planned.getAggType(),
+        /* leafReturnFinalResult= */ false,
+        List.of(),
+        /* limit= */ 0) {
+      @Override
+      public String explain() {
+        return line;
+      }
+    };
+  }
+
+  /**
+   * Pinot has no factory for a set operation, so a step stands above this and reads its receives.
+   */
+  public static PlanNode branches(SetOpNode planned, List<PlanNode> receives) {
+    return new SetOpNode(
+        planned.getStageId(),
+        planned.getDataSchema(),
+        PlanNode.NodeHint.EMPTY,
+        receives,
+        planned.getSetOpType(),
+        planned.isAll()) {
+      @Override
+      public String explain() {
+        return "INPUTS";
+      }
+    };
+  }
+
+  /**
+   * A mailbox takes one reader, and Pinot builds its own receive before it asks any factory. That
+   * operator refuses a range distribution before it touches a mailbox, so claiming one leaves the
+   * mailboxes to the plugin. Rows are routed by the send, which keeps the true distribution.
+   */
+  public static PlanNode receive(
+      int stage, DataSchema schema, MailboxSendNode send, KeyOrder order, String line) {
+    return new MailboxReceiveNode(
+        stage,
+        schema,
+        send.getStageId(),
+        PinotRelExchangeType.STREAMING,
+        RelDistribution.Type.RANGE_DISTRIBUTED,
+        send.getKeys(),
+        Collations.of(order.keys()),
+        /* sort= */ false,
+        /* sortedOnSender= */ !order.isNone() && !order.isRanged(),
+        send) {
+      @Override
+      public String explain() {
+        return line;
+      }
+    };
+  }
+
+  /** Servers see plain nodes, so they recognise a paced {@link #receive} by its fields. */
+  public static boolean isPaced(PlanNode node) {
+    return node instanceof MailboxReceiveNode receive
+        && receive.getDistributionType() == RelDistribution.Type.RANGE_DISTRIBUTED;
+  }
+
+  public static KeyOrder orderOf(MailboxReceiveNode receive) {
+    return new KeyOrder(
+        Collations.toKeys(receive.getCollations(), receive.getDataSchema()),
+        !receive.isSortedOnSender());
+  }
+
+  private static PlanNode.NodeHint marked(PlanNode.NodeHint hint, Step step) {
+    return hint.with(HINT, StepCodec.encode(step));
+  }
+
+  private static List<RexExpression> guarded(List<RexExpression> expressions) {
+    return ListUtils.union(List.of(GUARD), expressions);
+  }
+}

@@ -1,0 +1,111 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.planner.statistics.Estimate;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Selections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows between stages, as Pinot sends them and as the plugin does. */
+final class Exchanges {
+  static final int NO_FILTER = -1;
+
+  /** A local exchange opens no channel between servers. */
+  private static final double SET_UP_OF_LOCAL = 0.25;
+
+  private Exchanges() {}
+
+  static Operator.Exchange of(Node exchange) {
+    return (Operator.Exchange) exchange.operator();
+  }
+
+  /** Null if an order is needed. */
+  static @Nullable Way pinots(Node node, Need need, Facts facts) {
+    Operator.Exchange planned = of(node);
+    Estimate rows = facts.estimate(node);
+    double sorting = planned.kind() == Operator.Exchange.Kind.SORTING ? Costs.PINOT_ROW : 0;
+    return !need.order().isEmpty()
+        ? null
+        : Way.over(
+            node.input(),
+            Need.ROWS,
+            (rows.values() + rows.rows()) * copies(planned, facts) * Costs.PINOT_VALUE
+                + rows.rows() * sorting,
+            Way.Partitioning.RESTORED,
+            input ->
+                node.replacedBy(
+                    shuffledUnless(input.partitioned(), planned),
+                    node.schema(),
+                    List.of(Outputs.to(planned, input.node()))));
+  }
+
+  /** Of a paced exchange of these rows. */
+  static double cost(Operator.Exchange route, Estimate rows, Need need, Facts facts) {
+    double copies = copies(route, facts);
+    double merging = need.order().isEmpty() || need.ranged() ? 0 : Costs.MERGE;
+    double sent =
+        Math.min(need.share(), (double) need.rows().end() * facts.workers() / rows.rows());
+    return copies == 0
+        ? SET_UP_OF_LOCAL * Costs.EXCHANGE
+        : Costs.EXCHANGE + sent * copies * (rows.values() * Costs.VALUE + rows.rows() * merging);
+  }
+
+  /**
+   * The paced exchange that takes the place of {@code planned}, with the order of its input.
+   *
+   * @param range the rows that a receiver can want
+   * @param filterColumn as in {@link Step.Send}
+   */
+  static Node paced(
+      Node planned, Operator.Exchange route, Plan input, RowRange range, int filterColumn) {
+    Operator.Exchange needed = shuffledUnless(input.partitioned(), route);
+    Operator.Exchange paced =
+        new Operator.Exchange(
+            Operator.Exchange.Kind.PACED,
+            needed.distribution(),
+            needed.keys(),
+            needed.hashFunction(),
+            needed.direct(),
+            needed.oneWorker());
+    Node send =
+        input
+            .node()
+            .then(
+                new Operator.Own(
+                    new Step.Send(
+                        planned.stage(),
+                        paced,
+                        input.order(),
+                        range.fromFirstRow(),
+                        filterColumn)));
+    return planned.replacedBy(paced, send.schema(), List.of(send));
+  }
+
+  /** The same, for a reader that has one input. It reads the {@code range} of the merged rows. */
+  static Node received(Node planned, Operator.Exchange route, Plan input, RowRange range) {
+    // The senders of a leaf stage read nothing that another sender could be waiting for.
+    boolean independent =
+        route.keys().isEmpty()
+            && Selections.chain(input.node()).stream()
+                .allMatch(
+                    it -> it.inputs().size() <= 1 && !(it.operator() instanceof Operator.Exchange));
+    return paced(planned, route, input, range, NO_FILTER)
+        .then(new Operator.Own(new Step.Receive(range, independent)));
+  }
+
+  /** How often each row goes between workers. */
+  static double copies(Operator.Exchange route, Facts facts) {
+    if (route.distribution() == Operator.Exchange.Distribution.LOCAL || route.direct()) {
+      return 0;
+    }
+    return route.distribution() == Operator.Exchange.Distribution.BROADCAST ? facts.workers() : 1;
+  }
+
+  private static Operator.Exchange shuffledUnless(boolean partitioned, Operator.Exchange route) {
+    return partitioned ? route : route.routed(route.distribution(), route.keys());
+  }
+}

@@ -1,0 +1,220 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.join.spec.MergeOn;
+import io.pinotsorted.planner.config.JoinHint;
+import io.pinotsorted.planner.config.JoinOptions;
+import io.pinotsorted.planner.join.EqualColumns;
+import io.pinotsorted.planner.join.JoinShape;
+import io.pinotsorted.planner.join.Placement;
+import io.pinotsorted.planner.join.Refusal;
+import io.pinotsorted.planner.statistics.Estimate;
+import io.pinotsorted.planner.statistics.Estimates;
+import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Selections;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.pinot.common.utils.config.QueryOptionsUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A join: merged, by lookup, or Pinot's. Its hint may leave only one of those. */
+final class JoinWays {
+  private static final String NAME = "join";
+
+  /** Pinot keeps a tree for each key, in units of {@link Costs#PINOT_ROW}. */
+  private static final int PINOTS_ASOF = 3;
+
+  private final Facts facts;
+  private final JoinRequests requests;
+  private final EqualColumns equalColumns = new EqualColumns();
+  private final Map<Node, Options> options = new LinkedHashMap<>();
+
+  /** What the plugin can do with one join, and why it cannot merge it. */
+  private record Options(
+      @Nullable MergeJoinWays merges,
+      @Nullable LookupJoinWays lookups,
+      @Nullable Refusal refusal) {}
+
+  JoinWays(Facts facts, JoinRequests requests) {
+    this.facts = facts;
+    this.requests = requests;
+  }
+
+  Offer offer(Node node, Need need) {
+    Operator.Join join = (Operator.Join) node.operator();
+    MergeMode mode = facts.settings().mode();
+    boolean asks = requests.asksToMerge(node);
+    boolean inFilter = Selections.isFilterJoin(node);
+    // The scan that a filter belongs to may be the plugin's all the same.
+    List<Way> scan =
+        inFilter && Selections.isSelection(node) ? ScanWays.own(node, need, facts) : List.of();
+    Way pinots =
+        !scan.isEmpty()
+            ? scan.get(0)
+            : inFilter ? ScanWays.pinots(node, need, facts) : pinots(node, need, asks);
+    String objection = asks ? null : objection(join);
+    Options own =
+        objection != null || (mode == MergeMode.OFF && !asks)
+            ? null
+            : options.computeIfAbsent(node, this::optionsOf);
+    List<Way> ways = new ArrayList<>();
+    if (own != null && own.merges != null) {
+      ways.addAll(own.merges.ways(need));
+    }
+    if (asks && own != null && own.merges != null) {
+      return new Offer(NAME, MergeMode.ON, ways, null, "");
+    }
+    if (own != null && own.lookups != null) {
+      ways.addAll(own.lookups.ways(need));
+    }
+    double held =
+        facts.estimate(node.inputs().get(1)).rows()
+            / (join.leftKeys().isEmpty() ? 1 : facts.workers());
+    boolean pastCap =
+        !inFilter
+            && !isByIndex(node)
+            && held > join.hint().rowLimit(facts.settings().options()).maxRows();
+    String obstacle =
+        objection != null
+            ? objection
+            : own == null || own.refusal == null ? "" : own.refusal.reason();
+
+    boolean wrong =
+        own != null
+            && own.lookups != null
+            && PinotFaults.comparesBytesByIdentity(own.lookups.shape());
+    return new Offer(NAME, Offer.onPastCap(mode, pastCap || wrong), ways, pinots, obstacle);
+  }
+
+  /**
+   * As Pinot runs a semi join within a scan: each server gets all keys, and each segment looks them
+   * up.
+   */
+  Offer inFilter(Node node) {
+    double keys = facts.estimate(node.inputs().get(1)).rows();
+    double segments = Selections.tableOf(node).segments();
+    Way way =
+        PinotWays.folded(
+            node, keys * (facts.workers() * Costs.PINOT_GROUP + segments * Costs.MERGE));
+    if (facts.settings().exact()
+        && facts.settings().mayReshapeLeaves()
+        && QueryOptionsUtils.isNullHandlingEnabled(facts.settings().options())) {
+      way = way.then(PinotFaults::withoutNullKeys);
+    }
+    if (requests.asksToMerge(node)) {
+      options.putIfAbsent(node, new Options(null, null, JoinShape.insideAScan()));
+    }
+    return new Offer(
+        NAME,
+        facts.settings().mode(),
+        List.of(),
+        way,
+        facts.canLeaveItsScan(node) ? Planner.COSTS_LESS : JoinShape.insideAScan().reason());
+  }
+
+  /** Why the first join that asks to be merged, and cannot be, cannot. */
+  Optional<Refusal> refusalOfHint() {
+    return options.entrySet().stream()
+        .filter(entry -> requests.asksToMerge(entry.getKey()))
+        .map(entry -> entry.getValue().refusal)
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  private @Nullable String objection(Operator.Join join) {
+    String strategy = join.hint().strategy();
+    if (strategy != null && !join.hint().isLookup()) {
+      return "its hint asks for '%s'".formatted(strategy);
+    }
+    return join.match() != null
+            && JoinOptions.ASOF_JOIN.read(facts.settings().options()).isPresent()
+        ? JoinOptions.ASOF_JOIN.name() + " is false"
+        : null;
+  }
+
+  private Options optionsOf(Node node) {
+    JoinHint hint = requests.hintOf((Operator.Join) node.operator());
+    MergeOn mergeOn = JoinOptions.MERGE_ORDER.read(hint.options()).orElse(null);
+    LookupJoinWays lookups = null;
+    try {
+      if (Selections.isFilterJoin(node)
+          ? !facts.canLeaveItsScan(node)
+          : isByIndex(node) && !facts.settings().mayReshapeLeaves()) {
+        throw JoinShape.insideAScan();
+      }
+      JoinShape shape = JoinShape.of(node, facts.pinned(), facts.estimates());
+      lookups =
+          shape.time().asofMatch() == null ? new LookupJoinWays(node, shape, hint, facts) : null;
+      if (isByIndex(node)) {
+        throw JoinShape.insideAScan();
+      }
+      return new Options(
+          new MergeJoinWays(
+              node, shape, shape.orders(mergeOn, facts.estimates()), equalColumns, facts),
+          lookups,
+          null);
+    } catch (Refusal refusal) {
+      return new Options(null, lookups, refusal);
+    }
+  }
+
+  /**
+   * Under Pinot's {@code lookup} hint, the right side is a dimension table in the join's own stage.
+   */
+  static boolean isByIndex(Node join) {
+    return !(join.inputs().get(1).operator() instanceof Operator.Exchange);
+  }
+
+  private @Nullable Way pinots(Node node, Need need, boolean asks) {
+    if (!need.order().isEmpty()) {
+      return null;
+    }
+    Operator.Join join = (Operator.Join) node.operator();
+    Estimate left = facts.estimate(node.input());
+    Estimate right = facts.estimate(node.inputs().get(1));
+    double held =
+        isByIndex(node) ? 0 : right.rows() * (join.leftKeys().isEmpty() ? facts.workers() : 1);
+    double pairs =
+        join.match() != null
+            ? left.rows()
+            : Estimates.pairs(left, join.leftKeys(), right, join.rightKeys());
+    double cost =
+        (left.rows() + held) * Costs.PINOT_ROW * (join.match() != null ? PINOTS_ASOF : 1)
+            + (join.type() == JoinType.SEMI && join.conditions().isEmpty()
+                ? 0
+                : pairs * node.width() * Costs.PINOT_VALUE);
+    Node declined =
+        asks
+            ? node.replacedBy(
+                join.with(requests.hintOf(join).declined()), node.schema(), node.inputs())
+            : node;
+    Way way =
+        PinotWays.reading(
+            declined,
+            input -> input.operator() instanceof Operator.Exchange ? Need.ROWS : Need.FOLDED,
+            cost);
+    boolean oneWorker = facts.settings().exact() && PinotFaults.padsOnEveryWorker(node);
+    return new Way(
+        way.inputs(),
+        cost,
+        PinotFaults.scattersNullKeys(node) ? Way.Partitioning.LOST : Way.Partitioning.KEPT,
+        (oneWorker ? way.then(JoinColumns::onOneWorker) : way).build());
+  }
+
+  /** Where a join of the plugin's leaves its rows. */
+  static Way.Partitioning partitioning(Node join, Placement placement) {
+    if (placement.moved() || PinotFaults.scattersNullKeys(join)) {
+      return Way.Partitioning.LOST;
+    }
+    return placement.left().distribution() == Operator.Exchange.Distribution.LOCAL
+        ? Way.Partitioning.KEPT
+        : Way.Partitioning.RESTORED;
+  }
+}

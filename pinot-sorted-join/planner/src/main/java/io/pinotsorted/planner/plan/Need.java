@@ -1,0 +1,57 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.RowRange;
+import java.util.List;
+
+/**
+ * What a reader asks of a node.
+ *
+ * @param order none if it is empty
+ * @param ranged whether ranges of that order will do
+ * @param rows no others will be read, so a plan may leave them out
+ * @param share about how much of the output will be read, as under a limit or a seek. It sways only
+ *     costs
+ */
+record Need(List<SortKey> order, boolean ranged, RowRange rows, double share, Form form) {
+  static final Need ROWS = new Need(List.of(), false, RowRange.ALL, 1, Form.ROWS);
+  static final Need BATCHES = new Need(List.of(), false, RowRange.ALL, 1, Form.BATCHES);
+  static final Need FOLDED = new Need(List.of(), false, RowRange.ALL, 1, Form.FOLDED);
+
+  /** Shares are rounded up to a power of this, so that a node is asked few different questions. */
+  private static final int SHARE_STEP = 2;
+
+  /** Who reads the rows. */
+  enum Form {
+    /** An operator of Pinot's. It can read batches, at a cost. */
+    ROWS,
+    /** One of the plugin's. It can read rows, at a cost. */
+    BATCHES,
+    /** The rest of a leaf's single-stage query, so the node must stay as it is. */
+    FOLDED
+  }
+
+  Need {
+    ranged &= !order.isEmpty();
+  }
+
+  /** All rows as batches, sorted or in ranges. */
+  static Need inOrder(List<SortKey> order, boolean ranged) {
+    return new Need(order, ranged, RowRange.ALL, 1, Form.BATCHES);
+  }
+
+  KeyOrder keyOrder() {
+    return new KeyOrder(order, ranged);
+  }
+
+  Need withRows(RowRange range) {
+    return new Need(order, ranged, range.fromFirstRow(), share, form);
+  }
+
+  /** It never raises the share. */
+  Need withShare(double part) {
+    double steps = Math.floor(-Math.log(part) / Math.log(SHARE_STEP) + 1e-9);
+    return new Need(order, ranged, rows, Math.min(share, Math.pow(SHARE_STEP, -steps)), form);
+  }
+}

@@ -1,0 +1,178 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.planner.config.PlanSettings;
+import io.pinotsorted.planner.statistics.Estimate;
+import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Selections;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses how each operator of a plan runs. It is a pure, memoised function:
+ *
+ * <pre>
+ *   plan(node, need) ─► the cheapest of ┬ the plugin's ways to run the node
+ *                                       ├ Pinot's way
+ *                                       └ a sort above the node, if an order is needed
+ * </pre>
+ *
+ * <p>A {@link Way} only says what it needs of its inputs, and this class plans those. Pinot's order
+ * of joins is kept.
+ */
+public final class Planner {
+  static final String COSTS_LESS = "its way costs less";
+
+  private final Facts facts;
+  private final JoinWays joins;
+  private final Runnable checkpoint;
+  private final Map<Way.Request, Plan> plans = new HashMap<>();
+
+  private Planner(Facts facts, JoinWays joins, Runnable checkpoint) {
+    this.facts = facts;
+    this.joins = joins;
+    this.checkpoint = checkpoint;
+  }
+
+  /**
+   * Throws if the query asks for what it cannot have, or if Pinot's answer would be wrong.
+   *
+   * @param checkpoint throws once the query's time is up
+   */
+  public static Plan plan(Node planned, PlanSettings settings, Runnable checkpoint) {
+    Node root = settings.exact() ? ExactAggregates.in(planned, settings.options()) : planned;
+    JoinRequests requests = new JoinRequests(root, settings);
+    if (settings.exact()) {
+      PinotFaults.refuseLostSubqueries(root);
+      MisleadingHints.check(root, requests, settings.options());
+    }
+    Facts facts = Facts.of(root, settings, requests);
+    JoinWays joins = new JoinWays(facts, requests);
+    Plan plan = new Planner(facts, joins, checkpoint).plan(new Way.Request(root, Need.ROWS));
+    requests.checkHonoured(plan.node(), joins.refusalOfHint());
+    return plan;
+  }
+
+  // This and the next recurse through the whole plan, so they use plain loops and few frames.
+  private Plan plan(Way.Request request) {
+    Plan best = plans.get(request);
+    if (best != null) {
+      return best;
+    }
+    checkpoint.run();
+    Offer offer = offer(request.node(), request.need());
+    for (Way way : offer.own()) {
+      best = cheaper(best, request, way, decision(request, offer, true, way.how()));
+    }
+    if (offer.pinots() != null && (best == null || offer.mode() != MergeMode.ON)) {
+      String reason = best == null ? offer.obstacle() : COSTS_LESS;
+      best =
+          cheaper(
+              best,
+              request,
+              offer.pinots(),
+              reason.isEmpty() ? null : decision(request, offer, false, reason));
+    }
+    boolean onlyOwn = best != null && offer.mode() == MergeMode.ON;
+    for (Way sort : SortWays.above(request.node(), request.need(), facts)) {
+      if (!onlyOwn || plan(sort.inputs().get(0)).node().givesBatches()) {
+        best = cheaper(best, request, sort, null);
+      }
+    }
+    plans.put(request, Objects.requireNonNull(best));
+    return best;
+  }
+
+  private @Nullable Plan cheaper(
+      @Nullable Plan best, Way.Request request, Way way, Plan.@Nullable Decision decision) {
+    double cost = way.cost();
+    boolean partitioned = true;
+    List<Plan> inputs = new ArrayList<>();
+    for (Way.Request asked : way.inputs()) {
+      if (best != null && cost >= best.cost()) {
+        return best;
+      }
+      Plan input = plan(asked);
+      inputs.add(input);
+      cost += input.cost();
+      partitioned &= input.partitioned();
+    }
+    Node node = way.build().apply(inputs);
+    if (node == null) {
+      return best;
+    }
+    Estimate rows = facts.estimate(request.node());
+    cost += conversion(request, way, node, rows);
+    return best != null && cost >= best.cost()
+        ? best
+        : new Plan(
+            node,
+            request.need().keyOrder(),
+            way.partitioning() == Way.Partitioning.KEPT
+                ? partitioned
+                : way.partitioning() == Way.Partitioning.RESTORED,
+            rows.rows(),
+            cost,
+            decision,
+            inputs);
+  }
+
+  private Offer offer(Node node, Need need) {
+    Operator operator = node.operator();
+    if (need.form() == Need.Form.FOLDED) {
+      return Selections.isFilterJoin(node)
+          ? joins.inFilter(node)
+          : Offer.unnamed(List.of(), PinotWays.folded(node, 0));
+    }
+    if (operator instanceof Operator.Join) {
+      return joins.offer(node, need);
+    }
+    if (Selections.isSelection(node)) {
+      return ScanWays.offer(node, need, facts);
+    }
+    if (node.isRowByRow()) {
+      return Offer.unnamed(List.of(), PinotWays.rowByRow(node, need, facts));
+    }
+    if (operator instanceof Operator.GroupBy) {
+      return GroupWays.offer(node, need, facts);
+    }
+    if (operator instanceof Operator.Window) {
+      return WindowWays.offer(node, need, facts);
+    }
+    if (operator instanceof Operator.SetOp) {
+      return SetWays.offer(node, need, facts);
+    }
+    if (operator instanceof Operator.Sort) {
+      return SortWays.offer(node, need, facts);
+    }
+    return Offer.unnamed(
+        List.of(),
+        operator instanceof Operator.Exchange
+            ? Exchanges.pinots(node, need, facts)
+            : PinotWays.of(node, need, 0));
+  }
+
+  /** What it costs to make rows of batches, or the reverse. A row-by-row node's input has paid. */
+  private static double conversion(Way.Request request, Way way, Node built, Estimate rows) {
+    Need need = request.need();
+    boolean paid = request.node().isRowByRow() && way.inputs().get(0).need().form() == need.form();
+    return paid
+            || need.form() == Need.Form.FOLDED
+            || built.givesBatches() == (need.form() == Need.Form.BATCHES)
+        ? 0
+        : rows.values() * need.share() * Costs.PINOT_VALUE;
+  }
+
+  private static Plan.@Nullable Decision decision(
+      Way.Request request, Offer offer, boolean merged, String reason) {
+    return offer.name() == null || offer.mode() == MergeMode.OFF
+        ? null
+        : new Plan.Decision(offer.name() + " in stage " + request.node().stage(), merged, reason);
+  }
+}

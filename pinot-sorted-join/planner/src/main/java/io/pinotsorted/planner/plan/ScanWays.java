@@ -1,0 +1,148 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.config.Exactness;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.planner.statistics.ColumnStatistics;
+import io.pinotsorted.planner.statistics.Estimate;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.tree.Expr;
+import io.pinotsorted.planner.tree.Expressions;
+import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Orders;
+import io.pinotsorted.planner.tree.Projection;
+import io.pinotsorted.planner.tree.Selections;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** A leaf's selection: as Pinot's rows, as batches in no order, or merged by the plan maker. */
+final class ScanWays {
+  private ScanWays() {}
+
+  static Offer offer(Node selection, Need need, Facts facts) {
+    List<Way> own = new ArrayList<>(own(selection, need, facts));
+    Way overJoin =
+        facts.mayLeaveItsScan(selection) ? PinotWays.rowByRow(selection, need, facts) : null;
+    if (overJoin != null) {
+      // If the join stays in the scan, so does all that is above it.
+      own.add(
+          new Way(
+              overJoin.inputs(),
+              overJoin.cost(),
+              overJoin.partitioning(),
+              plans -> staysInLeaf(plans.get(0).node()) ? null : overJoin.build().apply(plans)));
+    }
+    return Offer.unnamed(own, pinots(selection, need, facts));
+  }
+
+  /** Null if an order is needed. */
+  static @Nullable Way pinots(Node selection, Need need, Facts facts) {
+    Estimate rows = facts.estimate(selection);
+    return need.order().isEmpty()
+        ? Way.over(
+            selection,
+            Need.FOLDED,
+            (rows.values() + rows.rows()) * Costs.PINOT_VALUE + computing(selection, facts),
+            Way.Partitioning.KEPT,
+            Plan::node)
+        : null;
+  }
+
+  /** One way, or none for a reader of rows in no order. */
+  static List<Way> own(Node selection, Need need, Facts facts) {
+    if (need.order().isEmpty() && need.form() == Need.Form.ROWS) {
+      return List.of();
+    }
+    // Where a server still has Pinot's limit pruner, a scan with a limit can lose segments to it.
+    RowRange range =
+        Exactness.isOnExactPath(facts.settings().options()) ? RowRange.ALL : need.rows();
+    boolean hybrid = Selections.tableOf(selection).hybrid();
+    return List.of(
+        Way.over(
+            selection,
+            Need.FOLDED,
+            cost(selection, need, facts),
+            Way.Partitioning.KEPT,
+            folded -> scan(folded.node(), need, range, hybrid)));
+  }
+
+  /** Of the plan maker's merge, or of its scan if no order is needed. */
+  static double cost(Node selection, Need need, Facts facts) {
+    Estimate rows = facts.estimate(selection);
+    double reading = need.share() * (rows.values() * Costs.VALUE + computing(selection, facts));
+    if (need.order().isEmpty()) {
+      return reading;
+    }
+    if (!facts.settings().scansMerge()) {
+      return rows.values() * Costs.PINOT_VALUE + rows.rows() * Costs.PINOT_ROW;
+    }
+    ColumnStatistics key = rows.column(need.order().get(0).column());
+    // An unsorted segment is read whole for its first row. Under a limit it sorts few of them.
+    double unsorted = (1 - key.sorted()) * Math.max(need.share(), key.spread());
+    double sorting =
+        need.rows().equals(RowRange.ALL) ? Costs.SORT : Costs.HASH + need.share() * Costs.SORT;
+    boolean overlaps = key.spread() * Selections.tableOf(selection).segments() > 1;
+    double merging =
+        (need.ranged() || !overlaps ? 0 : Costs.MERGE) + (need.order().size() - 1) * Costs.MERGE;
+    return reading + rows.rows() * (unsorted * sorting + need.share() * merging);
+  }
+
+  /** Whoever scans, it is Pinot that works out a selection's functions. */
+  private static double computing(Node selection, Facts facts) {
+    int calls = 0;
+    for (Node node : Selections.chain(selection)) {
+      calls +=
+          node.operator() instanceof Operator.Project project
+              ? Expressions.callsIn(project.columns())
+              : 0;
+    }
+    return facts.estimate(selection).rows() * calls * Costs.PINOT_VALUE;
+  }
+
+  static boolean staysInLeaf(Node physical) {
+    return Selections.chain(physical).stream()
+        .anyMatch(it -> it.operator() instanceof Operator.Scan);
+  }
+
+  /** The leaf's query gets an {@code ORDER BY}, on the stored column under any exact cast. */
+  private static Node scan(Node selection, Need need, RowRange range, boolean hybrid) {
+    Projection projection = new Projection(selection);
+    List<Expr> keys =
+        need.order().stream()
+            .map(
+                key ->
+                    Selections.inFinalType(
+                        Expressions.withoutExactCasts(
+                            projection.column(key.column()), projection.source().schema())))
+            .toList();
+    List<SortKey> stored = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      if (!(keys.get(i) instanceof Expr.Literal)) {
+        DataType type = Orders.comparableType(projection.typeOf(keys.get(i))).orElseThrow();
+        stored.add(need.order().get(i).at(projection.require(keys.get(i)), type));
+      }
+    }
+    if (stored.isEmpty()) {
+      return selection.then(
+          new Operator.Own(new Step.Scan(new KeyOrder(need.order()), false, hybrid)));
+    }
+    Node sorted = projection.toNode().then(new Operator.Sort(stored, range));
+    // The scan's bounds are over its own keys, which must therefore be those of the order.
+    boolean ranged =
+        need.ranged()
+            && KeyOrder.withoutRepeats(stored).size() == keys.size()
+            && Orders.haveSameBounds(stored, need.order());
+    return Projection.of(sorted, Expressions.firstColumns(selection.width()), selection.schema())
+        .then(
+            new Operator.Own(
+                new Step.Scan(
+                    new KeyOrder(need.order(), ranged),
+                    !(keys.get(0) instanceof Expr.Literal),
+                    hybrid)));
+  }
+}

@@ -1,0 +1,137 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.planner.statistics.Estimate;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Nodes;
+import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Orders;
+import io.pinotsorted.planner.tree.Selections;
+import java.util.List;
+
+/** An {@code ORDER BY} or a limit; and the sorts that give an order which nothing else can. */
+final class SortWays {
+  /** So many comparisons of rows, in units of {@link Costs#PINOT_ROW}. */
+  private static final int PINOTS_SORT = 3;
+
+  private SortWays() {}
+
+  /** Pinot plans a last sort over an exchange, over a copy of that sort if the limit is small. */
+  static Offer offer(Node node, Need need, Facts facts) {
+    Operator.Sort sort = (Operator.Sort) node.operator();
+    List<SortKey> order = KeyOrder.withoutRepeats(sort.order());
+    if (!need.order().isEmpty() && !KeyOrder.satisfies(order, need.order())) {
+      return Offer.unnamed(List.of(), null);
+    }
+    Way pinots = PinotWays.of(node, pinotsCost(node, sort, facts));
+    Node exchange = node.input();
+    RowRange range = sort.range();
+    if (!Nodes.canBePaced(exchange)
+        || !Orders.areComparable(order)
+        || range.end() == range.start()) {
+      return Offer.unnamed(List.of(), pinots);
+    }
+    Node sent = exchange.input();
+    Node rows =
+        sent.operator() instanceof Operator.Sort
+                && !(sent.input().operator() instanceof Operator.Exchange)
+            ? sent.input()
+            : sent;
+    Need ofRows = firstRows(order, range, facts.estimate(rows)).withShare(need.share());
+    Operator.Exchange route = Exchanges.of(exchange);
+    MergeMode mode = order.isEmpty() ? MergeMode.OFF : facts.settings().modes().orderBy();
+    // Whatever the mode, the rows of the plugin's other operators may as well stay with it.
+    Way own =
+        new Way(
+            List.of(new Way.Request(rows, ofRows)),
+            Exchanges.cost(route, facts.estimate(rows), ofRows, facts),
+            Way.Partitioning.RESTORED,
+            plans ->
+                mode != MergeMode.OFF || isStreamed(plans.get(0).node())
+                    ? Exchanges.received(exchange, route, plans.get(0), range)
+                    : null);
+    return new Offer(
+        order.isEmpty() ? null : "ORDER BY",
+        mode == MergeMode.ON ? mode : MergeMode.AUTO,
+        List.of(own),
+        pinots,
+        "");
+  }
+
+  /** The sorts above a node that meet a need for order. A selection sorts its own rows. */
+  static List<Way> above(Node node, Need need, Facts facts) {
+    if (need.order().isEmpty() || Selections.isSelection(node)) {
+      return List.of();
+    }
+    Estimate rows = facts.estimate(node);
+    double kept = Math.min(1, (double) need.rows().end() * facts.workers() / rows.rows());
+    double spilled =
+        rows.bytes() * kept > facts.workers() * (double) facts.settings().memoryBytes()
+            ? Costs.SPILL
+            : 0;
+    Way whole =
+        Way.over(
+            node,
+            Need.BATCHES,
+            rows.rows() * (Costs.HASH + kept * Costs.SORT)
+                + rows.values() * kept * (Costs.VALUE + spilled),
+            Way.Partitioning.KEPT,
+            input ->
+                input
+                    .node()
+                    .then(
+                        new Operator.Own(
+                            new Step.Sort(new KeyOrder(need.order()), need.rows(), 0))));
+    // Under a limit, a merge stops at a row where a sort would finish its range.
+    if (need.order().size() == 1 && (need.ranged() || !need.rows().equals(RowRange.ALL))) {
+      return List.of(whole);
+    }
+    // No row leaves before all that tie with it on the first key have come.
+    SortKey first = need.order().get(0);
+    Need ranges =
+        Need.inOrder(List.of(first), true)
+            .withShare(Math.max(need.share(), 1 / rows.groups(List.of(first.column()))));
+    return List.of(
+        whole,
+        Way.over(
+            node,
+            ranges,
+            ranges.share() * (rows.rows() * Costs.SORT / 2 + rows.values() * Costs.VALUE),
+            Way.Partitioning.KEPT,
+            input ->
+                input
+                    .node()
+                    .then(new Operator.Own(new Step.Sort(need.keyOrder(), RowRange.ALL, 1)))));
+  }
+
+  private static Need firstRows(List<SortKey> order, RowRange range, Estimate rows) {
+    return Need.inOrder(order, false).withRows(range).withShare(range.end() / rows.rows());
+  }
+
+  private static double pinotsCost(Node node, Operator.Sort sort, Facts facts) {
+    Estimate input = facts.estimate(node.input());
+    double kept = Math.min(input.rows(), (double) sort.range().end() * facts.workers());
+    double sorting = sort.order().isEmpty() ? 0 : kept * PINOTS_SORT * Costs.PINOT_ROW;
+    if (!Selections.isSelection(node.input())) {
+      return sorting + (sort.order().isEmpty() ? 0 : input.rows() * Costs.PINOT_VALUE);
+    }
+    // The servers merge their own segments all the same.
+    return ScanWays.cost(node.input(), firstRows(sort.order(), sort.range(), input), facts)
+        + kept * node.width() * Costs.PINOT_VALUE;
+  }
+
+  /** Whether it has an operator of the plugin's that is there for more than an order. */
+  private static boolean isStreamed(Node physical) {
+    Node node = physical;
+    while (node.isRowByRow()
+        || (node.operator() instanceof Operator.Own own && own.step() instanceof Step.Sort)) {
+      node = node.input();
+    }
+    return node.operator() instanceof Operator.Own own && !(own.step() instanceof Step.Scan);
+  }
+}

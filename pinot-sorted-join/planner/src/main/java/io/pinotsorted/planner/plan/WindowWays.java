@@ -1,0 +1,203 @@
+package io.pinotsorted.planner.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.core.window.WindowCall;
+import io.pinotsorted.core.window.WindowSpec;
+import io.pinotsorted.planner.statistics.Estimate;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.step.WindowCalls;
+import io.pinotsorted.planner.tree.Expr;
+import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Nodes;
+import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Orders;
+import io.pinotsorted.planner.tree.Selections;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
+
+/** A window, read a partition at a time or in the order of its {@code ORDER BY}. */
+final class WindowWays {
+  /** Pinot hashes, sorts and copies each row, in units of {@link Costs#PINOT_ROW}. */
+  private static final int PINOTS_WINDOW = 3;
+
+  private final Node node;
+  private final Operator.Window window;
+  private final Need need;
+  private final Facts facts;
+  private final Node exchange;
+
+  private WindowWays(Node node, Need need, Facts facts) {
+    this.node = node;
+    this.window = (Operator.Window) node.operator();
+    this.need = need;
+    this.facts = facts;
+    this.exchange = node.input();
+  }
+
+  static Offer offer(Node node, Need need, Facts facts) {
+    return new WindowWays(node, need, facts).offer();
+  }
+
+  private Offer offer() {
+    double rows = facts.estimate(exchange).rows();
+    Optional<String> fault =
+        facts.settings().exact() ? PinotFaults.in(window, exchange.schema()) : Optional.empty();
+    boolean pastCap =
+        rows / (window.partition().isEmpty() ? 1 : facts.workers()) > window.maxRows();
+    MergeMode mode =
+        fault.isPresent() && !facts.hasSpool()
+            ? MergeMode.ON
+            : Offer.onPastCap(facts.settings().mode(), pastCap);
+    List<Way> own = new ArrayList<>();
+    if (mode != MergeMode.OFF && Nodes.canBePaced(exchange)) {
+      specOf(fault.isPresent())
+          .ifPresent(
+              spec -> spec.readings(need.order()).forEach(reading -> own.addAll(ways(reading))));
+    }
+    if (fault.isPresent() && own.isEmpty() && need.order().isEmpty()) {
+      throw SortedError.SORTED_INCOMPLETE_RESULT.exception(
+          fault.get()
+              + ". The plugin cannot run this window in its place. Cast the argument to DOUBLE, or give that function a window of its own");
+    }
+    return new Offer(
+        "window",
+        mode,
+        own,
+        PinotWays.of(node, need, rows * PINOTS_WINDOW * Costs.PINOT_ROW),
+        "it has a function or a key that cannot stream");
+  }
+
+  /**
+   * Its input may have all of the working order, or only the first key, whose runs are then sorted.
+   */
+  private List<Way> ways(WindowSpec spec) {
+    List<SortKey> order = spec.workingOrder();
+    RowRange range = new RowRange(0, spec.rowsNeededFor(need.rows().end()));
+    if (order.size() <= 1 || !range.equals(RowRange.ALL)) {
+      return List.of(way(spec, order, range));
+    }
+    Way byFirstKey = way(spec, order.subList(0, 1), range);
+    // A scan merges on one key much faster than on several.
+    return Selections.isSelection(exchange.input())
+        ? List.of(byFirstKey)
+        : List.of(way(spec, order, range), byFirstKey);
+  }
+
+  private Way way(WindowSpec spec, List<SortKey> order, RowRange range) {
+    boolean ranged = !spec.partition().isEmpty() && !spec.interleaved();
+    Estimate rows = facts.estimate(exchange);
+    double runs = rows.groups(order.stream().map(SortKey::column).toList());
+    Need ofRows =
+        Need.inOrder(order, ranged).withRows(range).withShare(Math.max(need.share(), 1 / runs));
+    // Pinot may plan more workers, of which all but one would get no row and so hold up a merge.
+    Operator.Exchange route =
+        spec.partition().isEmpty() ? Exchanges.of(exchange).onOneWorker() : Exchanges.of(exchange);
+    double sorting = order.size() < spec.workingOrder().size() ? Costs.SORT / 2 : 0;
+    double finding =
+        spec.interleaved()
+            ? Costs.ofLookup(rows.groups(spec.partition().stream().map(SortKey::column).toList()))
+            : 0;
+    return Way.over(
+        exchange.input(),
+        ofRows,
+        ofRows.share() * rows.rows() * (Costs.MERGE + sorting + finding)
+            + Exchanges.cost(route, rows, ofRows, facts),
+        Way.Partitioning.RESTORED,
+        input -> {
+          Plan sent = withoutLateRanks(spec, input);
+          Node received = Exchanges.received(exchange, route, sent, range);
+          boolean onlyFirst = spec.calls().size() == 1 && lastRank(spec, 0) == 1;
+          return received.then(
+              step(
+                  spec,
+                  window.calls(),
+                  sent.order().keys(),
+                  need.ranged(),
+                  onlyFirst ? 1 : RankBounds.ANY,
+                  true),
+              node.schema());
+        });
+  }
+
+  /** A filter on a rank lets each sender drop the rows that are past it among its own. */
+  private Plan withoutLateRanks(WindowSpec spec, Plan input) {
+    KeyOrder order = input.order();
+    for (int call = 0; call < spec.calls().size() && !order.isNone(); call++) {
+      long lastRank = lastRank(spec, call);
+      if (lastRank != RankBounds.ANY) {
+        return input.then(
+            input
+                .node()
+                .then(
+                    step(
+                        spec.only(call),
+                        List.of(window.calls().get(call)),
+                        order.keys(),
+                        order.isRanged(),
+                        lastRank,
+                        false)),
+            order.isRanged() ? order : new KeyOrder(spec.workingOrder()));
+      }
+    }
+    return input;
+  }
+
+  private long lastRank(WindowSpec spec, int call) {
+    return spec.canDropRowsPast(call)
+        ? RankBounds.of(
+            facts.readers().of(node).conditions(), spec.inputWidth() + call, node.schema())
+        : RankBounds.ANY;
+  }
+
+  private Operator step(
+      WindowSpec spec,
+      List<Expr.Call> calls,
+      List<SortKey> inputOrder,
+      boolean ranged,
+      long lastRank,
+      boolean addsResults) {
+    return new Operator.Own(
+        new Step.Window(
+            spec.withCalls(List.of()),
+            window.frame(),
+            !window.order().equals(spec.order()),
+            inputOrder,
+            ranged,
+            lastRank,
+            addsResults),
+        calls);
+  }
+
+  private Optional<WindowSpec> specOf(boolean pinotIsWrong) {
+    // To Pinot the decimals 1.0 and 1.00 are two partitions, which no order keeps apart.
+    if (!Orders.areComparable(ListUtils.union(window.partition(), window.order()))
+        || (!pinotIsWrong
+            && window.partition().stream()
+                .anyMatch(key -> key.storedType() == DataType.BIG_DECIMAL))) {
+      return Optional.empty();
+    }
+    try {
+      List<WindowCall> calls = WindowCalls.of(window.calls(), window.frame(), exchange.schema());
+      return Optional.of(
+          new WindowSpec(
+              exchange.width(),
+              window.partition(),
+              window.order(),
+              calls,
+              false,
+              List.of(),
+              window.maxRows()));
+    } catch (IllegalArgumentException e) {
+      // Pinot's own operator runs it, or says what is wrong with it.
+      return Optional.empty();
+    }
+  }
+}

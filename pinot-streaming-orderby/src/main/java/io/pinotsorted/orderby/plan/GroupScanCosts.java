@@ -1,0 +1,62 @@
+package io.pinotsorted.orderby.plan;
+
+import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.group.Aggregate;
+import io.pinotsorted.core.group.GroupCosts;
+import io.pinotsorted.orderby.segment.GroupQuery;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.pinot.core.query.request.context.QueryContext;
+import org.apache.pinot.segment.spi.IndexSegment;
+
+/** The {@link GroupCosts} of one query on a server's own segments. */
+final class GroupScanCosts {
+  /** No query gains from less, and the stream counts its memory where Pinot's plan does not. */
+  private static final double UNNOTICED = Costs.EXCHANGE / 50;
+
+  private final QueryContext query;
+  private final GroupCosts costs;
+  private final double rows;
+  private final DoubleSummaryStatistics groups;
+  private final boolean inArrays;
+
+  GroupScanCosts(List<IndexSegment> segments, QueryContext query) {
+    this.query = query;
+    List<Boolean> folds =
+        Stream.ofNullable(query.getAggregationFunctions())
+            .flatMap(Stream::of)
+            .map(it -> Aggregate.isFolded(it.getType()))
+            .toList();
+    costs = new GroupCosts(GroupQuery.keysOf(query).size(), folds.size(), !folds.contains(false));
+    rows = segments.stream().mapToDouble(GroupScanCosts::rowsOf).sum();
+    groups =
+        segments.stream()
+            .mapToDouble(it -> Math.min(rowsOf(it), GroupObstacles.mostGroups(it, query, 0)))
+            .summaryStatistics();
+    int capacity = Math.min(query.getMaxInitialResultHolderCapacity(), query.getNumGroupsLimit());
+    inArrays =
+        !query.isDistinct()
+            && segments.stream().allMatch(it -> GroupObstacles.mostGroups(it, query, 0) < capacity);
+  }
+
+  /** Whether Pinot's plan costs less than a stream that costs so much. */
+  boolean favourPinot(double ofStream) {
+    return costs.ofPinotsScan(rows, groups.getSum(), inArrays) + UNNOTICED < ofStream;
+  }
+
+  /** Along the key of {@code survey}, until {@code limit} groups are whole. */
+  double ofStream(Survey survey, long limit) {
+    double segments = survey.segments().size();
+    int overlap = survey.deepestOverlap();
+    return costs.ofScan(
+        new GroupCosts.Segments(
+            rows, groups.getSum(), survey.numSorted() / segments, overlap / segments),
+        Math.min(1, (double) limit * overlap / Math.max(1, groups.getSum())),
+        query.getFilter() == null && !query.hasFilteredAggregations());
+  }
+
+  private static double rowsOf(IndexSegment segment) {
+    return segment.getSegmentMetadata().getTotalDocs();
+  }
+}
