@@ -4,6 +4,8 @@ import io.pinotsorted.bench.cases.AutoSweep;
 import io.pinotsorted.bench.cases.BenchCase;
 import io.pinotsorted.bench.cases.Catalogue;
 import io.pinotsorted.bench.cases.ClusterCatalogue;
+import io.pinotsorted.bench.cases.CostCases;
+import io.pinotsorted.bench.cases.EverydayCases;
 import io.pinotsorted.bench.data.Scale;
 import io.pinotsorted.bench.engine.BaselinePlanMaker;
 import io.pinotsorted.bench.engine.Contestant;
@@ -106,7 +108,7 @@ final class BenchOptions {
       names = "--warm-up",
       paramLabel = "S",
       description =
-          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 120.")
+          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 120, 5 or 0.5.")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -224,10 +226,14 @@ final class BenchOptions {
     boolean thorough = !quick && caseName.matches("(layout|scale|threads)/.*");
     // gRPC and the SQL parser give the compiler much more to do.
     double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
+    // These come last, and share a warm-up.
+    boolean warm =
+        StringUtils.startsWithAny(
+            caseName, CostCases.PREFIX, EverydayCases.OTHERS, EverydayCases.TPCH);
     Pace onCluster =
         caseName.startsWith(AutoSweep.PREFIX)
             ? new Pace(300, 0, 2.5, 0.5, true)
-            : new Pace(5, 500, Double.POSITIVE_INFINITY, 120, false);
+            : new Pace(5, 500, Double.POSITIVE_INFINITY, warm ? 5 : 120, false);
     if (!quick && caseName.startsWith("export/")) {
       // One run takes seconds.
       return withFlags(new Pace(5, 100, Double.POSITIVE_INFINITY, 10, true));

@@ -6,10 +6,8 @@ import io.pinotsorted.bench.data.Dataset;
 import io.pinotsorted.bench.data.SweepTable;
 import io.pinotsorted.bench.engine.BrokerQuery;
 import io.pinotsorted.bench.engine.Contestant;
-import io.pinotsorted.bench.engine.Engines;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -21,20 +19,14 @@ public record AutoSweep(ClusterCatalogue catalogue, int rows) {
   public static final String PREFIX = "sweep";
 
   private static final int MANY_CLIENTS = 32;
-  private static final int WARM_UP_PASSES = 3;
-  private static final Duration WARM_UP_TURN = Duration.ofMillis(600);
+
   private static final String OFF =
       "SET sortedExecution = 'OFF'; SET numGroupsLimit = 2000000000; ";
 
   Stream<BenchCase> all() {
     List<Dataset> tables = SweepTable.all(rows);
     List<ClusterCase> alone = cases(PREFIX + "-", tables).toList();
-    ClusterCase warmUp =
-        catalogue
-            .query(PREFIX + "-warm-up/" + rows, tables, "every query of the sweep")
-            .without(Contestant.DUCKDB)
-            .untimed()
-            .observing((chosen, engines) -> warmUp(alone, engines));
+    ClusterCase warmUp = WarmUp.of(catalogue, PREFIX + "-warm-up/" + rows, alone);
     return Stream.of(
             Stream.of(warmUp),
             alone.stream(),
@@ -59,24 +51,13 @@ public record AutoSweep(ClusterCatalogue catalogue, int rows) {
         .onlyCheckedByDuckDb();
   }
 
-  /** Each case is too short for the compilers, so all take turns first. */
-  private static List<String> warmUp(List<ClusterCase> cases, Engines engines) throws IOException {
-    for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
-      for (ClusterCase each : cases) {
-        for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_TURN.toNanos(); ) {
-          engines.onCluster(each.sql(Contestant.STOCK)).send();
-          engines.onCluster(each.sql(Contestant.ON)).send();
-        }
-      }
-    }
-    return List.of();
+  private static Stream<String> lines() {
+    return resource("sweep.txt").lines().filter(line -> !line.isBlank() && !line.startsWith("#"));
   }
 
-  private static Stream<String> lines() {
+  static String resource(String name) {
     try {
-      return IOUtils.toString(AutoSweep.class.getResource("sweep.txt"), UTF_8)
-          .lines()
-          .filter(line -> !line.isBlank() && !line.startsWith("#"));
+      return IOUtils.toString(AutoSweep.class.getResource(name), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

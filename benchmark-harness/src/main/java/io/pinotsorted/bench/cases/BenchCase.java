@@ -44,6 +44,11 @@ public interface BenchCase {
   /** Works out the right answer from the generated rows, and gives a fresh check on each call. */
   Function<Contestant, AnswerCheck> answer(Engines engines) throws Exception;
 
+  /** Whether a time-out is a result to publish, and no failure of the run. */
+  default boolean mayTimeOut() {
+    return false;
+  }
+
   /** On a cluster: whether the case fails if no server merges anything. */
   default boolean mustMerge() {
     return true;

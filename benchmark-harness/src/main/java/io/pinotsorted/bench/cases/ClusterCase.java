@@ -13,9 +13,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,8 @@ final class ClusterCase implements BenchCase {
     List<String> observe(Set<Contestant> chosen, Engines engines) throws Exception;
   }
 
+  private static final double RELATIVE_ERROR = 1e-9;
+
   private final String name;
   private final List<Dataset> datasets;
   private final String settings;
@@ -40,7 +44,8 @@ final class ClusterCase implements BenchCase {
   private Observer observer = (chosen, engines) -> List.of();
   private @Nullable Function<List<LoadedTable>, List<Object[]>> floor;
   private boolean timed = true;
-  private boolean sweeps;
+  private boolean duckDbRaces = true;
+  private boolean mayTimeOut;
   private boolean mustMerge = true;
   private int clients = 1;
   private double speedUpTarget;
@@ -110,17 +115,25 @@ final class ClusterCase implements BenchCase {
         });
   }
 
-  /**
-   * For the sweep, where DuckDB gives the answer but does not race, and the plugin need not merge.
-   */
+  /** DuckDB gives the answer but does not race, and the plugin need not merge. */
   ClusterCase onlyCheckedByDuckDb() {
-    sweeps = true;
+    duckDbRaces = false;
     return mergingOrNot();
   }
 
   ClusterCase mergingOrNot() {
     mustMerge = false;
     return this;
+  }
+
+  ClusterCase mayNotFinish() {
+    mayTimeOut = true;
+    return this;
+  }
+
+  @Override
+  public boolean mayTimeOut() {
+    return mayTimeOut;
   }
 
   ClusterCase withClients(int count) {
@@ -155,7 +168,9 @@ final class ClusterCase implements BenchCase {
 
   @Override
   public Set<Contestant> contestants() {
-    return sweeps ? EnumSet.of(Contestant.STOCK, Contestant.ON) : EnumSet.copyOf(sql.keySet());
+    Set<Contestant> racing = EnumSet.copyOf(sql.keySet());
+    racing.removeIf(it -> !duckDbRaces && it.isDuckDb());
+    return racing;
   }
 
   @Override
@@ -196,8 +211,24 @@ final class ClusterCase implements BenchCase {
 
   @Override
   public Function<Contestant, AnswerCheck> answer(Engines engines) throws Exception {
-    RightRows right = oracle != null ? oracle.get() : duckDbRows(engines)::equals;
+    RightRows right = oracle != null ? oracle.get() : sameAs(duckDbRows(engines));
     return contestant -> new WholeResult(right, new ArrayList<>());
+  }
+
+  /** A sum of doubles differs in its last digits with the order of its terms. */
+  private static RightRows sameAs(List<List<@Nullable Object>> right) {
+    BiPredicate<@Nullable Object, @Nullable Object> same =
+        (own, other) ->
+            (own instanceof Double value && other instanceof Number number)
+                ? Math.abs(value - number.doubleValue()) <= RELATIVE_ERROR * Math.abs(value)
+                : Objects.equals(own, other);
+    return rows -> pairwise(right, rows, (own, other) -> pairwise(own, other, same));
+  }
+
+  private static <T extends @Nullable Object> boolean pairwise(
+      List<T> first, List<T> second, BiPredicate<T, T> same) {
+    return first.size() == second.size()
+        && IntStream.range(0, first.size()).allMatch(i -> same.test(first.get(i), second.get(i)));
   }
 
   private List<List<@Nullable Object>> duckDbRows(Engines engines) throws Exception {

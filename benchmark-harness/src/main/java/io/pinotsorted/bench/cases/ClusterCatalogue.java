@@ -30,11 +30,19 @@ public final class ClusterCatalogue {
    * planning takes as long at any scale.
    */
   public static final String QUICK =
-      "^(?!" + SlowReceiver.NAME + "/|plan-|" + AutoSweep.PREFIX + ")";
+      "^(?!"
+          + SlowReceiver.NAME
+          + "/|plan-|.*-warm-up/|"
+          + CostCases.PREFIX
+          + "|"
+          + AutoSweep.PREFIX
+          + "|"
+          + EverydayCases.TPCH
+          + "(2|8|9|19|21)/)";
 
   static final String AUTO = "SET sortedExecution = 'AUTO'; ";
 
-  private static final String HINTED = "SELECT /*+ joinOptions(join_strategy='sorted') */";
+  static final String HINTED = "SELECT /*+ joinOptions(join_strategy='sorted') */";
   private static final String RAISED_CAP = "SET maxRowsInJoin = 2000000000; ";
   private static final String MERGING_RECEIVE =
       "SET sortedSelectionMergeMode = 'AUTO'; SET streamingSortedMailboxReceive = true; ";
@@ -91,7 +99,9 @@ public final class ClusterCatalogue {
             new GroupCases(this, tableRows).all(),
             new WindowCases(this, tableRows).all(),
             new AutoSweep(this, Math.max(BenchTable.SEGMENTS, tenth - tenth % BenchTable.SEGMENTS))
-                .all())
+                .all(),
+            new CostCases(this, tableRows).all(),
+            new EverydayCases(this, tableRows).all())
         .flatMap(Function.identity())
         .filter(it -> Integer.parseInt(StringUtils.substringAfter(it.name(), "/")) <= tableRows)
         .toList();

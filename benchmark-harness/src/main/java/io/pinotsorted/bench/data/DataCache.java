@@ -10,12 +10,17 @@ import java.nio.file.StandardCopyOption;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.spi.config.table.TableConfig;
 import org.apache.pinot.spi.config.table.TableType;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 import org.duckdb.DuckDBAppender;
@@ -119,7 +124,7 @@ public final class DataCache {
       try (DuckDBAppender appender = connection.createAppender("main", dataset.tableName())) {
         for (int segment = 0; segment < dataset.segments(); segment++) {
           for (@Nullable Object[] row : dataset.rows(segment)) {
-            append(appender, row);
+            append(appender, dataset.columns(), row);
           }
         }
       }
@@ -129,10 +134,14 @@ public final class DataCache {
     }
   }
 
-  private static void append(DuckDBAppender appender, @Nullable Object[] row) throws SQLException {
+  private static void append(DuckDBAppender appender, List<Column> columns, @Nullable Object[] row)
+      throws SQLException {
     appender.beginRow();
-    for (Object value : row) {
-      if (value instanceof Integer number) {
+    for (int column = 0; column < row.length; column++) {
+      Object value = row[column];
+      if (value instanceof Long millis && columns.get(column).type() == DataType.TIMESTAMP) {
+        appender.append(LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC));
+      } else if (value instanceof Integer number) {
         appender.append(number);
       } else if (value instanceof Long number) {
         appender.append(number);

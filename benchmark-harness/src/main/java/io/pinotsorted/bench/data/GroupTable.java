@@ -20,7 +20,7 @@ public enum GroupTable {
   CLICKS;
 
   private static final long FIRST_MILLIS = 1_700_000_000_000L;
-  private static final int DEVICES = 2_000;
+  static final int DEVICES = 2_000;
   private static final int ROWS_PER_USER = 6;
   private static final int AMOUNTS = 10_000;
 

@@ -25,6 +25,20 @@ public record SweepTable(
   private static final int PICKS = 1_000;
   private static final int TINY_ROWS = 200;
   private static final int REGIONS = 10;
+  private static final int COUNTRIES = 20;
+
+  /** A row for each device of {@link GroupTable#EVENTS}, with one of a few countries. */
+  public static final Dataset DEVICES =
+      small(
+          "devices",
+          "country",
+          DataType.STRING,
+          GroupTable.DEVICES,
+          n -> "C" + n * 7_919 % COUNTRIES,
+          0,
+          table -> {});
+
+  public static final Dataset TINY = copy("tiny", BenchTable.ORDERS.first(TINY_ROWS), table -> {});
 
   /** {@code rows} is the size of each large table. */
   public static List<Dataset> all(int rows) {
@@ -36,7 +50,7 @@ public record SweepTable(
         copy("asks", BenchTable.TRADES.first(rows), table -> {}),
         copy("bids", BenchTable.QUOTES.first(rows), table -> {}),
         copy("visits", GroupTable.CLICKS.of(rows), table -> {}),
-        copy("tiny", BenchTable.ORDERS.first(TINY_ROWS), table -> {}),
+        TINY,
         small("picks", "id", DataType.LONG, PICKS, n -> n * 7_919L % rows, rows, table -> {}),
         small(
             "regions",
@@ -46,6 +60,10 @@ public record SweepTable(
             n -> "R" + n,
             0,
             table -> table.asDimension("region")));
+  }
+
+  public static Dataset picked(int rows) {
+    return copy("picked", BenchTable.ORDERS.first(rows), table -> {});
   }
 
   /** On one server, with an {@code id} that is out of order. */

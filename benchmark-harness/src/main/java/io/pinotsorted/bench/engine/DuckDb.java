@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -105,6 +106,8 @@ public final class DuckDb implements AutoCloseable {
       // The type of a sum of whole numbers, which Pinot gives as a LONG.
       case HUGEINT -> row -> vector.getHugeInt(row).longValueExact();
       case DOUBLE -> vector::getDouble;
+      // As a broker writes it.
+      case TIMESTAMP -> row -> Timestamp.valueOf(vector.getLocalDateTime(row)).toString();
       default -> vector::getString;
     };
   }

@@ -1,5 +1,6 @@
 package io.pinotsorted.bench.report;
 
+import io.pinotsorted.bench.cases.EverydayCases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,8 @@ public final class Report {
     sections.put("losses", Tables.losses(results.cases()));
     if (results.setup().cluster()) {
       addTimes("times", "On a cluster", ".*");
+      addTimes("tpch", "TPC-H", EverydayCases.TPCH + ".*");
+      addTimes("everyday", "Everyday queries", EverydayCases.OTHERS + ".*");
       sections.put("costs", Tables.costs(results.cases()));
       sections.put("notes", Tables.notes(results));
     } else {

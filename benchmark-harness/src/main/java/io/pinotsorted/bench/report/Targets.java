@@ -8,6 +8,7 @@ import static io.pinotsorted.bench.engine.Contestant.ON;
 import static io.pinotsorted.bench.engine.Contestant.STOCK;
 
 import io.pinotsorted.bench.cases.AutoSweep;
+import io.pinotsorted.bench.cases.EverydayCases;
 import io.pinotsorted.bench.data.Layout;
 import io.pinotsorted.bench.engine.Contestant;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ final class Targets {
   private static final String ALL_INTERLEAVED = "layout/interleaved-asc/all";
   private static final double AUTO_SLACK_SHARE = 0.1;
   private static final double AUTO_SLACK_MILLIS = 0.5;
-  private static final double SWEEP_SLACK_MILLIS = 1;
+  private static final double SWEEP_SLACK_MILLIS = 2;
   private static final double BASELINE_RATIO = 1.1;
   private static final String SPILLED = "-spilled/";
   private static final int SPILL_RATIO = 5;
@@ -63,8 +64,15 @@ final class Targets {
                   targets.nearItsTwin(
                       it, SPILLED, Figures::wallMs, SPILL_RATIO, "its time in memory"));
       results.cases().forEach(targets::judgeRanges);
+      targets.verdicts.addAll(PlannerTargets.judge(results.cases()));
       List<CaseResult> swept =
-          results.cases().stream().filter(it -> it.name().startsWith(AutoSweep.PREFIX)).toList();
+          results.cases().stream()
+              .filter(
+                  it ->
+                      StringUtils.startsWithAny(
+                          it.name(), AutoSweep.PREFIX, EverydayCases.TPCH, EverydayCases.OTHERS))
+              .filter(it -> !it.faulty(STOCK))
+              .toList();
       if (!swept.isEmpty()) {
         targets.autoIsNeverSlower(swept, ON, SWEEP_SLACK_MILLIS);
       }

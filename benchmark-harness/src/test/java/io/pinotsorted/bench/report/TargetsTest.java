@@ -11,9 +11,14 @@ import static io.pinotsorted.bench.report.Verdict.Status.NOT_RUN;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.bench.cases.CostCases;
 import io.pinotsorted.bench.engine.Contestant;
+import io.pinotsorted.core.config.Costs;
+import java.lang.reflect.Field;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.testng.annotations.Test;
 
 public class TargetsTest {
@@ -73,6 +78,49 @@ public class TargetsTest {
           verdict(true, "asof/30", asof),
           Verdict.of("asof/30: " + target + "x faster than stock", target == 2, "2.5x"));
     }
+  }
+
+  @Test
+  public void theMeanOfTpchIsGeometricAndOverJoinsThatPinotFinishes() {
+    Outcome timedOut = new Outcome(null, "timed out", null);
+    Verdict mean =
+        verdict(
+            true,
+            "TPC-H",
+            result("tpch-1/30", Map.of(STOCK, took(1), ON, took(100))),
+            result("tpch-2/30", Map.of(STOCK, took(10), ON, took(10))),
+            result("tpch-3/30", Map.of(STOCK, took(80), ON, took(10))),
+            result("tpch-19/30", Map.of(STOCK, timedOut, ON, took(1))));
+    assertEquals(
+        mean, Verdict.of(mean.target(), false, "2.83x over 2 queries; stock fails tpch-19/30"));
+  }
+
+  @Test
+  public void aCostIsTheDifferenceOfTwoCasesForEachUnit() {
+    CaseResult base = result("cost-sort-base/1000000", Map.of(ON, took(100)));
+    Verdict close =
+        verdict(
+            true,
+            "Costs.SORT",
+            base,
+            result("cost-sort/1000000", Map.of(ON, took(100 + Costs.SORT))));
+    assertEquals(close, Verdict.of(close.target(), true, Units.number(Costs.SORT) + " ns"));
+    for (double times : new double[] {0.3, 3.1}) {
+      CaseResult far = result("cost-sort/1000000", Map.of(ON, took(100 + times * Costs.SORT)));
+      assertEquals(verdict(true, "Costs.SORT", base, far).status(), MISSED);
+    }
+  }
+
+  @Test
+  public void everyCostHasAProbe() throws IllegalAccessException {
+    Map<String, Double> constants = new HashMap<>();
+    for (Field field : Costs.class.getFields()) {
+      constants.put(field.getName(), field.getDouble(null));
+    }
+    assertEquals(
+        CostCases.probes().stream()
+            .collect(Collectors.toMap(CostCases.Probe::constant, CostCases.Probe::assumed)),
+        constants);
   }
 
   @Test
