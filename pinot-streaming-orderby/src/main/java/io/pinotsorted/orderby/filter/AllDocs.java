@@ -2,7 +2,6 @@ package io.pinotsorted.orderby.filter;
 
 import io.pinotsorted.core.vector.Counting;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** Every document of a segment. */
 final class AllDocs implements DocSource {
@@ -23,13 +22,6 @@ final class AllDocs implements DocSource {
     Counting.fill(docs, count, take(count));
     last = docs;
     return docs;
-  }
-
-  @Override
-  public MutableRoaringBitmap nextAsBitmap(int max) {
-    int count = Math.min(max, numDocs - taken);
-    long first = take(count);
-    return MutableRoaringBitmap.bitmapOfRange(first, first + count);
   }
 
   @Override

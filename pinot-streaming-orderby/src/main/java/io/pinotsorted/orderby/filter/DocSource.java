@@ -1,7 +1,5 @@
 package io.pinotsorted.orderby.filter;
 
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
-
 /** Document ids, handed out once each, from the front of a segment or from its back. */
 public interface DocSource extends AutoCloseable {
   /**
@@ -11,18 +9,6 @@ public interface DocSource extends AutoCloseable {
    * backwards, because Pinot's bulk readers misread any other order.
    */
   int[] next(int max);
-
-  /** The same documents as {@link #next} would give. */
-  default MutableRoaringBitmap nextAsBitmap(int max) {
-    int[] ids = next(max);
-    MutableRoaringBitmap docs = new MutableRoaringBitmap();
-    if (ids.length > 0 && ids[ids.length - 1] - ids[0] == ids.length - 1) {
-      docs.add(ids[0], ids[0] + (long) ids.length);
-    } else {
-      docs.add(ids);
-    }
-    return docs;
-  }
 
   /**
    * Documents whose turn comes before that of {@code doc}, which need not exist, may be left out.

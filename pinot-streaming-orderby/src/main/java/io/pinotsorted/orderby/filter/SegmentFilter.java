@@ -31,20 +31,18 @@ public final class SegmentFilter {
   private final IndexSegment segment;
   private final QueryContext query;
   private final int numDocs;
-  private final List<Term> ownTerms;
+  private final TermSplitter.Conjunction own;
 
   /** {@code filter} is the query's own, or a narrower one. */
   public SegmentFilter(SegmentContext segment, QueryContext query, @Nullable FilterContext filter) {
-    FilterPlanNode plan = new FilterPlanNode(segment, query, filter);
-    this.operator = plan.run();
+    this.operator = new FilterPlanNode(segment, query, filter).run();
     this.segment = segment.getIndexSegment();
     this.query = query;
     // A consuming segment's term changes its kind when the column gets a first null.
-    this.ownTerms =
+    this.own =
         segment.getIndexSegment() instanceof MutableSegment && !operator.isResultMatchingAll()
-            ? List.of(Term.of(operator))
-            : TermSplitter.split(
-                operator, plan.getPredicateEvaluators(), segment.getIndexSegment(), query);
+            ? new TermSplitter.Conjunction(List.of(Term.of(operator)), List.of())
+            : TermSplitter.split(operator, segment.getIndexSegment(), query);
     this.numDocs =
         operator instanceof MatchAllFilterOperator
             ? operator.getNumMatchingDocs()
@@ -57,7 +55,7 @@ public final class SegmentFilter {
 
   /** The matching documents. Only a sealed segment may be read backwards. */
   public DocSource matches(boolean backwards) {
-    return open(ownTerms, backwards);
+    return open(own.terms(), backwards);
   }
 
   /** The matching documents of a sealed segment, in two parts: where a column is null, and not. */
@@ -73,7 +71,7 @@ public final class SegmentFilter {
 
   /** The matching documents of a sealed segment that are in {@code docs}, or that are not. */
   public DocSource matches(ImmutableRoaringBitmap docs, boolean inside, boolean backwards) {
-    List<Term> terms = new ArrayList<>(ownTerms);
+    List<Term> terms = new ArrayList<>(own.terms());
     terms.add(Term.of(new BitmapBasedFilterOperator(docs, !inside, numDocs)));
     return open(terms, backwards);
   }
@@ -82,7 +80,7 @@ public final class SegmentFilter {
     if (operator.isResultEmpty()) {
       return new AllDocs(0, backwards);
     }
-    if (terms.size() == 1 && !backwards) {
+    if (terms.size() == 1 && own.ranges().isEmpty() && !backwards) {
       return candidates(List.of(terms.get(0).docs()), false);
     }
     // Pinot would scan the whole segment for an AND of an index and a scan, or to go backwards.
@@ -98,7 +96,9 @@ public final class SegmentFilter {
       }
     }
     DocSource candidates = candidates(others, backwards);
-    return scans.isEmpty() ? candidates : new ScannedDocs(candidates, scans, backwards);
+    return scans.isEmpty() && own.ranges().isEmpty()
+        ? candidates
+        : new ScannedDocs(candidates, own.ranges(), scans, backwards);
   }
 
   private DocSource candidates(List<BlockDocIdSet> terms, boolean backwards) {
