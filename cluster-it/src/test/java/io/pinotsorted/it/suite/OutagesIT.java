@@ -37,6 +37,7 @@ import org.testng.annotations.Test;
 public class OutagesIT {
   private static final String PATIENT = "SET timeoutMs = 60000; ";
   private static final String OFF = "SET sortedExecution = 'OFF'; ";
+  private static final String FEW_GROUPS = "SET numGroupsLimit = 2; ";
   private static final int TEXTS = 40_000;
   private static final int LONG_TEXT = 200_000;
   private static final int HOT_ROWS = 400_000;
@@ -176,7 +177,8 @@ public class OutagesIT {
         // Its bytes hold the second in which it was made.
         assertEquals(merged(route, sql).rows().size(), 2, sql);
       } else if (call.fits()) {
-        assertEquals(merged(route, sql).rows(), run(route, OFF, sql).rows(), sql);
+        assertEquals(
+            merged(route, sql).rows(), run(route, OFF, sql.replace(FEW_GROUPS, "")).rows(), sql);
       } else {
         assertRefused(run(route, route.mode(), sql));
       }
@@ -213,9 +215,7 @@ public class OutagesIT {
 
   /** AUTO leaves so few rows to Pinot, unless they are more than Pinot would keep groups. */
   private static String ofFew(String call) {
-    return "SET numGroupsLimit = 10; SELECT %1$s, "
-        + call
-        + " FROM few GROUP BY 1 ORDER BY 1 LIMIT 2";
+    return FEW_GROUPS + "SELECT %1$s, " + call + " FROM few GROUP BY 1 ORDER BY 1 LIMIT 2";
   }
 
   private Answer merged(Route route, String sql) throws IOException {

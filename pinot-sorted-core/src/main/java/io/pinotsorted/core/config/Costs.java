@@ -13,7 +13,7 @@ public final class Costs {
   public static final double PINOT_ROW = 40;
 
   /** Pinot's scan adds a row to a group. */
-  public static final double PINOT_SCANNED_ROW = 6;
+  public static final double PINOT_SCANNED_ROW = 3;
 
   /** Pinot makes a group, and merges it with the same group from elsewhere. */
   public static final double PINOT_GROUP = 250;
@@ -37,7 +37,7 @@ public final class Costs {
   public static final double SEEK = 400;
 
   /** It sets up and ends a paced exchange. This is time that the query waits, on any node. */
-  public static final double EXCHANGE = 500_000;
+  public static final double EXCHANGE = 1_000_000;
 
   /** A table of more keys does not fit the processor's cache. */
   private static final int CACHED_KEYS = 50_000;

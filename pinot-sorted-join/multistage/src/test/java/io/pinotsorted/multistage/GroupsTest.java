@@ -211,7 +211,7 @@ public class GroupsTest extends EngineTestBase {
 
   @Test
   public void serversExplainTheirPart() throws Exception {
-    String plan = engine.explainAskingServers(AUTO + "SELECT k, SUM(v) FROM l GROUP BY k");
+    String plan = engine.explainAskingServers(ON + "SELECT k, SUM(v) FROM l GROUP BY k");
     assertTrue(plan.contains("CombineGroupByStreaming") && plan.contains("FORWARDS"), plan);
   }
 

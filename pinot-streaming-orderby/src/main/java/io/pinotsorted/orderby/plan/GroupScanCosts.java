@@ -12,8 +12,8 @@ import org.apache.pinot.segment.spi.IndexSegment;
 
 /** The {@link GroupCosts} of one query on a server's own segments. */
 final class GroupScanCosts {
-  /** No query gains from less, and the stream counts its memory where Pinot's plan does not. */
-  private static final double UNNOTICED = Costs.EXCHANGE / 50;
+  /** What it takes beyond Pinot's own set-up to make a segment an input of the merge. */
+  private static final double SET_UP_OF_SEGMENT = Costs.EXCHANGE / 50;
 
   private final QueryContext query;
   private final GroupCosts costs;
@@ -42,18 +42,19 @@ final class GroupScanCosts {
 
   /** Whether Pinot's plan costs less than a stream that costs so much. */
   boolean favourPinot(double ofStream) {
-    return costs.ofPinotsScan(rows, groups.getSum(), inArrays) + UNNOTICED < ofStream;
+    return costs.ofPinotsScan(rows, groups.getSum(), inArrays) < ofStream;
   }
 
   /** Along the key of {@code survey}, until {@code limit} groups are whole. */
   double ofStream(Survey survey, long limit) {
     double segments = survey.segments().size();
     int overlap = survey.deepestOverlap();
-    return costs.ofScan(
-        new GroupCosts.Segments(
-            rows, groups.getSum(), survey.numSorted() / segments, overlap / segments),
-        Math.min(1, (double) limit * overlap / Math.max(1, groups.getSum())),
-        query.getFilter() == null && !query.hasFilteredAggregations());
+    return overlap * SET_UP_OF_SEGMENT
+        + costs.ofScan(
+            new GroupCosts.Segments(
+                rows, groups.getSum(), survey.numSorted() / segments, overlap / segments),
+            Math.min(1, (double) limit * overlap / Math.max(1, groups.getSum())),
+            query.getFilter() == null && !query.hasFilteredAggregations());
   }
 
   private static double rowsOf(IndexSegment segment) {

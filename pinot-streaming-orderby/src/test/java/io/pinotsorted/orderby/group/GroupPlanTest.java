@@ -131,7 +131,7 @@ public class GroupPlanTest {
 
   @Test
   public void whatAStarTreeAnswersStaysPinotsUnderAuto() {
-    try (TestTable t = TestTable.ofInts("who", "page").sealed(100, n -> row(n / 2, n))) {
+    try (TestTable t = TestTable.ofInts("who", "page").sealed(10_000, n -> row(n / 2, n))) {
       t.config()
           .setStarTreeIndexConfigs(
               List.of(new StarTreeIndexConfig(List.of("who"), null, List.of("COUNT__*"), null, 1)));

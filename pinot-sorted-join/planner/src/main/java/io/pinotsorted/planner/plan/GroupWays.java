@@ -62,23 +62,22 @@ final class GroupWays {
     Way pinots = PinotWays.of(node, need, pinotsCost(node, groups, facts));
     if (planned.half() == Operator.GroupBy.Half.FIRST || planned.keys().isEmpty()) {
       return Offer.unnamed(
-          groups == null || pinots == null ? List.of() : forPinotsLastHalf(node, groups, facts),
+          () ->
+              groups == null || pinots == null ? List.of() : forPinotsLastHalf(node, groups, facts),
           pinots);
     }
     // Pinot plans NOT EXISTS with an aggregate below the join, and a dropped group makes a wrong
     // row.
     MergeMode mode = facts.readers().of(node).hintedJoin() ? MergeMode.ON : facts.settings().mode();
     if (groups == null) {
-      return new Offer(
+      return Offer.declined(
           ServerNote.GROUPS,
           mode,
-          List.of(),
           pinots,
           "it has a function, an option or a spool that cannot stream");
     }
     if (Selections.isSelection(groups.rows()) && groups.isMultiValued()) {
-      return new Offer(
-          ServerNote.GROUPS, mode, List.of(), pinots, "a key has several values a row");
+      return Offer.declined(ServerNote.GROUPS, mode, pinots, "a key has several values a row");
     }
     boolean pastCap =
         facts.estimate(node).rows() >= PlanSettings.groupsLimit(facts.settings().options())
@@ -87,9 +86,9 @@ final class GroupWays {
     return new Offer(
         ServerNote.GROUPS,
         Offer.onPastCap(mode, pastCap),
-        byKeys ? new GroupWays(groups, need, facts).own() : List.of(),
+        () -> byKeys ? new GroupWays(groups, need, facts).own() : List.of(),
         pinots,
-        "");
+        () -> "");
   }
 
   private List<Way> own() {

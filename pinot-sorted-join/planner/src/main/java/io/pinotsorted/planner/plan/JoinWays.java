@@ -15,12 +15,15 @@ import io.pinotsorted.planner.statistics.Estimates;
 import io.pinotsorted.planner.tree.Node;
 import io.pinotsorted.planner.tree.Operator;
 import io.pinotsorted.planner.tree.Selections;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.common.utils.config.QueryOptionsUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +41,21 @@ final class JoinWays {
 
   /** What the plugin can do with one join, and why it cannot merge it. */
   private record Options(
-      @Nullable MergeJoinWays merges,
-      @Nullable LookupJoinWays lookups,
-      @Nullable Refusal refusal) {}
+      @Nullable MergeJoinWays merges, @Nullable LookupJoinWays lookups, @Nullable Refusal refusal) {
+    List<Way> ways(Need need) {
+      return ListUtils.union(
+          merges == null ? List.of() : merges.ways(need),
+          lookups == null ? List.of() : lookups.ways(need));
+    }
+
+    String obstacle() {
+      return refusal == null ? "" : refusal.reason();
+    }
+
+    boolean comparesBytesByIdentity() {
+      return lookups != null && PinotFaults.comparesBytesByIdentity(lookups.shape());
+    }
+  }
 
   JoinWays(Facts facts, JoinRequests requests) {
     this.facts = facts;
@@ -60,19 +75,13 @@ final class JoinWays {
             ? scan.get(0)
             : inFilter ? ScanWays.pinots(node, need, facts) : pinots(node, need, asks);
     String objection = asks ? null : objection(join);
-    Options own =
-        objection != null || (mode == MergeMode.OFF && !asks)
-            ? null
-            : options.computeIfAbsent(node, this::optionsOf);
-    List<Way> ways = new ArrayList<>();
-    if (own != null && own.merges != null) {
-      ways.addAll(own.merges.ways(need));
+    if (objection != null || (mode == MergeMode.OFF && !asks)) {
+      return Offer.declined(NAME, mode, pinots, Objects.requireNonNullElse(objection, ""));
     }
-    if (asks && own != null && own.merges != null) {
-      return new Offer(NAME, MergeMode.ON, ways, null, "");
-    }
-    if (own != null && own.lookups != null) {
-      ways.addAll(own.lookups.ways(need));
+    Supplier<Options> own = () -> options.computeIfAbsent(node, this::optionsOf);
+    MergeJoinWays asked = asks ? own.get().merges : null;
+    if (asked != null) {
+      return new Offer(NAME, MergeMode.ON, () -> asked.ways(need), null, () -> "");
     }
     double held =
         facts.estimate(node.inputs().get(1)).rows()
@@ -81,16 +90,15 @@ final class JoinWays {
         !inFilter
             && !isByIndex(node)
             && held > join.hint().rowLimit(facts.settings().options()).maxRows();
-    String obstacle =
-        objection != null
-            ? objection
-            : own == null || own.refusal == null ? "" : own.refusal.reason();
-
     boolean wrong =
-        own != null
-            && own.lookups != null
-            && PinotFaults.comparesBytesByIdentity(own.lookups.shape());
-    return new Offer(NAME, Offer.onPastCap(mode, pastCap || wrong), ways, pinots, obstacle);
+        ArrayUtils.contains(node.input().schema().getColumnDataTypes(), ColumnDataType.BYTES)
+            && own.get().comparesBytesByIdentity();
+    return new Offer(
+        NAME,
+        Offer.onPastCap(mode, pastCap || wrong),
+        () -> own.get().ways(need),
+        pinots,
+        () -> own.get().obstacle());
   }
 
   /**
@@ -111,10 +119,9 @@ final class JoinWays {
     if (requests.asksToMerge(node)) {
       options.putIfAbsent(node, new Options(null, null, JoinShape.insideAScan()));
     }
-    return new Offer(
+    return Offer.declined(
         NAME,
         facts.settings().mode(),
-        List.of(),
         way,
         facts.canLeaveItsScan(node) ? Planner.COSTS_LESS : JoinShape.insideAScan().reason());
   }

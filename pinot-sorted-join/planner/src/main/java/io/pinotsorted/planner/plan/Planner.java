@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,11 +68,24 @@ public final class Planner {
     }
     checkpoint.run();
     Offer offer = offer(request.node(), request.need());
-    for (Way way : offer.own()) {
+    Supplier<List<Way>> own = offer.own();
+    if (own != null
+        && offer.pinots() != null
+        && offer.mode() != MergeMode.ON
+        && request.need().equals(Need.ROWS)) {
+      // Any other way sets up an exchange, so a small query is spared the search.
+      Plan pinots =
+          cheaper(null, request, offer.pinots(), decision(request, offer, false, COSTS_LESS));
+      if (pinots != null && pinots.cost() < Costs.EXCHANGE) {
+        plans.put(request, pinots);
+        return pinots;
+      }
+    }
+    for (Way way : own == null ? List.<Way>of() : own.get()) {
       best = cheaper(best, request, way, decision(request, offer, true, way.how()));
     }
     if (offer.pinots() != null && (best == null || offer.mode() != MergeMode.ON)) {
-      String reason = best == null ? offer.obstacle() : COSTS_LESS;
+      String reason = best == null ? offer.obstacle().get() : COSTS_LESS;
       best =
           cheaper(
               best,
@@ -128,7 +142,7 @@ public final class Planner {
     if (need.form() == Need.Form.FOLDED) {
       return Selections.isFilterJoin(node)
           ? joins.inFilter(node)
-          : Offer.unnamed(List.of(), PinotWays.folded(node, 0));
+          : Offer.unnamed(null, PinotWays.folded(node, 0));
     }
     if (operator instanceof Operator.Join) {
       return joins.offer(node, need);
@@ -137,7 +151,7 @@ public final class Planner {
       return ScanWays.offer(node, need, facts);
     }
     if (node.isRowByRow()) {
-      return Offer.unnamed(List.of(), PinotWays.rowByRow(node, need, facts));
+      return Offer.unnamed(null, PinotWays.rowByRow(node, need, facts));
     }
     if (operator instanceof Operator.GroupBy) {
       return GroupWays.offer(node, need, facts);
@@ -152,7 +166,7 @@ public final class Planner {
       return SortWays.offer(node, need, facts);
     }
     return Offer.unnamed(
-        List.of(),
+        List::of,
         operator instanceof Operator.Exchange
             ? Exchanges.pinots(node, need, facts)
             : PinotWays.of(node, need, 0));

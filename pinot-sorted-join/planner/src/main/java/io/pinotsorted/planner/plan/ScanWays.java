@@ -25,6 +25,10 @@ final class ScanWays {
   private ScanWays() {}
 
   static Offer offer(Node selection, Need need, Facts facts) {
+    return Offer.unnamed(() -> ways(selection, need, facts), pinots(selection, need, facts));
+  }
+
+  private static List<Way> ways(Node selection, Need need, Facts facts) {
     List<Way> own = new ArrayList<>(own(selection, need, facts));
     Way overJoin =
         facts.mayLeaveItsScan(selection) ? PinotWays.rowByRow(selection, need, facts) : null;
@@ -37,7 +41,7 @@ final class ScanWays {
               overJoin.partitioning(),
               plans -> staysInLeaf(plans.get(0).node()) ? null : overJoin.build().apply(plans)));
     }
-    return Offer.unnamed(own, pinots(selection, need, facts));
+    return own;
   }
 
   /** Null if an order is needed. */

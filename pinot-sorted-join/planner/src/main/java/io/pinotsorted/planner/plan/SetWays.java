@@ -34,7 +34,7 @@ final class SetWays {
             isUnionAll(node) ? 0 : rows * (Costs.PINOT_ROW + node.width() * Costs.PINOT_VALUE));
     MergeMode mode = facts.settings().mode();
     if (isUnionAll(node) && need.order().isEmpty()) {
-      return Offer.unnamed(List.of(), pinots);
+      return Offer.unnamed(null, pinots);
     }
     ColumnDataType[] types = node.schema().getStoredColumnDataTypes();
     if (!node.inputs().stream()
@@ -42,14 +42,14 @@ final class SetWays {
             it ->
                 Nodes.canBePaced(it)
                     && Arrays.equals(it.schema().getStoredColumnDataTypes(), types))) {
-      return new Offer(NAME, mode, List.of(), pinots, "a branch is a spool, or has other types");
+      return Offer.declined(NAME, mode, pinots, "a branch is a spool, or has other types");
     }
     return new Offer(
         NAME,
         mode,
-        orders(node, need.order()).map(order -> way(node, order, need, facts)).toList(),
+        () -> orders(node, need.order()).map(order -> way(node, order, need, facts)).toList(),
         pinots,
-        "a column has no order");
+        () -> "a column has no order");
   }
 
   private static Stream<List<SortKey>> orders(Node node, List<SortKey> wanted) {

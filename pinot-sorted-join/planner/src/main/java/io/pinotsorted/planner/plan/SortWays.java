@@ -26,7 +26,7 @@ final class SortWays {
     Operator.Sort sort = (Operator.Sort) node.operator();
     List<SortKey> order = KeyOrder.withoutRepeats(sort.order());
     if (!need.order().isEmpty() && !KeyOrder.satisfies(order, need.order())) {
-      return Offer.unnamed(List.of(), null);
+      return Offer.unnamed(null, null);
     }
     Way pinots = PinotWays.of(node, pinotsCost(node, sort, facts));
     Node exchange = node.input();
@@ -34,7 +34,7 @@ final class SortWays {
     if (!Nodes.canBePaced(exchange)
         || !Orders.areComparable(order)
         || range.end() == range.start()) {
-      return Offer.unnamed(List.of(), pinots);
+      return Offer.unnamed(null, pinots);
     }
     Node sent = exchange.input();
     Node rows =
@@ -58,9 +58,9 @@ final class SortWays {
     return new Offer(
         order.isEmpty() ? null : "ORDER BY",
         mode == MergeMode.ON ? mode : MergeMode.AUTO,
-        List.of(own),
+        () -> List.of(own),
         pinots,
-        "");
+        () -> "");
   }
 
   /** The sorts above a node that meet a need for order. A selection sorts its own rows. */

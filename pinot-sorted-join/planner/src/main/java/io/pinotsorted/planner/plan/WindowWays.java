@@ -17,9 +17,9 @@ import io.pinotsorted.planner.tree.Nodes;
 import io.pinotsorted.planner.tree.Operator;
 import io.pinotsorted.planner.tree.Orders;
 import io.pinotsorted.planner.tree.Selections;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 
@@ -56,13 +56,15 @@ final class WindowWays {
         fault.isPresent() && !facts.hasSpool()
             ? MergeMode.ON
             : Offer.onPastCap(facts.settings().mode(), pastCap);
-    List<Way> own = new ArrayList<>();
-    if (mode != MergeMode.OFF && Nodes.canBePaced(exchange)) {
-      specOf(fault.isPresent())
-          .ifPresent(
-              spec -> spec.readings(need.order()).forEach(reading -> own.addAll(ways(reading))));
-    }
-    if (fault.isPresent() && own.isEmpty() && need.order().isEmpty()) {
+    Supplier<List<Way>> own =
+        () ->
+            mode == MergeMode.OFF || !Nodes.canBePaced(exchange)
+                ? List.of()
+                : specOf(fault.isPresent()).stream()
+                    .flatMap(spec -> spec.readings(need.order()).stream())
+                    .flatMap(reading -> ways(reading).stream())
+                    .toList();
+    if (fault.isPresent() && need.order().isEmpty() && own.get().isEmpty()) {
       throw SortedError.SORTED_INCOMPLETE_RESULT.exception(
           fault.get()
               + ". The plugin cannot run this window in its place. Cast the argument to DOUBLE, or give that function a window of its own");
@@ -72,7 +74,7 @@ final class WindowWays {
         mode,
         own,
         PinotWays.of(node, need, rows * PINOTS_WINDOW * Costs.PINOT_ROW),
-        "it has a function or a key that cannot stream");
+        () -> "it has a function or a key that cannot stream");
   }
 
   /**
