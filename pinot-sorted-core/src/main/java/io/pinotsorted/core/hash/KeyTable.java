@@ -6,6 +6,7 @@ import io.pinotsorted.core.vector.NumberRun;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,9 @@ public final class KeyTable {
   /** One for each column after the first. */
   private final LongIds[] pairs;
 
+  /** For each column after the first; null once it has been hashed. */
+  private final @Nullable DependentColumn[] dependents;
+
   private int size;
 
   /** With no columns, all rows have one key. */
@@ -35,6 +39,8 @@ public final class KeyTable {
     Arrays.setAll(columns, column -> new ValueIds());
     pairs = new LongIds[Math.max(0, numColumns - 1)];
     Arrays.setAll(pairs, column -> new LongIds());
+    dependents = new DependentColumn[pairs.length];
+    Arrays.setAll(dependents, column -> new DependentColumn());
   }
 
   /** Where each of the ids from {@code from} up to {@code to} first appears. */
@@ -70,6 +76,9 @@ public final class KeyTable {
     for (int column = 0; column < columns.length; column++) {
       bytes += columns[column].bytes() + (column == 0 ? 0 : pairs[column - 1].bytes());
     }
+    for (DependentColumn dependent : dependents) {
+      bytes += dependent == null ? 0 : dependent.bytes();
+    }
     return bytes;
   }
 
@@ -78,11 +87,28 @@ public final class KeyTable {
     int[] ids = columns.length == 0 ? new int[keys.size()] : add(keys, 0);
     size = columns.length == 0 ? 1 : columns[0].size();
     for (int column = 1; column < columns.length; column++) {
-      long[] both = paired(ids, add(keys, column));
-      pairs[column - 1].addAll(List.of(new NumberRun(both, 0, both.length)), ids);
+      DependentColumn dependent = dependents[column - 1];
+      if (dependent != null && dependent.add(keys.column(column), ids)) {
+        continue;
+      }
+      if (dependent != null) {
+        dependents[column - 1] = null;
+        int known = dependent.size();
+        pair(
+            column,
+            IntStream.range(0, known).toArray(),
+            columns[column].add(dependent.values(), known));
+      }
+      pair(column, ids, add(keys, column));
       size = pairs[column - 1].size();
     }
     return ids;
+  }
+
+  /** Changes the ids of the columns before this one into those of the key so far. */
+  private void pair(int column, int[] ids, int[] valueIds) {
+    long[] both = paired(ids, valueIds);
+    pairs[column - 1].addAll(List.of(new NumberRun(both, 0, both.length)), ids);
   }
 
   /** As {@link #add}, but a key that is new is {@link #ABSENT}. */
@@ -94,6 +120,11 @@ public final class KeyTable {
     }
     int[] ids = columns[0].find(keys.column(0), keys.size());
     for (int column = 1; column < columns.length; column++) {
+      DependentColumn dependent = dependents[column - 1];
+      if (dependent != null) {
+        dependent.find(keys.column(column), ids);
+        continue;
+      }
       long[] both = paired(ids, columns[column].find(keys.column(column), ids.length));
       pairs[column - 1].find(both, both.length, ids);
     }

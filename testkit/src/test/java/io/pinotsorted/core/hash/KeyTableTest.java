@@ -33,6 +33,28 @@ public class KeyTableTest {
         });
   }
 
+  @Test
+  public void soAreKeysWhoseLaterColumnsMostlyFollowFromTheFirst() {
+    Seeds.forEach(
+        300,
+        random -> {
+          int rarely = oneOf(random, 50, 2000, Integer.MAX_VALUE);
+          check(
+              List.of(DataType.LONG, DataType.STRING, DataType.DOUBLE),
+              batch -> {
+                long id = random.nextInt(200);
+                long named = random.nextInt(rarely) == 0 ? id + 1 : id;
+                long measured = random.nextInt(rarely) == 0 ? id + 1 : id;
+                return new Object[] {
+                  id,
+                  named % 5 == 0 ? null : "n" + named,
+                  measured % 3 == 0 ? null : measured % 2 * 0.5
+                };
+              },
+              random);
+        });
+  }
+
   /** The direct index has to widen, change its step, and give way to hashing. */
   @Test
   public void soAreLongsThatDriftAndSpread() {
