@@ -69,7 +69,17 @@ final class PinotCollector implements Collector {
   @Override
   public void add(int[] groups, int numGroups, Arguments arguments) {
     holder.ensureCapacity(numGroups);
-    aggregate.function().aggregateGroupBySV(groups.length, groups, holder, blocks);
+    int[] rows = groups;
+    if (blocks.size() == 1) {
+      Map.Entry<ExpressionContext, BlockValSet> input = blocks.entrySet().iterator().next();
+      DistinctIds fewer =
+          DistinctIds.of(aggregate.function().getType(), groups, input.getValue()).orElse(null);
+      if (fewer != null) {
+        input.setValue(fewer.values());
+        rows = fewer.groups();
+      }
+    }
+    aggregate.function().aggregateGroupBySV(rows.length, rows, holder, blocks);
     blocks.clear();
   }
 
