@@ -19,6 +19,7 @@ import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.merge.OrderingStreamer;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
+import io.pinotsorted.orderby.narrow.Narrowing;
 import io.pinotsorted.orderby.plan.GroupDecision;
 import io.pinotsorted.orderby.plan.LimitPruning;
 import io.pinotsorted.orderby.plan.LimitReach;
@@ -127,10 +128,34 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       return keptGroups
           .answer(query)
           .map(page -> Plans.answering(() -> page))
-          .orElseGet(() -> planScan(segments, query, pool, streamer));
+          .orElseGet(() -> planNarrowed(segments, query, pool, streamer));
     } catch (RuntimeException e) {
       throw Signature.on(e, query.getQueryOptions());
     }
+  }
+
+  private Plan planNarrowed(
+      List<SegmentContext> segments,
+      QueryContext query,
+      ExecutorService pool,
+      @Nullable ResultsBlockStreamer streamer) {
+    BatchStreamer own = streamer instanceof BatchStreamer it ? it : null;
+    Narrowing narrowed =
+        segments.isEmpty()
+                || query.getLimit() == 0
+                || (own == null && modeOf(query) == MergeMode.OFF)
+            ? null
+            : Narrowing.of(segments, query, own, resources(), () -> applyPinotsOptions(query, pool))
+                .orElse(null);
+    if (narrowed == null) {
+      return planScan(segments, query, pool, streamer);
+    }
+    Plan plan = planScan(narrowed.segments(), query, pool, streamer);
+    if (own == null) {
+      return Plans.editing(plan, narrowed::addTo);
+    }
+    own.countNarrowing(narrowed.docsRead(), narrowed.entriesScanned());
+    return plan;
   }
 
   private Plan planScan(
@@ -191,7 +216,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             streamer instanceof BatchStreamer own
                 ? own.seeks()
                 : readerSeeks.listen(query.getQueryOptions()),
-            streamer instanceof BatchStreamer own ? own.firstBy() : null,
+            streamer instanceof BatchStreamer own ? own.firstRows() : null,
             streamer instanceof BatchStreamer own ? own.joinFilter() : null,
             () -> decision.explain(survey, settings));
     Plan plan = decision.merge() ? merged(spec, survey, streamer) : declined(spec, streamer);
@@ -246,7 +271,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             pool,
             resources(),
             own == null ? SeekSource.NONE : own.seeks(),
-            /* firstBy= */ null,
+            /* firstRows= */ null,
             /* joinFilter= */ null,
             decision::explain);
     if (request == null) {

@@ -51,10 +51,13 @@ final class IteratedDocs implements DocSource {
     skipTarget = Math.max(skipTarget, doc);
   }
 
-  /** All the documents, in place of any call to {@link #next}. For sealed segments only. */
+  /** All the documents, in place of any call to {@link #next}. */
   ImmutableRoaringBitmap toBitmap() {
     if (iterator instanceof BitmapBasedDocIdIterator bitmap) {
-      return bitmap.getDocIds();
+      ImmutableRoaringBitmap docs = bitmap.getDocIds();
+      return docs.isEmpty() || docs.last() < numDocs
+          ? docs
+          : ImmutableRoaringBitmap.and(docs, MutableRoaringBitmap.bitmapOfRange(0, numDocs));
     }
     MutableRoaringBitmap docs = new MutableRoaringBitmap();
     if (iterator instanceof SortedDocIdIterator sorted) {

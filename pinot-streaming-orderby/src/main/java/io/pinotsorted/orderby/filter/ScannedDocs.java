@@ -3,10 +3,8 @@ package io.pinotsorted.orderby.filter;
 import io.pinotsorted.core.stream.Gallop;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
-import java.util.List;
-import org.apache.pinot.core.operator.dociditerators.ScanBasedDocIdIterator;
+import org.apache.commons.lang3.mutable.MutableLong;
 import org.apache.pinot.spi.query.QueryThreadContext;
-import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /**
  * Applies scans to candidates one window at a time, so that a query which stops early scans little,
@@ -17,8 +15,8 @@ final class ScannedDocs implements DocSource {
   private static final int LARGEST_WINDOW = 16_384;
 
   private final DocSource candidates;
-  private final List<IdRange<?>> ranges;
-  private final List<Term> scans;
+  private final DocTest scans;
+  private final MutableLong scanned;
   private final boolean backwards;
 
   /** The last window's, of which those from {@link #from} up to {@link #to} are yet to be given. */
@@ -27,10 +25,9 @@ final class ScannedDocs implements DocSource {
   private int from;
   private int to;
   private int window = FIRST_WINDOW;
-  private long entriesScanned;
 
-  ScannedDocs(DocSource candidates, List<IdRange<?>> ranges, List<Term> scans, boolean backwards) {
-    this.ranges = ranges;
+  ScannedDocs(DocSource candidates, DocTest scans, boolean backwards, MutableLong scanned) {
+    this.scanned = scanned;
     this.candidates = candidates;
     this.scans = scans;
     this.backwards = backwards;
@@ -45,7 +42,7 @@ final class ScannedDocs implements DocSource {
         return unscanned;
       }
       window = Math.min(2 * window, LARGEST_WINDOW);
-      matches = scan(unscanned);
+      matches = scans.keep(unscanned, scanned);
       from = 0;
       to = matches.length;
     }
@@ -69,34 +66,9 @@ final class ScannedDocs implements DocSource {
     candidates.skipTo(doc);
   }
 
-  private int[] scan(int[] unscanned) {
-    int[] docs = unscanned;
-    for (int i = 0; i < ranges.size() && docs.length > 0; i++) {
-      entriesScanned += docs.length;
-      docs = ranges.get(i).keep(docs);
-    }
-    return scans.isEmpty() || docs.length == 0 ? docs : scanAsPinot(docs).toArray();
-  }
-
-  private MutableRoaringBitmap scanAsPinot(int[] unscanned) {
-    int first = unscanned[0];
-    MutableRoaringBitmap docs =
-        unscanned[unscanned.length - 1] - first == unscanned.length - 1
-            ? MutableRoaringBitmap.bitmapOfRange(first, (long) first + unscanned.length)
-            : MutableRoaringBitmap.bitmapOf(unscanned);
-    for (int i = 0; i < scans.size() && !docs.isEmpty(); i++) {
-      // A new iterator each time: applyAnd frees the buffer that it reads through.
-      try (ScanBasedDocIdIterator scan = (ScanBasedDocIdIterator) scans.get(i).docs().iterator()) {
-        docs = scan.applyAnd(docs);
-        entriesScanned += scan.getNumEntriesScanned();
-      }
-    }
-    return docs;
-  }
-
   @Override
   public long entriesScanned() {
-    return candidates.entriesScanned() + entriesScanned;
+    return candidates.entriesScanned() + scanned.longValue();
   }
 
   @Override

@@ -2,23 +2,19 @@ package io.pinotsorted.orderby.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.mutable.MutableLong;
 import org.apache.pinot.common.request.context.FilterContext;
-import org.apache.pinot.core.common.BlockDocIdSet;
-import org.apache.pinot.core.operator.docidsets.AndDocIdSet;
-import org.apache.pinot.core.operator.docidsets.ExpressionDocIdSet;
-import org.apache.pinot.core.operator.docidsets.MVScanDocIdSet;
-import org.apache.pinot.core.operator.docidsets.SVScanDocIdSet;
 import org.apache.pinot.core.operator.filter.BaseFilterOperator;
 import org.apache.pinot.core.operator.filter.BitmapBasedFilterOperator;
-import org.apache.pinot.core.operator.filter.MatchAllFilterOperator;
 import org.apache.pinot.core.plan.FilterPlanNode;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
-import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.index.reader.SortedIndexReader;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
@@ -27,43 +23,43 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
  * documents a consuming segment has, so make it before taking any data source, even with no WHERE.
  */
 public final class SegmentFilter {
+  /** Indexes that pass under one document in so many are worth reading before a slice's scan. */
+  private static final int SPARSE = 4;
+
   private final BaseFilterOperator operator;
   private final IndexSegment segment;
   private final QueryContext query;
   private final int numDocs;
-  private final TermSplitter.Conjunction own;
+  private final Conjunction own;
 
   /** {@code filter} is the query's own, or a narrower one. */
-  public SegmentFilter(SegmentContext segment, QueryContext query, @Nullable FilterContext filter) {
-    this.operator = new FilterPlanNode(segment, query, filter).run();
-    this.segment = segment.getIndexSegment();
+  public SegmentFilter(SegmentContext context, QueryContext query, @Nullable FilterContext filter) {
+    this.segment = context.getIndexSegment();
     this.query = query;
-    // A consuming segment's term changes its kind when the column gets a first null.
-    this.own =
-        segment.getIndexSegment() instanceof MutableSegment && !operator.isResultMatchingAll()
-            ? new TermSplitter.Conjunction(List.of(Term.of(operator)), List.of())
-            : TermSplitter.split(operator, segment.getIndexSegment(), query);
-    this.numDocs =
-        operator instanceof MatchAllFilterOperator
-            ? operator.getNumMatchingDocs()
-            : segment.getIndexSegment().getSegmentMetadata().getTotalDocs();
+    // First, so that Pinot's predicates know every value of these documents.
+    this.numDocs = segment.getSegmentMetadata().getTotalDocs();
+    this.operator = new FilterPlanNode(context, query, filter).run();
+    this.own = new Conjunction(operator, segment, query, numDocs);
   }
 
   public BaseFilterOperator operator() {
     return operator;
   }
 
-  /** The matching documents. Only a sealed segment may be read backwards. */
+  /** No document from this one on is matched. */
+  public int numDocs() {
+    return numDocs;
+  }
+
+  /** The matching documents. */
   public DocSource matches(boolean backwards) {
-    return open(own.terms(), backwards);
+    return open(own.indexes(), backwards);
   }
 
   /** The matching documents of a sealed segment, in two parts: where a column is null, and not. */
   public List<Supplier<DocSource>> splitAtNulls(
       String column, boolean nullsLast, boolean backwards) {
-    ImmutableRoaringBitmap nulls =
-        requireNonNull(segment.getDataSource(column, query.getSchema()).getNullValueVector())
-            .getNullBitmap();
+    ImmutableRoaringBitmap nulls = nullsOf(column);
     Supplier<DocSource> nullPart = () -> matches(nulls, true, backwards);
     Supplier<DocSource> valuePart = () -> matches(nulls, false, backwards);
     return nullsLast ? List.of(valuePart, nullPart) : List.of(nullPart, valuePart);
@@ -71,53 +67,79 @@ public final class SegmentFilter {
 
   /** The matching documents of a sealed segment that are in {@code docs}, or that are not. */
   public DocSource matches(ImmutableRoaringBitmap docs, boolean inside, boolean backwards) {
-    List<Term> terms = new ArrayList<>(own.terms());
-    terms.add(Term.of(new BitmapBasedFilterOperator(docs, !inside, numDocs)));
-    return open(terms, backwards);
+    Term term = Term.of(new BitmapBasedFilterOperator(docs, !inside, numDocs));
+    return open(ListUtils.union(own.indexes(), List.of(term)), backwards);
   }
 
-  private DocSource open(List<Term> terms, boolean backwards) {
+  /**
+   * The first matching document of each value of a sorted column, in the direction of reading.
+   *
+   * @param withoutNulls whether the column has nulls, which are left out
+   */
+  public DocSource firstMatches(String column, boolean withoutNulls, boolean backwards) {
+    DataSource sorted = segment.getDataSource(column, query.getSchema());
+    return operator.isResultEmpty()
+        ? new AllDocs(0, backwards)
+        : new FirstMatches(
+            (SortedIndexReader<?>) sorted.getForwardIndex(),
+            requireNonNull(sorted.getDictionary()).length(),
+            withoutNulls
+                ? DocTest.all(List.of(DocTest.notIn(nullsOf(column)), own.asTest()))
+                : own.asTest(),
+            backwards);
+  }
+
+  /** The matching documents among {@code docs} that pass {@code first}, if there is one. */
+  DocSource within(@Nullable ImmutableRoaringBitmap docs, List<DocTest> first) {
+    MutableLong scanned = new MutableLong();
+    ImmutableRoaringBitmap indexed = own.indexed(scanned);
+    if (docs == null && indexed.getCardinality() > numDocs / SPARSE) {
+      return new ScannedDocs(
+          new AllDocs(numDocs, false),
+          DocTest.all(ListUtils.union(first, List.of(own.asTest()))),
+          false,
+          scanned);
+    }
+    return new ScannedDocs(
+        new BitmapDocs(
+            docs == null ? indexed : ImmutableRoaringBitmap.and(docs, indexed), false, 0),
+        DocTest.all(ListUtils.union(first, own.tests())),
+        false,
+        scanned);
+  }
+
+  private ImmutableRoaringBitmap nullsOf(String column) {
+    return requireNonNull(segment.getDataSource(column, query.getSchema()).getNullValueVector())
+        .getNullBitmap();
+  }
+
+  private DocSource open(List<Term> indexes, boolean backwards) {
     if (operator.isResultEmpty()) {
       return new AllDocs(0, backwards);
     }
-    if (terms.size() == 1 && own.ranges().isEmpty() && !backwards) {
-      return candidates(List.of(terms.get(0).docs()), false);
+    List<DocTest> tests = own.tests();
+    // Its iterator keeps a raw column's chunk from one document to the next.
+    if (!backwards
+        && indexes.isEmpty()
+        && tests.size() == 1
+        && tests.get(0) instanceof PinotScan scan) {
+      return own.iterate(List.of(scan.term()));
     }
-    // Pinot would scan the whole segment for an AND of an index and a scan, or to go backwards.
-    List<Term> scans = new ArrayList<>();
-    List<BlockDocIdSet> others = new ArrayList<>();
-    for (Term term : terms) {
-      BlockDocIdSet docs = term.docs();
-      if (isScan(docs)) {
-        docs.iterator().close();
-        scans.add(term);
-      } else {
-        others.add(docs);
-      }
-    }
-    DocSource candidates = candidates(others, backwards);
-    return scans.isEmpty() && own.ranges().isEmpty()
+    DocSource candidates = candidates(indexes, backwards);
+    return tests.isEmpty()
         ? candidates
-        : new ScannedDocs(candidates, own.ranges(), scans, backwards);
+        : new ScannedDocs(candidates, DocTest.all(tests), backwards, new MutableLong());
   }
 
-  private DocSource candidates(List<BlockDocIdSet> terms, boolean backwards) {
-    if (terms.isEmpty()) {
+  private DocSource candidates(List<Term> indexes, boolean backwards) {
+    if (indexes.isEmpty()) {
       return new AllDocs(numDocs, backwards);
     }
-    BlockDocIdSet all =
-        terms.size() == 1 ? terms.get(0) : new AndDocIdSet(terms, query.getQueryOptions());
     if (!backwards) {
-      return new IteratedDocs(all, numDocs);
+      return own.iterate(indexes);
     }
-    try (IteratedDocs forwards = new IteratedDocs(all, numDocs)) {
+    try (IteratedDocs forwards = own.iterate(indexes)) {
       return new BitmapDocs(forwards.toBitmap(), true, forwards.entriesScanned());
     }
-  }
-
-  private static boolean isScan(BlockDocIdSet docs) {
-    return docs instanceof SVScanDocIdSet
-        || docs instanceof MVScanDocIdSet
-        || docs instanceof ExpressionDocIdSet;
   }
 }

@@ -1,9 +1,9 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.memory.Resources;
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.FirstRows;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that a merge is built from.
  *
  * @param layouts one for each segment
- * @param firstBy as for {@link io.pinotsorted.orderby.spi.BatchStreamer#firstBy}
+ * @param firstRows as for {@link BatchStreamer#firstRows}
  * @param joinFilter as for {@link BatchStreamer#joinFilter}
  * @param explanation worked out only if the query is explained
  */
@@ -28,7 +28,7 @@ public record MergeSpec(
     ExecutorService pool,
     Resources resources,
     SeekSource seeks,
-    @Nullable SortKey firstBy,
+    @Nullable FirstRows firstRows,
     BatchStreamer.@Nullable JoinFilter joinFilter,
     Supplier<Explanation> explanation) {
   /** For the meters. */

@@ -3,7 +3,6 @@ package io.pinotsorted.orderby.merge;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.Selection;
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Key;
@@ -15,6 +14,7 @@ import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.segment.SharedState;
 import io.pinotsorted.orderby.segment.StreamingSelectionOrderByOperator;
+import io.pinotsorted.orderby.spi.FirstRows;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -88,11 +88,11 @@ final class SegmentMerge implements OrderedStream {
               orderBy.get(0), false, SharedState.rowsWanted(query), 2L * ValueSize.SLOT);
       this.merge = new FrontierMerge(leaves, spec, keys, schemas, workspace, wanted);
     }
-    SortKey firstBy = ranged ? spec.firstBy() : null;
+    FirstRows first = ranged ? spec.firstRows() : null;
     this.sieve =
-        firstBy == null
-            ? UnaryOperator.identity()
-            : new SupersededRows(firstBy, query, leaves)::dropFrom;
+        first != null && SupersededRows.apply(first, query)
+            ? new SupersededRows(first.by(), query, leaves)::dropFrom
+            : UnaryOperator.identity();
     this.rowBytes = (long) ValueSize.SLOT * schemas.schema().size();
   }
 

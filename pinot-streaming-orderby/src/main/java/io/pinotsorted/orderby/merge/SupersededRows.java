@@ -10,6 +10,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Gallop;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.segment.SegmentOperator;
+import io.pinotsorted.orderby.spi.FirstRows;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -59,6 +60,16 @@ final class SupersededRows {
           leaves.get(i),
           known ? new Span(by.prefix(layout.first()), by.prefix(layout.last())) : UNKNOWN);
     }
+  }
+
+  /** It compares the keys of the scan's order, so those must include the partition's. */
+  static boolean apply(FirstRows first, QueryContext query) {
+    return first.count() == 1
+        && SegmentLayout.orderBy(query).stream()
+            .map(OrderByExpressionContext::getExpression)
+            .toList()
+            .containsAll(
+                first.partition().stream().map(query.getSelectExpressions()::get).toList());
   }
 
   /**

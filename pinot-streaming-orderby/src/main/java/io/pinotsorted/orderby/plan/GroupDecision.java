@@ -126,8 +126,8 @@ public record GroupDecision(
       Survey first, SortKey leading, List<SortKey> wanted, double minSortedRatio) {
     QueryContext query = first.query();
     List<GroupDecision> streams = new ArrayList<>();
-    if (first.hasSortedShare(minSortedRatio) && first.numSorted() > 0) {
-      streams.add(streamed(leading, wanted, first, "enough segments are sorted"));
+    if (first.hasSortedShare(minSortedRatio) && (first.numSorted() > 0 || !wanted.isEmpty())) {
+      streams.add(streamed(leading, wanted, first, first.whyEnough(minSortedRatio)));
     } else if (!wanted.isEmpty() && first.deepestOverlap() < first.segments().size()) {
       streams.add(streamed(leading, wanted, first, "the segments are cut by the leading key"));
     }
@@ -137,7 +137,7 @@ public record GroupDecision(
       Survey other =
           key == leading.column() ? null : survey(ascending(key), first.segments(), query);
       if (other != null && other.hasSortedShare(minSortedRatio) && other.numSorted() > 0) {
-        streams.add(streamed(ascending(key), List.of(), other, "enough segments are sorted"));
+        streams.add(streamed(ascending(key), List.of(), other, other.whyEnough(minSortedRatio)));
       }
     }
     return streams;

@@ -3,7 +3,9 @@ package io.pinotsorted.orderby.plan;
 import io.pinotsorted.core.config.Costs;
 import io.pinotsorted.core.group.Aggregate;
 import io.pinotsorted.core.group.GroupCosts;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.orderby.segment.GroupQuery;
+import io.pinotsorted.orderby.segment.SegmentGroups;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,12 +51,20 @@ final class GroupScanCosts {
   double ofStream(Survey survey, long limit) {
     double segments = survey.segments().size();
     int overlap = survey.deepestOverlap();
+    double sorted = survey.numSorted() / segments;
+    double spread = overlap / segments;
+    // Under a limit, an unsorted segment is scanned for its first keys and the rest are left.
+    boolean sliced = limit != GroupRequest.NO_LIMIT && survey.leadsWithStoredOrder();
+    boolean inRuns =
+        (query.getFilter() == null && !query.hasFilteredAggregations())
+            || survey.segments().stream()
+                .anyMatch(it -> SegmentGroups.stopsAtFirstMatches(it, query));
     return overlap * SET_UP_OF_SEGMENT
+        + (sliced ? rows * (1 - sorted) * spread * Costs.VALUE : 0)
         + costs.ofScan(
-            new GroupCosts.Segments(
-                rows, groups.getSum(), survey.numSorted() / segments, overlap / segments),
+            new GroupCosts.Segments(rows, groups.getSum(), sorted, sliced ? 0 : spread),
             Math.min(1, (double) limit * overlap / Math.max(1, groups.getSum())),
-            query.getFilter() == null && !query.hasFilteredAggregations());
+            inRuns);
   }
 
   private static double rowsOf(IndexSegment segment) {

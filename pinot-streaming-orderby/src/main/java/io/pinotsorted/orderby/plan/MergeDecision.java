@@ -54,7 +54,7 @@ public record MergeDecision(boolean merge, String reason) {
       return new MergeDecision(
           false, "the share of sorted segments is below " + settings.minSortedRatio());
     }
-    return new MergeDecision(true, "enough segments are sorted");
+    return new MergeDecision(true, survey.whyEnough(settings.minSortedRatio()));
   }
 
   private static boolean isOn(SelectionSettings settings, boolean streaming) {

@@ -82,7 +82,7 @@ public final class Plans {
     return editing(plan, metadata -> metadata.put(ServerNote.KEY, line));
   }
 
-  static Plan editing(Plan plan, Consumer<Map<String, String>> metadata) {
+  public static Plan editing(Plan plan, Consumer<Map<String, String>> metadata) {
     return running(
         plan::getPlanNode,
         () -> {

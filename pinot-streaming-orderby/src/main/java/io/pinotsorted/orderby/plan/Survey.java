@@ -2,18 +2,18 @@ package io.pinotsorted.orderby.plan;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.order.Monotone;
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.KeyFunction;
 import io.pinotsorted.orderby.segment.SegmentLayout;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
-import org.apache.pinot.spi.data.FieldSpec.DataType;
+import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.spi.data.Schema;
 
 /** How a query's segments lie along its leading key, from their metadata alone. */
@@ -57,8 +57,48 @@ public record Survey(
         Arrays.stream(positions).mapToObj(layouts::get).toList());
   }
 
+  /**
+   * A consuming segment cannot be sorted, and a merge opens few of those that are cut by the key.
+   * So neither counts against the share.
+   */
   boolean hasSortedShare(double least) {
-    return (double) numSorted() / layouts.size() >= least;
+    return hasSortedShareOfSealed(least) || areCutByKey();
+  }
+
+  private boolean hasSortedShareOfSealed(double least) {
+    long sealed = segments.stream().filter(it -> !(it instanceof MutableSegment)).count();
+    return sealed == 0 || (double) numSorted() / sealed >= least;
+  }
+
+  /** Given that it {@link #hasSortedShare}. */
+  String whyEnough(double least) {
+    if (!hasSortedShareOfSealed(least)) {
+      return "the segments are cut by the leading key";
+    }
+    return numSorted() == 0 && least > 0
+        ? "the segments are consuming"
+        : "enough segments are sorted";
+  }
+
+  /** Whether the sealed segments lie one after another along the key, a few side by side. */
+  private boolean areCutByKey() {
+    String column = Monotone.of(orderBy.get(0).getExpression()).map(Monotone::column).orElse(null);
+    Survey sealed =
+        only(
+            IntStream.range(0, segments.size())
+                .filter(i -> !(segments.get(i) instanceof MutableSegment))
+                .toArray());
+    if (column == null || sealed.layouts.stream().allMatch(it -> it.first() == null)) {
+      return false;
+    }
+    // A filter may have left too few segments to show it.
+    Set<String> filtered = new HashSet<>();
+    if (query.getFilter() != null && sealed.segments.size() == 1) {
+      query.getFilter().getColumns(filtered);
+    }
+    return 2 * sealed.deepestOverlap() <= sealed.segments.size()
+        || filtered.contains(column)
+        || column.equals(sealed.segments.get(0).getSegmentMetadata().getTimeColumn());
   }
 
   /** Whether the leading key is a column, or a time bucket of one. */
@@ -75,36 +115,8 @@ public record Survey(
     return (int) layouts.stream().filter(SegmentLayout::isSorted).count();
   }
 
-  /** The most segments whose ranges share a value. One with unknown bounds overlaps every other. */
+  /** As {@link SegmentLayout#deepestOverlap(List, boolean)}. */
   public int deepestOverlap() {
-    DataType type = layouts.isEmpty() ? null : layouts.get(0).leadingType();
-    if (type == null || !SortKey.isComparable(type)) {
-      return layouts.size();
-    }
-    List<Object> starts = new ArrayList<>();
-    List<Object> ends = new ArrayList<>();
-    for (SegmentLayout layout : layouts) {
-      if (layout.leadingType() == type && layout.first() != null && layout.last() != null) {
-        starts.add(layout.first());
-        ends.add(layout.last());
-      }
-    }
-    Comparator<Object> order = new SortKey(0, type, orderBy().get(0).isAsc(), true)::compare;
-    return deepestOverlap(starts, ends, order) + layouts.size() - starts.size();
-  }
-
-  /** The most ranges that share a value. It sorts both lists. */
-  public static <T> int deepestOverlap(List<T> starts, List<T> ends, Comparator<T> order) {
-    starts.sort(order);
-    ends.sort(order);
-    int deepest = 0;
-    int ended = 0;
-    for (int started = 0; started < starts.size(); started++) {
-      while (ended < started && order.compare(ends.get(ended), starts.get(started)) < 0) {
-        ended++;
-      }
-      deepest = Math.max(deepest, started + 1 - ended);
-    }
-    return deepest;
+    return SegmentLayout.deepestOverlap(layouts, orderBy.isEmpty() || orderBy.get(0).isAsc());
   }
 }

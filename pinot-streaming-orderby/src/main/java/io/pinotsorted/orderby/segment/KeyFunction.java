@@ -84,14 +84,8 @@ public final class KeyFunction {
 
   private SegmentLayout layout(SegmentLayout column, Monotone monotone, boolean ascending) {
     DataType type = function.getResultMetadata().getDataType().getStoredType();
-    List<Object> keys =
-        Vector.isPrimitive(columnType.getStoredType())
-                && Vector.isPrimitive(type().getStoredType())
-                && column.first() instanceof Number min
-                && column.last() instanceof Number max
-            ? apply(monotone.valuesToTry(min, max))
-            : List.of();
-    if (keys.isEmpty() || !rises(keys, new SortKey(0, type, true, true))) {
+    List<Object> keys = risingKeys(monotone, column.first(), column.last());
+    if (keys.isEmpty()) {
       return new SegmentLayout(0, type, null, null, column.mayHoldNulls(), column.numDocs());
     }
     Object least = keys.get(0);
@@ -105,9 +99,30 @@ public final class KeyFunction {
         column.numDocs());
   }
 
-  private static boolean rises(List<Object> keys, SortKey order) {
+  /** Whether it is known never to fall between two values of its column. */
+  boolean rises(Monotone monotone, Object least, Object greatest) {
+    return !risingKeys(monotone, least, greatest).isEmpty();
+  }
+
+  /** For a value between two over which it {@link #rises}. */
+  Object of(Object value) {
+    return apply(List.of((Number) value)).get(0);
+  }
+
+  /** Its keys from that of the least value to that of the greatest; none if it may fall. */
+  private List<Object> risingKeys(
+      Monotone monotone, @Nullable Object least, @Nullable Object greatest) {
+    if (!Vector.isPrimitive(columnType.getStoredType())
+        || !Vector.isPrimitive(type().getStoredType())
+        || !(least instanceof Number min && greatest instanceof Number max)) {
+      return List.of();
+    }
+    List<Object> keys = apply(monotone.valuesToTry(min, max));
+    SortKey order = new SortKey(0, type().getStoredType().toDataType(), true, true);
     return IntStream.range(1, keys.size())
-        .allMatch(i -> order.compare(keys.get(i - 1), keys.get(i)) <= 0);
+            .allMatch(i -> order.compare(keys.get(i - 1), keys.get(i)) <= 0)
+        ? keys
+        : List.of();
   }
 
   /**

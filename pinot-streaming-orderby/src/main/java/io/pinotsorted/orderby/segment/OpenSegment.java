@@ -85,7 +85,16 @@ public final class OpenSegment implements SegmentReader {
             inOrder ? order : SortedKeys.overRanks(order, readers, layout.sortedKeys()),
             backwards,
             layout.numDocs());
-    sorted = inOrder ? null : new SortedKeys(stored, readers, order, layout, shared);
+    Supplier<List<KeySlices.Slice>> slices =
+        () ->
+            KeySlices.of(
+                segment,
+                filter,
+                SegmentLayout.orderBy(query).get(0),
+                order.size() > 1,
+                new KeySlices.Wanted(SharedState.rowsWanted(query), false),
+                query);
+    sorted = inOrder ? null : new SortedKeys(stored, slices, readers, order, layout, shared);
   }
 
   @Override

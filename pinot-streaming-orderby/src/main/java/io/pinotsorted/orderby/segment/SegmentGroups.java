@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.segment;
 
 import io.pinotsorted.core.group.Aggregate;
+import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.group.Grouping;
 import io.pinotsorted.core.group.PartialGroups;
 import io.pinotsorted.core.group.RunFolds;
@@ -28,12 +29,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.FilterContext;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
+import org.apache.pinot.segment.spi.datasource.DataSource;
+import org.apache.pinot.segment.spi.index.reader.SortedIndexReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +54,10 @@ public final class SegmentGroups implements SegmentReader {
   private static final int SHORTEST_READ = 32;
   private static final int GROWTH = 4;
 
+  /** Among shorter runs, trying a few documents of each saves nothing. */
+  private static final int LONG_RUN = 8;
+
+  private final IndexSegment segment;
   private final GroupQuery groups;
   private final SegmentLayout layout;
   private final SharedState shared;
@@ -78,7 +87,7 @@ public final class SegmentGroups implements SegmentReader {
   SegmentGroups(
       SegmentContext context, SegmentLayout layout, SharedState shared, GroupQuery groups) {
     QueryContext query = shared.query();
-    IndexSegment segment = context.getIndexSegment();
+    this.segment = context.getIndexSegment();
     this.groups = groups;
     this.layout = layout;
     this.shared = shared;
@@ -112,6 +121,20 @@ public final class SegmentGroups implements SegmentReader {
     folds = foldsRuns ? RunFolds.of(groups.aggregates(), rows.argumentsOf(new int[0])) : null;
     stored = storedOrder(backwards);
     givesBounds = layout.isSorted() && order.size() == 1 && Aggregate.areHeavy(groups.aggregates());
+  }
+
+  /** Whether the query is a {@code DISTINCT} of one column, which this segment has in long runs. */
+  public static boolean stopsAtFirstMatches(IndexSegment segment, QueryContext query) {
+    List<ExpressionContext> keys = GroupQuery.keysOf(query);
+    String name =
+        keys.size() == 1 && ArrayUtils.isEmpty(query.getAggregationFunctions())
+            ? keys.get(0).getIdentifier()
+            : null;
+    DataSource column = name == null ? null : segment.getDataSource(name, query.getSchema());
+    return column != null
+        && column.getForwardIndex() instanceof SortedIndexReader
+        && column.getDataSourceMetadata().getCardinality()
+            <= column.getDataSourceMetadata().getNumDocs() / LONG_RUN;
   }
 
   /** Of the keys alone. */
@@ -199,8 +222,18 @@ public final class SegmentGroups implements SegmentReader {
     ValueReader reader = readers[storedKey];
     RunReader runs = KeyPrefix.isExact(leading.storedType()) ? new RunReader(reader) : null;
     String column = Monotone.of(groups.keys().get(storedKey)).orElseThrow().column();
+    List<Supplier<DocSource>> parts =
+        new ArrayList<>(
+            layout.mayHoldNulls()
+                ? filter.splitAtNulls(column, leading.nullsLast(), backwards)
+                : whole);
+    if (stopsAtFirstMatches(segment, shared.query())) {
+      parts.set(
+          leading.nullsLast() ? 0 : parts.size() - 1,
+          () -> filter.firstMatches(column, layout.mayHoldNulls(), backwards));
+    }
     return new StoredOrder(
-        layout.mayHoldNulls() ? filter.splitAtNulls(column, leading.nullsLast(), backwards) : whole,
+        parts,
         (docs, places, maxBytes) -> {
           if (folds != null && runs != null) {
             Batch partials = fold(docs, runs, folds);
@@ -235,16 +268,34 @@ public final class SegmentGroups implements SegmentReader {
             order.keys().stream()
                 .map(key -> key.column() == storedKey ? key : readers[key.column()].rankKey(key))
                 .toList());
-    OrderedStream documents =
-        new ForwardingStream(stored) {
-          @Override
-          public @Nullable Batch next() {
-            return nextDocuments();
-          }
-        };
     if (folds != null) {
-      return documents;
+      return documents(stored);
     }
+    List<KeySlices.Slice> slices =
+        storedKey >= 0 || groups.request().limit() == GroupRequest.NO_LIMIT
+            ? List.of()
+            : KeySlices.of(
+                segment,
+                filter,
+                groups.leading(),
+                order.size() > 1,
+                new KeySlices.Wanted(groups.request().limit(), order.size() == 1),
+                shared.query());
+    return slices.isEmpty()
+        ? partialsOf(stored, byRank)
+        : new SlicedStream(slices, slice -> partialsOf(stored.over(slice), byRank));
+  }
+
+  private OrderedStream documents(StoredOrder source) {
+    return new ForwardingStream(source) {
+      @Override
+      public @Nullable Batch next() {
+        return nextDocuments();
+      }
+    };
+  }
+
+  private OrderedStream partialsOf(StoredOrder source, KeyOrder byRank) {
     Demand demand =
         new Demand() {
           @Override
@@ -258,7 +309,7 @@ public final class SegmentGroups implements SegmentReader {
           }
         };
     return PartialGroups.of(
-        documents,
+        documents(source),
         rows,
         new Grouping(byRank, groups.aggregates(), shared.query().getNumGroupsLimit()),
         demand,

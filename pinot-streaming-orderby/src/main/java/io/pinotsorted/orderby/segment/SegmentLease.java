@@ -7,12 +7,12 @@ import org.apache.pinot.segment.spi.IndexSegment;
 import org.jspecify.annotations.Nullable;
 
 /** A segment's prefetch and acquire, paired with one release. Idle unless the server prefetches. */
-final class SegmentLease {
+public final class SegmentLease {
   private final IndexSegment segment;
   private final QueryContext query;
   private @Nullable FetchContext held;
 
-  SegmentLease(IndexSegment segment, QueryContext query) {
+  public SegmentLease(IndexSegment segment, QueryContext query) {
     this.segment = segment;
     this.query = query;
   }
@@ -24,14 +24,14 @@ final class SegmentLease {
     }
   }
 
-  synchronized void acquire() {
+  public synchronized void acquire() {
     prefetch();
     if (held != null) {
       segment.acquire(held);
     }
   }
 
-  synchronized void release() {
+  public synchronized void release() {
     FetchContext releasing = held;
     if (releasing != null) {
       held = null;

@@ -7,6 +7,7 @@ import io.pinotsorted.core.sort.Demand;
 import io.pinotsorted.core.sort.SortStream;
 import io.pinotsorted.core.sort.SortedRows;
 import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.stream.Concatenation;
 import io.pinotsorted.core.stream.FilterStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
@@ -14,7 +15,9 @@ import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import java.util.Arrays;
-import org.apache.pinot.common.request.context.ExpressionContext;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ final class SortedKeys implements Demand {
   private static final int SMALLEST_READ = 32;
 
   private final StoredOrder stored;
+  private final Supplier<List<KeySlices.Slice>> slices;
   private final ValueReader[] readers;
   private final KeyOrder order;
   private final SegmentLayout layout;
@@ -43,11 +47,13 @@ final class SortedKeys implements Demand {
    */
   SortedKeys(
       StoredOrder stored,
+      Supplier<List<KeySlices.Slice>> slices,
       ValueReader[] readers,
       KeyOrder order,
       SegmentLayout layout,
       SharedState shared) {
     this.stored = stored;
+    this.slices = slices;
     this.readers = readers;
     this.order = order;
     this.layout = layout;
@@ -99,7 +105,7 @@ final class SortedKeys implements Demand {
   /** Once the first batch has been read, lets the query's other unsorted segments drop rows. */
   void shareCutoff() {
     SortedRows rows =
-        !layout.isSorted() && sort instanceof SortStream whole ? whole.inMemory() : null;
+        !layout.isSorted() && currentSort() instanceof SortStream whole ? whole.inMemory() : null;
     if (rows != null) {
       shared
           .cutoff()
@@ -122,18 +128,43 @@ final class SortedKeys implements Demand {
 
   private OrderedStream newSort() {
     KeyOrder byRank = overRanks(order, readers, order.size());
+    List<KeySlices.Slice> all = layout.isSorted() ? List.of() : slices.get();
+    if (!all.isEmpty()) {
+      // A time bucket's ranks are not those of its column.
+      long last =
+          isColumn(SegmentLayout.orderBy(shared.query()).get(0)) ? lastPrefix() : Long.MAX_VALUE;
+      List<KeySlices.Slice> wanted = all.stream().filter(it -> it.first() <= last).toList();
+      return wanted.isEmpty()
+          ? new Concatenation(List.of())
+          : new SlicedStream(
+              wanted,
+              it -> new SortStream(upToCutoff(stored.over(it)), byRank, this, shared.workspace()));
+    }
     boolean twoPasses =
         !layout.isSorted()
             && layout.numDocs() > 8 * TwoPassSort.FIRST_ROWS
             && rowsLeft() > 8 * TwoPassSort.FIRST_ROWS
             && !shared.unsortedKeysFit(order.size())
             // An expression, such as RAND(), need not give the same value twice.
-            && requireNonNull(shared.query().getOrderByExpressions()).stream()
-                .allMatch(
-                    key -> key.getExpression().getType() == ExpressionContext.Type.IDENTIFIER);
+            && SegmentLayout.orderBy(shared.query()).stream().allMatch(SortedKeys::isColumn);
     return twoPasses
         ? new TwoPassSort(() -> upToCutoff(stored.rewind()), byRank, this, shared.workspace())
         : new SortStream(upToCutoff(stored), byRank, this, shared.workspace());
+  }
+
+  private static boolean isColumn(OrderByExpressionContext key) {
+    return key.getExpression().getIdentifier() != null;
+  }
+
+  private @Nullable OrderedStream currentSort() {
+    return sort instanceof SlicedStream sliced ? sliced.current() : sort;
+  }
+
+  /** Of the leading ranks that can still beat what the query's earlier segments have. */
+  private long lastPrefix() {
+    return cutoff == null
+        ? Long.MAX_VALUE
+        : readers[0].lastRankPrefix(order.key(0), cutoff.value());
   }
 
   private OrderedStream upToCutoff(StoredOrder rows) {
@@ -141,12 +172,11 @@ final class SortedKeys implements Demand {
       return rows;
     }
     SortKey leading = readers[0].rankKey(order.key(0));
-    long sharedLast =
-        cutoff == null ? Long.MAX_VALUE : readers[0].lastRankPrefix(order.key(0), cutoff.value());
+    long sharedLast = lastPrefix();
     rows.sieveWith(
         docs -> {
           long last =
-              sort instanceof SortStream own
+              currentSort() instanceof SortStream own
                   ? Math.min(sharedLast, own.lastPrefixWanted())
                   : sharedLast;
           return last == Long.MAX_VALUE ? docs : readers[0].sieve(docs, leading, last);

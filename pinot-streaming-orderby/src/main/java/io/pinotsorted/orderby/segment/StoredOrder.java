@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads keys in the order of their documents, or its reverse, one part after another. */
 final class StoredOrder implements OrderedStream {
-  private final List<Supplier<DocSource>> parts;
+  private List<Supplier<DocSource>> parts;
   private final KeyReader keys;
   private final KeyOrder order;
   private final boolean backwards;
@@ -140,6 +140,12 @@ final class StoredOrder implements OrderedStream {
     close();
     partsOpened = 0;
     return this;
+  }
+
+  /** Starts again, for other documents of an unsorted segment. */
+  StoredOrder over(KeySlices.Slice slice) {
+    parts = List.of(slice.docs());
+    return rewind();
   }
 
   long docsRead() {

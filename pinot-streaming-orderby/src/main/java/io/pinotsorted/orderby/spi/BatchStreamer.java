@@ -1,7 +1,6 @@
 package io.pinotsorted.orderby.spi;
 
 import io.pinotsorted.core.group.GroupRequest;
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyRanges;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.jspecify.annotations.Nullable;
@@ -32,13 +31,18 @@ public interface BatchStreamer extends ResultsBlockStreamer {
     return false;
   }
 
-  /**
-   * With ranges: if there is one, a row is of no use once another with the same keys precedes it in
-   * this order. Its column is a position in the select list.
-   */
-  default @Nullable SortKey firstBy() {
+  /** Other rows may be left out. */
+  default @Nullable FirstRows firstRows() {
     return null;
   }
+
+  /** If there is one, the scan may agree with it to leave out the rows before a page. */
+  default @Nullable PageFinder pageFinder() {
+    return null;
+  }
+
+  /** Takes what was read to narrow the scan, which its own statistics lack. */
+  default void countNarrowing(long docs, long entries) {}
 
   /** For a query with groups. The blocks then hold each key once, with its partial results. */
   default @Nullable GroupRequest groups() {

@@ -264,7 +264,7 @@ public class SegmentSkipTest {
             pool,
             resources,
             SeekSource.NONE,
-            /* firstBy= */ null,
+            /* firstRows= */ null,
             /* joinFilter= */ null,
             () -> null);
     WorkerPool workers = new WorkerPool(pool, 1);

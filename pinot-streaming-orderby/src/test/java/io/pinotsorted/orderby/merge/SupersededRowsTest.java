@@ -4,6 +4,7 @@ import static io.pinotsorted.testkit.Seeds.oneOf;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.orderby.spi.FirstRows;
 import io.pinotsorted.orderby.testing.Answer;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.Seeds;
@@ -38,7 +39,7 @@ public class SupersededRowsTest {
       Answer answer =
           server
               .request(table, TestServer.ON + SCAN.formatted("", ""))
-              .askingForFirstBy(LATEST)
+              .askingFor(new FirstRows(List.of(0), LATEST, 1))
               .stream();
 
       // The last two segments share the time 22, so neither beats the other.
@@ -88,7 +89,8 @@ public class SupersededRowsTest {
     SortKey by = new SortKey(1, DataType.LONG, random.nextBoolean(), random.nextBoolean());
     List<Object[]> all = server.stream(table, sql).rows();
 
-    List<Object[]> kept = server.request(table, sql).askingForFirstBy(by).stream().rows();
+    List<Object[]> kept =
+        server.request(table, sql).askingFor(new FirstRows(List.of(0), by, 1)).stream().rows();
 
     Rows.assertSameRows(firstOfEachKey(kept, by), firstOfEachKey(all, by));
     scansThatDropped += kept.size() < all.size() ? 1 : 0;

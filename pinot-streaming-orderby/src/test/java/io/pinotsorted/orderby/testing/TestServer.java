@@ -4,6 +4,8 @@ import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.FirstRows;
+import io.pinotsorted.orderby.spi.PageFinder;
 import io.pinotsorted.testkit.table.TestTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -99,7 +102,9 @@ public final class TestServer {
     private ResultsBlockStreamer afterBlock = block -> {};
     private @Nullable GroupRequest groups;
     private boolean takesRanges;
-    private @Nullable SortKey firstBy;
+    private final AtomicLong docsToNarrow = new AtomicLong();
+    private @Nullable FirstRows firstRows;
+    private @Nullable PageFinder pageFinder;
 
     private Request(Schema schema, List<SegmentContext> segments, PinotQuery compiled) {
       this.segments = segments;
@@ -134,9 +139,20 @@ public final class TestServer {
     }
 
     /** Asks for ranges, of which only each key's first rows are of use. */
-    public Request askingForFirstBy(SortKey key) {
-      firstBy = key;
+    public Request askingFor(FirstRows first) {
+      firstRows = first;
       return askingForRanges();
+    }
+
+    /** Lets the scan leave out the rows before a page. */
+    public Request findingPageWith(PageFinder finder) {
+      pageFinder = finder;
+      return asMultiStageLeaf();
+    }
+
+    /** What a reader of the plugin's was told of, beyond the response's own count. */
+    public long docsToNarrow() {
+      return docsToNarrow.get();
     }
 
     public Request afterPlanning(Consumer<Plan> action) {
@@ -193,8 +209,18 @@ public final class TestServer {
             }
 
             @Override
-            public @Nullable SortKey firstBy() {
-              return firstBy;
+            public @Nullable FirstRows firstRows() {
+              return firstRows;
+            }
+
+            @Override
+            public @Nullable PageFinder pageFinder() {
+              return pageFinder;
+            }
+
+            @Override
+            public void countNarrowing(long docs, long entries) {
+              docsToNarrow.addAndGet(docs);
             }
 
             @Override
@@ -204,7 +230,10 @@ public final class TestServer {
           };
       Plan plan =
           planMaker.makeStreamingInstancePlan(
-              segments, query, workers(), groups == null && !takesRanges ? reader::send : reader);
+              segments,
+              query,
+              workers(),
+              groups == null && !takesRanges && pageFinder == null ? reader::send : reader);
       afterPlanning.accept(plan);
       return plan;
     }

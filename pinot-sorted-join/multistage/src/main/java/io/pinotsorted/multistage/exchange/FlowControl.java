@@ -4,12 +4,15 @@ import io.pinotsorted.core.codec.Wire;
 import io.pinotsorted.core.exchange.Outbox;
 import io.pinotsorted.core.exchange.Routing;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.offset.PageBounds;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.orderby.spi.PageFinder;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.tree.Operator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
@@ -18,7 +21,6 @@ import org.apache.pinot.query.planner.partitioning.KeySelectorFactory;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
-import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +34,11 @@ public final class FlowControl {
 
   static final int BLOCKS_PER_ACK = 2;
 
-  // The kinds of a receiver's messages.
-  static final int READ = 0;
-  static final int WANTED = 1;
-  static final int FILTER = 2;
-
   private final Signal signal;
   private final Outbox outbox;
 
   private final Envelopes envelopes;
+  private final @Nullable CountChannel counts;
 
   /**
    * @param filter as in {@link Outbox.Terms}
@@ -63,6 +61,7 @@ public final class FlowControl {
             context.getPassiveDeadlineMs());
     outbox = new Outbox(input, routing, new Outbox.Terms(WINDOW_BLOCKS, filter), signal, workspace);
     envelopes = new Envelopes(mark.exchange(), routing.readers().size());
+    counts = mark.countedOffset() > 0 ? new CountChannel(peers.get(0), mark) : null;
     for (int i = 0; i < peers.size(); i++) {
       Outbox.Receiver receiver = outbox.receiver(i);
       peers.get(i).listen(message -> onMessage(receiver, message, onAllStopped));
@@ -75,21 +74,34 @@ public final class FlowControl {
     return parts == null ? null : envelopes.seal(parts);
   }
 
-  private void onMessage(Outbox.Receiver receiver, MseBlock message, Runnable onAllStopped) {
-    if (message instanceof MseBlock.Data data) {
-      Object[] row = data.asRowHeap().getRows().get(0);
-      int kind = (Integer) row[0];
-      if (kind == READ) {
-        receiver.onRead(BLOCKS_PER_ACK);
-      } else if (kind == WANTED) {
-        receiver.onWanted(Wire.decodeRanges(((ByteArray) row[1]).getBytes()));
-      } else {
-        receiver.onFilter(Wire.decodeRanges(((ByteArray) row[1]).getBytes()));
+  /** Null unless the receiver has its senders count the rows before its page. */
+  public @Nullable PageFinder pageFinder() {
+    return counts;
+  }
+
+  public void close() {
+    if (counts != null) {
+      counts.close();
+    }
+  }
+
+  private void onMessage(Outbox.Receiver receiver, MseBlock block, Runnable onAllStopped) {
+    if (block instanceof MseBlock.Data data) {
+      Message message = Message.in(data);
+      switch (message.kind()) {
+        case Message.READ -> receiver.onRead(BLOCKS_PER_ACK);
+        case Message.WANTED -> receiver.onWanted(Wire.decodeRanges(message.body()));
+        case Message.FILTER -> receiver.onFilter(Wire.decodeRanges(message.body()));
+        default -> Objects.requireNonNull(counts).answer(PageBounds.of(message.body()));
       }
-    } else if (message instanceof ErrorMseBlock error) {
+    } else if (block instanceof ErrorMseBlock error) {
       // A broken channel is no stop: ending early for it would pass for a whole result.
       signal.fail(error);
+      if (counts != null) {
+        counts.fail(error);
+      }
     } else if (receiver.onStop()) {
+      close();
       onAllStopped.run();
     }
   }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.common.datatable.StatMap;
-import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.query.mailbox.ReceivingMailbox;
 import org.apache.pinot.query.mailbox.ReceivingMailbox.MseBlockWithStats;
@@ -16,19 +15,17 @@ import org.apache.pinot.query.mailbox.SendingMailbox;
 import org.apache.pinot.query.planner.plannode.MailboxReceiveNode;
 import org.apache.pinot.query.runtime.blocks.ErrorMseBlock;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
-import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
 import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.apache.pinot.segment.spi.memory.DataBuffer;
 import org.apache.pinot.spi.query.QueryThreadContext;
-import org.apache.pinot.spi.utils.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One worker of another stage, as its receiver sees it; {@link FlowControl} is that worker's half.
  */
 public final class MailboxSender implements Sender {
-  private static final MseBlock.Data ACK = message(FlowControl.READ, ArrayUtils.EMPTY_BYTE_ARRAY);
+  private static final MseBlock.Data ACK = Message.of(Message.READ, ArrayUtils.EMPTY_BYTE_ARRAY);
 
   private final Peer peer;
   private final ColumnDataType[] storedTypes;
@@ -37,6 +34,7 @@ public final class MailboxSender implements Sender {
 
   private final Consumer<List<DataBuffer>> statsSink;
 
+  private @Nullable Batch firstRows;
   private long blocksRead;
   private boolean finished;
 
@@ -83,6 +81,28 @@ public final class MailboxSender implements Sender {
 
   @Override
   public @Nullable Batch poll() {
+    Batch first = firstRows;
+    firstRows = null;
+    return first != null ? first : pollMailbox();
+  }
+
+  /** Before any is polled: whether it has sent a row. It does not wait, and drops mere bounds. */
+  boolean hasRows() {
+    while (firstRows == null) {
+      Batch batch = pollMailbox();
+      if (batch == null) {
+        return false;
+      }
+      firstRows = batch.isEmpty() ? null : batch;
+    }
+    return true;
+  }
+
+  Peer peer() {
+    return peer;
+  }
+
+  private @Nullable Batch pollMailbox() {
     if (finished) {
       return null;
     }
@@ -113,12 +133,12 @@ public final class MailboxSender implements Sender {
 
   @Override
   public void keepOnly(KeyRanges wanted) {
-    tell(FlowControl.WANTED, wanted);
+    tell(Message.WANTED, Wire.encode(wanted));
   }
 
   /** For a sender whose scan waits for the values of a column that are wanted. */
   public void filter(KeyRanges values) {
-    tell(FlowControl.FILTER, values);
+    tell(Message.FILTER, Wire.encode(values));
   }
 
   @Override
@@ -141,18 +161,10 @@ public final class MailboxSender implements Sender {
     return mailbox.getStatMap();
   }
 
-  private void tell(int kind, KeyRanges keys) {
+  void tell(int kind, byte[] body) {
     if (!acks.isTerminated()) {
-      acks.send(message(kind, Wire.encode(keys)));
+      acks.send(Message.of(kind, body));
     }
-  }
-
-  private static MseBlock.Data message(int kind, byte[] keys) {
-    return new RowHeapDataBlock(
-        List.<Object[]>of(new Object[] {kind, new ByteArray(keys)}),
-        new DataSchema(
-            new String[] {"", ""},
-            new ColumnDataType[] {ColumnDataType.INT, ColumnDataType.BYTES}));
   }
 
   private void wantNoMore() {

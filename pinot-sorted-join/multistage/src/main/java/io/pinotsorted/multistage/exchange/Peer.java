@@ -59,9 +59,9 @@ record Peer(OpChainExecutionContext self, String host, int port, int stage, int 
   /**
    * Hands over each message of the side channel from this peer as it arrives, so that the channel
    * never fills, even once the operator has finished. Calls come on any thread and may overlap, and
-   * the end may be reported twice.
+   * the end may be reported twice. It returns the channel, which is released at that end.
    */
-  void listen(Consumer<MseBlock> listener) {
+  ReceivingMailbox listen(Consumer<MseBlock> listener) {
     ReceivingMailbox channel =
         self.getMailboxService().getReceivingMailbox(inboundId() + SIDE_CHANNEL);
     ReceivingMailbox.Reader reader =
@@ -76,6 +76,7 @@ record Peer(OpChainExecutionContext self, String host, int port, int stage, int 
         };
     channel.registeredReader(reader);
     reader.blockReadyToRead();
+    return channel;
   }
 
   void release(ReceivingMailbox mailbox) {

@@ -72,6 +72,9 @@ final class PacedSendOperator extends StepOperator {
             rows,
             workspace,
             () -> abandon(this));
+    if (scan != null) {
+      scan.skipWith(flow.pageFinder());
+    }
     return rows;
   }
 
@@ -82,6 +85,9 @@ final class PacedSendOperator extends StepOperator {
 
   @Override
   public void close() {
+    if (flow != null) {
+      flow.close();
+    }
     super.close();
     flow = null;
   }

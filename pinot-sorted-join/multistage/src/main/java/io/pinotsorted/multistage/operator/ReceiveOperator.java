@@ -4,6 +4,7 @@ import io.pinotsorted.core.exchange.Inbox;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.offset.OffsetSearch;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -11,7 +12,9 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.LimitStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.exchange.CountingSenders;
 import io.pinotsorted.multistage.exchange.MailboxSender;
+import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.planner.step.Step;
 import java.util.List;
@@ -33,13 +36,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReceiveOperator extends StreamOperator {
   /** For a join or a set operation, which read all rows. */
-  private static final Step.Receive ATTACHED = new Step.Receive(RowRange.ALL, false);
+  private static final Step.Receive ATTACHED = new Step.Receive(RowRange.ALL, false, false);
 
   private final Step.Receive mark;
   private final KeyOrder order;
   private final List<MailboxSender> senders;
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
   private final MultiStageQueryStats upstreamStats;
+  private final Signal counts;
   private volatile @Nullable Inbox inbox;
 
   ReceiveOperator(OpChainExecutionContext context, Resources resources, PlanNode node) {
@@ -53,6 +57,7 @@ final class ReceiveOperator extends StreamOperator {
       Step.Receive mark) {
     super(context, resources, node.getDataSchema());
     this.mark = mark;
+    counts = new Signal("waiting for servers to count their rows", context.getPassiveDeadlineMs());
     order = Marks.orderOf(node);
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
     senders = MailboxSender.of(context, node, this::wake, this::addStats);
@@ -88,9 +93,20 @@ final class ReceiveOperator extends StreamOperator {
   @Override
   OrderedStream open(Workspace workspace) {
     Inbox own = mark.independentSenders() ? Inbox.withoutBacklog(workspace) : new Inbox(workspace);
+    OrderedStream rows = read(owning(own));
+    RowRange range = mark.range();
+    if (mark.counted()) {
+      try (CountingSenders counting = new CountingSenders(senders, counts, workspace::checkpoint)) {
+        long skipped = OffsetSearch.skip(counting, range.start());
+        range =
+            new RowRange(
+                range.start() - skipped,
+                range.end() == Long.MAX_VALUE ? range.end() : range.end() - skipped);
+      }
+    }
     return new LimitStream(
-        read(owning(own)),
-        mark.range(),
+        rows,
+        range,
         order.isRanged() || order.isNone() ? Integer.MAX_VALUE : workspace.settings().blockSize(),
         Long.MAX_VALUE);
   }
@@ -102,6 +118,9 @@ final class ReceiveOperator extends StreamOperator {
 
   @Override
   void wake() {
+    if (mark.counted()) {
+      counts.ring();
+    }
     Inbox reader = inbox;
     if (reader != null) {
       reader.wake();

@@ -4,7 +4,6 @@ import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.range.RangeUnion;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Concatenation;
@@ -13,6 +12,8 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.FirstRows;
+import io.pinotsorted.orderby.spi.PageFinder;
 import io.pinotsorted.planner.step.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,11 +79,15 @@ final class SortedLeafOperator extends StreamOperator {
     scans.forEach(scan -> scan.filter(values));
   }
 
-  /** Its reader wants, of each partition, only the rows that come first by {@code key}. */
-  void needOnlyFirst(List<SortKey> partition, SortKey key) {
-    List<Integer> keyColumns = order.keys().stream().map(SortKey::column).toList();
-    if (partition.stream().allMatch(it -> keyColumns.contains(it.column()))) {
-      scans.forEach(scan -> scan.needOnlyFirstBy(key));
+  /** Before it starts. */
+  void needOnly(FirstRows rows) {
+    scans.forEach(scan -> scan.needOnly(rows));
+  }
+
+  /** Before it starts. Of two scans, the second would not start until the first gave rows. */
+  void skipWith(@Nullable PageFinder finder) {
+    if (scans.size() == 1) {
+      scans.get(0).skipWith(finder);
     }
   }
 

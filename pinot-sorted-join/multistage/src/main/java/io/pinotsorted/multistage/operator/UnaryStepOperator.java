@@ -3,12 +3,16 @@ package io.pinotsorted.multistage.operator;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchDataBlock;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.core.window.WindowCall;
+import io.pinotsorted.core.window.WindowSpec;
 import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.orderby.spi.FirstRows;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.step.Streams;
 import java.util.Locale;
@@ -32,12 +36,19 @@ final class UnaryStepOperator extends StepOperator {
     super(context, resources, node, child, Streams.inputOrderOf(step));
     this.node = node;
     this.step = step;
-    if (child instanceof SortedLeafOperator leaf
-        && step instanceof Step.Window window
-        && window.lastRank() == 1) {
-      window.shape().order().stream()
-          .limit(1)
-          .forEach(key -> leaf.needOnlyFirst(window.shape().partition(), key));
+    if (child instanceof SortedLeafOperator leaf && step instanceof Step.Window window) {
+      WindowSpec spec = window.spec(Marks.callsOf(node), node.getInputs().get(0).getDataSchema());
+      // Any number of rows may come before a dense rank.
+      if (!spec.order().isEmpty()
+          && (window.lastRank() == 1
+              || (window.lastRank() > 1
+                  && spec.calls().get(0).kind() != WindowCall.Kind.DENSE_RANK))) {
+        leaf.needOnly(
+            new FirstRows(
+                spec.partition().stream().map(SortKey::column).toList(),
+                spec.order().get(0),
+                window.lastRank()));
+      }
     }
   }
 

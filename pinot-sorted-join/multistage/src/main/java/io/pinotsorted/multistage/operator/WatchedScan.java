@@ -1,14 +1,16 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.group.GroupRequest;
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.spi.BatchStreamer;
+import io.pinotsorted.orderby.spi.FirstRows;
+import io.pinotsorted.orderby.spi.PageFinder;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -51,7 +53,10 @@ final class WatchedScan implements QueryExecutor {
   private final boolean ranged;
   private final Signal ended;
   private final Map<String, String> counts = new ConcurrentHashMap<>();
-  private volatile @Nullable SortKey firstBy;
+  private final AtomicLong docsToNarrow = new AtomicLong();
+  private final AtomicLong entriesToNarrow = new AtomicLong();
+  private volatile @Nullable FirstRows firstRows;
+  private volatile @Nullable PageFinder pageFinder;
   private volatile BatchStreamer.@Nullable JoinFilter joinFilter;
   private volatile boolean running;
   private volatile @Nullable String missingSegments;
@@ -71,9 +76,14 @@ final class WatchedScan implements QueryExecutor {
     this.ended = new Signal("waiting for a stopped scan to end", deadlineMs);
   }
 
-  /** Before it starts, sets {@link BatchStreamer#firstBy}. */
-  void needOnlyFirstBy(SortKey key) {
-    firstBy = key;
+  /** Before it starts, sets {@link BatchStreamer#firstRows}. */
+  void needOnly(FirstRows rows) {
+    firstRows = rows;
+  }
+
+  /** Before it starts, sets {@link BatchStreamer#pageFinder}. */
+  void skipWith(@Nullable PageFinder finder) {
+    pageFinder = finder;
   }
 
   /** Before it starts, sets {@link BatchStreamer#joinFilter}. */
@@ -99,6 +109,8 @@ final class WatchedScan implements QueryExecutor {
             stats.merge(key, Math.max(0, count - stats.getLong(key)));
           }
         });
+    stats.merge(LeafOperator.StatKey.NUM_DOCS_SCANNED, docsToNarrow.get());
+    stats.merge(LeafOperator.StatKey.NUM_ENTRIES_SCANNED_IN_FILTER, entriesToNarrow.get());
   }
 
   /** Throws if a scan that has ended lacked a segment. */
@@ -158,8 +170,19 @@ final class WatchedScan implements QueryExecutor {
       }
 
       @Override
-      public @Nullable SortKey firstBy() {
-        return firstBy;
+      public @Nullable FirstRows firstRows() {
+        return firstRows;
+      }
+
+      @Override
+      public @Nullable PageFinder pageFinder() {
+        return pageFinder;
+      }
+
+      @Override
+      public void countNarrowing(long docs, long entries) {
+        docsToNarrow.addAndGet(docs);
+        entriesToNarrow.addAndGet(entries);
       }
 
       @Override

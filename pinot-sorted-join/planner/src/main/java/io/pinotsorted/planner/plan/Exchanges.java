@@ -62,6 +62,16 @@ final class Exchanges {
    */
   static Node paced(
       Node planned, Operator.Exchange route, Plan input, RowRange range, int filterColumn) {
+    return paced(planned, route, input, range, filterColumn, 0);
+  }
+
+  private static Node paced(
+      Node planned,
+      Operator.Exchange route,
+      Plan input,
+      RowRange range,
+      int filterColumn,
+      long countedOffset) {
     Operator.Exchange needed = shuffledUnless(input.partitioned(), route);
     Operator.Exchange paced =
         new Operator.Exchange(
@@ -81,7 +91,8 @@ final class Exchanges {
                         paced,
                         input.order(),
                         range.fromFirstRow(),
-                        filterColumn)));
+                        filterColumn,
+                        countedOffset)));
     return planned.replacedBy(paced, send.schema(), List.of(send));
   }
 
@@ -94,7 +105,13 @@ final class Exchanges {
                 .allMatch(
                     it -> it.inputs().size() <= 1 && !(it.operator() instanceof Operator.Exchange));
     return paced(planned, route, input, range, NO_FILTER)
-        .then(new Operator.Own(new Step.Receive(range, independent)));
+        .then(new Operator.Own(new Step.Receive(range, independent, false)));
+  }
+
+  /** The same, from scans that count the rows before the range. They have one receiver. */
+  static Node counted(Node planned, Plan scan, RowRange range) {
+    return paced(planned, of(planned).onOneWorker(), scan, range, NO_FILTER, range.start())
+        .then(new Operator.Own(new Step.Receive(range, false, true)));
   }
 
   /** How often each row goes between workers. */

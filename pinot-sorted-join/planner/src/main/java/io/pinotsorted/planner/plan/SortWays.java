@@ -19,6 +19,9 @@ final class SortWays {
   /** So many comparisons of rows, in units of {@link Costs#PINOT_ROW}. */
   private static final int PINOTS_SORT = 3;
 
+  /** Mostly one to count the keys about a page, and one to drop those before it. */
+  private static final int PASSES_TO_COUNT = 2;
+
   private SortWays() {}
 
   /** Pinot plans a last sort over an exchange, over a copy of that sort if the limit is small. */
@@ -58,9 +61,40 @@ final class SortWays {
     return new Offer(
         order.isEmpty() ? null : "ORDER BY",
         mode == MergeMode.ON ? mode : MergeMode.AUTO,
-        () -> List.of(own),
+        () ->
+            range.start() > 0
+                    && mode != MergeMode.OFF
+                    && route.keys().isEmpty()
+                    && Selections.isSelection(rows)
+                ? List.of(own, counting(exchange, rows, order, range, facts))
+                : List.of(own),
         pinots,
         () -> "");
+  }
+
+  /** The scans count the rows before the page, and read the keys of the segments about it. */
+  private static Way counting(
+      Node exchange, Node selection, List<SortKey> order, RowRange range, Facts facts) {
+    Estimate rows = facts.estimate(selection);
+    Need page =
+        Need.inOrder(order, false)
+            .withRows(range)
+            .withShare((range.end() - range.start()) / rows.rows());
+    double keysRead = PASSES_TO_COUNT * rows.rows() * rows.column(order.get(0).column()).spread();
+    return Way.over(
+        selection,
+        page,
+        Exchanges.cost(Exchanges.of(exchange), rows, page, facts)
+            + Costs.EXCHANGE
+            + keysRead * Costs.VALUE,
+        Way.Partitioning.RESTORED,
+        input ->
+            input.node().operator() instanceof Operator.Own own
+                    && own.step() instanceof Step.Scan scan
+                    && scan.seeks()
+                    && !scan.hybrid()
+                ? Exchanges.counted(exchange, input, range)
+                : null);
   }
 
   /** The sorts above a node that meet a need for order. A selection sorts its own rows. */

@@ -49,7 +49,10 @@ public final class Explain {
       return (sort.presorted() > 0 ? "RANGE_SORT" : "SPILLING_SORT") + order + rows(sort.range());
     }
     if (step instanceof Step.Send send) {
-      return "PACED_SEND" + rows(send.range()) + (send.filterColumn() < 0 ? "" : " AFTER KEYS");
+      return "PACED_SEND"
+          + rows(send.range())
+          + (send.filterColumn() < 0 ? "" : " AFTER KEYS")
+          + (send.countedOffset() == 0 ? "" : " AFTER COUNTS");
     }
     if (step instanceof Step.Receive receive) {
       return "STREAMING"

@@ -61,21 +61,24 @@ public sealed interface Step {
    * @param range the rows that a receiver can still want
    * @param filterColumn unless it is -1, its scan waits until the receivers have said which values
    *     of this column they want
+   * @param countedOffset unless it is 0, its one receiver has it count the rows before this one
    */
   record Send(
       int receiverStage,
       Operator.Exchange exchange,
       KeyOrder order,
       RowRange range,
-      int filterColumn)
+      int filterColumn,
+      long countedOffset)
       implements Step {}
 
   /**
    * Reads the paced exchange below it, and passes on a range of its rows.
    *
    * @param independentSenders whether no sender can hold another up, so that no backlog is needed
+   * @param counted whether its senders count the rows before the range, in place of sending them
    */
-  record Receive(RowRange range, boolean independentSenders) implements Step {}
+  record Receive(RowRange range, boolean independentSenders, boolean counted) implements Step {}
 
   /** Hands batches to an operator of Pinot's: as rows, or to an aggregate that reads columns. */
   record Output(boolean keepsColumns) implements Step {

@@ -48,7 +48,7 @@ public class StepCodecTest {
             0,
             9,
             false));
-    assertArrives(new Step.Receive(RowRange.ALL, true));
+    assertArrives(new Step.Receive(RowRange.ALL, true, false));
     assertArrives(new Step.KeepMailboxes());
   }
 
