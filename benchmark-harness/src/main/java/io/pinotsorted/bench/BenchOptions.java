@@ -5,6 +5,7 @@ import io.pinotsorted.bench.cases.BenchCase;
 import io.pinotsorted.bench.cases.Catalogue;
 import io.pinotsorted.bench.cases.ClusterCatalogue;
 import io.pinotsorted.bench.cases.CostCases;
+import io.pinotsorted.bench.cases.DashboardCases;
 import io.pinotsorted.bench.cases.EverydayCases;
 import io.pinotsorted.bench.data.Scale;
 import io.pinotsorted.bench.engine.BaselinePlanMaker;
@@ -229,7 +230,11 @@ final class BenchOptions {
     // These come last, and share a warm-up.
     boolean warm =
         StringUtils.startsWithAny(
-            caseName, CostCases.PREFIX, EverydayCases.OTHERS, EverydayCases.TPCH);
+            caseName,
+            CostCases.PREFIX,
+            EverydayCases.OTHERS,
+            EverydayCases.TPCH,
+            DashboardCases.PREFIX);
     Pace onCluster =
         caseName.startsWith(AutoSweep.PREFIX)
             ? new Pace(300, 0, 2.5, 0.5, true)

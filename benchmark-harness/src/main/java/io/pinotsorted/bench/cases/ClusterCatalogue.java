@@ -101,7 +101,8 @@ public final class ClusterCatalogue {
             new AutoSweep(this, Math.max(BenchTable.SEGMENTS, tenth - tenth % BenchTable.SEGMENTS))
                 .all(),
             new CostCases(this, tableRows).all(),
-            new EverydayCases(this, tableRows).all())
+            new EverydayCases(this, tableRows).all(),
+            new DashboardCases(this, tableRows).all())
         .flatMap(Function.identity())
         .filter(it -> Integer.parseInt(StringUtils.substringAfter(it.name(), "/")) <= tableRows)
         .toList();

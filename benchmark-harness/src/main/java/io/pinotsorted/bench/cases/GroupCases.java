@@ -77,9 +77,13 @@ record GroupCases(ClusterCatalogue catalogue, int rows) {
         .aimingAt(0.5);
   }
 
-  /** That engine sums and compares in doubles. */
   private ClusterCase singleStage(String name, GroupTable table, String sql) {
-    return groups(name, table, sql)
+    return inSingleStage(groups(name, table, sql));
+  }
+
+  /** That engine sums and compares in doubles. */
+  static ClusterCase inSingleStage(ClusterCase query) {
+    return query
         .rewriting(Contestant.STOCK, BrokerQuery.SINGLE_STAGE::concat)
         .rewriting(Contestant.ON, BrokerQuery.SINGLE_STAGE::concat)
         .rewriting(

@@ -23,6 +23,11 @@ public interface Dataset {
   /** One segment's rows in stored order, the same on every call. */
   List<@Nullable Object[]> rows(int segment);
 
+  /** On a cluster, so many of its last segments are consuming, and it is a realtime table. */
+  default int consuming() {
+    return 0;
+  }
+
   /** Adds what else the table's config has on a cluster. */
   default void configure(Table table) {}
 

@@ -137,7 +137,12 @@ public final class Engines implements AutoCloseable {
       dataset.columns().stream().filter(Dataset.Column::raw).forEach(it -> table.raw(it.name()));
       dataset.configure(table);
       for (int segment = 0; segment < dataset.segments(); segment++) {
-        table.segment(segment % started.servers().size(), dataset.rows(segment));
+        if (segment < dataset.segments() - dataset.consuming()) {
+          table.segment(segment % started.servers().size(), dataset.rows(segment));
+        } else {
+          List<@Nullable Object[]> rows = dataset.rows(segment);
+          table.withRealtimeSegments().committingEvery(rows.size() + 1).consuming(rows);
+        }
       }
       new TableLoader(started, cache.archives(dataset)).load(table);
     }

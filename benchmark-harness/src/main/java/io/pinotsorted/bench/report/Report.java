@@ -1,5 +1,6 @@
 package io.pinotsorted.bench.report;
 
+import io.pinotsorted.bench.cases.DashboardCases;
 import io.pinotsorted.bench.cases.EverydayCases;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,6 +40,7 @@ public final class Report {
       addTimes("times", "On a cluster", ".*");
       addTimes("tpch", "TPC-H", EverydayCases.TPCH + ".*");
       addTimes("everyday", "Everyday queries", EverydayCases.OTHERS + ".*");
+      addTimes("dashboards", "Dashboards", DashboardCases.PREFIX + ".*");
       sections.put("costs", Tables.costs(results.cases()));
       sections.put("notes", Tables.notes(results));
     } else {

@@ -1,16 +1,18 @@
 package io.pinotsorted.it.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.pinot.spi.data.readers.GenericRow;
 import org.apache.pinot.spi.stream.BytesStreamMessage;
 import org.apache.pinot.spi.stream.LongMsgOffset;
@@ -28,21 +30,23 @@ import org.apache.pinot.spi.utils.JsonUtils;
 
 /**
  * A stream plugin that gives tests consuming segments without Kafka. A partition is a file with one
- * JSON object a line, and an offset is a line number.
+ * JSON object a line, and an offset is the position of a line's first byte.
  */
 public final class FileStream extends StreamConsumerFactory {
   private static final String FOLDER = "stream.file.folder";
   private static final String PARTITIONS = "stream.file.partitions";
 
-  /** The {@code streamConfigs} of a table that consumes from {@code folder} and never commits. */
-  public static Map<String, String> config(Path folder, int partitions) {
+  private static final int BYTES_AT_ONCE = 1 << 20;
+
+  /** The {@code streamConfigs} of a table that commits a segment once it has so many rows. */
+  public static Map<String, String> config(Path folder, int partitions, int segmentRows) {
     return Map.ofEntries(
         Map.entry("streamType", "file"),
         Map.entry("stream.file.topic.name", "rows"),
         Map.entry("stream.file.consumer.factory.class.name", FileStream.class.getName()),
         Map.entry("stream.file.decoder.class.name", Decoder.class.getName()),
         Map.entry("stream.file.consumer.prop.auto.offset.reset", "smallest"),
-        Map.entry("realtime.segment.flush.threshold.rows", "100000"),
+        Map.entry("realtime.segment.flush.threshold.segment.rows", Integer.toString(segmentRows)),
         Map.entry(FOLDER, folder.toString()),
         Map.entry(PARTITIONS, Integer.toString(partitions)));
   }
@@ -62,7 +66,7 @@ public final class FileStream extends StreamConsumerFactory {
       @Override
       public StreamPartitionMsgOffset fetchStreamPartitionOffset(
           OffsetCriteria criteria, long timeoutMillis) {
-        return new LongMsgOffset(criteria.isSmallest() ? 0 : lines(partition).size());
+        return new LongMsgOffset(criteria.isSmallest() ? 0 : fileOf(partition).toFile().length());
       }
 
       @Override
@@ -86,10 +90,11 @@ public final class FileStream extends StreamConsumerFactory {
     return new PartitionGroupConsumer() {
       @Override
       public MessageBatch<byte[]> fetchMessages(StreamPartitionMsgOffset from, int timeoutMs) {
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
-        List<String> lines = lines(status.getStreamPartitionGroupId());
-        int first = Math.toIntExact(((LongMsgOffset) from).getOffset());
-        return new Batch(first, lines.subList(first, lines.size()));
+        Batch batch = read(status.getStreamPartitionGroupId(), ((LongMsgOffset) from).getOffset());
+        if (batch.messages.isEmpty()) {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+        }
+        return batch;
       }
 
       @Override
@@ -97,40 +102,52 @@ public final class FileStream extends StreamConsumerFactory {
     };
   }
 
+  private Path fileOf(int partition) {
+    return file(Path.of(_streamConfig.getStreamConfigsMap().get(FOLDER)), partition);
+  }
+
   /** Whole lines only: the writer may be in the middle of the last one. */
-  private List<String> lines(int partition) {
-    Path folder = Path.of(_streamConfig.getStreamConfigsMap().get(FOLDER));
-    try {
-      String text = new String(Files.readAllBytes(file(folder, partition)), UTF_8);
-      return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
+  private Batch read(int partition, long offset) {
+    try (InputStream file = Files.newInputStream(fileOf(partition))) {
+      file.skipNBytes(offset);
+      byte[] bytes = file.readNBytes(BYTES_AT_ONCE);
+      List<StreamMessage<byte[]>> messages = new ArrayList<>();
+      int start = 0;
+      for (int end; (end = ArrayUtils.indexOf(bytes, (byte) '\n', start)) >= 0; start = end + 1) {
+        messages.add(
+            new BytesStreamMessage(
+                Arrays.copyOfRange(bytes, start, end),
+                new StreamMessageMetadata.Builder()
+                    .setOffset(
+                        new LongMsgOffset(offset + start), new LongMsgOffset(offset + end + 1))
+                    .build()));
+      }
+      return new Batch(messages, offset, start);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private record Batch(long first, List<String> lines) implements MessageBatch<byte[]> {
+  private record Batch(List<StreamMessage<byte[]>> messages, long offset, int bytes)
+      implements MessageBatch<byte[]> {
     @Override
     public int getMessageCount() {
-      return lines.size();
+      return messages.size();
     }
 
     @Override
     public StreamMessage<byte[]> getStreamMessage(int index) {
-      return new BytesStreamMessage(
-          lines.get(index).getBytes(UTF_8),
-          new StreamMessageMetadata.Builder()
-              .setOffset(new LongMsgOffset(first + index), new LongMsgOffset(first + index + 1))
-              .build());
+      return messages.get(index);
     }
 
     @Override
     public StreamPartitionMsgOffset getOffsetOfNextBatch() {
-      return new LongMsgOffset(first + lines.size());
+      return new LongMsgOffset(offset + bytes);
     }
 
     @Override
     public long getSizeInBytes() {
-      return lines.stream().mapToLong(String::length).sum();
+      return bytes;
     }
   }
 

@@ -38,6 +38,8 @@ public final class Table {
   private final List<List<@Nullable Object[]>> streamPartitions = new ArrayList<>();
   private final List<StarTreeIndexConfig> starTrees = new ArrayList<>();
   private int replicas = 1;
+  private int committedRows = 100_000;
+  private boolean uploadsAreRealtime;
   private @Nullable String primaryKey;
   private @Nullable UpsertConfig upserts;
   private @Nullable String sortedColumn;
@@ -67,6 +69,29 @@ public final class Table {
   public Table dayColumn(String column) {
     timeColumn = column;
     return column(new DateTimeFieldSpec(column, DataType.INT, "1:DAYS:EPOCH", "1:DAYS"));
+  }
+
+  /** Makes a LONG column the table's time, in milliseconds. */
+  public Table timedBy(String column) {
+    timeColumn = column;
+    columns.set(
+        columnNames().indexOf(column),
+        new DateTimeFieldSpec(column, DataType.LONG, "1:MILLISECONDS:EPOCH", "1:MILLISECONDS"));
+    return this;
+  }
+
+  /** A consuming segment is committed once it has so many rows. */
+  public Table committingEvery(int rows) {
+    committedRows = rows;
+    return this;
+  }
+
+  /**
+   * Its segments are those of its realtime table, as if their servers' partitions had made them.
+   */
+  public Table withRealtimeSegments() {
+    uploadsAreRealtime = true;
+    return this;
   }
 
   /** Stores a column without a dictionary. */
@@ -148,8 +173,8 @@ public final class Table {
   }
 
   /**
-   * A stream partition, whose rows stay in a consuming segment. Partitions go to the first two
-   * servers in turn. Needs a {@link #dayColumn}.
+   * A stream partition with its first rows. Partitions go to the first two servers in turn. The
+   * table needs a time column.
    */
   public Table consuming(List<@Nullable Object[]> rows) {
     streamPartitions.add(rows);
@@ -174,6 +199,14 @@ public final class Table {
 
   public List<List<@Nullable Object[]>> streamPartitions() {
     return List.copyOf(streamPartitions);
+  }
+
+  int committedRows() {
+    return committedRows;
+  }
+
+  boolean hasRealtimeSegments() {
+    return uploadsAreRealtime;
   }
 
   int replicas() {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.function.IntFunction;
 import org.apache.commons.io.FileUtils;
 import org.apache.pinot.common.utils.DatabaseUtils;
 import org.apache.pinot.common.utils.TarCompressionUtils;
+import org.apache.pinot.common.utils.UploadedRealtimeSegmentName;
 import org.apache.pinot.spi.config.table.TableType;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.JsonUtils;
@@ -51,7 +53,8 @@ public final class TableLoader {
   public void load(List<Table> tables) throws IOException {
     for (Table table : tables) {
       controller.post("/schemas", table.schema().toSingleLineJsonString());
-      if (!table.segments().isEmpty() || table.streamPartitions().isEmpty()) {
+      if (!table.hasRealtimeSegments()
+          && (!table.segments().isEmpty() || table.streamPartitions().isEmpty())) {
         createOffline(table);
       }
       if (!table.streamPartitions().isEmpty()) {
@@ -59,10 +62,13 @@ public final class TableLoader {
       }
     }
     for (Table table : tables) {
-      awaitSegments(table);
-      awaitRows(
-          table.name() + "_REALTIME",
-          table.streamPartitions().stream().mapToLong(List::size).sum());
+      long streamed = table.streamPartitions().stream().mapToLong(List::size).sum();
+      if (table.hasRealtimeSegments()) {
+        awaitStream(table, streamed + table.segments().stream().mapToLong(Segment::numRows).sum());
+      } else {
+        awaitSegments(table);
+        awaitStream(table, streamed);
+      }
     }
   }
 
@@ -71,6 +77,29 @@ public final class TableLoader {
       throws IOException {
     Files.deleteIfExists(archives.resolve(segmentName + ".tar.gz"));
     upload(table, archive(table, segmentName, new Segment(0, rows.size(), rows::get)));
+  }
+
+  /** Adds rows to a partition of a table's stream. Does not wait for them. */
+  public void append(Table table, int partition, List<@Nullable Object[]> rows) throws IOException {
+    List<String> columns = table.columnNames();
+    StringBuilder lines = new StringBuilder();
+    for (@Nullable Object[] row : rows) {
+      Map<String, @Nullable Object> fields = new HashMap<>();
+      for (int i = 0; i < row.length; i++) {
+        fields.put(columns.get(i), asText(row[i]));
+      }
+      lines.append(JsonUtils.objectToString(fields)).append('\n');
+    }
+    Files.writeString(
+        FileStream.file(streamOf(table), partition),
+        lines,
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
+  }
+
+  /** Waits until the realtime table has so many rows, counting those that upserts hide. */
+  public void awaitStream(Table table, long rows) throws IOException {
+    awaitRows(table.name() + "_REALTIME", rows);
   }
 
   /** Gives a loaded table one more segment, and waits until the broker serves it. */
@@ -182,25 +211,30 @@ public final class TableLoader {
   }
 
   private void createRealtime(Table table) throws IOException {
-    Path folder = Files.createDirectories(cluster.sharedFolder().resolve("stream-" + table.name()));
     List<List<@Nullable Object[]>> partitions = table.streamPartitions();
-    List<String> columns = table.columnNames();
     for (int partition = 0; partition < partitions.size(); partition++) {
-      StringBuilder lines = new StringBuilder();
-      for (@Nullable Object[] row : partitions.get(partition)) {
-        Map<String, @Nullable Object> fields = new HashMap<>();
-        for (int i = 0; i < row.length; i++) {
-          fields.put(columns.get(i), asText(row[i]));
-        }
-        lines.append(JsonUtils.objectToString(fields)).append('\n');
-      }
-      Files.writeString(FileStream.file(folder, partition), lines);
+      append(table, partition, partitions.get(partition));
     }
     sendNewSegmentsTo(table, "CONSUMING", cluster.servers().subList(0, 2));
-    Map<String, String> stream = FileStream.config(folder, partitions.size());
+    Map<String, String> stream =
+        FileStream.config(streamOf(table), partitions.size(), table.committedRows());
     controller.post(
         "/tables",
         table.config(TableType.REALTIME).setStreamConfigs(stream).build().toJsonString());
+    for (int i = 0; table.hasRealtimeSegments() && i < table.segments().size(); i++) {
+      Segment segment = table.segments().get(i);
+      String name =
+          new UploadedRealtimeSegmentName(
+                  table.name(), segment.server(), 0, "uploaded", Integer.toString(i))
+              .getSegmentName();
+      controller.upload(
+          "/v2/segments?tableType=REALTIME&tableName=" + table.name(),
+          archive(table, name, segment));
+    }
+  }
+
+  private Path streamOf(Table table) throws IOException {
+    return Files.createDirectories(cluster.sharedFolder().resolve("stream-" + table.name()));
   }
 
   /** Pinot turns text into any type, which it does not do with JSON's numbers. */
