@@ -139,6 +139,11 @@ public class RealtimeIT extends ClusterTest {
         assertTrue(docsRead(answer) < SEGMENT_ROWS, answer.json().toString());
       }
     }
+    Answer hours =
+        broker.query(
+            AUTO
+                + "SELECT DATETRUNC('HOUR', ts) h, COUNT(*) FROM by_time GROUP BY 1 ORDER BY 1 DESC LIMIT 1");
+    assertTrue(docsRead(hours) < ROWS / 4, hours.json().toString());
     Answer latest = broker.query(AUTO + LATEST.formatted("by_device", "", 1));
     assertEquals(latest.rows().size(), DEVICES + 1);
     assertTrue(docsRead(latest) < SEGMENT_ROWS, latest.json().toString());

@@ -2,7 +2,7 @@ package io.pinotsorted.cli.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.orderby.config.SelectionSettings;
-import io.pinotsorted.orderby.segment.SegmentLayout;
+import io.pinotsorted.orderby.plan.Survey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -82,6 +82,6 @@ final class StoredColumn {
     Comparator<JsonNode> order =
         Comparator.comparing(JsonNode::decimalValue)
             .thenComparing(value -> value.isTextual() ? value.asText() : "");
-    return SegmentLayout.deepestOverlap(least, greatest, order) + numSegments - least.size();
+    return Survey.deepestOverlap(least, greatest, order) + numSegments - least.size();
   }
 }

@@ -6,6 +6,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.orderby.plan.Survey;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.segment.SegmentLayout;
@@ -17,7 +18,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.mutable.MutableObject;
 import org.apache.pinot.core.query.request.context.QueryContext;
-import org.apache.pinot.segment.spi.ImmutableSegment;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.segment.spi.datasource.DataSource;
@@ -82,12 +82,8 @@ final class LatestDocs {
       rows += numDocs;
       keys += dictionary == null ? numDocs : dictionary.length();
     }
-    List<IndexSegment> sealed =
-        segments.stream().filter(ImmutableSegment.class::isInstance).toList();
     return keys * latest.count() * ROWS_FOR_EACH_KEPT <= rows
-        && !sealed.isEmpty()
-        && SegmentLayout.deepestOverlap(layouts(latest, sealed, query), latest.time().isAsc()) * 2
-            <= sealed.size();
+        && Survey.along(latest.time(), segments, query).areCutByKey();
   }
 
   static List<SegmentContext> narrow(

@@ -2,19 +2,27 @@ package io.pinotsorted.orderby.plan;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.order.Monotone;
+import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.segment.KeyFunction;
 import io.pinotsorted.orderby.segment.SegmentLayout;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.apache.commons.math3.stat.StatUtils;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.MutableSegment;
+import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** How a query's segments lie along its leading key, from their metadata alone. */
 public record Survey(
@@ -22,6 +30,11 @@ public record Survey(
     List<OrderByExpressionContext> orderBy,
     List<IndexSegment> segments,
     List<SegmentLayout> layouts) {
+  /**
+   * Two segments that start half of their length apart are each this part of it from the middle.
+   */
+  private static final int STAGGER = 4;
+
   /** {@code query} is a selection. */
   public static Survey of(List<IndexSegment> segments, QueryContext query) {
     checkColumns(segments, query);
@@ -30,7 +43,7 @@ public record Survey(
   }
 
   /** Along one key of a query's groups. */
-  static Survey along(
+  public static Survey along(
       OrderByExpressionContext key, List<IndexSegment> segments, QueryContext query) {
     return new Survey(query, List.of(key), segments, KeyFunction.layouts(segments, query, key));
   }
@@ -81,7 +94,7 @@ public record Survey(
   }
 
   /** Whether the sealed segments lie one after another along the key, a few side by side. */
-  private boolean areCutByKey() {
+  public boolean areCutByKey() {
     String column = Monotone.of(orderBy.get(0).getExpression()).map(Monotone::column).orElse(null);
     Survey sealed =
         only(
@@ -97,8 +110,37 @@ public record Survey(
       query.getFilter().getColumns(filtered);
     }
     return 2 * sealed.deepestOverlap() <= sealed.segments.size()
+        || sealed.areStaggered()
         || filtered.contains(column)
         || column.equals(sealed.segments.get(0).getSegmentMetadata().getTimeColumn());
+  }
+
+  /**
+   * Whether most segments start and end well apart, for their length. Late rows make neighbours
+   * overlap, and a null's placeholder stretches a segment, so this goes by medians.
+   */
+  private boolean areStaggered() {
+    double[] firsts = numbers(SegmentLayout::first);
+    double[] lasts = numbers(SegmentLayout::last);
+    return STAGGER * Math.min(deviation(firsts), deviation(lasts))
+        > median(
+            IntStream.range(0, firsts.length).mapToDouble(i -> Math.abs(lasts[i] - firsts[i])));
+  }
+
+  private double[] numbers(Function<SegmentLayout, @Nullable Object> bound) {
+    return layouts.stream()
+        .mapToDouble(
+            it -> bound.apply(it) instanceof Number number ? number.doubleValue() : Double.NaN)
+        .toArray();
+  }
+
+  private static double deviation(double[] values) {
+    double middle = median(Arrays.stream(values));
+    return median(Arrays.stream(values).map(it -> Math.abs(it - middle)));
+  }
+
+  private static double median(DoubleStream values) {
+    return StatUtils.percentile(values.toArray(), 50);
   }
 
   /** Whether the leading key is a column, or a time bucket of one. */
@@ -115,8 +157,36 @@ public record Survey(
     return (int) layouts.stream().filter(SegmentLayout::isSorted).count();
   }
 
-  /** As {@link SegmentLayout#deepestOverlap(List, boolean)}. */
+  /** The most segments whose ranges share a value. One with unknown bounds overlaps every other. */
   public int deepestOverlap() {
-    return SegmentLayout.deepestOverlap(layouts, orderBy.isEmpty() || orderBy.get(0).isAsc());
+    DataType type = layouts.isEmpty() ? null : layouts.get(0).leadingType();
+    if (type == null || !SortKey.isComparable(type)) {
+      return layouts.size();
+    }
+    List<Object> starts = new ArrayList<>();
+    List<Object> ends = new ArrayList<>();
+    for (SegmentLayout layout : layouts) {
+      if (layout.leadingType() == type && layout.first() != null && layout.last() != null) {
+        starts.add(layout.first());
+        ends.add(layout.last());
+      }
+    }
+    Comparator<Object> order = new SortKey(0, type, orderBy().get(0).isAsc(), true)::compare;
+    return deepestOverlap(starts, ends, order) + layouts.size() - starts.size();
+  }
+
+  /** The most ranges that share a value. It sorts both lists. */
+  public static <T> int deepestOverlap(List<T> starts, List<T> ends, Comparator<T> order) {
+    starts.sort(order);
+    ends.sort(order);
+    int deepest = 0;
+    int ended = 0;
+    for (int started = 0; started < starts.size(); started++) {
+      while (ended < started && order.compare(ends.get(ended), starts.get(started)) < 0) {
+        ended++;
+      }
+      deepest = Math.max(deepest, started + 1 - ended);
+    }
+    return deepest;
   }
 }

@@ -1,9 +1,6 @@
 package io.pinotsorted.orderby.segment;
 
-import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.KeyRanges;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -98,39 +95,6 @@ public record SegmentLayout(
     return orderBy.get(0).isAsc()
         ? new SegmentLayout(sortedKeys, type, min, max, mayHoldNulls, numDocs)
         : new SegmentLayout(sortedKeys, type, max, min, mayHoldNulls, numDocs);
-  }
-
-  /** The most segments whose ranges share a value. One with unknown bounds overlaps every other. */
-  public static int deepestOverlap(List<SegmentLayout> layouts, boolean ascending) {
-    DataType type = layouts.isEmpty() ? null : layouts.get(0).leadingType();
-    if (type == null || !SortKey.isComparable(type)) {
-      return layouts.size();
-    }
-    List<Object> starts = new ArrayList<>();
-    List<Object> ends = new ArrayList<>();
-    for (SegmentLayout layout : layouts) {
-      if (layout.leadingType() == type && layout.first() != null && layout.last() != null) {
-        starts.add(layout.first());
-        ends.add(layout.last());
-      }
-    }
-    Comparator<Object> order = new SortKey(0, type, ascending, true)::compare;
-    return deepestOverlap(starts, ends, order) + layouts.size() - starts.size();
-  }
-
-  /** The most ranges that share a value. It sorts both lists. */
-  public static <T> int deepestOverlap(List<T> starts, List<T> ends, Comparator<T> order) {
-    starts.sort(order);
-    ends.sort(order);
-    int deepest = 0;
-    int ended = 0;
-    for (int started = 0; started < starts.size(); started++) {
-      while (ended < started && order.compare(ends.get(ended), starts.get(started)) < 0) {
-        ended++;
-      }
-      deepest = Math.max(deepest, started + 1 - ended);
-    }
-    return deepest;
   }
 
   public boolean isSorted() {

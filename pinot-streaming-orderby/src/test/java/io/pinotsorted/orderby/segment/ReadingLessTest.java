@@ -14,9 +14,11 @@ import io.pinotsorted.testkit.oracle.Oracle;
 import io.pinotsorted.testkit.table.Column.Storage;
 import io.pinotsorted.testkit.table.TestTable;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import org.apache.pinot.common.datatable.DataTable.MetadataKey;
+import org.apache.pinot.segment.spi.SegmentContext;
 import org.testng.annotations.Test;
 
 /** Unsorted segments under a limit, and {@code DISTINCT} on the sorted key. */
@@ -76,6 +78,27 @@ public class ReadingLessTest {
             assertTrue(plan.contains("_STREAMING("), plan);
           }
         }
+      }
+    }
+  }
+
+  /** Neighbours then overlap, and the column is not the table's time. */
+  @Test
+  public void norDoLateRowsInTheFewSegmentsThatAreLeft() {
+    try (TestTable t = Feed.steady(0, 0, true, Storage.DICTIONARY)) {
+      for (int segment = 0; segment < 3; segment++) {
+        List<Object[]> rows = Feed.steadyRows(30_000L + 3000 * segment, 3000);
+        rows.get(5)[1] = 29_500L + 3000 * segment;
+        rows.sort(Comparator.comparing(row -> (Integer) row[0]));
+        t.sealed(rows);
+      }
+      for (int first = 0; first < 2; first++) {
+        List<SegmentContext> left = t.segments().subList(first, 3);
+        assertTrue(server.request(t.schema(), left, AUTO + ROWS).explain().contains("_STREAMING("));
+        String latest = AUTO + "SELECT device, MAX(ts) FROM t GROUP BY device LIMIT 100";
+        assertEquals(
+            server.request(t.schema(), left, latest).collect().stat(MetadataKey.NUM_DOCS_SCANNED),
+            3000 + 12);
       }
     }
   }

@@ -125,6 +125,11 @@ record Aggregation(Node first, Node last, DataSchema partials, List<Aggregate> f
             .allMatch(column -> Selections.isPortable(rows(), column));
   }
 
+  /** Of a selection: whether no key has to be worked out. */
+  boolean hasStoredKeys() {
+    return keysOverScan().stream().allMatch(Expr.Column.class::isInstance);
+  }
+
   /** Of a selection. */
   boolean isInAStarTree() {
     List<String> names = ((Operator.Scan) Selections.scanOf(rows()).operator()).columns();

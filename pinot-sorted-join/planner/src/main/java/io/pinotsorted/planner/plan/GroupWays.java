@@ -271,9 +271,10 @@ final class GroupWays {
         groups.isInAStarTree() && !QueryOptionsUtils.isSkipStarTree(facts.settings().options());
     double ofSegments = groupsOfSegments(groups, facts);
     boolean inArrays =
-        ofSegments
-            < Selections.tableOf(node.input()).segments()
-                * Server.DEFAULT_QUERY_EXECUTOR_MAX_INITIAL_RESULT_HOLDER_CAPACITY;
+        groups.hasStoredKeys()
+            && ofSegments
+                < Selections.tableOf(node.input()).segments()
+                    * Server.DEFAULT_QUERY_EXECUTOR_MAX_INITIAL_RESULT_HOLDER_CAPACITY;
     return groups.costs().ofPinotsScan(starTree ? 0 : input.rows(), ofSegments, inArrays);
   }
 

@@ -80,13 +80,14 @@ final class SortWays {
         Need.inOrder(order, false)
             .withRows(range)
             .withShare((range.end() - range.start()) / rows.rows());
+    // A text has to be decoded for each pass.
     double keysRead = PASSES_TO_COUNT * rows.rows() * rows.column(order.get(0).column()).spread();
     return Way.over(
         selection,
         page,
         Exchanges.cost(Exchanges.of(exchange), rows, page, facts)
             + Costs.EXCHANGE
-            + keysRead * Costs.VALUE,
+            + keysRead * (order.get(0).storedType().isFixedWidth() ? Costs.VALUE : Costs.SORT),
         Way.Partitioning.RESTORED,
         input ->
             input.node().operator() instanceof Operator.Own own
