@@ -83,7 +83,10 @@ public class FailureIT extends ClusterTest {
   public void anErrorInALeafReachesTheUserThroughAReceive() throws IOException {
     assertFails(
         broker.query(
-            STREAMING + "SELECT k, " + POISON + " FROM parity ORDER BY k LIMIT 5 OFFSET 350000"),
+            STREAMING
+                + "SELECT k, "
+                + POISON
+                + " FROM parity ORDER BY k LIMIT 100000 OFFSET 250000"),
         "poison");
     assertRecovers();
   }

@@ -47,8 +47,8 @@ public class RealtimeIT extends ClusterTest {
   @BeforeClass
   public void loadTables() throws IOException, SQLException {
     loader = new TableLoader(cluster);
-    Table byDevice = streamed("by_device", "device").partitionedByModulo("device", 2);
-    Table byTime = streamed("by_time", "ts");
+    Table byDevice = streamed("live_by_device", "device").partitionedByModulo("device", 2);
+    Table byTime = streamed("live_by_time", "ts");
     Table changes =
         streamed("changes", "device")
             .column("item", DataType.INT)
@@ -63,8 +63,8 @@ public class RealtimeIT extends ClusterTest {
 
     oracle = new Oracle();
     List<Object[]> all = IntStream.range(0, ROWS).mapToObj(RealtimeIT::row).toList();
-    oracle.load("by_device", byDevice.columns(), all);
-    oracle.load("by_time", byTime.columns(), all);
+    oracle.load("live_by_device", byDevice.columns(), all);
+    oracle.load("live_by_time", byTime.columns(), all);
     Map<Object, Object[]> items = new HashMap<>();
     IntStream.range(0, ROWS).mapToObj(RealtimeIT::change).forEach(row -> items.put(row[3], row));
     oracle.load(
@@ -86,7 +86,7 @@ public class RealtimeIT extends ClusterTest {
   @Test(dataProvider = "cases")
   public void dashboardsAgreeWithH2(int number) throws IOException, SQLException {
     SplittableRandom random = Seeds.clusterRandom("realtime", number);
-    String table = oneOf(random, "by_device", "by_time", "changes");
+    String table = oneOf(random, "live_by_device", "live_by_time", "changes");
     String where =
         oneOf(
             random,
@@ -127,7 +127,7 @@ public class RealtimeIT extends ClusterTest {
   @Test
   public void littleOfTheOlderSegmentsIsRead() throws IOException {
     String recent = " FROM %s WHERE ts >= " + millis(ROWS - 3 * SEGMENT_ROWS);
-    for (String table : List.of("by_device", "by_time")) {
+    for (String table : List.of("live_by_device", "live_by_time")) {
       for (String sql :
           List.of(
               "SELECT ts, v" + recent + " ORDER BY ts DESC LIMIT 100",
@@ -142,16 +142,16 @@ public class RealtimeIT extends ClusterTest {
     Answer hours =
         broker.query(
             AUTO
-                + "SELECT DATETRUNC('HOUR', ts) h, COUNT(*) FROM by_time GROUP BY 1 ORDER BY 1 DESC LIMIT 1");
+                + "SELECT DATETRUNC('HOUR', ts) h, COUNT(*) FROM live_by_time GROUP BY 1 ORDER BY 1 DESC LIMIT 1");
     assertTrue(docsRead(hours) < ROWS / 4, hours.json().toString());
-    Answer latest = broker.query(AUTO + LATEST.formatted("by_device", "", 1));
+    Answer latest = broker.query(AUTO + LATEST.formatted("live_by_device", "", 1));
     assertEquals(latest.rows().size(), DEVICES + 1);
     assertTrue(docsRead(latest) < SEGMENT_ROWS, latest.json().toString());
   }
 
   @Test
   public void aDeepPageIsCountedToAndLeavesNothing() throws IOException {
-    for (String table : List.of("by_device", "by_time")) {
+    for (String table : List.of("live_by_device", "live_by_time")) {
       String sql = AUTO + "SELECT ts, v FROM " + table + " ORDER BY ts LIMIT 1 OFFSET 80000";
       assertContains(implementationPlan(sql), "AFTER COUNTS");
       Answer page = broker.query(sql);
