@@ -1,14 +1,19 @@
 package io.pinotsorted.orderby.filter;
 
 import java.lang.reflect.Field;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import org.apache.commons.lang3.mutable.MutableLong;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.pinot.core.common.BlockDocIdIterator;
 import org.apache.pinot.core.common.BlockDocIdSet;
 import org.apache.pinot.core.operator.docidsets.AndDocIdSet;
+import org.apache.pinot.core.operator.docidsets.ExpressionDocIdSet;
+import org.apache.pinot.core.operator.docidsets.MVScanDocIdSet;
 import org.apache.pinot.core.operator.docidsets.SVScanDocIdSet;
 import org.apache.pinot.core.operator.filter.AndFilterOperator;
 import org.apache.pinot.core.operator.filter.BaseFilterOperator;
@@ -143,10 +148,17 @@ final class Conjunction {
   /** A consuming segment's term changes its kind when its column gets a first null. */
   private void addUnknown(BaseFilterOperator filter) {
     Term term = Term.of(filter);
-    if (!(segment instanceof MutableSegment) && term.isScan()) {
+    BlockDocIdSet first = term.docs();
+    if (!(segment instanceof MutableSegment)
+        && (first instanceof SVScanDocIdSet
+            || first instanceof MVScanDocIdSet
+            || first instanceof ExpressionDocIdSet)) {
+      first.iterator().close();
       tests.add(new PinotScan(term));
     } else {
-      indexes.add(term);
+      // Only reading such a set frees the buffers of the scans within it.
+      Queue<BlockDocIdSet> unread = new ArrayDeque<>(List.of(first));
+      indexes.add(() -> Objects.requireNonNullElseGet(unread.poll(), term::docs));
     }
   }
 
