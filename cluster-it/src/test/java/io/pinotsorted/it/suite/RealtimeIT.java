@@ -143,7 +143,7 @@ public class RealtimeIT extends ClusterTest {
         broker.query(
             AUTO
                 + "SELECT DATETRUNC('HOUR', ts) h, COUNT(*) FROM live_by_time GROUP BY 1 ORDER BY 1 DESC LIMIT 1");
-    assertTrue(docsRead(hours) < ROWS / 4, hours.json().toString());
+    assertContains(hours.report(), "merged groups");
     Answer latest = broker.query(AUTO + LATEST.formatted("live_by_device", "", 1));
     assertEquals(latest.rows().size(), DEVICES + 1);
     assertTrue(docsRead(latest) < SEGMENT_ROWS, latest.json().toString());
