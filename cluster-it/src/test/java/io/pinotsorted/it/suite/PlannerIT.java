@@ -14,6 +14,7 @@ import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.pinot.spi.data.DimensionFieldSpec;
 import org.apache.pinot.spi.data.FieldSpec;
@@ -185,6 +186,17 @@ public class PlannerIT extends ClusterTest {
       "SELECT gadget, COUNT(size) OVER () + 1 FROM gadgets WHERE gadget IN (SELECT size FROM gadgets) ORDER BY 1 LIMIT 3",
       "SELECT COUNT(*) FROM gadgets WHERE gadget IN (SELECT size FROM gadgets WHERE gadget < 9)",
       "SELECT COUNT(*) FROM gadgets a JOIN gadgets b ON a.tag IS NOT DISTINCT FROM b.tag WHERE a.gadget < 5 AND b.gadget < 9",
+      "SELECT COUNT(*) FROM gadgets WHERE size IS NULL OR size > 5",
+      "SELECT COUNT(*) FROM gadgets WHERE size IS NULL OR size IN (1, 2, 3)",
+      "SELECT COUNT(*) FROM gadgets WHERE size IS NULL OR size NOT IN (1, 2)",
+      "SELECT COUNT(*) FROM gadgets WHERE NOT (size = 7 AND size IS NOT NULL)",
+      "SELECT COUNT(*) FROM gadgets WHERE COALESCE(size, 9) > 5",
+      "SELECT gadget, size IS NOT NULL AND size IN (1, 2), size IS NULL OR size > 5 FROM gadgets ORDER BY 1 LIMIT 20",
+      "SELECT SUM(CASE WHEN size IS NULL OR size BETWEEN 3 AND 9 THEN 1 ELSE 0 END) FROM gadgets",
+      "SELECT COUNT(*) FILTER (WHERE size IS NULL OR size > 5) FROM gadgets",
+      "SELECT size, COUNT(*) FROM gadgets GROUP BY size HAVING MAX(size) IS NULL OR MAX(size) > 47 ORDER BY 1",
+      "SELECT COUNT(*) FROM gadgets a LEFT JOIN gadgets b ON a.gadget = b.gadget AND (a.size IS NULL OR a.size > 5) WHERE b.gadget IS NULL OR b.gadget > 150",
+      "SELECT COUNT(*) FROM (SELECT gadget FROM gadgets WHERE size > 5 UNION ALL SELECT gadget FROM gadgets WHERE size IS NULL OR size > 5) t",
     };
   }
 
@@ -196,6 +208,31 @@ public class PlannerIT extends ClusterTest {
           Answers.byValue(oracle.query(sql)),
           mode + sql);
     }
+  }
+
+  @Test
+  public void anOuterJoinsNullsPassANullTestWithNullHandlingOff() throws IOException, SQLException {
+    for (String test :
+        List.of("b.gadget IS NULL OR b.gadget > 50", "COALESCE(b.gadget, 99) > 50")) {
+      String sql =
+          "SELECT COUNT(*) FROM gadgets a LEFT JOIN gadgets b ON a.gadget = b.gadget + 100 WHERE "
+              + test;
+      assertEquals(Answers.byValue(rows(AUTO + sql)), Answers.byValue(oracle.query(sql)), sql);
+    }
+  }
+
+  @Test
+  public void aSpoolDoesNotConfuseStagesThatDifferInANullTest() throws IOException, SQLException {
+    String sql =
+        "SELECT COUNT(a.gadget), COUNT(b.gadget) FROM (SELECT gadget FROM gadgets WHERE size > 5) a"
+            + " FULL JOIN (SELECT gadget FROM gadgets WHERE size IS NULL OR size > 5) b ON a.gadget = b.gadget";
+    String twice = sql + " UNION ALL " + sql.replace("size IS NULL OR ", "");
+    Answer answer =
+        broker.allowing(Rerun.EXACT).query(AUTO + NULLS + "SET useSpools = true; " + twice);
+    assertEquals(
+        Set.copyOf(Answers.byValue(answer.rows())),
+        Set.copyOf(Answers.byValue(oracle.query(twice))));
+    assertTrue(answer.ranAgain(Rerun.EXACT), answer.report());
   }
 
   @DataProvider

@@ -56,6 +56,9 @@ public final class PlanAdapter {
         throw PlanError.SORTED_JOIN_UNSUPPORTED_PLAN.exception(
             "This Pinot build does not let the plugin edit plans; see the broker's log");
       }
+      if (settings.exact()) {
+        LostNullTests.restore(root.getFragmentRoot(), context);
+      }
       Plan plan =
           Planner.plan(
               PlanReader.read(root.getFragmentRoot(), context, inputs.tables()),
@@ -90,17 +93,20 @@ public final class PlanAdapter {
     return context.getPlannerContext().getSqlExplainFormat() != SqlExplainFormat.DOT;
   }
 
+  static boolean hasSpool(DispatchablePlanContext context) {
+    return context.getDispatchablePlanStageRootMap().values().stream()
+        .anyMatch(it -> it instanceof MailboxSendNode send && send.isMultiSend());
+  }
+
   private static PlanSettings settingsOf(
       DispatchablePlanContext context, PlanInputs inputs, QueryReport report) {
     Map<String, String> options = context.getPlannerContext().getOptions();
-    boolean hasSpool =
-        context.getDispatchablePlanStageRootMap().values().stream()
-            .anyMatch(it -> it instanceof MailboxSendNode send && send.isMultiSend());
+
     SqlValidator validator = context.getPlannerContext().getValidator();
     return PlanSettings.of(
         inputs.defaults(),
         options,
-        hasSpool,
+        hasSpool(context),
         validator instanceof SqlValidatorImpl
                 && PrivateField.VALIDATED_STATEMENT.get(validator) instanceof SqlNode statement
             ? statement
