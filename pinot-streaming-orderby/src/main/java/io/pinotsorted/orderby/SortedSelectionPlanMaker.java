@@ -19,6 +19,7 @@ import io.pinotsorted.orderby.merge.BlockFormat;
 import io.pinotsorted.orderby.merge.MergeSpec;
 import io.pinotsorted.orderby.merge.OrderingStreamer;
 import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
+import io.pinotsorted.orderby.narrow.Narrower;
 import io.pinotsorted.orderby.narrow.Narrowing;
 import io.pinotsorted.orderby.plan.GroupDecision;
 import io.pinotsorted.orderby.plan.LimitPruning;
@@ -35,6 +36,7 @@ import io.pinotsorted.orderby.spi.SeekSource;
 import io.pinotsorted.orderby.spi.ServerExtension;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -140,16 +142,15 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
     BatchStreamer own = streamer instanceof BatchStreamer it ? it : null;
-    Narrowing narrowed =
-        segments.isEmpty()
-                || query.getLimit() == 0
-                || (own == null && modeOf(query) == MergeMode.OFF)
-            ? null
-            : Narrowing.of(segments, query, own, resources(), () -> applyPinotsOptions(query, pool))
-                .orElse(null);
-    if (narrowed == null) {
+    Optional<Narrower> narrower =
+        own == null && modeOf(query) == MergeMode.OFF
+            ? Optional.empty()
+            : Narrower.of(segments, query, own);
+    if (narrower.isEmpty()) {
       return planScan(segments, query, pool, streamer);
     }
+    applyPinotsOptions(query, pool);
+    Narrowing narrowed = narrower.get().run(resources());
     Plan plan = planScan(narrowed.segments(), query, pool, streamer);
     if (own == null) {
       return Plans.editing(plan, narrowed::addTo);

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.filter;
 
+import io.pinotsorted.orderby.read.NullDocs;
 import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.mutable.MutableLong;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.pinot.core.common.BlockDocIdIterator;
@@ -27,7 +29,6 @@ import org.apache.pinot.segment.spi.MutableSegment;
 import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
-import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
@@ -105,33 +106,53 @@ final class Conjunction {
 
   /** A raw column would be decompressed again for each few documents, so that is left whole. */
   private void addAlternatives(BaseFilterOperator filter) {
-    List<Conjunction> each =
-        childrenOf(filter).stream()
-            .map(child -> new Conjunction(child, segment, query, numDocs))
-            .toList();
-    List<DocTest> scans = each.stream().flatMap(it -> it.tests.stream()).toList();
-    if (scans.isEmpty() || scans.stream().anyMatch(PinotScan.class::isInstance)) {
+    List<BaseFilterOperator> scans = scansIn(filter).toList();
+    if (scans.isEmpty() || !scans.stream().allMatch(this::scansIds)) {
       indexes.add(Term.of(filter));
     } else {
-      tests.add(DocTest.any(each.stream().map(Conjunction::asTest).toList()));
+      tests.add(
+          DocTest.any(
+              childrenOf(filter).stream()
+                  .map(child -> new Conjunction(child, segment, query, numDocs).asTest())
+                  .toList()));
     }
+  }
+
+  private static Stream<BaseFilterOperator> scansIn(BaseFilterOperator filter) {
+    if (filter instanceof AndFilterOperator || filter instanceof OrFilterOperator) {
+      return childrenOf(filter).stream().flatMap(Conjunction::scansIn);
+    }
+    return filter instanceof ScanBasedFilterOperator || filter instanceof ExpressionFilterOperator
+        ? Stream.of(filter)
+        : Stream.empty();
+  }
+
+  private boolean scansIds(BaseFilterOperator filter) {
+    DataSource column = filter instanceof ScanBasedFilterOperator scan ? columnOf(scan) : null;
+    return column != null && column.getForwardIndex().isDictionaryEncoded();
+  }
+
+  /** Null unless it scans a stored column with one value a row. */
+  private @Nullable DataSource columnOf(ScanBasedFilterOperator scan) {
+    DataSourceMetadata scanned = scan.getDataSourceMetadata();
+    DataSource column = segment.getDataSourceNullable(scanned.getFieldSpec().getName());
+    // One key of a map is scanned as a column of its own, under another field.
+    return column != null
+            && scanned.isSingleValue()
+            && column.getDataSourceMetadata().getFieldSpec().equals(scanned.getFieldSpec())
+        ? column
+        : null;
   }
 
   /** Pinot scans a column that has nulls as "not null AND scan", and evaluates that whole. */
   private void addScan(ScanBasedFilterOperator scan) {
-    DataSourceMetadata scanned = scan.getDataSourceMetadata();
-    DataSource column = segment.getDataSourceNullable(scanned.getFieldSpec().getName());
-    // One key of a map is scanned as a column of its own, under another field.
-    if (column == null
-        || !scanned.isSingleValue()
-        || !column.getDataSourceMetadata().getFieldSpec().equals(scanned.getFieldSpec())) {
+    DataSource column = columnOf(scan);
+    if (column == null) {
       addUnknown(scan);
       return;
     }
-    NullValueVectorReader nullVector =
-        query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
-    ImmutableRoaringBitmap nulls = nullVector == null ? null : nullVector.getNullBitmap();
-    if (nulls != null && !nulls.isEmpty()) {
+    ImmutableRoaringBitmap nulls = NullDocs.of(column, query);
+    if (nulls != null) {
       tests.add(DocTest.notIn(nulls));
     }
     PredicateEvaluator predicate = predicateOf(scan);

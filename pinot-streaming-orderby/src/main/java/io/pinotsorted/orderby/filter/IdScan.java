@@ -12,10 +12,10 @@ import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
 /** Tries a predicate on a column's dictionary ids. */
 record IdScan<C extends ForwardIndexReaderContext>(
     ForwardIndexReader<C> index, Match match, Map<String, String> options) implements DocTest {
-  /** Moves the documents whose ids match to the front, and returns how many they are. */
+  /** Gives the documents whose ids match. It may write over the ids. */
   @FunctionalInterface
   interface Match {
-    int keep(int[] docs, int[] ids);
+    int[] keep(int[] docs, int[] ids);
 
     static Match of(PredicateEvaluator predicate) {
       if (predicate.getPredicateType() == Predicate.Type.EQ) {
@@ -24,7 +24,10 @@ record IdScan<C extends ForwardIndexReaderContext>(
       }
       return predicate instanceof SortedDictionaryBasedRangePredicateEvaluator range
           ? between(range.getStartDictId(), range.getEndDictId() - 1)
-          : (docs, ids) -> predicate.applySV(docs.length, docs, ids);
+          : (docs, ids) -> {
+            int[] kept = docs.clone();
+            return Arrays.copyOf(kept, predicate.applySV(kept.length, kept, ids));
+          };
     }
 
     /** Pinot branches on each id, which takes several times as long where matches are scattered. */
@@ -32,10 +35,11 @@ record IdScan<C extends ForwardIndexReaderContext>(
       return (docs, ids) -> {
         int count = 0;
         for (int i = 0; i < docs.length; i++) {
-          docs[count] = docs[i];
-          count += ~((ids[i] - least) | (greatest - ids[i])) >>> 31;
+          int id = ids[i];
+          ids[count] = docs[i];
+          count += ~((id - least) | (greatest - id)) >>> 31;
         }
-        return count;
+        return Arrays.copyOf(ids, count);
       };
     }
   }
@@ -48,7 +52,6 @@ record IdScan<C extends ForwardIndexReaderContext>(
       index.readDictIds(docs, docs.length, ids, context);
     }
     scanned.add(docs.length);
-    int[] kept = docs.clone();
-    return Arrays.copyOf(kept, match.keep(kept, ids));
+    return match.keep(docs, ids);
   }
 }

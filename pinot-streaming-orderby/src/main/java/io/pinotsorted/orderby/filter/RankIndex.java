@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.filter;
 
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.orderby.read.NullDocs;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +12,6 @@ import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.datasource.DataSourceMetadata;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
-import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
 import org.apache.pinot.segment.spi.index.reader.RangeIndexReader;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.data.FieldSpec.FieldType;
@@ -45,14 +45,13 @@ public record RankIndex(long least, long greatest, LongFunction<Object> valueOf,
       Function<int[], long[]> values) {
     DataSourceMetadata metadata = column.getDataSourceMetadata();
     DataType type = metadata.getDataType().getStoredType();
-    NullValueVectorReader nulls =
-        query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
+
     ForwardIndexReader<?> index = column.getForwardIndex();
     // The decimals 1.0 and 1.00 tie in order, yet have two ids.
     if (index == null
         || !metadata.isSingleValue()
         || type == DataType.BIG_DECIMAL
-        || (nulls != null && !nulls.getNullBitmap().isEmpty())) {
+        || NullDocs.of(column, query) != null) {
       return Optional.empty();
     }
     Dictionary dictionary = column.getDictionary();

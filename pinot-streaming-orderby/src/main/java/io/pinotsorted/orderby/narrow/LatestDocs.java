@@ -7,6 +7,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.read.NullDocs;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.segment.SegmentLayout;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.mutable.MutableObject;
 import org.apache.pinot.core.query.request.context.QueryContext;
@@ -22,7 +24,6 @@ import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.segment.spi.datasource.DataSource;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
-import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
 import org.apache.pinot.segment.spi.index.reader.SortedIndexReader;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.Pairs.IntPair;
@@ -66,8 +67,22 @@ final class LatestDocs {
     this.best = new BestTimes(latest.count(), new MemoryLease(reading.workspace()));
   }
 
-  /** Whether the keys repeat within segments, and those are cut by the time. */
-  static boolean pays(LatestQuery latest, List<IndexSegment> segments, QueryContext query) {
+  /** It pays if the keys repeat within segments, and those are cut by the time. */
+  static Optional<Function<KeyReading, List<SegmentContext>>> ifItPays(
+      LatestQuery latest, List<SegmentContext> segments, QueryContext query) {
+    List<IndexSegment> stored = segments.stream().map(SegmentContext::getIndexSegment).toList();
+    if (!keysRepeat(latest, stored, query)) {
+      return Optional.empty();
+    }
+    Survey survey = Survey.along(latest.time(), stored, query);
+    return survey.areCutByKey()
+        ? Optional.of(
+            reading -> new LatestDocs(latest, query, reading).narrow(segments, survey.layouts()))
+        : Optional.empty();
+  }
+
+  private static boolean keysRepeat(
+      LatestQuery latest, List<IndexSegment> segments, QueryContext query) {
     String key = latest.key().getIdentifier();
     String time = latest.time().getExpression().getIdentifier();
     if (key == null || time == null || !haveSimpleTypes(latest, segments, key, time)) {
@@ -82,16 +97,11 @@ final class LatestDocs {
       rows += numDocs;
       keys += dictionary == null ? numDocs : dictionary.length();
     }
-    return keys * latest.count() * ROWS_FOR_EACH_KEPT <= rows
-        && Survey.along(latest.time(), segments, query).areCutByKey();
+    return keys * latest.count() * ROWS_FOR_EACH_KEPT <= rows;
   }
 
-  static List<SegmentContext> narrow(
-      List<SegmentContext> segments, QueryContext query, LatestQuery latest, KeyReading reading) {
-    LatestDocs rows = new LatestDocs(latest, query, reading);
-    List<SegmentLayout> layouts =
-        layouts(latest, segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
-    long[] firsts = layouts.stream().mapToLong(rows::firstPrefix).toArray();
+  private List<SegmentContext> narrow(List<SegmentContext> segments, List<SegmentLayout> layouts) {
+    long[] firsts = layouts.stream().mapToLong(this::firstPrefix).toArray();
     int[] newestFirst = IntStream.range(0, firsts.length).toArray();
     IntArrays.stableSort(newestFirst, (a, b) -> Long.compare(firsts[a], firsts[b]));
     long mostRead = layouts.stream().mapToLong(SegmentLayout::numDocs).sum() / SHARE_READ;
@@ -100,18 +110,13 @@ final class LatestDocs {
     for (int i : newestFirst) {
       SegmentContext segment = segments.get(i);
       long before = reading.docsRead();
-      boolean reads = readOfSealed <= mostRead && !rows.isFull;
+      boolean reads = readOfSealed <= mostRead && !isFull;
       reading
-          .holding(segment.getIndexSegment(), () -> rows.narrow(segment, firsts[i], reads))
+          .holding(segment.getIndexSegment(), () -> narrow(segment, firsts[i], reads))
           .ifPresent(kept::add);
       readOfSealed += layouts.get(i).first() == null ? 0 : reading.docsRead() - before;
     }
     return kept;
-  }
-
-  private static List<SegmentLayout> layouts(
-      LatestQuery latest, List<IndexSegment> segments, QueryContext query) {
-    return SegmentLayout.of(segments, query, List.of(latest.time()));
   }
 
   /** Pinot takes a value in bytes for a state, which has a time of its own. */
@@ -241,11 +246,11 @@ final class LatestDocs {
 
   private MutableRoaringBitmap nullsOf(List<String> columns, IndexSegment segment) {
     MutableRoaringBitmap docs = new MutableRoaringBitmap();
-    for (String name : query.isNullHandlingEnabled() ? columns : List.<String>of()) {
-      NullValueVectorReader nulls =
-          segment.getDataSource(name, query.getSchema()).getNullValueVector();
+    for (String name : columns) {
+      ImmutableRoaringBitmap nulls =
+          NullDocs.of(segment.getDataSource(name, query.getSchema()), query);
       if (nulls != null) {
-        docs.or(nulls.getNullBitmap());
+        docs.or(nulls);
       }
     }
     return docs;

@@ -128,8 +128,6 @@ public record GroupDecision(
     List<GroupDecision> streams = new ArrayList<>();
     if (first.hasSortedShare(minSortedRatio) && (first.numSorted() > 0 || !wanted.isEmpty())) {
       streams.add(streamed(leading, wanted, first, first.whyEnough(minSortedRatio)));
-    } else if (!wanted.isEmpty() && first.deepestOverlap() < first.segments().size()) {
-      streams.add(streamed(leading, wanted, first, "the segments are cut by the leading key"));
     }
     // A DISTINCT is cut at its limit, so it must come in the order asked for.
     int numKeys = query.isDistinct() && !wanted.isEmpty() ? 0 : GroupQuery.keysOf(query).size();

@@ -26,7 +26,6 @@ import org.apache.pinot.segment.spi.index.StandardIndexes;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReader;
 import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
-import org.apache.pinot.segment.spi.index.reader.NullValueVectorReader;
 import org.apache.pinot.segment.spi.index.reader.SortedIndexReader;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.utils.ByteArray;
@@ -97,9 +96,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
         dictionary != null
             && index instanceof SortedIndexReader
             && dictionary.length() == metadata.getNumDocs();
-    NullValueVectorReader nullVector =
-        query.isNullHandlingEnabled() ? column.getNullValueVector() : null;
-    this.nulls = nullVector == null ? null : nullVector.getNullBitmap();
+    this.nulls = NullDocs.of(column, query);
   }
 
   /** Null if only Pinot's own projection can read the column. */

@@ -55,17 +55,17 @@ public final class LookupJoin implements JoinStream {
 
   public LookupJoin(
       HashSpec spec,
-      JoinInput left,
-      JoinInput right,
+      JoinInput build,
+      JoinInput probe,
       Residual residual,
       RowLimit rowLimit,
       Workspace workspace) {
     this.spec = spec;
-    this.build = (spec.build() == Side.LEFT ? left : right).watched();
-    this.probe = (spec.build() == Side.LEFT ? right : left).watched();
+    this.build = build.watched();
+    this.probe = probe.watched();
     this.residual = residual;
     this.rowLimit = rowLimit;
-    this.order = orderOf(spec, probe.rows().order(), left.schema().size());
+    this.order = orderOf(spec, probe.rows().order(), build.schema().size());
     this.workspace = workspace;
     this.memory = new MemoryLease(workspace);
   }

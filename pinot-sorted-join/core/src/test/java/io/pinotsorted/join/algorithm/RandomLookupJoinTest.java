@@ -184,8 +184,8 @@ public class RandomLookupJoinTest extends ServerFixture {
       LookupJoin rows =
           new LookupJoin(
               spec,
-              buildsLeft ? held : probing,
-              buildsLeft ? probing : held,
+              held,
+              probing,
               join.residual(),
               new RowLimit(Seeds.oneOf(random, 5, 1 << 20, 1 << 20), random.nextBoolean()),
               workspace);

@@ -96,15 +96,7 @@ final class JoinOperator extends StreamOperator {
     HashSpec spec = lookup.spec();
     JoinInput build = input(spec.build(), owning(new Inbox(workspace)));
     JoinInput probe = input(spec.probe(), owning(new Inbox(workspace)));
-    boolean buildsLeft = spec.build() == Side.LEFT;
-    LookupJoin rows =
-        new LookupJoin(
-            spec,
-            buildsLeft ? build : probe,
-            buildsLeft ? probe : build,
-            residual,
-            rowLimit,
-            workspace);
+    LookupJoin rows = new LookupJoin(spec, build, probe, residual, rowLimit, workspace);
     return lookup.filterKey() < 0
         ? rows
         : rows.filtering(lookup.filterKey(), lookup.mostKeys(), receive(spec.probe())::filter);
