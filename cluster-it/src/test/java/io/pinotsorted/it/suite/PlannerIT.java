@@ -225,7 +225,7 @@ public class PlannerIT extends ClusterTest {
   public void aSpoolDoesNotConfuseStagesThatDifferInANullTest() throws IOException, SQLException {
     String sql =
         "SELECT COUNT(a.gadget), COUNT(b.gadget) FROM (SELECT gadget FROM gadgets WHERE size > 5) a"
-            + " FULL JOIN (SELECT gadget FROM gadgets WHERE size IS NULL OR size > 5) b ON a.gadget = b.gadget";
+            + " RIGHT JOIN (SELECT gadget FROM gadgets WHERE size IS NULL OR size > 5) b ON a.gadget = b.gadget";
     String twice = sql + " UNION ALL " + sql.replace("size IS NULL OR ", "");
     Answer answer =
         broker.allowing(Rerun.EXACT).query(AUTO + NULLS + "SET useSpools = true; " + twice);

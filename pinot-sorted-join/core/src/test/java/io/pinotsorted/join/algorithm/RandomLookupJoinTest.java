@@ -180,7 +180,6 @@ public class RandomLookupJoinTest extends ServerFixture {
         input(join.side(spec.build()), join.side(spec.build()).rows(), List.of(), random);
     List<Object[]> expected = join.expected();
     try (Workspace workspace = workspace(random)) {
-      boolean buildsLeft = spec.build() == Side.LEFT;
       LookupJoin rows =
           new LookupJoin(
               spec,
