@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class LongIds {
-  private static final int SLOTS_PER_VALUE = 8;
+  /** A direct index is then at most a third larger than a hash table may be, and far quicker. */
+  private static final int SLOTS_PER_VALUE = 16;
+
   private static final int FEWEST_SLOTS = 16;
   private static final int MOST_DIRECT_SLOTS = 1 << 24;
 

@@ -8,6 +8,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import java.nio.DoubleBuffer;
 import java.nio.LongBuffer;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
@@ -194,6 +195,13 @@ final class DictionaryDecoder {
     if (values != null) {
       for (int i = 0; i < count; i++) {
         into[at + places[i]] = values.get(ids[i]);
+      }
+      return;
+    }
+    DoubleBuffer doubles = count >= MANY_IDS ? StoredBuffers.doublesOf(dictionary) : null;
+    if (doubles != null) {
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = KeyPrefix.ofDouble(doubles.get(ids[i]));
       }
       return;
     }

@@ -2,11 +2,13 @@ package io.pinotsorted.orderby.read;
 
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.pinot.segment.local.io.util.FixedByteValueReaderWriter;
 import org.apache.pinot.segment.local.segment.index.readers.BaseImmutableDictionary;
+import org.apache.pinot.segment.local.segment.index.readers.DoubleDictionary;
 import org.apache.pinot.segment.local.segment.index.readers.LongDictionary;
 import org.apache.pinot.segment.local.segment.index.readers.sorted.SortedIndexReaderImpl;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
@@ -33,6 +35,15 @@ final class StoredBuffers {
             ? behind(DICTIONARY_READER, dictionary)
             : null;
     return bytes == null ? null : bytes.asLongBuffer();
+  }
+
+  /** As {@link #longsOf}. */
+  static @Nullable DoubleBuffer doublesOf(Dictionary dictionary) {
+    ByteBuffer bytes =
+        dictionary.getClass() == DoubleDictionary.class
+            ? behind(DICTIONARY_READER, dictionary)
+            : null;
+    return bytes == null ? null : bytes.asDoubleBuffer();
   }
 
   /** Each id's first document and then its last. Null for any other kind of index. */
