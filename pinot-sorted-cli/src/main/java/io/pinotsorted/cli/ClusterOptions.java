@@ -33,15 +33,13 @@ final class ClusterOptions {
       names = "--controller",
       paramLabel = "URL",
       description =
-          "Reads from this cluster's servers. "
-              + TOKEN_VARIABLE
-              + " may hold an Authorization value.")
+          "Reads from this cluster. " + TOKEN_VARIABLE + " may hold an Authorization value.")
   @Nullable String controller;
 
   @Option(
       names = "--broker",
       paramLabel = "URL",
-      description = "The broker to ask for routing. Default: one that the controller names.")
+      description = "The broker to ask. Default: one that the controller names.")
   @Nullable String broker;
 
   @Option(
@@ -54,7 +52,8 @@ final class ClusterOptions {
       names = "--server-tls",
       arity = "1",
       paramLabel = "true|false",
-      description = "Whether servers use TLS. Default: true with an https URL or --ca-cert.")
+      description =
+          "Whether the gRPC ports of servers and brokers use TLS. Default: true with an https URL or --ca-cert.")
   @Nullable Boolean serverTls;
 
   boolean anyGiven() {

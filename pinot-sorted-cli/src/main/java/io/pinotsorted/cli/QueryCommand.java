@@ -4,6 +4,7 @@ import io.pinotsorted.cli.embedded.EmbeddedCluster;
 import io.pinotsorted.cli.embedded.ProcessToken;
 import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.cli.parts.PartFolder;
+import io.pinotsorted.client.error.ClientError;
 import io.pinotsorted.client.error.MissingSegments;
 import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.run.Resume;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,7 @@ import picocli.CommandLine.Spec;
     name = "query",
     sortOptions = false,
     description =
-        "Runs an ordered selection, a two-table join with the sorted hint, or with --table an aggregate.")
+        "Runs any query on a cluster. With --table, runs a selection, an aggregate, or a two-table join with the sorted hint.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class QueryCommand implements Callable<Integer> {
   private static final int MAX_SERVERS = 64;
@@ -66,8 +68,13 @@ final class QueryCommand implements Callable<Integer> {
     Statement.nearMisses(text).forEach(note -> terminal.note("pinot-sorted: " + note));
     Map<String, Path> folders = tables.isEmpty() ? Map.of() : TableFolders.parse(spec, tables);
     // Before any archive is unpacked or any file written, so that a slip in the SQL shows at once.
-    Statement statement =
-        tables.isEmpty() ? Statement.parse(text) : Statement.parseAllowingAggregate(text);
+    Statement statement = Statement.parse(text);
+    if (!tables.isEmpty()) {
+      statement.requireNoBroker(/* allowsAggregate= */ true);
+    }
+    if (output.resume) {
+      requireResumable(statement);
+    }
     if (output.folder == null) {
       run(
           statement,
@@ -88,6 +95,17 @@ final class QueryCommand implements Callable<Integer> {
                   output.folder, parts.numParts(), parts.numParts() == 1 ? "part" : "parts"));
     }
     return 0;
+  }
+
+  private void requireResumable(Statement statement) {
+    Optional<String> obstacle =
+        !tables.isEmpty() && statement.isAggregate()
+            ? Optional.of("an aggregate of --table")
+            : statement.obstacleToResuming();
+    if (obstacle.isPresent()) {
+      throw ClientError.SORTED_CANNOT_RESUME.exception(
+          obstacle.get() + " has no place to go on from. Leave out --resume");
+    }
   }
 
   private void writeParts(Statement statement, Map<String, Path> folders, PartFolder parts)

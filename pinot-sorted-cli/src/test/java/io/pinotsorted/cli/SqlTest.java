@@ -66,6 +66,10 @@ public class SqlTest extends WithFolder {
       {"SELECT k, k + 1 AS n FROM a WHERE k > 99 ORDER BY k", "k,n"},
       {"SELECT k FROM a WHERE 1 = 0 ORDER BY k", "k"},
       {"SELECT k FROM a ORDER BY k LIMIT 0", "k"},
+      {"SELECT k FROM a", "k 1 3 2"},
+      {"SELECT k FROM a ORDER BY 'k'", "k 1 3 2"},
+      {"SELECT * FROM b WHERE k > 2 LIMIT 1 OFFSET 1", "k,s,t 4,4,5"},
+      {"SELECT k FROM a WHERE k > 99", "k"},
       {
         "set SORTEDSELECTIONMERGEMODE='auto'; set useMultistageEngine=true; SELECT k FROM a ORDER BY k",
         "k 1 2 3"
@@ -99,8 +103,6 @@ public class SqlTest extends WithFolder {
   @DataProvider
   public Object[][] unsupported() {
     return new Object[][] {
-      {"SELECT k FROM a", "without ORDER BY"},
-      {"SELECT k FROM a ORDER BY 'k'", "ORDER BY a constant"},
       {"SELECT 1", "without FROM"},
       {ON.replace(" a.k FROM", " DISTINCT a.k FROM"), "DISTINCT"},
       {ON.replace(" a.k FROM", " count(*) FROM"), "aggregate COUNT"},
@@ -115,7 +117,6 @@ public class SqlTest extends WithFolder {
       {"SELECT k FROM (SELECT k FROM a) c ORDER BY k", "subquery"},
       {"SELECT k FROM a WHERE k IN (SELECT k FROM b) ORDER BY k", "subquery"},
       {"SELECT k FROM a WHERE k = ? ORDER BY k", "? parameter"},
-      {"DELETE FROM a", "DELETE"},
       {"SELECT a.k FROM a JOIN b ON a.k = b.k", "joinOptions(join_strategy='sorted')"},
       {ON.replace("sorted", "hash"), "join_strategy='hash'"},
       {ON + "JOIN b c ON c.k = a.k", "more than two tables"},
@@ -135,6 +136,22 @@ public class SqlTest extends WithFolder {
       {ON + "ORDER BY b.t", "ORDER BY b.t"},
       {ON.replace(" a.k FROM", " a.k + 1 FROM"), "'a.k + 1' in a join's SELECT"},
     };
+  }
+
+  @Test
+  public void onlyQueriesAreRun() {
+    Command.query(tables, "DELETE FROM a").assertFails("SORTED_UNSUPPORTED_SQL", "DELETE");
+  }
+
+  @Test
+  public void storedOrderIsTheSameOnAnyNumberOfServers() throws IOException {
+    List<Path> table =
+        List.of(new TestTable("t", "k INT").with("5 1 / 9 2 / 3 / 8 0").write(newFolder()));
+    for (int servers = 1; servers <= 3; servers++) {
+      assertEquals(
+          Command.query(table, "SELECT * FROM t", "--format=csv", "--servers=" + servers).rows(),
+          "5 1 9 2 3 8 0");
+    }
   }
 
   @Test(dataProvider = "unsupported")

@@ -14,13 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
+import org.apache.pinot.segment.local.segment.virtualcolumn.VirtualColumnProviderFactory;
 import org.apache.pinot.spi.data.Schema;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Pinot tables in order, straight from their servers, in memory that does not grow with the
- * result.
+ * Reads the result of a query in memory that does not grow with it: straight from the servers, or
+ * else through a broker.
  *
  * <pre>{@code
  * try (OrderedReader reader = OrderedReader.builder().controller(url).build();
@@ -43,8 +44,8 @@ public final class OrderedReader implements AutoCloseable {
   }
 
   /**
-   * Starts one ordered selection, or one join with the sorted hint. No {@code LIMIT} means every
-   * row.
+   * Starts a query. No {@code LIMIT} means every row. Without a controller, it must be a selection
+   * of one table, or one join with the sorted hint.
    *
    * @throws QueryException with a message that starts with a {@code SORTED_} code
    */
@@ -91,8 +92,10 @@ public final class OrderedReader implements AutoCloseable {
         InetSocketAddress server, String table, Schema schema, List<String> segmentNames) {
       String name = TableNameBuilder.extractRawTableName(table);
       String typed = name.equals(table) ? TableNameBuilder.OFFLINE.tableNameWithType(name) : table;
+      Schema whole = schema.clone();
+      VirtualColumnProviderFactory.addBuiltInVirtualColumnsToSegmentSchema(whole, name);
       tables
-          .computeIfAbsent(name, key -> new Table(name, schema, Set.of(), new ArrayList<>()))
+          .computeIfAbsent(name, key -> new Table(name, whole, Set.of(), new ArrayList<>()))
           .routes()
           .add(new Route(server, typed, segmentNames, null));
       return this;

@@ -79,7 +79,7 @@ public final class Demo {
       out.println("OFF is Pinot's own plan on each server. ON is the streaming merge.");
       Function<String, OrderedRows> engine =
           sql -> {
-            Statement statement = Statement.parseAllowingAggregate(sql);
+            Statement statement = Statement.parse(sql);
             return statement.isAggregate()
                 ? cluster.aggregate(statement)
                 : session.query(statement);

@@ -12,6 +12,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -65,19 +67,11 @@ public final class PartFolder implements AutoCloseable {
    */
   public static PartFolder open(
       Path folder, String sql, Encoding encoding, boolean keepEscaping, boolean resume) {
-    if (resume) {
-      Statement.parseAllowingAggregate(sql)
-          .obstacleToResuming()
-          .ifPresent(
-              what -> {
-                throw ClientError.SORTED_CANNOT_RESUME.exception(
-                    what + " has no place to go on from. Leave out --resume");
-              });
-    }
+
     try {
       Files.createDirectories(folder);
       if (!Files.exists(folder.resolve(Checkpoint.NAME))) {
-        requireOnly(folder, Set.of());
+        requireOnly(folder, name -> false);
       }
       Checkpoint checkpoint = Checkpoint.open(folder);
       try {
@@ -163,19 +157,24 @@ public final class PartFolder implements AutoCloseable {
     checkpoint.close();
   }
 
-  FileChannel beginPart() throws IOException {
+  FileChannel beginPart(int number) throws IOException {
     return FileChannel.open(
-        folder.resolve(UNFINISHED), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        unfinished(number), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
 
+  /** Of the first part that is still unfinished. */
   void commitPart(Checkpoint.Part part) throws IOException {
-    Files.move(folder.resolve(UNFINISHED), part(numParts()), StandardCopyOption.ATOMIC_MOVE);
+    Files.move(unfinished(numParts()), part(numParts()), StandardCopyOption.ATOMIC_MOVE);
     syncNames();
     checkpoint.append(part);
   }
 
-  void abandonPart() throws IOException {
-    Files.deleteIfExists(folder.resolve(UNFINISHED));
+  void abandonParts() throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, UNFINISHED + "*")) {
+      for (Path file : files) {
+        Files.delete(file);
+      }
+    }
   }
 
   void complete() throws IOException {
@@ -191,7 +190,7 @@ public final class PartFolder implements AutoCloseable {
 
   /** One by one from the last, so that a kill leaves at most one part that is not recorded. */
   private void dropPartsFrom(int first) throws IOException {
-    abandonPart();
+    abandonParts();
     for (int last = numParts(); last >= first; last--) {
       checkpoint.keepParts(last);
       Files.deleteIfExists(part(last));
@@ -201,38 +200,36 @@ public final class PartFolder implements AutoCloseable {
   private void checkContents(boolean resume) throws IOException {
     Checkpoint.Header header = checkpoint.header().orElse(null);
     if (header == null) {
-      requireOnly(folder, Set.of(Checkpoint.NAME));
+      requireOnly(folder, Checkpoint.NAME::equals);
       return;
     }
     if (!resume) {
       throw ClientError.SORTED_OUTPUT_IN_USE.exception(
           folder + " holds an earlier export. Add --resume, or give an empty folder");
     }
-    if (!Statement.parseAllowingAggregate(header.sql())
-        .asksTheSameAs(Statement.parseAllowingAggregate(sql))) {
+    if (!Statement.parse(header.sql()).asksTheSameAs(Statement.parse(sql))) {
       throw cannotResume("is of another query: " + StringUtils.normalizeSpace(header.sql()));
     }
     if (!header.encoding().equals(flags())) {
       throw cannotResume("was written with other flags: " + new TreeMap<>(header.encoding()));
     }
     List<Checkpoint.Part> parts = checkpoint.parts();
-    Set<String> own =
-        new HashSet<>(List.of(Checkpoint.NAME, SUCCESS, UNFINISHED, nameOf(parts.size())));
+    Set<String> own = new HashSet<>(List.of(Checkpoint.NAME, SUCCESS, nameOf(parts.size())));
     for (int i = 0; i < parts.size(); i++) {
       own.add(nameOf(i));
       if (!Files.exists(part(i)) || Files.size(part(i)) != parts.get(i).bytes()) {
         throw cannotResume("has lost or changed " + nameOf(i));
       }
     }
-    requireOnly(folder, own);
+    requireOnly(folder, name -> own.contains(name) || name.startsWith(UNFINISHED));
   }
 
-  private static void requireOnly(Path folder, Set<String> names) throws IOException {
+  private static void requireOnly(Path folder, Predicate<String> isOwn) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       Optional<String> other =
           files
               .map(file -> file.getFileName().toString())
-              .filter(name -> !names.contains(name))
+              .filter(isOwn.negate())
               .sorted()
               .findFirst();
       if (other.isPresent()) {
@@ -252,6 +249,10 @@ public final class PartFolder implements AutoCloseable {
       flags.put("decimal-scale", Integer.toString(encoding.decimals().scale()));
     }
     return flags;
+  }
+
+  private Path unfinished(int number) {
+    return folder.resolve(UNFINISHED + "-" + number);
   }
 
   private Path part(int number) {

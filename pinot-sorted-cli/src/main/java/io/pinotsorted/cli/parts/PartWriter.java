@@ -8,8 +8,6 @@ import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,25 +22,9 @@ final class PartWriter implements BatchWriter {
   private final PartFolder folder;
   private final KeyOrder order;
   private final long rowsPerFile;
-  private final IOFunction<OutputStream, BatchWriter> encoder;
-  private @Nullable OpenPart part;
-  private CsvCounts csvCounts = CsvCounts.NONE;
-
-  private final class OpenPart implements AutoCloseable {
-    final FileChannel file = folder.beginPart();
-    final BatchWriter writer = encoder.apply(Channels.newOutputStream(file));
-    long rows;
-    Key lastKey = Key.START;
-
-    OpenPart() throws IOException {}
-
-    @Override
-    public void close() throws IOException {
-      try (file) {
-        writer.close();
-      }
-    }
-  }
+  private final PartEncoders encoders;
+  private long rows;
+  private Key lastKey = Key.START;
 
   PartWriter(
       PartFolder folder,
@@ -52,27 +34,25 @@ final class PartWriter implements BatchWriter {
     this.folder = folder;
     this.order = order;
     this.rowsPerFile = rowsPerFile;
-    this.encoder = encoder;
+    this.encoders = new PartEncoders(folder, encoder);
   }
 
   @Override
   public void write(Batch batch) throws IOException {
     for (int from = 0; from < batch.size(); ) {
-      OpenPart open = open();
       int to =
-          open.rows < rowsPerFile
-              ? from + (int) Math.min(batch.size() - from, rowsPerFile - open.rows)
+          rows < rowsPerFile
+              ? from + (int) Math.min(batch.size() - from, rowsPerFile - rows)
               : Gallop.endOfRun(
                   from,
                   batch.size(),
-                  row ->
-                      !order.isNone() && order.compare(order.keyAt(batch, row), open.lastKey) == 0);
+                  row -> !order.isNone() && order.compare(order.keyAt(batch, row), lastKey) == 0);
       if (to == from) {
-        commit(open);
+        endPart();
       } else {
-        open.writer.write(batch.slice(from, to));
-        open.rows += to - from;
-        open.lastKey = order.keyAt(batch, to - 1);
+        rows += to - from;
+        lastKey = order.keyAt(batch, to - 1);
+        encoders.write(batch.slice(from, to));
         from = to;
       }
     }
@@ -81,46 +61,30 @@ final class PartWriter implements BatchWriter {
   /** An export of no rows still gets a part, for its columns. */
   @Override
   public void finish() throws IOException {
-    if (part != null || folder.numParts() == 0) {
-      commit(open());
+    // A part is ended only once a further row has come, so with no rows none is on its way.
+    if (rows > 0 || folder.numParts() == 0) {
+      endPart();
     }
+    encoders.awaitCommitted();
     folder.complete();
   }
 
   @Override
   public CsvCounts csvCounts() {
-    return csvCounts;
+    return encoders.csvCounts();
   }
 
   @Override
   public void close() throws IOException {
-    try {
-      if (part != null) {
-        part.close();
-      }
-    } finally {
-      folder.abandonPart();
-    }
+    encoders.close();
   }
 
-  private OpenPart open() throws IOException {
-    if (part == null) {
-      part = new OpenPart();
+  private void endPart() throws IOException {
+    List<@Nullable String> key = new ArrayList<>();
+    for (int i = 0; i < lastKey.size(); i++) {
+      key.add(Objects.toString(lastKey.get(i), null));
     }
-    return part;
-  }
-
-  private void commit(OpenPart whole) throws IOException {
-    part = null;
-    try (whole) {
-      whole.writer.finish();
-      whole.file.force(false);
-      csvCounts = csvCounts.plus(whole.writer.csvCounts());
-      List<@Nullable String> key = new ArrayList<>();
-      for (int i = 0; i < whole.lastKey.size(); i++) {
-        key.add(Objects.toString(whole.lastKey.get(i), null));
-      }
-      folder.commitPart(new Checkpoint.Part(whole.rows, whole.file.size(), key));
-    }
+    encoders.endPart(rows, key);
+    rows = 0;
   }
 }

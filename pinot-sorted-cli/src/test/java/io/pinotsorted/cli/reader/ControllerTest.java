@@ -165,15 +165,30 @@ public class ControllerTest extends WithFolder {
   }
 
   @Test
-  public void aTableWithRowFiltersIsRefused() throws IOException {
+  public void aTableWithRowFiltersIsRefusedIfNoBrokerCanStreamIt() throws IOException {
     controller.answer("/query/sql", "{'rlsFiltersApplied':true,'numServersQueried':1}");
     String join = "SELECT " + Command.HINT + " a.ts FROM events a JOIN events b ON a.ts = b.ts";
     for (String sql : List.of(SQL, "EXPLAIN PLAN FOR " + SQL, join)) {
-      query(TOKEN, sql).assertFails("SORTED_ROW_FILTERS_APPLY", "events", "Query the broker");
+      query(TOKEN, sql)
+          .assertFails("SORTED_ROW_FILTERS_APPLY", "events", "Set pinot.broker.grpc.port");
     }
     Path folder = newFolder();
     query(TOKEN, SQL, "--output=" + folder).assertFails("SORTED_ROW_FILTERS_APPLY");
     assertEquals(folder.toFile().list(), new String[0]);
+  }
+
+  @Test
+  public void aQueryThatNeedsABrokerSaysWhatThatLacks() {
+    String groups = "SELECT half, COUNT(*) FROM events GROUP BY half";
+    query(TOKEN, groups)
+        .assertFails("SORTED_UNSUPPORTED_SQL: GROUP BY", "Set pinot.broker.grpc.port");
+    controller.answer("/tables/events/livebrokers", "[]");
+    query(TOKEN, groups).assertFails("SORTED_CLUSTER_UNAVAILABLE", "no broker is live");
+  }
+
+  @Test
+  public void withNoOrderEachHalfIsStillReadOnItsSide() {
+    assertEquals(query(TOKEN, "SELECT ts, half FROM events").rows(), "1,off 2,off 3,rt 4,rt");
   }
 
   @Test

@@ -1,13 +1,8 @@
 package io.pinotsorted.client.catalog;
 
-import static io.pinotsorted.client.error.ClientError.SORTED_ACCESS_DENIED;
 import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
 import static io.pinotsorted.client.error.ClientError.SORTED_GROOVY_REFUSED;
-import static io.pinotsorted.client.error.ClientError.SORTED_INCOMPLETE_RESULT;
-import static io.pinotsorted.client.error.ClientError.SORTED_QUOTA_EXCEEDED;
 import static io.pinotsorted.client.error.ClientError.SORTED_ROW_FILTERS_APPLY;
-import static io.pinotsorted.client.error.ClientError.SORTED_SERVER_FAILED;
-import static io.pinotsorted.client.error.ClientError.SORTED_TABLE_DISABLED;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.client.error.ClientError;
@@ -15,14 +10,11 @@ import java.net.URI;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.pinot.spi.exception.QueryErrorCode;
 import org.apache.pinot.spi.utils.JsonUtils;
 
 /** Has a broker apply its own rules to a table, by sending it queries that read no rows. */
 record BrokerProbe(RestClient rest, URI broker, TableName table) {
   private static final String FILTERED = "rlsFiltersApplied";
-  private static final String ADVICE = "Query the broker, or use a token that has no row filter";
 
   /**
    * Fails unless the caller may read every row of the table, and all of it is being served.
@@ -37,8 +29,8 @@ record BrokerProbe(RestClient rest, URI broker, TableName table) {
     if (!asked && !routes.isEmpty() && !trialReachesServers()) {
       throw SORTED_ROW_FILTERS_APPLY.exception(
           ("%s has segments, but the broker asked no server for them, as it does under a row filter"
-                  + " that passes no row. %s")
-              .formatted(table, ADVICE));
+                  + " that passes no row")
+              .formatted(table));
     }
     return routes;
   }
@@ -71,42 +63,19 @@ record BrokerProbe(RestClient rest, URI broker, TableName table) {
         rest.post(broker, "/query/sql", JsonUtils.newObjectNode().put("sql", sql), refusal);
     if (reply.path(FILTERED).asBoolean()) {
       throw SORTED_ROW_FILTERS_APPLY.exception(
-          "the broker filters the rows of %s for this token, and the servers would not. %s"
-              .formatted(table, ADVICE));
+          "the broker filters the rows of %s for this token, and the servers would not"
+              .formatted(table));
     }
     JsonNode error = reply.path("exceptions").path(0);
     if (!error.isMissingNode()) {
       int code = error.path("errorCode").asInt();
-      throw nameOf(
-              Stream.of(QueryErrorCode.values())
-                  .filter(known -> known.getId() == code)
-                  .findAny()
-                  .orElse(QueryErrorCode.UNKNOWN))
+      // The controller has the table, so any other fault is this broker's, and another may do.
+      throw ClientError.reportedAs(ClientError.pinotCodeOf(code))
+          .orElse(SORTED_CLUSTER_UNAVAILABLE)
           .exception(
               "the broker failed a trial query on %s with code %d: %s"
                   .formatted(table, code, rest.quote(error.path("message").asText())));
     }
     return reply;
-  }
-
-  private static ClientError nameOf(QueryErrorCode code) {
-    return switch (code) {
-      case ACCESS_DENIED -> SORTED_ACCESS_DENIED;
-      case TOO_MANY_REQUESTS, WORKLOAD_BUDGET_EXCEEDED -> SORTED_QUOTA_EXCEEDED;
-      case TABLE_IS_DISABLED -> SORTED_TABLE_DISABLED;
-      case BROKER_SEGMENT_UNAVAILABLE, SERVER_SEGMENT_MISSING, SERVER_TABLE_MISSING ->
-          SORTED_INCOMPLETE_RESULT;
-      case BROKER_REQUEST_SEND,
-          SERVER_NOT_RESPONDING,
-          SERVER_SHUTTING_DOWN,
-          SERVER_OUT_OF_CAPACITY,
-          SERVER_RESOURCE_LIMIT_EXCEEDED,
-          QUERY_SCHEDULING_TIMEOUT,
-          QUERY_EXECUTION,
-          EXECUTION_TIMEOUT ->
-          SORTED_SERVER_FAILED;
-      // The controller has the table, so the fault is this broker's, and another may do better.
-      default -> SORTED_CLUSTER_UNAVAILABLE;
-    };
   }
 }

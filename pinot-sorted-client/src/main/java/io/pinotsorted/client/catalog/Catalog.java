@@ -2,6 +2,7 @@ package io.pinotsorted.client.catalog;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Finds tables by name. */
 @FunctionalInterface
@@ -13,6 +14,11 @@ public interface Catalog {
    * @throws QueryException if there is no such table, or not all of it can be read
    */
   Table table(String name);
+
+  /** Nothing unless the tables are those of a cluster. */
+  default Optional<Brokers> brokers() {
+    return Optional.empty();
+  }
 
   /** Tables whose segments stay where they are. */
   static Catalog of(List<Table> tables) {

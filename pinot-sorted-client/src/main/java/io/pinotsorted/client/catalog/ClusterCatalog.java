@@ -4,6 +4,7 @@ import static io.pinotsorted.client.catalog.RestClient.texts;
 import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.pinotsorted.core.error.SortedError;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -32,12 +33,19 @@ public final class ClusterCatalog implements Catalog {
   private final URI controller;
   private final @Nullable URI broker;
   private final RestClient rest;
+  private final Instances instances;
 
   /** With no {@code broker}, any live one is asked, under the controller's URL scheme. */
   public ClusterCatalog(URI controller, @Nullable URI broker, Credentials credentials) {
     this.controller = RestClient.checked(controller);
     this.broker = broker == null ? null : RestClient.checked(broker);
     this.rest = new RestClient(credentials);
+    this.instances = new Instances(rest, this.controller);
+  }
+
+  @Override
+  public Optional<Brokers> brokers() {
+    return Optional.of(new Brokers(instances, broker));
   }
 
   @Override
@@ -45,6 +53,10 @@ public final class ClusterCatalog implements Catalog {
     TableName table = TableName.parse(name);
     Optional<JsonNode> found = rest.find(controller, path(table, ""));
     if (found.isEmpty()) {
+      if (rest.find(controller, "/logicalTables/" + RestClient.encode(name)).isPresent()) {
+        throw SortedError.SORTED_UNSUPPORTED_SQL.exception(
+            "the logical table " + name + " needs Pinot's multi-stage engine");
+      }
       List<String> names = namesInDatabaseOf(table);
       table = new TableName(table.among(names), table.type());
       found = rest.find(controller, path(table, ""));
@@ -157,38 +169,22 @@ public final class ClusterCatalog implements Catalog {
   }
 
   private URI brokerUrl(String id) {
-    JsonNode instance = instance(id);
+    Instances.Instance instance = instances.get(id);
     try {
       return new URI(
-          controller.getScheme(),
-          null,
-          host(instance),
-          instance.path("port").asInt(),
-          "",
-          null,
-          null);
+          controller.getScheme(), null, instance.host(), instance.port(), "", null, null);
     } catch (URISyntaxException e) {
       throw SORTED_CLUSTER_UNAVAILABLE.exception(id + " has no usable address", e);
     }
   }
 
   private InetSocketAddress grpcAddress(String id) {
-    JsonNode instance = instance(id);
-    int port = instance.path("grpcPort").asInt();
-    if (port <= 0) {
+    Instances.Instance instance = instances.get(id);
+    if (instance.grpcPort() <= 0) {
       throw SORTED_CLUSTER_UNAVAILABLE.exception(
           id + " has no gRPC port. Set pinot.server.grpc.enable=true on it");
     }
-    return InetSocketAddress.createUnresolved(host(instance), port);
-  }
-
-  private JsonNode instance(String id) {
-    return rest.get(controller, "/instances/" + RestClient.encode(id));
-  }
-
-  /** Helix takes an instance's role for part of its host name, unless Pinot has corrected it. */
-  private static String host(JsonNode instance) {
-    return instance.path("hostName").asText().replaceFirst("^(Server|Broker)_", "");
+    return InetSocketAddress.createUnresolved(instance.host(), instance.grpcPort());
   }
 
   private static String path(TableName table, String suffix) {

@@ -1,7 +1,7 @@
 package io.pinotsorted.client.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pinotsorted.client.error.ClientError;
+import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.planner.control.LiveMode;
 import java.net.URI;
 import java.util.HashMap;
@@ -55,7 +55,7 @@ public final class LiveModes {
   private static void refuseIfDisabled(
       Optional<LiveMode> mode, TableName table, String key, String place) {
     if (mode.equals(Optional.of(LiveMode.DISABLED))) {
-      throw ClientError.SORTED_EXECUTION_DISABLED.exception(
+      throw SortedError.SORTED_EXECUTION_DISABLED.exception(
           "%s cannot be read in order, as %s is DISABLED in %s. Ask the cluster's operator, or query a broker"
               .formatted(table, key, place));
     }

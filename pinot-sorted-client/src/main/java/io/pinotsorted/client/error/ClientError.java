@@ -1,6 +1,8 @@
 package io.pinotsorted.client.error;
 
 import io.pinotsorted.core.error.ErrorCode;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.pinot.spi.exception.QueryErrorCode;
 
 /** The failures of the ordered reader and of the command. */
@@ -13,8 +15,6 @@ public enum ClientError implements ErrorCode {
   SORTED_GROOVY_REFUSED(QueryErrorCode.QUERY_VALIDATION),
   /** The table, or one half of it, is disabled. */
   SORTED_TABLE_DISABLED(QueryErrorCode.TABLE_IS_DISABLED),
-  /** The table's config, or the cluster's, has the plugin {@code DISABLED}. */
-  SORTED_EXECUTION_DISABLED(QueryErrorCode.TABLE_IS_DISABLED),
   /** The broker's query quota is spent. */
   SORTED_QUOTA_EXCEEDED(QueryErrorCode.TOO_MANY_REQUESTS),
   /** No table has that name. */
@@ -32,7 +32,7 @@ public enum ClientError implements ErrorCode {
   SORTED_ACCESS_DENIED(QueryErrorCode.ACCESS_DENIED),
   /** A broker filters the table's rows for this token, and the servers would not. */
   SORTED_ROW_FILTERS_APPLY(QueryErrorCode.ACCESS_DENIED),
-  /** A server reported an error, stopped, died, timed out or could not be reached. */
+  /** A server or a broker reported an error, stopped, died, timed out or could not be reached. */
   SORTED_SERVER_FAILED(QueryErrorCode.SERVER_NOT_RESPONDING),
   /** The output folder holds something else, or another export is writing to it. */
   SORTED_OUTPUT_IN_USE(QueryErrorCode.QUERY_VALIDATION),
@@ -49,6 +49,36 @@ public enum ClientError implements ErrorCode {
 
   ClientError(QueryErrorCode pinotCode) {
     this.pinotCode = pinotCode;
+  }
+
+  /** The name for an error that a broker reports, if its code tells the cause. */
+  public static Optional<ClientError> reportedAs(QueryErrorCode code) {
+    return Optional.ofNullable(
+        switch (code) {
+          case ACCESS_DENIED -> SORTED_ACCESS_DENIED;
+          case TOO_MANY_REQUESTS, WORKLOAD_BUDGET_EXCEEDED -> SORTED_QUOTA_EXCEEDED;
+          case TABLE_IS_DISABLED -> SORTED_TABLE_DISABLED;
+          case BROKER_SEGMENT_UNAVAILABLE, SERVER_SEGMENT_MISSING, SERVER_TABLE_MISSING ->
+              SORTED_INCOMPLETE_RESULT;
+          case BROKER_REQUEST_SEND,
+              SERVER_NOT_RESPONDING,
+              SERVER_SHUTTING_DOWN,
+              SERVER_OUT_OF_CAPACITY,
+              SERVER_RESOURCE_LIMIT_EXCEEDED,
+              QUERY_SCHEDULING_TIMEOUT,
+              QUERY_EXECUTION,
+              EXECUTION_TIMEOUT ->
+              SORTED_SERVER_FAILED;
+          default -> null;
+        });
+  }
+
+  /** Pinot's own lookup throws for a number that it does not know. */
+  public static QueryErrorCode pinotCodeOf(int number) {
+    return Stream.of(QueryErrorCode.values())
+        .filter(known -> known.getId() == number)
+        .findAny()
+        .orElse(QueryErrorCode.UNKNOWN);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.pinotsorted.client.sql;
 
+import com.google.common.primitives.Ints;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
@@ -36,10 +37,13 @@ public final class OutputColumns {
 
   /** The first columns of {@code schema}, one for each name. */
   public static OutputColumns leading(List<String> names, DataSchema schema) {
+    return of(names, IntStream.range(0, names.size()).boxed().toList(), schema);
+  }
+
+  /** These columns of {@code schema}, one for each name. */
+  public static OutputColumns of(List<String> names, List<Integer> columns, DataSchema schema) {
     return new OutputColumns(
-        names,
-        List.of(schema.getColumnDataTypes()).subList(0, names.size()),
-        IntStream.range(0, names.size()).toArray());
+        names, columns.stream().map(schema::getColumnDataType).toList(), Ints.toArray(columns));
   }
 
   public DataSchema schema() {

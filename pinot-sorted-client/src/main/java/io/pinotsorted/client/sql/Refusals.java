@@ -21,12 +21,10 @@ final class Refusals {
 
   static QueryException unsupported(String what) {
     return SORTED_UNSUPPORTED_SQL.exception(
-        what
-            + " is not supported here. This runs one ordered selection, one hinted two-table"
-            + " join, or with --table an aggregate of one table; send anything else to Pinot's multi-stage engine");
+        what + " needs Pinot's multi-stage engine, which only a cluster has");
   }
 
-  static SqlSelect checkSelect(SqlNode node, boolean allowsAggregate) {
+  static void checkSelect(SqlNode node, boolean allowsAggregate) {
     if (!(node instanceof SqlSelect select)) {
       throw unsupported(node instanceof SqlOrderBy ? "a subquery" : nameOf(node));
     }
@@ -44,7 +42,6 @@ final class Refusals {
     refuseIf(select.getFrom() == null, "SELECT without FROM");
     checkExpression(select.getSelectList(), aggregates);
     checkExpression(select.getWhere());
-    return select;
   }
 
   static void checkExpression(@Nullable SqlNode node) {

@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.math.LongMath;
+import io.pinotsorted.client.catalog.Databases;
+import io.pinotsorted.client.catalog.Names;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
 import io.pinotsorted.core.config.Syntax;
+import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.planner.control.SortedHints;
 import io.pinotsorted.planner.control.SqlTree;
+import io.pinotsorted.planner.control.StatementTables;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,10 +28,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlExplain;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWithItem;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.function.FunctionRegistry;
@@ -38,13 +44,16 @@ import org.apache.pinot.sql.parsers.SqlNodeAndOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One parsed {@code SELECT}, free of every clause that the client does not run.
+ * One parsed query.
  *
+ * @param text as the user wrote it
+ * @param body without its last {@code ORDER BY}, offset and limit
  * @param limit {@link #NO_LIMIT} when the SQL has none
  * @param options the {@code SET} options, over the client's defaults
  */
 public record Statement(
-    SqlSelect select,
+    String text,
+    SqlNode body,
     List<SqlNode> orderBy,
     long offset,
     long limit,
@@ -57,15 +66,6 @@ public record Statement(
 
   private static final Set<String> CHANGING = Set.of("now", "ago", "agomv", "rand");
 
-  public static Statement parse(String sql) {
-    return parse(sql, false);
-  }
-
-  /** Also takes an aggregate of one table, for a caller that has Pinot's reducer. */
-  public static Statement parseAllowingAggregate(String sql) {
-    return parse(sql, true);
-  }
-
   /** A sentence for each option or hint that is nearly one of the plugin's. */
   public static List<String> nearMisses(String sql) {
     SqlNodeAndOptions parsed = compile(sql);
@@ -74,7 +74,7 @@ public record Statement(
         SortedHints.nearMisses(parsed.getSqlNode()));
   }
 
-  private static Statement parse(String sql, boolean allowsAggregate) {
+  public static Statement parse(String sql) {
     SqlNodeAndOptions parsed = compile(sql);
     SqlNode node = parsed.getSqlNode();
     boolean explain = node instanceof SqlExplain;
@@ -82,16 +82,16 @@ public record Statement(
       node = wrapper.getExplicandum();
     }
     Map<String, String> options = withDefaults(parsed.getOptions());
-    SqlOrderBy ordered = node instanceof SqlOrderBy it ? it : null;
-    SqlSelect select =
-        Refusals.checkSelect(ordered == null ? node : ordered.query, allowsAggregate);
-    if (ordered == null) {
-      return new Statement(select, List.of(), 0, NO_LIMIT, explain, options);
+    if (!node.isA(SqlKind.QUERY)) {
+      throw SortedError.SORTED_UNSUPPORTED_SQL.exception(
+          Refusals.nameOf(node) + " is not supported. Only queries are run here");
     }
-    Refusals.checkExpression(
-        ordered.orderList, allowsAggregate && AggregatePlan.isAggregate(select));
+    if (!(node instanceof SqlOrderBy ordered)) {
+      return new Statement(withoutMark(sql), node, List.of(), 0, NO_LIMIT, explain, options);
+    }
     return new Statement(
-        select,
+        withoutMark(sql),
+        ordered.query,
         List.copyOf(ordered.orderList),
         count("OFFSET", ordered.offset, 0),
         count("LIMIT", ordered.fetch, NO_LIMIT),
@@ -99,8 +99,33 @@ public record Statement(
         options);
   }
 
+  /**
+   * Throws if it has a clause that only a broker can run.
+   *
+   * @param allowsAggregate of one table, for a caller that has Pinot's reducer
+   */
+  public void requireNoBroker(boolean allowsAggregate) {
+    Refusals.checkSelect(body, allowsAggregate);
+    orderBy.forEach(key -> Refusals.checkExpression(key, allowsAggregate && isAggregate()));
+  }
+
+  /** Of one that {@link #requireNoBroker needs no broker}. */
+  public SqlSelect select() {
+    return (SqlSelect) body;
+  }
+
   public boolean isAggregate() {
-    return AggregatePlan.isAggregate(select);
+    return body instanceof SqlSelect select && AggregatePlan.isAggregate(select);
+  }
+
+  /** The full names of the tables that it reads. */
+  public List<String> tables() {
+    List<String> ofWith =
+        SqlTree.findAll(body, SqlWithItem.class).stream().map(it -> it.name.toString()).toList();
+    return StatementTables.namesIn(body).stream()
+        .filter(name -> Names.find(name, ofWith).isEmpty())
+        .map(name -> Databases.fullName(name, options))
+        .toList();
   }
 
   /**
@@ -123,18 +148,18 @@ public record Statement(
             meaningful.put(name.toLowerCase(Locale.ROOT), value);
           }
         });
-    return List.of(select.toString(), orderBy.toString(), offset, limit, explain, meaningful);
+    return List.of(body.toString(), orderBy.toString(), offset, limit, explain, meaningful);
   }
 
   /** What keeps a second run from finding the place where a first one stopped, if anything does. */
   public Optional<String> obstacleToResuming() {
-    if (explain || isAggregate()) {
-      return Optional.of(explain ? "an explain" : "an aggregate");
+    if (explain) {
+      return Optional.of("an explain");
     }
     if (orderBy.isEmpty()) {
       return Optional.of("a query without ORDER BY");
     }
-    return Stream.concat(Stream.of(select), orderBy.stream())
+    return Stream.concat(Stream.of(body), orderBy.stream())
         .flatMap(part -> SqlTree.findAll(part, SqlCall.class).stream())
         .map(call -> call.getOperator().getName())
         .filter(name -> CHANGING.contains(FunctionRegistry.canonicalize(name)))
@@ -143,7 +168,7 @@ public record Statement(
   }
 
   public SqlNode from() {
-    return requireNonNull(select.getFrom());
+    return requireNonNull(select().getFrom());
   }
 
   /** Offset plus limit. */
@@ -151,8 +176,12 @@ public record Statement(
     return LongMath.saturatedAdd(offset, limit);
   }
 
+  private static String withoutMark(String sql) {
+    return StringUtils.stripStart(sql, "\uFEFF");
+  }
+
   private static SqlNodeAndOptions compile(String sql) {
-    String text = StringUtils.stripStart(sql, "\uFEFF");
+    String text = withoutMark(sql);
     if (text.isBlank()) {
       throw SORTED_BAD_SQL.exception("the SQL is empty");
     }

@@ -10,6 +10,7 @@ import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.core.config.SeekOptions;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.protocol.ColumnBlock;
 import io.pinotsorted.core.stream.KeyRanges;
 import java.util.HashMap;
 import java.util.List;
@@ -56,10 +57,13 @@ public final class CallGroup implements AutoCloseable {
   public CallGroup(Channels channels, ReadAhead readAhead, Map<String, String> options) {
     this.channels = channels;
     this.readAhead = readAhead;
-    long timeout = requireNonNull(QueryOptionsUtils.getTimeoutMs(options));
-    this.callOptions =
-        CallOptions.DEFAULT.withDeadlineAfter(
-            timeout + DEADLINE_GRACE_MILLIS, TimeUnit.MILLISECONDS);
+    this.callOptions = withinTimeOf(options);
+  }
+
+  static CallOptions withinTimeOf(Map<String, String> queryOptions) {
+    long timeout = requireNonNull(QueryOptionsUtils.getTimeoutMs(queryOptions));
+    return CallOptions.DEFAULT.withDeadlineAfter(
+        timeout + DEADLINE_GRACE_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   public Statistics statistics() {
@@ -70,6 +74,7 @@ public final class CallGroup implements AutoCloseable {
   public ServerCall start(Route route, PinotQuery query) {
     PinotQuery named = query.deepCopy();
     named.putToQueryOptions(SeekOptions.SCAN, UUID.randomUUID().toString());
+    named.putToQueryOptions(ColumnBlock.OPTION, "true");
     ServerCall call = send(route, named, statistics);
     statistics.add(Statistics.STREAMS, 1);
     return call;

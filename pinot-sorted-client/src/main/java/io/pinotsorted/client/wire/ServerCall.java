@@ -5,6 +5,7 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.protocol.ColumnBlock;
 import io.pinotsorted.core.stream.KeyRanges;
 import java.io.IOException;
 import java.util.Optional;
@@ -73,7 +74,7 @@ public final class ServerCall {
     DataTable table = checked(response);
     String kind = response.getMetadataOrDefault(Response.MetadataKeys.RESPONSE_TYPE, "");
     if (kind.equals(Response.ResponseType.DATA)) {
-      statistics.add(Statistics.ROWS_RECEIVED, table.getNumberOfRows());
+      statistics.add(Statistics.ROWS_RECEIVED, ColumnBlock.rowsIn(table));
       group.onBlock(this);
       return table;
     }

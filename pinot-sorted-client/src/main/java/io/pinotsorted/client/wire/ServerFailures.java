@@ -11,6 +11,7 @@ import io.pinotsorted.client.error.MissingSegments;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -52,9 +53,9 @@ public final class ServerFailures {
       Route route, Map<Integer, String> errors, Credentials credentials) {
     QueryErrorCode code = QueryErrorCode.fromErrorCode(Collections.min(errors.keySet()));
     String text = credentials.redact(String.join("; ", new TreeMap<>(errors).values()));
-    int ownCode = text.indexOf("SORTED_");
-    if (ownCode >= 0) {
-      return new QueryException(code, text.substring(ownCode));
+    Optional<QueryException> own = ownIn(code, text);
+    if (own.isPresent()) {
+      return own.get();
     }
     Matcher unreadable = NO_FORWARD_INDEX.matcher(text);
     if (unreadable.find()) {
@@ -65,7 +66,7 @@ public final class ServerFailures {
     }
     String report =
         "server " + route.serverName() + " reports: " + StringUtils.normalizeSpace(text);
-    if (INVALID_CODES.contains(code) || INVALID_TEXT.matcher(text).find()) {
+    if (isInvalidQuery(code, text)) {
       return new QueryException(code, SORTED_INVALID_QUERY.message(report));
     }
     return code == QueryErrorCode.SERVER_SEGMENT_MISSING
@@ -73,18 +74,33 @@ public final class ServerFailures {
         : new QueryException(code, SORTED_SERVER_FAILED.message(report));
   }
 
-  static QueryException closed(Route route, Status status, Credentials credentials) {
+  /** The plugin's own failure, from its name on. */
+  static Optional<QueryException> ownIn(QueryErrorCode code, String text) {
+    int start = text.indexOf("SORTED_");
+    return start < 0
+        ? Optional.empty()
+        : Optional.of(new QueryException(code, text.substring(start)));
+  }
+
+  static boolean isInvalidQuery(QueryErrorCode code, String text) {
+    return INVALID_CODES.contains(code) || INVALID_TEXT.matcher(text).find();
+  }
+
+  static String describe(Status status, Credentials credentials) {
     String cause =
         status.getCause() == null
             ? ""
             : ": " + Throwables.getRootCause(status.getCause()).getMessage();
-    String detail =
-        credentials.redact(
-            "(%s, %s%s)"
-                .formatted(
-                    status.getCode(),
-                    String.valueOf(status.getDescription()).lines().findFirst().orElse(""),
-                    cause));
+    return credentials.redact(
+        "(%s, %s%s)"
+            .formatted(
+                status.getCode(),
+                String.valueOf(status.getDescription()).lines().findFirst().orElse(""),
+                cause));
+  }
+
+  static QueryException closed(Route route, Status status, Credentials credentials) {
+    String detail = describe(status, credentials);
     if (status.getCode() == Status.Code.CANCELLED && detail.contains(RESET_BY_SERVER)) {
       return QueryErrorCode.SERVER_SHUTTING_DOWN.asException(
           SORTED_SERVER_FAILED.message(

@@ -6,6 +6,7 @@ import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.core.exchange.RemoteStream;
 import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.protocol.ColumnBlock;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderCheck;
@@ -58,8 +59,8 @@ final class ServerRows {
       block = call.next();
       nextRow = 0;
       if (block != null) {
-        rowsReceived += block.getNumberOfRows();
-        schemaCheck.accept(route(), project(block.getDataSchema()));
+        rowsReceived += ColumnBlock.rowsIn(block);
+        schemaCheck.accept(route(), project(ColumnBlock.schemaOf(block)));
       } else if (rowsReceived == call.query().getLimit() && rowsReceived < rowsNeeded) {
         throw SORTED_INCOMPLETE_RESULT.exception(
             "server %s sent %d rows, the most that Pinot allows a query. Read the table in ranges"
@@ -95,6 +96,11 @@ final class ServerRows {
   }
 
   private Batch decode(DataTable table) {
+    if (ColumnBlock.is(table)) {
+      block = null;
+      Batch batch = ColumnBlock.read(table);
+      return batch.isEmpty() ? Batch.EMPTY : batch.project(positions);
+    }
     int count = Math.min(table.getNumberOfRows() - nextRow, MAX_ROWS_DECODED);
     Vector[] columns = new Vector[count == 0 ? 0 : positions.length];
     Arrays.setAll(columns, column -> decode(table, positions[column], count));

@@ -11,6 +11,7 @@ import org.apache.pinot.common.datatable.DataTable.MetadataKey;
 public final class Statistics {
   public static final String ROWS_RECEIVED = "numRowsReceived";
   public static final String GROUPS_DROPPED = "numGroupsLimitReached";
+  public static final String BYTES_SPILLED = "numBytesSpilled";
   public static final String SEEKS = "numSeeks";
   public static final String STREAMS = "numStreams";
   public static final String STREAMS_STOPPED = "numStreamsStopped";

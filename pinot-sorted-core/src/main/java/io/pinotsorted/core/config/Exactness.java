@@ -1,6 +1,7 @@
 package io.pinotsorted.core.config;
 
 import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.protocol.ColumnBlock;
 import io.pinotsorted.core.protocol.SegmentColumn;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ import org.apache.pinot.spi.utils.CommonConstants.Broker.Request.QueryOptionKey;
 public final class Exactness {
   /** Set on the second run of a query whose first answer was cut short. It is not for users. */
   private static final String EXACT_PATH = "sortedExactPath";
+
+  /** Set on a query whose rows go to its client as they come. It is not for users. */
+  private static final String STREAMED = "sortedStreamed";
 
   private static final List<String> TRIM_SIZES =
       List.of(
@@ -34,6 +38,10 @@ public final class Exactness {
     return options.containsKey(EXACT_PATH);
   }
 
+  public static boolean isStreamed(Map<String, String> options) {
+    return options.containsKey(STREAMED);
+  }
+
   /** Whether the query itself asks for its groups to be trimmed. A size of 0 turns trimming off. */
   public static boolean allowsTrimming(Map<String, String> options) {
     return TRIM_SIZES.stream().anyMatch(size -> NumberUtils.toInt(options.get(size)) > 0);
@@ -41,7 +49,8 @@ public final class Exactness {
 
   /** Takes out what only a broker may set. */
   public static void clear(Map<String, String> options) {
-    options.keySet().removeAll(List.of(Signature.OPTION, EXACT_PATH, SegmentColumn.OPTION));
+    options.keySet().removeAll(List.of(Signature.OPTION, SegmentColumn.OPTION, ColumnBlock.OPTION));
+    leaveExactPath(options);
   }
 
   public static void require(Map<String, String> options) {
@@ -62,5 +71,15 @@ public final class Exactness {
     options.put(EXACT_PATH, "true");
     options.put(QueryOptionKey.USE_SPOOLS, "false");
     SortedExecution.set(options, MergeMode.ON);
+  }
+
+  /** Once a row has left, a query cannot be run again. So it takes the exact path at once. */
+  public static void stream(Map<String, String> options) {
+    takeExactPath(options);
+    options.put(STREAMED, "true");
+  }
+
+  public static void leaveExactPath(Map<String, String> options) {
+    options.keySet().removeAll(List.of(EXACT_PATH, STREAMED));
   }
 }

@@ -20,6 +20,7 @@ public final class KnownKeys {
       Stream.concat(
               Stream.of(
                   new Key(BROKER, "sorted.execution"),
+                  new Key(BROKER, "sorted.max.waiting.streams"),
                   new Key(BROKER, "streaming.sorted.mailbox.receive"),
                   new Key(CLUSTER, "sorted.execution")),
               Stream.of(

@@ -17,6 +17,11 @@ public interface ErrorCode {
     return name() + ": " + detail;
   }
 
+  /** Whether this is the name of a failure. */
+  default boolean names(QueryException failure) {
+    return String.valueOf(failure.getMessage()).startsWith(message(""));
+  }
+
   /** Whether such a failure is always the plan's, and not the query's or the data's. */
   default boolean isAvoidable() {
     return false;

@@ -37,6 +37,9 @@ public enum SortedError implements ErrorCode {
   /** The query cannot be answered rightly where it was sent. */
   SORTED_UNSUPPORTED_SQL(QueryErrorCode.QUERY_VALIDATION),
 
+  /** The table's config, or the cluster's, has the plugin {@code DISABLED}. */
+  SORTED_EXECUTION_DISABLED(QueryErrorCode.TABLE_IS_DISABLED),
+
   /** A bug in the plugin. */
   SORTED_INTERNAL_ERROR(QueryErrorCode.QUERY_EXECUTION);
 

@@ -39,6 +39,7 @@ public final class Resources {
   private final SpillFolder folder;
   private final long heapCeiling;
   private final int maxThreads;
+  private final boolean heedsQueries;
   private final Map<Object, QueryShare> running = new HashMap<>();
 
   /** The budgets that all operators of one query draw on. */
@@ -75,7 +76,8 @@ public final class Resources {
     }
   }
 
-  private Resources(PinotConfiguration config) {
+  private Resources(PinotConfiguration config, boolean heedsQueries) {
+    this.heedsQueries = heedsQueries;
     defaults = ResourceSettings.ofServer(config);
     memory = new Budget(SERVER_MEMORY_KEY::fullName, SERVER_MEMORY_KEY.read(config), null);
     disk = new Budget(SERVER_SPILL_BYTES_KEY::fullName, SERVER_SPILL_BYTES_KEY.read(config), null);
@@ -95,10 +97,14 @@ public final class Resources {
     return SHARED.computeIfAbsent(settings, absent -> start(config));
   }
 
-  /** A broker's. It spills nothing, and fails a query whose rows would take half of its heap. */
+  /**
+   * A broker's. It spills nothing, and fails a query whose rows would take half of its heap. The
+   * budgets that a query asks for are the servers' business.
+   */
   public static Resources ofBroker() {
-    return shared(
-        new PinotConfiguration(Map.<String, Object>of(ResourceSettings.SPILL_KEY.name(), false)));
+    Map<String, Object> noSpill = Map.of(ResourceSettings.SPILL_KEY.name(), false);
+    return SHARED.computeIfAbsent(
+        List.of(), absent -> new Resources(new PinotConfiguration(noSpill), false));
   }
 
   /**
@@ -107,7 +113,7 @@ public final class Resources {
    * @param config the {@code pinot.server.query.executor.*} keys, without that prefix
    */
   public static Resources start(PinotConfiguration config) {
-    Resources resources = new Resources(config);
+    Resources resources = new Resources(config, true);
     if (resources.defaults.spill()) {
       resources.folder.prepare();
     }
@@ -128,7 +134,7 @@ public final class Resources {
   /** The same, for an operator whose spills count in the meters of {@code tables}. */
   public Workspace open(
       Object queryId, Map<String, String> queryOptions, List<String> tables, Runnable checkpoint) {
-    ResourceSettings settings = defaults.withQueryOptions(queryOptions);
+    ResourceSettings settings = heedsQueries ? defaults.withQueryOptions(queryOptions) : defaults;
     synchronized (running) {
       QueryShare share = running.computeIfAbsent(queryId, id -> new QueryShare(id, settings));
       share.workspaces++;

@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage;
 
 import io.pinotsorted.core.exchange.MailboxKeeper;
+import io.pinotsorted.core.flow.ReaderPace;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.protocol.PrivateField;
@@ -11,6 +12,7 @@ import io.pinotsorted.planner.control.QueryReport;
 import io.pinotsorted.planner.control.Switchboard;
 import io.pinotsorted.planner.reduce.CheckingReducer;
 import io.pinotsorted.planner.reduce.CheckingRouter;
+import io.pinotsorted.planner.result.ResultStream;
 import io.pinotsorted.planner.statistics.Catalog;
 import io.pinotsorted.planner.statistics.SegmentSampler;
 import java.util.Map;
@@ -41,6 +43,8 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
   private final MailboxKeeper keeper = new MailboxKeeper(MailboxKeeper.PERIOD);
   private MultiStageSettings defaults = MultiStageSettings.OFF;
 
+  private @Nullable ReaderPace pace;
+
   // Pinot makes its handlers after the worker manager, and before the first query.
   private volatile @Nullable MailboxService mailboxes;
   private volatile @Nullable Switchboard switchboard;
@@ -52,6 +56,8 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     super.init(config);
     // Read last, since Pinot has by now added the cluster's configuration.
     defaults = MultiStageSettings.ofBroker(getConfig());
+    pace =
+        ReaderPace.cappedBy(ResultStream.MAX_WAITING_STREAMS, getConfig().subset("pinot.broker"));
   }
 
   @Override
@@ -96,6 +102,26 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
     switchboard = board;
     _brokerRequestHandler = SwitchedHandler.around(pinot, board);
     return super.createBrokerAdminApp();
+  }
+
+  /**
+   * The first call after Pinot has started its gRPC endpoint, for which it has no factory. The
+   * broker has not joined the cluster yet, so the swap cuts off no query.
+   */
+  @Override
+  protected void initClusterChangeMediator() throws Exception {
+    if (_brokerGrpcServer != null) {
+      _brokerGrpcServer.shutdown();
+      _brokerGrpcServer =
+          new StreamingGrpcServer(
+              _brokerConf,
+              _instanceId,
+              _brokerMetrics,
+              _brokerRequestHandler,
+              Objects.requireNonNull(pace));
+      _brokerGrpcServer.start();
+    }
+    super.initClusterChangeMediator();
   }
 
   private CheckingRouter newRouter(String brokerId) {

@@ -5,6 +5,7 @@ import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.plan.PlanAdapter;
 import io.pinotsorted.multistage.plan.PlanInputs;
+import io.pinotsorted.multistage.plan.ResultSteps;
 import java.util.function.Supplier;
 import org.apache.pinot.core.routing.RoutingManager;
 import org.apache.pinot.query.mailbox.MailboxService;
@@ -46,7 +47,7 @@ final class SortedWorkerManager extends WorkerManager {
     super.assignWorkers(root, context);
     if (Exactness.isRequired(context.getPlannerContext().getOptions())
         && !PlanAdapter.isExplaining(context)) {
-      PlanAdapter.countResult(root);
+      ResultSteps.finish(root, context);
     }
   }
 

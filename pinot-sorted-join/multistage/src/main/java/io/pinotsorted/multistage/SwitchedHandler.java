@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage;
 
 import io.pinotsorted.planner.control.Switchboard;
+import io.pinotsorted.planner.result.ResultStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -43,6 +44,14 @@ record SwitchedHandler(BrokerRequestHandler pinot, Switchboard switchboard)
         || !(arguments[STATEMENT] instanceof SqlNodeAndOptions parsed)) {
       return call(method, arguments);
     }
+    ResultStream stream = ResultStream.current();
+    return stream == null
+        ? handle(parsed, method, arguments)
+        : stream.answer(parsed, () -> handle(parsed, method, arguments));
+  }
+
+  private BrokerResponse handle(SqlNodeAndOptions parsed, Method method, Object[] arguments)
+      throws Exception {
     RequestContext context = (RequestContext) arguments[CONTEXT];
     return switchboard.handle(
         parsed,
@@ -64,6 +73,11 @@ record SwitchedHandler(BrokerRequestHandler pinot, Switchboard switchboard)
           @Override
           public String sql() {
             return context.getQuery();
+          }
+
+          @Override
+          public @Nullable ResultStream stream() {
+            return ResultStream.current();
           }
 
           @Override

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.protocol.ColumnBlock;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.vector.ValueSize;
@@ -74,7 +75,10 @@ public enum BlockFormat {
     Serialized(Batch batch, DataSchema schema, QueryContext query) {
       super(schema, new BatchRows(batch), query);
       try {
-        table = DataTableWriter.write(batch, schema, query.isNullHandlingEnabled());
+        table =
+            query.getQueryOptions().containsKey(ColumnBlock.OPTION)
+                ? ColumnBlock.write(batch, schema)
+                : DataTableWriter.write(batch, schema, query.isNullHandlingEnabled());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

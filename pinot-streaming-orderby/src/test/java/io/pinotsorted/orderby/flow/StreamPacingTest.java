@@ -7,6 +7,7 @@ import static org.testng.Assert.expectThrows;
 
 import io.grpc.Context;
 import io.grpc.stub.ServerCallStreamObserver;
+import io.pinotsorted.core.flow.ReaderPace;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -104,8 +105,7 @@ public class StreamPacingTest {
   }
 
   public void aShortPauseNeedsNoSlot() throws Exception {
-    StreamPacing full =
-        new StreamPacing(new GrpcCalls(GrpcCalls.OBSERVER_FIELD), 0, TimeUnit.HOURS.toNanos(1));
+    StreamPacing full = pacing(GrpcCalls.OBSERVER_FIELD, 0, TimeUnit.HOURS.toNanos(1));
     Call call = new Call();
     Future<?> send = send(full, call, LONG_ENOUGH_MS);
     while (call.polls.get() < 3 && !send.isDone()) {
@@ -118,7 +118,7 @@ public class StreamPacingTest {
 
   public void withoutTheFieldBlocksFlowAndAVanishedReaderStillStopsThem() throws Exception {
     for (String field : List.of("_renamed", "_serverMetrics")) {
-      StreamPacing degraded = new StreamPacing(new GrpcCalls(field), 1, 0);
+      StreamPacing degraded = pacing(field, 1, 0);
       Call call = new Call();
       send(degraded, call, LONG_ENOUGH_MS).get();
       assertEquals(call.sent.get(), 1);
@@ -138,7 +138,13 @@ public class StreamPacingTest {
   }
 
   private static StreamPacing pacing(int maxWaiting) {
-    return new StreamPacing(new GrpcCalls(GrpcCalls.OBSERVER_FIELD), maxWaiting, 0);
+    return pacing(GrpcCalls.OBSERVER_FIELD, maxWaiting, 0);
+  }
+
+  private static StreamPacing pacing(String field, int maxWaiting, long graceNanos) {
+    return new StreamPacing(
+        new GrpcCalls(field),
+        new ReaderPace(StreamPacing.MAX_WAITING_STREAMS.fullName(), maxWaiting, graceNanos));
   }
 
   private static QueryContext query(long timeoutMs) {

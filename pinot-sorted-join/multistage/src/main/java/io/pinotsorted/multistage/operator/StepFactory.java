@@ -74,6 +74,8 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
     Step step = Marks.stepOf(node);
     if (step instanceof Step.CountResult) {
       return new ResultOperator(context, resources, input);
+    } else if (step instanceof Step.StreamResult result) {
+      return new StreamResultOperator(context, resources, node, result.shape(), input);
     } else if (step instanceof Step.KeepMailboxes) {
       MailboxCaches.keep(keeper, context.getMailboxService());
       return input;

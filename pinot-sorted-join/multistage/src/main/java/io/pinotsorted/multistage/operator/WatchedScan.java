@@ -3,6 +3,7 @@ package io.pinotsorted.multistage.operator;
 import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.exchange.Signal;
+import io.pinotsorted.orderby.flow.MissingSegments;
 import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.FirstRows;
 import io.pinotsorted.orderby.spi.PageFinder;
@@ -127,7 +128,10 @@ final class WatchedScan implements QueryExecutor {
     running = true;
     try {
       InstanceResponseBlock response =
-          server.execute(request, pool, streamer == null ? null : inColumns(streamer));
+          MissingSegments.ofStream(request, server)
+              .orElseGet(
+                  () ->
+                      server.execute(request, pool, streamer == null ? null : inColumns(streamer)));
       response.getResponseMetadata().forEach(counts::putIfAbsent);
       missingSegments = response.getExceptions().get(QueryErrorCode.SERVER_SEGMENT_MISSING.getId());
       return response;

@@ -4,15 +4,13 @@ import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.protocol.ServerNote;
-import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.planner.config.PlanError;
 import io.pinotsorted.planner.config.PlanSettings;
 import io.pinotsorted.planner.control.QueryReport;
 import io.pinotsorted.planner.plan.Plan;
 import io.pinotsorted.planner.plan.Planner;
-import io.pinotsorted.planner.step.Step;
-import java.util.List;
+import io.pinotsorted.planner.tree.Node;
 import java.util.Map;
 import org.apache.calcite.sql.SqlExplainFormat;
 import org.apache.calcite.sql.SqlNode;
@@ -59,15 +57,19 @@ public final class PlanAdapter {
       if (settings.exact()) {
         LostNullTests.restore(root.getFragmentRoot(), context);
       }
+      Node planned = PlanReader.read(root.getFragmentRoot(), context, inputs.tables());
       Plan plan =
           Planner.plan(
-              PlanReader.read(root.getFragmentRoot(), context, inputs.tables()),
+              planned,
               settings,
               () -> QueryThreadContext.checkTermination(() -> "Planning which operators merge"));
       plan.decisions()
           .forEach(it -> report.add(ServerNote.line(it.merged(), it.operator(), it.reason())));
       boolean merged = plan.isMerged();
-      PlanWriter.write(plan.node(), root, context, merged && keepsMailboxes);
+      PlanNode top = PlanWriter.write(plan.node(), root, context, merged && keepsMailboxes);
+      if (settings.streams()) {
+        ResultSteps.stream(root, top, planned, context);
+      }
       if (merged && isExplaining(context) && MergeMode.OPTION.read(options).isEmpty()) {
         // Servers explain their scans with no step above them to ask for the merge.
         options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
@@ -77,15 +79,6 @@ public final class PlanAdapter {
     } catch (RuntimeException e) {
       throw Signature.on(e, options);
     }
-  }
-
-  /** The broker's own stage has no send, so its root is the only place for a step. */
-  public static void countResult(PlanFragment root) {
-    PlanNode receive = root.getFragmentRoot();
-    PrivateField.FRAGMENT_ROOT.set(
-        root,
-        Marks.step(
-            new Step.CountResult(), List.of(), receive.getDataSchema(), receive, "COUNT_RESULT"));
   }
 
   public static boolean isExplaining(DispatchablePlanContext context) {

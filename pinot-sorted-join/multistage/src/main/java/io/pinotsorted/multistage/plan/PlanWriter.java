@@ -57,7 +57,8 @@ final class PlanWriter {
     this.keepsMailboxes = keepsMailboxes;
   }
 
-  static void write(
+  /** Returns the top of the broker's own stage. */
+  static PlanNode write(
       Node plan, PlanFragment root, DispatchablePlanContext context, boolean keepsMailboxes) {
     PlanWriter writer = new PlanWriter(context, keepsMailboxes);
     for (Deque<PlanFragment> left = new ArrayDeque<>(List.of(root)); !left.isEmpty(); ) {
@@ -66,7 +67,7 @@ final class PlanWriter {
         left.addAll(fragment.getChildren());
       }
     }
-    writer.write(plan, root.getFragmentId());
+    PlanNode top = writer.write(plan, root.getFragmentId());
     // A stage's senders must agree on each key's worker.
     for (int stage : writer.shuffledInto) {
       writer
@@ -74,6 +75,7 @@ final class PlanWriter {
           .getChildren()
           .forEach(sender -> writer.metadata(sender.getFragmentId()).setPrePartitioned(false));
     }
+    return top;
   }
 
   private PlanNode write(Node node, int stage) {

@@ -64,6 +64,11 @@ public record PlanSettings(
     return Exactness.isRequired(options);
   }
 
+  /** Whether the result goes to its client as it comes, so that every exchange must be paced. */
+  public boolean streams() {
+    return Exactness.isStreamed(options);
+  }
+
   /** False if the query has turned the servers' merges off by name. */
   public boolean scansMerge() {
     return !MergeMode.OPTION.read(options).equals(Optional.of(MergeMode.OFF));

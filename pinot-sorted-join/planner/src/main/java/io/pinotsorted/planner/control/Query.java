@@ -5,6 +5,7 @@ import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
 import io.pinotsorted.core.error.SortedException;
+import io.pinotsorted.planner.result.ResultStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,7 @@ final class Query {
   /** The option beats every key of a broker or a server. */
   static void turnOff(Map<String, String> options) {
     options.keySet().removeIf(Spelling::isOption);
+    Exactness.leaveExactPath(options);
     SortedExecution.set(options, MergeMode.OFF);
   }
 
@@ -69,8 +71,16 @@ final class Query {
     return QueryOptionsUtils.isUseMultistageEngine(options());
   }
 
-  boolean hasTimeLeft() {
-    return System.currentTimeMillis() < report.deadlineMs();
+  /** Whether its client takes the rows as they come. */
+  boolean canStream() {
+    ResultStream stream = request.stream();
+    return stream != null && isMultiStage() && stream.takes(statement);
+  }
+
+  boolean canRunAgain() {
+    ResultStream stream = request.stream();
+    return System.currentTimeMillis() < report.deadlineMs()
+        && (stream == null || !stream.hasBegun());
   }
 
   BrokerResponse run() throws Exception {
@@ -88,6 +98,10 @@ final class Query {
       BrokerResponse response = request.run(statement);
       if (loneHaving.isPresent() && response.getResultTable() != null) {
         response.setResultTable(LoneHaving.applyTo(response.getResultTable()));
+      }
+      ResultStream stream = request.stream();
+      if (stream != null && stream.hasBegun()) {
+        report.add("streamed %d rows".formatted(stream.rowsSent()));
       }
       return response;
     } catch (SortedException e) {

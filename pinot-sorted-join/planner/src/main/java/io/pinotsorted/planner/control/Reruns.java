@@ -45,13 +45,19 @@ final class Reruns {
       query.report().declined("the query", "a server lacks the plugin, or has another version");
       Query.turnOff(query.options());
     }
+    boolean streams = !paused && query.canStream();
+    if (streams) {
+      query.report().add("planned on the exact path, for a stream");
+      Exactness.stream(query.options());
+    }
     BrokerResponse first = query.run();
     Verdict verdict = query.verdictOn(first);
     // The single-stage reducer takes the exact path by itself, and nothing is left to try after it.
-    boolean mayRunAgain = query.hasTimeLeft() && !query.report().tookExactPath();
+    boolean mayRunAgain = query.canRunAgain() && !query.report().tookExactPath();
     return switch (verdict.kind()) {
       case FINAL -> first;
-      case CUT_SHORT -> mayRunAgain ? onExactPath(query, verdict) : failed(first, verdict);
+      case CUT_SHORT ->
+          mayRunAgain && !streams ? onExactPath(query, verdict) : failed(first, verdict);
       case PLUGIN_FAILED ->
           mayRunAgain && mayFallBack && !paused ? asPinots(query, first, verdict) : first;
     };

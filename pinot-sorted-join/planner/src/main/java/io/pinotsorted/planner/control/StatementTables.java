@@ -18,7 +18,7 @@ import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a statement's tables before either engine has compiled it. */
-final class StatementTables {
+public final class StatementTables {
 
   private StatementTables() {}
 
@@ -27,6 +27,13 @@ final class StatementTables {
    * table.
    */
   static List<String> of(SqlNode statement, @Nullable String database, TableCache cache) {
+    Set<String> tables = new TreeSet<>();
+    namesIn(statement).forEach(name -> tables.addAll(resolve(name, database, cache)));
+    return List.copyOf(tables);
+  }
+
+  /** As they are written, with those of {@code WITH} queries. */
+  public static List<String> namesIn(SqlNode statement) {
     List<SqlNode> sources = new ArrayList<>();
     for (SqlCall call : SqlTree.findAll(statement, SqlCall.class)) {
       if (call instanceof SqlSelect select && select.getFrom() != null) {
@@ -37,13 +44,13 @@ final class StatementTables {
         sources.add(call.operand(0));
       }
     }
-    Set<String> tables = new TreeSet<>();
+    List<String> names = new ArrayList<>();
     for (SqlNode source : sources) {
       if (unwrapped(source) instanceof SqlIdentifier name) {
-        tables.addAll(resolve(name.toString(), database, cache));
+        names.add(name.toString());
       }
     }
-    return List.copyOf(tables);
+    return names;
   }
 
   /** An alias, a hint, a sample, {@code PIVOT} and all the like have their table first. */

@@ -5,8 +5,10 @@ import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Spelling;
 import io.pinotsorted.core.error.Signature;
+import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.protocol.ServerNote;
+import io.pinotsorted.planner.result.ResultStream;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -57,6 +59,11 @@ public final class Switchboard {
     String sql();
 
     @Nullable String database();
+
+    /** Null unless the request came over gRPC. */
+    default @Nullable ResultStream stream() {
+      return null;
+    }
   }
 
   /** {@code ownMode} is from the broker's config file. */
@@ -88,7 +95,15 @@ public final class Switchboard {
       SortedHints.remove(sql);
       Query.turnOff(options);
       SortedMeter.SORTED_QUERIES_DISABLED.countOnBroker(query.tables());
-      return finish(query.run(), sql, query);
+      ResultStream stream = request.stream();
+      return stream != null && stream.isRequired()
+          ? refuse(
+              SortedError.SORTED_EXECUTION_DISABLED.exception(
+                  "the result cannot be streamed, as the plugin is DISABLED by "
+                      + setting.get().source()),
+              sql,
+              query)
+          : finish(query.run(), sql, query);
     }
 
     boolean hinted = SortedHints.normalise(sql);
@@ -102,11 +117,7 @@ public final class Switchboard {
               .or(() -> Refusals.ofHugeHistograms(sql));
     }
     if (refusal.isPresent()) {
-      return finish(
-          new BrokerResponseNative(
-              refusal.get().getErrorCode(), String.valueOf(refusal.get().getMessage())),
-          sql,
-          query);
+      return refuse(refusal.get(), sql, query);
     }
     if (exact) {
       return finish(runExactly(query, mode.get() == MergeMode.AUTO && !hinted, sql), sql, query);
@@ -182,6 +193,11 @@ public final class Switchboard {
     query.report().add(mode + " by " + source);
     SortedExecution.set(query.options(), mode);
     return Optional.of(mode);
+  }
+
+  private static BrokerResponse refuse(QueryException why, SqlNode sql, Query query) {
+    return finish(
+        new BrokerResponseNative(why.getErrorCode(), String.valueOf(why.getMessage())), sql, query);
   }
 
   private static BrokerResponse finish(BrokerResponse response, SqlNode sql, Query query) {

@@ -5,6 +5,7 @@ import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.planner.statistics.Estimate;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Nodes;
 import io.pinotsorted.planner.tree.Operator;
 import io.pinotsorted.planner.tree.Selections;
 import java.util.List;
@@ -21,6 +22,29 @@ final class Exchanges {
 
   static Operator.Exchange of(Node exchange) {
     return (Operator.Exchange) exchange.operator();
+  }
+
+  /** For an exchange whose reader has no need of a paced one. A slow client has. */
+  static Offer offer(Node node, Need need, Facts facts) {
+    // Pinot's partial groups cannot be put in columns, and their reader waits for all anyway.
+    boolean partial =
+        node.input().operator() instanceof Operator.GroupBy groups
+            && (groups.half() == Operator.GroupBy.Half.FIRST
+                || groups.half() == Operator.GroupBy.Half.MIDDLE);
+    if (!facts.settings().streams()
+        || partial
+        || !need.order().isEmpty()
+        || !Nodes.isExchange(node, Operator.Exchange.Kind.PLAIN)) {
+      return Offer.unnamed(List::of, pinots(node, need, facts));
+    }
+    return Offer.unnamed(
+        null,
+        Way.over(
+            node.input(),
+            Need.BATCHES,
+            cost(of(node), facts.estimate(node), need, facts),
+            Way.Partitioning.RESTORED,
+            input -> received(node, of(node), input, RowRange.ALL)));
   }
 
   /** Null if an order is needed. */

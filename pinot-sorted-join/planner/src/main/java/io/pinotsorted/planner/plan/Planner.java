@@ -55,7 +55,8 @@ public final class Planner {
     }
     Facts facts = Facts.of(root, settings, requests);
     JoinWays joins = new JoinWays(facts, requests);
-    Plan plan = new Planner(facts, joins, checkpoint).plan(new Way.Request(root, Need.ROWS));
+    Need result = settings.streams() ? Need.BATCHES : Need.ROWS;
+    Plan plan = new Planner(facts, joins, checkpoint).plan(new Way.Request(root, result));
     requests.checkHonoured(plan.node(), joins.refusalOfHint());
     return plan;
   }
@@ -165,11 +166,9 @@ public final class Planner {
     if (operator instanceof Operator.Sort) {
       return SortWays.offer(node, need, facts);
     }
-    return Offer.unnamed(
-        List::of,
-        operator instanceof Operator.Exchange
-            ? Exchanges.pinots(node, need, facts)
-            : PinotWays.of(node, need, 0));
+    return operator instanceof Operator.Exchange
+        ? Exchanges.offer(node, need, facts)
+        : Offer.unnamed(List::of, PinotWays.of(node, need, 0));
   }
 
   /** What it costs to make rows of batches, or the reverse. A row-by-row node's input has paid. */

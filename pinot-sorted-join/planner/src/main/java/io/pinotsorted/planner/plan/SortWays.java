@@ -47,7 +47,9 @@ final class SortWays {
             : sent;
     Need ofRows = firstRows(order, range, facts.estimate(rows)).withShare(need.share());
     Operator.Exchange route = Exchanges.of(exchange);
-    MergeMode mode = order.isEmpty() ? MergeMode.OFF : facts.settings().modes().orderBy();
+    // Pinot's limit holds all of its rows before it gives one.
+    MergeMode ofLimit = facts.settings().streams() ? MergeMode.ON : MergeMode.OFF;
+    MergeMode mode = order.isEmpty() ? ofLimit : facts.settings().modes().orderBy();
     // Whatever the mode, the rows of the plugin's other operators may as well stay with it.
     Way own =
         new Way(
@@ -64,6 +66,7 @@ final class SortWays {
         () ->
             range.start() > 0
                     && mode != MergeMode.OFF
+                    && !order.isEmpty()
                     && route.keys().isEmpty()
                     && Selections.isSelection(rows)
                 ? List.of(own, counting(exchange, rows, order, range, facts))

@@ -9,6 +9,7 @@ import io.pinotsorted.core.window.WindowSpec;
 import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.join.spec.HashSpec;
 import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.planner.result.ResultShape;
 import io.pinotsorted.planner.tree.Expr;
 import io.pinotsorted.planner.tree.Operator;
 import java.util.List;
@@ -181,4 +182,7 @@ public sealed interface Step {
 
   /** Stands above a plan's last receive, on the broker, and counts the result gathered there. */
   record CountResult() implements Step {}
+
+  /** Stands there instead, and sends the rows on to the query's client. */
+  record StreamResult(ResultShape shape) implements Step {}
 }

@@ -1,4 +1,4 @@
-package io.pinotsorted.orderby.flow;
+package io.pinotsorted.core.flow;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -10,13 +10,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a stream from holding up a stopping server, as Pinot waits without limit for open streams.
+ * Keeps a stream from holding up a stopping node, as Pinot waits without limit for open streams.
  *
  * <p>Failing the query would not do. Its error would queue behind the blocks that the reader has
  * not taken, and so does the end of a query that has finished. Only a forced stop resets such a
  * stream.
  */
-final class ShutdownWatch {
+public final class ShutdownWatch {
   private static final Logger LOGGER = LoggerFactory.getLogger(ShutdownWatch.class);
   private static final long POLL_SECONDS = 1;
 
@@ -32,8 +32,8 @@ final class ShutdownWatch {
   }
 
   /** Watches until the stream has closed, which is when gRPC cancels {@code call}. */
-  static void start(Context call) {
-    // Pinot tells a plan maker nothing of a stop, and this key is the only way to its gRPC server.
+  public static void start(Context call) {
+    // Pinot tells a stream nothing of a stop, and this key is the only way to its gRPC server.
     Server server = InternalServer.SERVER_CONTEXT_KEY.get(call);
     if (server != null) {
       ShutdownWatch watch = new ShutdownWatch(server, call);
@@ -50,7 +50,7 @@ final class ShutdownWatch {
   }
 
   private void cutOff() {
-    LOGGER.warn("Cutting off the gRPC streams that are still open, so that the server can stop");
+    LOGGER.warn("Cutting off the gRPC streams that are still open, so that this node can stop");
     server.shutdownNow();
   }
 
