@@ -1,14 +1,17 @@
 package io.pinotsorted.cli.output;
 
+import io.pinotsorted.core.order.KeyPrefix;
+import io.pinotsorted.core.stream.Batch;
+import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.IntFunction;
-import org.apache.parquet.column.ColumnWriter;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
@@ -19,19 +22,11 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 
 /** One column's Parquet type, and its values in that type. */
 final class ParquetColumn {
-  // How much of an optional list of optional elements is there.
-  private static final int EMPTY_LIST = 1;
-  private static final int NULL_ELEMENT = 2;
-  private static final int ELEMENT = 3;
-
-  private static final int MOST_TEXTS = 4096;
-  private static final int SHORT_TEXT = 64;
-
   private final String name;
   private final boolean isList;
   private final ColumnDataType type;
   private final Decimals decimals;
-  private final Map<String, Binary> texts = new HashMap<>();
+
   private boolean keepsOrder = true;
 
   ParquetColumn(String name, ColumnDataType type, Decimals decimals) {
@@ -55,73 +50,94 @@ final class ParquetColumn {
     return keepsOrder;
   }
 
-  void write(Vector values, int count, ColumnWriter out) {
-    IntFunction<Binary> ofTexts =
-        StoredValues.oncePerEntry(
-            values, row -> text((String) Objects.requireNonNull(values.get(row))));
-    for (int row = 0; row < count; row++) {
-      if (values.isNull(row)) {
-        out.writeNull(0, 0);
-      } else if (isList) {
-        writeList(StoredValues.elements(Objects.requireNonNull(values.get(row)), type), out);
-      } else if (values.storedType() == ColumnDataType.STRING) {
-        out.write(ofTexts.apply(row), 0, 1);
-      } else {
-        write(values, row, 0, 1, out);
-      }
-    }
+  /** A batch of one column, taken apart into its levels and the values that are not null. */
+  ParquetCells cellsOf(Batch column) {
+    return isList ? ParquetCells.ofLists(column, type) : ParquetCells.of(column);
   }
 
-  private void writeList(Vector elements, ColumnWriter out) {
-    if (elements.capacity() == 0) {
-      out.writeNull(0, EMPTY_LIST);
-    }
-    for (int i = 0; i < elements.capacity(); i++) {
-      if (elements.isNull(i)) {
-        out.writeNull(Math.min(i, 1), NULL_ELEMENT);
-      } else {
-        write(elements, i, Math.min(i, 1), ELEMENT, out);
-      }
-    }
+  boolean suitsDictionary() {
+    ColumnDataType stored = type.getStoredType();
+    return type != ColumnDataType.BOOLEAN
+        && (stored.isNumber() || stored == ColumnDataType.STRING || stored == ColumnDataType.BYTES);
   }
 
-  private void write(Vector values, int row, int repetition, int definition, ColumnWriter out) {
+  /** None of the numbers is null. */
+  BytesInput plain(NumberVector numbers, int count) {
+    long[] values = numbers.values();
+    if (type == ColumnDataType.BOOLEAN) {
+      return BitPacking.bits(numbers.toInts(0, count), 1);
+    }
+    boolean narrow = type == ColumnDataType.INT || type == ColumnDataType.FLOAT;
+    ByteBuffer bytes =
+        ByteBuffer.allocate(count * (narrow ? Integer.BYTES : Long.BYTES))
+            .order(ByteOrder.LITTLE_ENDIAN);
     switch (type) {
-      case INT -> out.write((int) StoredValues.whole(values, row), repetition, definition);
-      case LONG, TIMESTAMP -> out.write(StoredValues.whole(values, row), repetition, definition);
-      case BOOLEAN -> out.write(StoredValues.whole(values, row) != 0, repetition, definition);
-      case FLOAT -> out.write((float) fraction(values, row), repetition, definition);
-      case DOUBLE -> out.write(fraction(values, row), repetition, definition);
-      case BIG_DECIMAL ->
-          out.write(decimal(StoredValues.decimal(values, row)), repetition, definition);
-      default ->
-          out.write(
-              values.get(row) instanceof String text
-                  ? text(text)
-                  : Binary.fromConstantByteArray(StoredValues.bytes(values, row)),
-              repetition,
-              definition);
+      case INT -> bytes.asIntBuffer().put(numbers.toInts(0, count));
+      case FLOAT -> {
+        for (int i = 0; i < count; i++) {
+          bytes.putFloat(i * Float.BYTES, (float) numbers.getDouble(i));
+        }
+      }
+      case DOUBLE -> {
+        for (int i = 0; i < count; i++) {
+          bytes.putDouble(i * Double.BYTES, numbers.getDouble(i));
+        }
+      }
+      default -> bytes.asLongBuffer().put(values, 0, count);
     }
+    return BytesInput.from(bytes);
   }
 
-  private double fraction(Vector values, int row) {
-    double value = StoredValues.fraction(values, row);
-    keepsOrder &= !Double.isNaN(value) && Double.compare(value, -0.0) != 0;
-    return value;
+  BytesInput plain(List<Binary> values) {
+    int lengthBytes = type == ColumnDataType.BIG_DECIMAL ? 0 : Integer.BYTES;
+    long size = values.stream().mapToLong(it -> (long) lengthBytes + it.length()).sum();
+    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size)).order(ByteOrder.LITTLE_ENDIAN);
+    for (Binary value : values) {
+      (lengthBytes == 0 ? bytes : bytes.putInt(value.length())).put(value.getBytesUnsafe());
+    }
+    return BytesInput.from(bytes.flip());
   }
 
-  private Binary text(String text) {
-    Binary encoded = texts.get(text);
-    if (encoded == null) {
-      byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-      keepsOrder &=
-          bytes.length == text.length() || text.chars().noneMatch(c -> c > Character.MAX_SURROGATE);
-      encoded = Binary.fromConstantByteArray(bytes);
-      if (texts.size() < MOST_TEXTS && bytes.length <= SHORT_TEXT) {
-        texts.put(text, encoded);
+  /** Of a column that has no numbers, and no nulls. */
+  List<Binary> binaries(Vector values, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(StoredValues.oncePerEntry(values, row -> binary(values, row)))
+        .toList();
+  }
+
+  /** Adds the least and the greatest of one or more numbers. */
+  void describe(NumberVector numbers, int count, Statistics<?> statistics) {
+    long[] values = numbers.values();
+    long least = values[0];
+    long greatest = least;
+    for (int i = 1; i < count; i++) {
+      least = Math.min(least, values[i]);
+      greatest = Math.max(greatest, values[i]);
+    }
+    for (int i = 0; i < count && keepsOrder && !numbers.isWhole(); i++) {
+      double value = numbers.getDouble(i);
+      keepsOrder = !Double.isNaN(value) && Double.compare(value, -0.0) != 0;
+    }
+    for (long bound : new long[] {least, greatest}) {
+      switch (type) {
+        case INT -> statistics.updateStats((int) bound);
+        case BOOLEAN -> statistics.updateStats(bound != 0);
+        case FLOAT -> statistics.updateStats((float) KeyPrefix.toDouble(bound));
+        case DOUBLE -> statistics.updateStats(KeyPrefix.toDouble(bound));
+        default -> statistics.updateStats(bound);
       }
     }
-    return encoded;
+  }
+
+  private Binary binary(Vector values, int row) {
+    if (type == ColumnDataType.BIG_DECIMAL) {
+      return decimal(StoredValues.decimal(values, row));
+    }
+    byte[] bytes = StoredValues.bytes(values, row);
+    if (values.get(row) instanceof String text && bytes.length != text.length()) {
+      keepsOrder &= text.chars().noneMatch(c -> c > Character.MAX_SURROGATE);
+    }
+    return Binary.fromConstantByteArray(bytes);
   }
 
   private Binary decimal(BigDecimal value) {

@@ -1,15 +1,16 @@
 package io.pinotsorted.cli.output;
 
+import com.google.common.collect.Streams;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.format.SortingColumn;
@@ -21,10 +22,18 @@ import org.apache.pinot.common.utils.DataSchema;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
-/** Parquet, a column at a time. It uses the library's lower half, which needs no Hadoop. */
+/**
+ * Parquet, a page of a column at a time. The library's own encoders take a value a call, so it only
+ * lays out the file, for which it needs no Hadoop.
+ */
 final class ParquetWriter implements BatchWriter {
   /** A row group is held in memory. */
   private static final long GROUP_BYTES = 16 << 20;
+
+  /** Smaller batches are gathered into one page, unless they have as many bytes as that should. */
+  private static final int FEWEST_PAGE_ROWS = 8192;
+
+  private static final long PAGE_BYTES = 1 << 20;
 
   private static final ParquetProperties PROPERTIES =
       ParquetProperties.builder().withSizeStatisticsEnabled(false).build();
@@ -34,6 +43,9 @@ final class ParquetWriter implements BatchWriter {
   private final KeyOrder order;
   private final ParquetStream out;
   private final ParquetFileWriter file;
+  private final List<Batch> gathered = new ArrayList<>();
+  private int rowsGathered;
+  private long bytesGathered;
   private @Nullable RowGroup group;
 
   private final class RowGroup {
@@ -43,7 +55,13 @@ final class ParquetWriter implements BatchWriter {
             schema,
             PROPERTIES.getAllocator(),
             PROPERTIES.getColumnIndexTruncateLength());
-    final ColumnWriteStore values = PROPERTIES.newColumnWriteStore(schema, pages);
+    final List<ParquetChunk> chunks =
+        Streams.zip(
+                columns.stream(),
+                schema.getColumns().stream(),
+                (column, place) ->
+                    new ParquetChunk(column, place.getPrimitiveType(), pages.getPageWriter(place)))
+            .toList();
     long rows;
   }
 
@@ -84,28 +102,21 @@ final class ParquetWriter implements BatchWriter {
 
   @Override
   public void write(Batch batch) throws IOException {
-    RowGroup open = group != null ? group : new RowGroup();
-    group = open;
-    for (int i = 0; i < columns.size(); i++) {
-      columns
-          .get(i)
-          .write(
-              batch.column(i),
-              batch.size(),
-              open.values.getColumnWriter(schema.getColumns().get(i)));
+    if (!batch.isEmpty()) {
+      gathered.add(batch);
+      rowsGathered += batch.size();
+      bytesGathered += rowsGathered < FEWEST_PAGE_ROWS ? batch.bytes() : 0;
     }
-    // This is where the library ends pages.
-    for (int row = 0; row < batch.size(); row++) {
-      open.values.endRecord();
-    }
-    open.rows += batch.size();
-    if (open.values.getBufferedSize() >= GROUP_BYTES) {
-      endGroup();
+    if (rowsGathered >= FEWEST_PAGE_ROWS || bytesGathered >= PAGE_BYTES) {
+      writePages();
     }
   }
 
   @Override
   public void finish() throws IOException {
+    if (!gathered.isEmpty()) {
+      writePages();
+    }
     endGroup();
     out.holdBack();
     file.end(Map.of());
@@ -117,13 +128,31 @@ final class ParquetWriter implements BatchWriter {
             .toList());
   }
 
+  private void writePages() throws IOException {
+    Batch rows = Batch.concat(List.copyOf(gathered));
+    gathered.clear();
+    rowsGathered = 0;
+    bytesGathered = 0;
+    RowGroup open = group != null ? group : new RowGroup();
+    group = open;
+    for (int i = 0; i < columns.size(); i++) {
+      open.chunks.get(i).writePage(rows.project(new int[] {i}));
+    }
+    open.rows += rows.size();
+    if (open.chunks.stream().mapToLong(ParquetChunk::bytes).sum() >= GROUP_BYTES) {
+      endGroup();
+    }
+  }
+
   private void endGroup() throws IOException {
     if (group != null) {
       file.startBlock(group.rows);
-      group.values.flush();
+      for (ParquetChunk chunk : group.chunks) {
+        chunk.finish();
+      }
       group.pages.flushToFileWriter(file);
       file.endBlock();
-      group.values.close();
+      group.pages.close();
       group = null;
     }
   }
