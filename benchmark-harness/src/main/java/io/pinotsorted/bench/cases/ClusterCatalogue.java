@@ -32,6 +32,8 @@ public final class ClusterCatalogue {
   public static final String QUICK =
       "^(?!"
           + SlowReceiver.NAME
+          + "/|"
+          + StreamedJoin.NAME
           + "/|plan-|.*-warm-up/|"
           + CostCases.PREFIX
           + "|"
@@ -81,6 +83,7 @@ public final class ClusterCatalogue {
         Stream.of(
             // First, because direct memory is never given back.
             slowReceiver(),
+            streamedJoin(),
             joinLimit().aimingAt(30),
             joinOrderedLimit().aimingAt(30),
             deepPage().aimingAt(10),
@@ -141,6 +144,13 @@ public final class ClusterCatalogue {
     ClusterCase slow =
         asJoin(new ClusterCase(name, datasets(BY_TIME), SlowReceiver.SETTINGS, SlowReceiver.SQL));
     return slow.without(DUCKDB).untimed().observing(new SlowReceiver(slow));
+  }
+
+  private ClusterCase streamedJoin() {
+    ClusterCase totals =
+        query(StreamedJoin.NAME, tableRows, BY_ID, StreamedJoin.TOTALS)
+            .rewriting(DUCKDB, sql -> sql.replace("AS BIGINT))", "AS BIGINT))::BIGINT"));
+    return totals.untimed().observing(new StreamedJoin(totals));
   }
 
   private ClusterCase joinLimit() {

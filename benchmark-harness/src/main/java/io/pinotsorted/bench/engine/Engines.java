@@ -11,6 +11,7 @@ import io.pinotsorted.it.table.Table;
 import io.pinotsorted.it.table.TableLoader;
 import io.pinotsorted.orderby.SortedSelectionPlanMaker;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -146,6 +147,10 @@ public final class Engines implements AutoCloseable {
       }
       new TableLoader(started, cache.archives(dataset)).load(table);
     }
+  }
+
+  public URI controller() {
+    return Objects.requireNonNull(cluster, "No cluster was started").controller().url();
   }
 
   public BrokerQuery onCluster(String sql) {

@@ -120,17 +120,17 @@ public final class LocalCluster implements Cluster {
     return folder;
   }
 
-  /** Asks a server to stop, as an operator would. The future completes when its process ends. */
-  public Future<Process> terminateServer(int index) {
-    return servers.get(index).terminate();
+  /** Asks a node to stop, as an operator would. The future completes when its process ends. */
+  public Future<Process> terminate(Node node) {
+    return ((LocalNode) node).terminate();
   }
 
-  /** One log a process. They outlive the cluster. */
-  /** The servers, and the processes that have a broker. */
+  /** The servers, and the processes that have a broker. The first has the controller too. */
   public List<Node> nodes() {
     return List.copyOf(nodes);
   }
 
+  /** One log a process. They outlive the cluster. */
   public Path logs() {
     return logs;
   }

@@ -56,6 +56,7 @@ final class LocalConfigs {
   Map<String, String> broker(int httpPort) throws IOException {
     Map<String, String> config = common("pinot.broker.client", httpPort);
     config.put("pinot.broker.hostname", HOST);
+    config.put("pinot.broker.grpc.port", Integer.toString(freePort()));
     config.put("pinot.broker.timeoutMs", "60000");
     config.put("pinot.broker.enable.query.cancellation", "true");
     config.put("pinot.query.runner.port", Integer.toString(freePort()));

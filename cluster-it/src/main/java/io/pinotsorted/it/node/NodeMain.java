@@ -85,12 +85,10 @@ public final class NodeMain {
     ServiceStartable starter = PluginManager.get().createInstance(starterClass);
     starter.init(new PinotConfiguration(config));
     starter.start();
-    if (role.equals("server")) {
-      // So that SIGTERM stops a server as it does under pinot-admin.sh.
-      Runtime.getRuntime().addShutdownHook(new Thread(starter::stop, "stop-server"));
-      NodeProbe.start(Integer.getInteger(PROBE_PORT), starter);
-    } else if (role.equals("broker")) {
-      NodeProbe.start(Integer.getInteger(PROBE_PORT), null);
+    if (!role.equals("controller")) {
+      // So that SIGTERM stops a node as it does under pinot-admin.sh.
+      Runtime.getRuntime().addShutdownHook(new Thread(starter::stop, "stop-" + role));
+      NodeProbe.start(Integer.getInteger(PROBE_PORT), role.equals("server") ? starter : null);
     }
   }
 }

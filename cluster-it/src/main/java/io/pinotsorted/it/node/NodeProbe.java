@@ -28,15 +28,18 @@ final class NodeProbe {
 
   private NodeProbe() {}
 
-  /** A broker has no {@code server}, and so no holdings. */
+  /** A broker has no {@code server}, and holds only threads. */
   static void start(int port, @Nullable ServiceStartable server)
       throws IOException, ReflectiveOperationException {
     HttpServer http =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
     serve(http, "/meters", NodeProbe::meters);
-    if (server != null) {
-      serve(http, "/holdings", new ServerHoldings(server)::count);
-    }
+    serve(
+        http,
+        "/holdings",
+        server != null
+            ? new ServerHoldings(server)::count
+            : () -> Map.of("queryThreads", ServerHoldings.queryThreads()));
     serve(http, "/process", NodeProbe::process);
     serve(http, "/memory", NodeProbe::liveMemory);
     http.start();

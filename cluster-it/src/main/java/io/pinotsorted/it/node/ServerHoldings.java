@@ -39,9 +39,7 @@ final class ServerHoldings {
 
   Map<String, Long> count() throws ReflectiveOperationException {
     Map<String, Long> counts = new TreeMap<>();
-    counts.put(
-        "queryThreads",
-        Thread.getAllStackTraces().values().stream().filter(ServerHoldings::runsQuery).count());
+    counts.put("queryThreads", queryThreads());
     counts.put("segmentReferences", segmentReferences());
     counts.put("spillFiles", openSpillFiles());
     counts.put("mailboxes", mailboxes.size());
@@ -52,6 +50,10 @@ final class ServerHoldings {
       }
     }
     return counts;
+  }
+
+  static long queryThreads() {
+    return Thread.getAllStackTraces().values().stream().filter(ServerHoldings::runsQuery).count();
   }
 
   /** A spill file has no name in its folder, so only the list of open files shows it. */

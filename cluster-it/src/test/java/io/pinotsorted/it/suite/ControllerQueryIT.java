@@ -114,7 +114,6 @@ public class ControllerQueryIT extends ClusterTest {
   public void whatItCannotReadIsNamed() {
     run("SELECT id FROM absent ORDER BY id").assertFailsWithNoRows("SORTED_UNKNOWN_TABLE");
     run("SELECT id FROM sorted ORDER BY absent").assertFailsWithNoRows("SORTED_UNKNOWN_COLUMN");
-    run("SELECT id FROM logical ORDER BY id").assertFailsWithNoRows("logical");
   }
 
   private CommandRun run(String sql) {

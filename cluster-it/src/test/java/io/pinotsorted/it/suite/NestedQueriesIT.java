@@ -4,12 +4,16 @@ import static io.pinotsorted.testkit.Seeds.oneOf;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.client.OrderedReader;
+import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.it.cluster.Answer;
+import io.pinotsorted.it.cluster.LocalCluster;
 import io.pinotsorted.it.table.Table;
 import io.pinotsorted.testkit.Seeds;
 import java.io.IOException;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
+import org.apache.pinot.spi.exception.QueryException;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
@@ -120,6 +124,51 @@ public class NestedQueriesIT extends ClusterTest {
     if (rewritten && MERGEABLE.matcher(sql).find()) {
       assertTrue(merged(on), on.report() + "\n" + replay + on.sql());
     }
+  }
+
+  @Test(dataProvider = "cases")
+  public void aStreamHasTheRowsThatPinotAddsUp(int number) throws IOException {
+    if (!(cluster instanceof LocalCluster)) {
+      throw Skips.because("brokers in containers cannot be reached by the names they publish");
+    }
+    SplittableRandom random = Seeds.clusterRandom("nested stream", number);
+    String options = oneOf(random, "", "SET stageParallelism = 2; ", blockSize(100));
+    String relation = relation(random, oneOf(random, 1, 2, 2));
+    Answer pinots =
+        broker.query(
+            NULLS + "SELECT COUNT(*), SUM(CAST(k AS BIGINT)), SUM(v) FROM (" + relation + ")");
+    String sql =
+        options
+            + "SELECT k, v FROM ("
+            + relation
+            + ")"
+            + oneOf(random, "", " ORDER BY k", " LIMIT 9999999");
+    if (pinots.failed()) {
+      throw Skips.because("Pinot's own plan fails: " + pinots.errors());
+    }
+    long[] totals = new long[3];
+    try (OrderedReader reader =
+            OrderedReader.builder().controller(cluster.controller().url()).build();
+        OrderedRows rows = reader.query(sql)) {
+      rows.forEachRemaining(
+          row -> {
+            totals[0]++;
+            totals[1] += whole(row[0]);
+            totals[2] += whole(row[1]);
+          });
+    } catch (QueryException e) {
+      assertContains(e.getMessage(), "SORTED_UNSUPPORTED_SQL");
+      assertContains(broker.query("EXPLAIN PLAN FOR " + relation).plan(), "Correlate");
+      return;
+    }
+    assertEquals(
+        totals,
+        pinots.rows().get(0).stream().mapToLong(NestedQueriesIT::whole).toArray(),
+        Seeds.clusterReplay(number) + sql);
+  }
+
+  private static long whole(Object value) {
+    return value == null ? 0 : ((Number) value).longValue();
   }
 
   /** A replay of a few cases says nothing about the share. */

@@ -43,6 +43,8 @@ public class ReaderRulesIT extends ClusterTest {
     String join = "SELECT " + SORTED + " a.v, b.v FROM visits a JOIN prod.visits b ON a.k = b.k";
     assertEquals(run(join).rows(), parse("0,7"));
     assertEquals(run(prod + join).rows(), parse("7,7 7,7"));
+    assertEquals(run(prod + "SELECT MAX(k) FROM visits").rows(), parse("3"));
+    assertEquals(run("SELECT MAX(k) FROM VISITS").rows(), parse("2"));
     run(prod + keysOf("default.visits")).assertFailsWithNoRows("SORTED_BAD_OPTION");
     run(prod + keysOf("absent")).assertFailsWithNoRows("'prod.absent'. The tables are prod.visits");
     run("SET database = 'absent'; " + keysOf("visits"))
@@ -101,6 +103,7 @@ public class ReaderRulesIT extends ClusterTest {
     configure("rationed", "quota", Map.of("maxQueriesPerSecond", "0.001"));
     Await.until("the quota is spent", () -> run(keysOf("rationed")).status() != 0);
     run(keysOf("rationed")).assertFailsWithNoRows("SORTED_QUOTA_EXCEEDED");
+    run("SELECT COUNT(*) FROM rationed").assertFailsWithNoRows("SORTED_QUOTA_EXCEEDED");
   }
 
   @Test

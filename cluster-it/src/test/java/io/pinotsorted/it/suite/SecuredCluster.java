@@ -20,7 +20,7 @@ import org.apache.commons.io.FileUtils;
 
 /**
  * A local cluster set up as a careful operator would: passwords on every role, row filters, TLS on
- * the controller and on the servers' gRPC ports, and an accountant that kills long queries.
+ * the controller and on the gRPC ports, and an accountant that kills long queries.
  */
 final class SecuredCluster implements AutoCloseable {
   /** May read every table. */
@@ -40,6 +40,7 @@ final class SecuredCluster implements AutoCloseable {
 
   private final Path keys = Files.createTempDirectory("pinot-sorted-keys-");
   private final int httpsPort = freePort();
+  private final int brokerTlsPort = freePort();
   private final LocalCluster cluster;
 
   SecuredCluster() throws IOException {
@@ -131,7 +132,8 @@ final class SecuredCluster implements AutoCloseable {
     config.put("controller.access.protocols.https.host", "localhost");
     config.put("controller.access.protocols.https.port", Integer.toString(httpsPort));
     config.put("pinot.server.grpctls.enabled", "true");
-    for (String prefix : List.of("controller.tls", "pinot.server.grpctls")) {
+    config.put("pinot.broker.grpc.tls.port", Integer.toString(brokerTlsPort));
+    for (String prefix : List.of("controller.tls", "pinot.server.grpctls", "pinot.broker.tls")) {
       for (String store : List.of(".keystore", ".truststore")) {
         config.put(prefix + store + ".path", keyStore().toString());
         config.put(prefix + store + ".password", STORE_PASSWORD);

@@ -158,19 +158,37 @@ public class SecuredClusterIT {
   public Object[][] filteredReads() {
     String join = "SELECT " + SORTED + " a.k FROM %s a JOIN %s b ON a.k = b.k";
     return new Object[][] {
-      {"SELECT k FROM fenced ORDER BY k"},
-      {"SELECT k FROM \"default\".fenced ORDER BY k"},
-      {"SELECT k FROM walled ORDER BY k"},
-      {join.formatted("fenced", "lobby")},
-      {join.formatted("lobby", "fenced")},
+      {"SELECT k FROM fenced ORDER BY k", 3},
+      {"SELECT k FROM fenced", 3},
+      {"SELECT k FROM \"default\".fenced ORDER BY k", 3},
+      {"SELECT k FROM walled ORDER BY k", 0},
+      {"SELECT k FROM fenced GROUP BY k", 3},
+      {join.formatted("fenced", "lobby"), 3},
+      {join.formatted("lobby", "fenced"), 3},
     };
   }
 
   @Test(dataProvider = "filteredReads")
-  public void theCommandRefusesATableWithRowFilters(String sql) throws IOException {
+  public void theCommandReadsATableWithRowFiltersThroughTheBroker(String sql, int visibleOfTen)
+      throws IOException {
     List<String> flags = secured.commandFlags(true);
-    CommandRun.query(ANALYST, sql, flags).assertFailsWithNoRows("SORTED_ROW_FILTERS_APPLY");
-    assertEquals(CommandRun.query(ADMIN, sql, flags).rows().size(), ROWS);
+    Answers.assertSameInAnyOrder(
+        CommandRun.query(ANALYST, sql, flags).rows(), keys(k -> k % 10 < visibleOfTen), sql);
+    Answers.assertSameInAnyOrder(CommandRun.query(ADMIN, sql, flags).rows(), keys(k -> true), sql);
+  }
+
+  @Test
+  public void aStreamOfATableThatIsNotGrantedIsRefused() {
+    CommandRun.query(
+            ANALYST,
+            "SELECT COUNT(*) FROM lobby a JOIN secret b ON a.k = b.k",
+            secured.commandFlags(true))
+        .assertFailsWithNoRows("SORTED_ACCESS_DENIED");
+    CommandRun.query(
+            ANALYST,
+            "SELECT COUNT(*) FROM secret a JOIN lobby b ON a.k = b.k",
+            secured.commandFlags(true))
+        .assertFailsWithNoRows("SORTED_ACCESS_DENIED");
   }
 
   /** Why the reader cannot go by the flag alone. */
@@ -186,8 +204,8 @@ public class SecuredClusterIT {
   public void aFilteredTableIsNotReadUnderAnotherName() throws IOException {
     new TableLoader(secured.cluster()).createLogical(table("logical"), List.of("fenced_OFFLINE"));
     List<String> flags = secured.commandFlags(true);
-    export(ADMIN, "logical", flags).assertFailsWithNoRows("SORTED_UNKNOWN_TABLE");
-    for (String name : List.of("fenced_OFFLINE", "FENCED")) {
+    assertEquals(export(ADMIN, "logical", flags).rows(), keys(k -> true));
+    for (String name : List.of("logical", "fenced_OFFLINE", "FENCED")) {
       export(ANALYST, name, flags).assertFailsWithNoRows("SORTED_ACCESS_DENIED");
     }
   }

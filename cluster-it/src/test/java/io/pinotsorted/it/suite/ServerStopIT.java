@@ -77,7 +77,7 @@ public class ServerStopIT {
   }
 
   private void assertStopsAndIsNamed(int server, OrderedRows rows) throws Exception {
-    cluster.terminateServer(server).get(STOP_SECONDS, TimeUnit.SECONDS);
+    cluster.terminate(cluster.servers().get(server)).get(STOP_SECONDS, TimeUnit.SECONDS);
     QueryException failure =
         expectThrows(QueryException.class, () -> rows.forEachRemaining(row -> {}));
     ClusterTest.assertContains(failure.getMessage(), "SORTED_SERVER_FAILED: server localhost:");
