@@ -223,10 +223,12 @@ public class PlannerIT extends ClusterTest {
 
   @Test
   public void aSpoolDoesNotConfuseStagesThatDifferInANullTest() throws IOException, SQLException {
-    String sql =
-        "SELECT COUNT(a.gadget), COUNT(b.gadget) FROM (SELECT gadget FROM gadgets WHERE size > 5) a"
-            + " RIGHT JOIN (SELECT gadget FROM gadgets WHERE size IS NULL OR size > 5) b ON a.gadget = b.gadget";
-    String twice = sql + " UNION ALL " + sql.replace("size IS NULL OR ", "");
+    String count =
+        "SELECT COUNT(*) FROM (SELECT gadget FROM gadgets WHERE %s) a JOIN gadget_dimension b ON a.gadget = b.%s";
+    String twice =
+        count.formatted("size > 5", "size")
+            + " UNION ALL "
+            + count.formatted("size IS NULL OR size > 5", "gadget");
     Answer answer =
         broker.allowing(Rerun.EXACT).query(AUTO + NULLS + "SET useSpools = true; " + twice);
     assertEquals(

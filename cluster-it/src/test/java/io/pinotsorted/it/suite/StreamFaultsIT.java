@@ -8,6 +8,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import com.google.common.collect.Iterators;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.grpc.StatusRuntimeException;
 import io.pinotsorted.client.OrderedReader;
 import io.pinotsorted.client.OrderedRows;
@@ -106,7 +107,7 @@ public class StreamFaultsIT {
     try (GrpcBroker grpc = grpc()) {
       GrpcBroker.Reply reply = grpc.query(AUTO + sql, PLAIN);
       awaitStall();
-      assertTrue(servers.held("segmentReferences") > 0, "the scans ran to their ends");
+      assertTrue(servers.held("segmentReferences") > 0, "the scans ran to their ends: " + sql);
       assertEquals(reply.countRest(), ROWS);
     }
     assertNothingLeft();
@@ -273,13 +274,15 @@ public class StreamFaultsIT {
   }
 
   /** Waits until the servers have used next to no CPU for a while. */
-  private void awaitStall() throws IOException, InterruptedException {
-    for (long before = -1000, now = servers.cpuMillis();
-        now - before > 60;
-        now = servers.cpuMillis()) {
-      before = now;
-      Thread.sleep(400);
-    }
+  private void awaitStall() throws IOException {
+    Await.until(
+        "the servers wait",
+        SOON,
+        () -> {
+          long before = servers.cpuMillis();
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(400));
+          return servers.cpuMillis() - before <= 60;
+        });
   }
 
   private void assertNothingLeft() throws IOException {

@@ -1,5 +1,6 @@
 package io.pinotsorted.core.memory;
 
+import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
@@ -138,7 +139,13 @@ public final class Resources {
     synchronized (running) {
       QueryShare share = running.computeIfAbsent(queryId, id -> new QueryShare(id, settings));
       share.workspaces++;
-      return new Workspace(settings, share, folder, tables, checkpoint);
+      return new Workspace(
+          settings,
+          share,
+          folder,
+          tables,
+          heedsQueries && Exactness.isStreamed(queryOptions),
+          checkpoint);
     }
   }
 

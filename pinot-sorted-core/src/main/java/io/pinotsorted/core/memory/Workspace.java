@@ -16,6 +16,9 @@ public final class Workspace implements AutoCloseable {
   /** A join has some two dozen batches on their way at once, and they should fill under half. */
   private static final int BATCHES_PER_BUDGET = 64;
 
+  /** A query that waits for its client holds its batches for long, and many may wait at once. */
+  private static final int SMALLER_IN_A_STREAM = 4;
+
   private static final int BLOCKS_PER_RANGE = 4;
   private static final int MOST_RANGE_ROWS = 40_000;
   private static final long MIN_BATCH_BYTES = 64 << 10;
@@ -41,16 +44,15 @@ public final class Workspace implements AutoCloseable {
       Resources.QueryShare share,
       SpillFolder folder,
       List<String> tables,
+      boolean streamed,
       Runnable checkpoint) {
     this.tables = tables;
     this.settings = settings;
     this.share = share;
     this.folder = folder;
     this.checkpoint = checkpoint;
-    this.batchBytes =
-        Math.max(
-            MIN_BATCH_BYTES,
-            Math.min(share.memory.lowestLimit() / BATCHES_PER_BUDGET, MAX_BATCH_BYTES));
+    long bytes = Math.min(share.memory.lowestLimit() / BATCHES_PER_BUDGET, MAX_BATCH_BYTES);
+    this.batchBytes = Math.max(MIN_BATCH_BYTES, streamed ? bytes / SMALLER_IN_A_STREAM : bytes);
   }
 
   public ResourceSettings settings() {

@@ -68,7 +68,14 @@ public abstract class ResultStream implements StreamObserver<Broker.BrokerRespon
             : new ColumnStream(client, pace, metadata.get(ReaderProtocol.VERSION));
     CURRENT.set(stream);
     try {
-      pinots.accept(sql == null ? request : request.toBuilder().setSql(sql).build(), stream);
+      // In the call's own context, gRPC would drop the word to the servers that its client has
+      // gone.
+      Context.current()
+          .fork()
+          .run(
+              () ->
+                  pinots.accept(
+                      sql == null ? request : request.toBuilder().setSql(sql).build(), stream));
     } finally {
       CURRENT.remove();
     }
