@@ -170,9 +170,15 @@ final class GroupWays {
   }
 
   private Way inNoOrder(List<SortKey> keys) {
+    boolean spills =
+        partials() * rows.bytes() / rows.rows()
+            > facts.workers() * (double) facts.settings().memoryBytes() / 2;
     double cost =
         rows.rows() * (costOfLookup() + costs.ofRow())
-            + partials() * (Costs.MERGE + costs.ofGroup());
+            + partials()
+                * (Costs.MERGE
+                    + costs.ofGroup()
+                    + (spills ? rows.valuesInARow() * Costs.SPILL : 0));
     return way(
         Need.BATCHES,
         cost,
