@@ -55,6 +55,9 @@ public enum ValueTag {
     if (value == null) {
       return NULL;
     }
+    if (value instanceof String) {
+      return STRING;
+    }
     for (int i = 0; i < ALL.size(); i++) {
       if (ALL.get(i).type.isInstance(value)) {
         return ALL.get(i);

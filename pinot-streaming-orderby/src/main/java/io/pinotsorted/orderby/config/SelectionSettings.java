@@ -6,6 +6,8 @@ import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
+import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.protocol.ColumnBlock;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.pinot.spi.env.PinotConfiguration;
@@ -73,11 +75,16 @@ public record SelectionSettings(
 
   public SelectionSettings withQueryOptions(Map<String, String> options) {
     Optional<MergeMode> execution = SortedExecution.OPTION.read(options);
+    // Blocks of columns are light, and each one costs a visit to every open segment.
+    int unstatedSize =
+        options.containsKey(ColumnBlock.OPTION)
+            ? Math.min(Math.max(blockSize, Workspace.rangeRows(blockSize)), maxBlockSize)
+            : blockSize;
     return new SelectionSettings(
         MergeMode.OPTION.read(options).or(() -> execution).orElse(mode),
         MIN_SORTED_RATIO.read(options).orElse(minSortedRatio),
         BLOCK_SIZE.within(
-            BLOCK_SIZE.read(options).orElse(blockSize), MAX_BLOCK_SIZE_KEY, maxBlockSize),
+            BLOCK_SIZE.read(options).orElse(unstatedSize), MAX_BLOCK_SIZE_KEY, maxBlockSize),
         maxBlockSize,
         SINGLE_STAGE
             .read(options)

@@ -43,6 +43,7 @@ final class DictionaryDecoder {
   private @Nullable Sharing sharing;
   private volatile int @Nullable [] sharedIds;
   private volatile @Nullable LongBuffer stored;
+  private volatile @Nullable DoubleBuffer storedDoubles;
   private long decodesUntilShared;
 
   private long decodesUntilCache;
@@ -183,6 +184,15 @@ final class DictionaryDecoder {
     return known;
   }
 
+  private @Nullable DoubleBuffer storedDoubles() {
+    DoubleBuffer known = storedDoubles;
+    if (known == null) {
+      known = StoredBuffers.doublesOf(dictionary);
+      storedDoubles = known;
+    }
+    return known;
+  }
+
   private long[] readAllNumbers() {
     int[] everyId = Places.forwards(dictionary.length());
     long[] all = new long[dictionary.length()];
@@ -198,7 +208,7 @@ final class DictionaryDecoder {
       }
       return;
     }
-    DoubleBuffer doubles = count >= MANY_IDS ? StoredBuffers.doublesOf(dictionary) : null;
+    DoubleBuffer doubles = count >= MANY_IDS ? storedDoubles() : null;
     if (doubles != null) {
       for (int i = 0; i < count; i++) {
         into[at + places[i]] = KeyPrefix.ofDouble(doubles.get(ids[i]));
