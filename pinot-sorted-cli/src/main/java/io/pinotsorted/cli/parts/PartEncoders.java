@@ -119,7 +119,7 @@ final class PartEncoders implements AutoCloseable {
   /** Of the parts that have been committed. */
   CsvCounts csvCounts() {
     settle(committed);
-    return csvCounts.get();
+    return Objects.requireNonNull(csvCounts.get());
   }
 
   /** The parts that were ended are still committed. The open one is dropped. */

@@ -15,9 +15,7 @@ public final class Brokers {
   private final Instances instances;
   private final @Nullable URI named;
 
-  /**
-   * @param grpcPort 0 or less if it has none
-   */
+  /** A broker's ports. {@code grpcPort} is 0 or less if it has none. */
   public record Endpoint(String host, int httpPort, int grpcPort) {
     public String name() {
       return host + ":" + httpPort;
