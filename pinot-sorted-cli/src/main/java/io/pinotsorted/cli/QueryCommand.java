@@ -120,7 +120,7 @@ final class QueryCommand implements Callable<Integer> {
           folders,
           place,
           rows -> {
-            BatchWriter writer = parts.writer(rows.schema(), rows.order(), output.rowsPerFile);
+            BatchWriter writer = parts.writer(rows, output.rowsPerFile);
             if (place.rowsDone() > 0) {
               main.terminal.note(
                   String.format(Locale.ROOT, "Going on after %,d rows", place.rowsDone()));

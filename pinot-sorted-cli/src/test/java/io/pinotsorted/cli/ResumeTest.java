@@ -151,8 +151,8 @@ public class ResumeTest extends WithFolder {
     Files.writeString(folder.resolve("part-00000.csv"), "k");
     query(folder, SQL, "--format=csv", "--resume")
         .assertFails("SORTED_CANNOT_RESUME", "changed part-00000.csv");
-    Files.writeString(folder.resolve("_checkpoint"), "{\"version\":2}\n");
-    query(folder, SQL, "--format=csv", "--resume").assertFails("SORTED_CANNOT_RESUME", "version 2");
+    Files.writeString(folder.resolve("_checkpoint"), "{\"version\":3}\n");
+    query(folder, SQL, "--format=csv", "--resume").assertFails("SORTED_CANNOT_RESUME", "version 3");
     Files.delete(folder.resolve("_checkpoint"));
     query(folder, SQL, "--format=csv", "--resume").assertFails("SORTED_OUTPUT_IN_USE");
     assertEquals(Files.readString(folder.resolve("part-00000.csv")), "k");

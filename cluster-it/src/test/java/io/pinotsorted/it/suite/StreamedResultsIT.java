@@ -221,15 +221,39 @@ public class StreamedResultsIT extends ClusterTest {
     Map<String, String> clean = contentsOf(folder);
     assertTrue(clean.size() > 5, clean.keySet().toString());
 
+    keepTwoParts(folder);
+    assertContains(run(sql, flags).err(), "Going on after 1,400 rows");
+    assertEquals(contentsOf(folder), clean);
+  }
+
+  /**
+   * The stored query is edited, to stand for one that numbers or picks its rows anew in each run.
+   */
+  @Test
+  public void anExportIsNotResumedWithOtherFirstRows() throws IOException {
+    String first =
+        "SELECT k, ROW_NUMBER() OVER (ORDER BY k) AS n FROM parity WHERE k < 3000 ORDER BY n";
+    String second = first.replace("ORDER BY k", "ORDER BY k DESC");
+    Path folder = Files.createTempDirectory(cluster.sharedFolder(), "export");
+    List<String> flags = List.of("--output=" + folder, "--rows-per-file=700", "--resume");
+    run(first, flags).output();
+    keepTwoParts(folder);
+    Path checkpoint = folder.resolve("_checkpoint");
+    Files.writeString(checkpoint, Files.readString(checkpoint).replace(first, second));
+    Map<String, String> before = contentsOf(folder);
+
+    run(second, flags).assertFailsWithNoRows("SORTED_CANNOT_RESUME: the query's first rows");
+    assertEquals(contentsOf(folder), before);
+  }
+
+  private static void keepTwoParts(Path folder) throws IOException {
     Path checkpoint = folder.resolve("_checkpoint");
     Files.write(checkpoint, Files.readAllLines(checkpoint).subList(0, 3));
-    for (String name : clean.keySet()) {
+    for (String name : folder.toFile().list()) {
       if (!name.matches("_checkpoint|part-0000[01].*")) {
         Files.delete(folder.resolve(name));
       }
     }
-    assertContains(run(sql, flags).err(), "Going on after 1,400 rows");
-    assertEquals(contentsOf(folder), clean);
   }
 
   private static Map<String, String> contentsOf(Path folder) throws IOException {

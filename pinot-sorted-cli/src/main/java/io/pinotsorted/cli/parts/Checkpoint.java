@@ -2,6 +2,7 @@ package io.pinotsorted.cli.parts;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.client.error.ClientError;
 import java.io.IOException;
@@ -21,12 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The record of an export: a line of JSON for the query, and then one for each whole part. It is a
- * stored format, so a change needs a new {@link #VERSION} that still reads the old ones. Lines are
+ * stored format, so a change needs a new version, and the old ones must still be read. Lines are
  * only appended, and one with no line feed does not count. The file is locked while it is open.
  */
 final class Checkpoint implements AutoCloseable {
   static final String NAME = "_checkpoint";
-  static final int VERSION = 1;
+  static final int PLAIN = 1;
+  static final int WITH_CHECKSUMS = 2;
 
   private final Path path;
   private final FileChannel file;
@@ -49,9 +51,13 @@ final class Checkpoint implements AutoCloseable {
 
   /**
    * {@code lastKey} has each value as Pinot writes it. It is empty if the part is, or if the rows
-   * have no order.
+   * have no order. Only version 2, which is for rows from a broker, has a {@code checksum}.
    */
-  public record Part(long rows, long bytes, List<@Nullable String> lastKey) {}
+  public record Part(
+      long rows,
+      long bytes,
+      List<@Nullable String> lastKey,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long checksum) {}
 
   private Checkpoint(Path path, FileChannel file) throws IOException {
     this.path = path;
@@ -89,10 +95,10 @@ final class Checkpoint implements AutoCloseable {
       return Optional.empty();
     }
     int version = parse(lines.get(0), JsonNode.class).path("version").asInt();
-    if (version != VERSION) {
+    if (version < PLAIN || version > WITH_CHECKSUMS) {
       throw ClientError.SORTED_CANNOT_RESUME.exception(
-          "%s is of version %d, and this command reads version %d. Use the release that began the export"
-              .formatted(path, version, VERSION));
+          "%s is of version %d, and this command reads those up to %d. Use the release that began the export"
+              .formatted(path, version, WITH_CHECKSUMS));
     }
     return Optional.of(parse(lines.get(0), Header.class));
   }

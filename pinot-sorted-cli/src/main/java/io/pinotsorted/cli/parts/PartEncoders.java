@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.cli.output.CsvCounts;
+import io.pinotsorted.client.run.RowChecksum;
 import io.pinotsorted.core.stream.Batch;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -42,6 +43,7 @@ final class PartEncoders implements AutoCloseable {
   private static final int WAITING_BYTES = (int) Math.min(HEAP / 16, 1 << 30);
 
   private final PartFolder folder;
+  private final boolean summed;
   private final IOFunction<OutputStream, BatchWriter> writers;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
@@ -60,7 +62,14 @@ final class PartEncoders implements AutoCloseable {
     final BatchWriter writer = writers.apply(Channels.newOutputStream(file));
     CompletableFuture<?> done = CompletableFuture.completedFuture(null);
 
+    long checksum;
+
     Part() throws IOException {}
+
+    void write(Batch rows) throws IOException {
+      writer.write(rows);
+      checksum += summed ? RowChecksum.of(rows) : 0;
+    }
 
     @Override
     public void close() throws IOException {
@@ -70,7 +79,9 @@ final class PartEncoders implements AutoCloseable {
     }
   }
 
-  PartEncoders(PartFolder folder, IOFunction<OutputStream, BatchWriter> writers) {
+  /** If {@code summed}, each part is recorded with its {@link RowChecksum}. */
+  PartEncoders(PartFolder folder, boolean summed, IOFunction<OutputStream, BatchWriter> writers) {
+    this.summed = summed;
     this.folder = folder;
     this.writers = writers;
     this.nextNumber = folder.numParts();
@@ -82,8 +93,7 @@ final class PartEncoders implements AutoCloseable {
     int size = (int) Math.min(rows.bytes(), WAITING_BYTES);
     bytes.acquireUninterruptibly(size);
     part.done =
-        after(part.done, () -> part.writer.write(rows))
-            .whenComplete((none, cause) -> bytes.release(size));
+        after(part.done, () -> part.write(rows)).whenComplete((none, cause) -> bytes.release(size));
   }
 
   /** Ends the open part, or else an empty one. */
@@ -102,7 +112,9 @@ final class PartEncoders implements AutoCloseable {
                 CompletableFuture.allOf(committed, whole),
                 () -> {
                   csvCounts.accumulateAndGet(part.writer.csvCounts(), CsvCounts::plus);
-                  folder.commitPart(new Checkpoint.Part(rows, part.file.size(), lastKey));
+                  folder.commitPart(
+                      new Checkpoint.Part(
+                          rows, part.file.size(), lastKey, summed ? part.checksum : null));
                 })
             .whenComplete(
                 (none, cause) -> {

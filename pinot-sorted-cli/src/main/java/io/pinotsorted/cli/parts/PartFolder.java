@@ -4,6 +4,7 @@ import io.pinotsorted.cli.output.BatchWriter;
 import io.pinotsorted.cli.output.Encoding;
 import io.pinotsorted.cli.output.Format;
 import io.pinotsorted.client.error.ClientError;
+import io.pinotsorted.client.run.BatchedRows;
 import io.pinotsorted.client.run.Resume;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.core.order.SortKey;
@@ -118,12 +119,18 @@ public final class PartFolder implements AutoCloseable {
     Arrays.setAll(
         key,
         i -> Optional.ofNullable(texts.get(i)).map(types.get(i)::convertInternal).orElse(null));
-    return new Resume(Key.of(key), parts.stream().mapToLong(Checkpoint.Part::rows).sum());
+    List<Long> checksums =
+        parts.stream().map(Checkpoint.Part::checksum).filter(Objects::nonNull).toList();
+    return new Resume(
+        Key.of(key),
+        parts.stream().mapToLong(Checkpoint.Part::rows).sum(),
+        checksums.size() < parts.size() ? null : checksums.stream().reduce(0L, Long::sum));
   }
 
   /** With no {@code rowsPerFile}, a resumed export keeps that of its first try. */
-  public BatchWriter writer(DataSchema schema, KeyOrder order, @Nullable Long rowsPerFile)
-      throws IOException {
+  public BatchWriter writer(BatchedRows source, @Nullable Long rowsPerFile) throws IOException {
+    DataSchema schema = source.schema();
+    KeyOrder order = source.order();
     List<String> columns =
         IntStream.range(0, schema.size())
             .mapToObj(i -> schema.getColumnName(i) + " " + schema.getColumnDataType(i))
@@ -140,11 +147,15 @@ public final class PartFolder implements AutoCloseable {
         Objects.requireNonNullElse(
             rowsPerFile, earlier == null ? DEFAULT_ROWS_PER_FILE : earlier.rowsPerFile());
     dropPartsFrom(earlierParts);
+    boolean summed =
+        earlier == null
+            ? source.needsChecksum() && !order.isNone()
+            : earlier.version() == Checkpoint.WITH_CHECKSUMS;
     if (earlier == null) {
-      checkpoint.append(
-          new Checkpoint.Header(Checkpoint.VERSION, sql, flags(), rows, columns, keyTypes));
+      int version = summed ? Checkpoint.WITH_CHECKSUMS : Checkpoint.PLAIN;
+      checkpoint.append(new Checkpoint.Header(version, sql, flags(), rows, columns, keyTypes));
     }
-    return new PartWriter(this, order, rows, out -> encoding.open(schema, order, out));
+    return new PartWriter(this, order, rows, summed, out -> encoding.open(schema, order, out));
   }
 
   /** For when this try's rows turn out to have gaps. */

@@ -30,11 +30,12 @@ final class PartWriter implements BatchWriter {
       PartFolder folder,
       KeyOrder order,
       long rowsPerFile,
+      boolean summed,
       IOFunction<OutputStream, BatchWriter> encoder) {
     this.folder = folder;
     this.order = order;
     this.rowsPerFile = rowsPerFile;
-    this.encoders = new PartEncoders(folder, encoder);
+    this.encoders = new PartEncoders(folder, summed, encoder);
   }
 
   @Override

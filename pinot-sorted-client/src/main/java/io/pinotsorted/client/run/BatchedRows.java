@@ -18,4 +18,9 @@ public interface BatchedRows extends OrderedRows {
 
   /** Over the columns of a batch. It is none where the query promises none. */
   KeyOrder order();
+
+  /** Whether an export must keep a {@link RowChecksum} of its batches, to be resumed safely. */
+  default boolean needsChecksum() {
+    return false;
+  }
 }

@@ -7,7 +7,6 @@ import io.pinotsorted.client.sql.OutputColumns;
 import io.pinotsorted.client.sql.Statement;
 import io.pinotsorted.client.wire.BrokerCall;
 import io.pinotsorted.client.wire.Channels;
-import io.pinotsorted.core.stream.RowRange;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.spi.exception.QueryException;
@@ -54,11 +53,18 @@ final class BrokerExecution implements Execution {
       throw ClientError.SORTED_CANNOT_RESUME.exception(
           "the broker's plan does not have the keys that the export was cut by. Export to an empty folder");
     }
+    OutputColumns columns =
+        OutputColumns.of(call.shape().names(), call.shape().columns(), call.schema());
     return new Rows(
-        resume.rest(call, call.order(), RowRange.ALL),
+        resume.checkedRest(call, columns.positionsWith(call.order())),
         call.order(),
-        OutputColumns.of(call.shape().names(), call.shape().columns(), call.schema()),
+        columns,
         new BrokerExecution(call));
+  }
+
+  @Override
+  public boolean needsChecksum() {
+    return true;
   }
 
   @Override

@@ -10,6 +10,11 @@ interface Execution extends AutoCloseable {
   /** Before the end is reported: throws if rows may have been missed. */
   default void confirmEnd() {}
 
+  /** As {@link BatchedRows#needsChecksum}. */
+  default boolean needsChecksum() {
+    return false;
+  }
+
   Map<String, Long> statistics();
 
   @Override

@@ -59,6 +59,11 @@ final class Rows implements BatchedRows {
   }
 
   @Override
+  public boolean needsChecksum() {
+    return execution.needsChecksum();
+  }
+
+  @Override
   public Map<String, Long> statistics() {
     return execution.statistics();
   }

@@ -34,7 +34,8 @@ public final class ServerFailures {
    */
   private static final Pattern INVALID_TEXT =
       Pattern.compile(
-          "Cannot apply \\w+ on column|For input string: |(NumberFormat|Arithmetic|ClassCast)Exception");
+          "Cannot apply \\w+ on column|For input string: |(NumberFormat|Arithmetic|ClassCast)Exception"
+              + "|cannot be cast to class java.lang.Comparable");
 
   private static final Pattern NO_FORWARD_INDEX =
       Pattern.compile("Forward index disabled for column: (.+?), (cannot|scan)");
