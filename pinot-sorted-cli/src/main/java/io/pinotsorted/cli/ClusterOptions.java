@@ -3,7 +3,7 @@ package io.pinotsorted.cli;
 import static io.pinotsorted.client.error.ClientError.SORTED_CLUSTER_UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
-import io.pinotsorted.cli.inspect.ClusterInspection;
+import io.pinotsorted.client.catalog.Brokers;
 import io.pinotsorted.client.catalog.ClusterCatalog;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.RestClient;
@@ -19,6 +19,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.util.List;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -67,9 +68,15 @@ final class ClusterOptions {
         credentials);
   }
 
-  ClusterInspection inspection(Map<String, String> environment) throws IOException {
-    return new ClusterInspection(
-        RestClient.checked(controllerUrl()), new RestClient(credentials(environment)));
+  RestClient rest(Map<String, String> environment) throws IOException {
+    return new RestClient(credentials(environment));
+  }
+
+  /** The HTTP address of the chosen broker, or of one that serves these tables. */
+  URI brokerFor(List<String> tables, RestClient rest) {
+    return broker != null
+        ? RestClient.checked(url(broker))
+        : Brokers.anyServing(rest, controllerUrl(), tables);
   }
 
   private Credentials credentials(Map<String, String> environment) throws IOException {
@@ -80,8 +87,8 @@ final class ClusterOptions {
         controllerUrl());
   }
 
-  private URI controllerUrl() {
-    return url(requireNonNull(controller));
+  URI controllerUrl() {
+    return RestClient.checked(url(requireNonNull(controller)));
   }
 
   /** Neither this nor picocli quotes a bad URL, which may hold a password. */

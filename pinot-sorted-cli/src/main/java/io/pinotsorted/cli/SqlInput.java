@@ -3,29 +3,47 @@ package io.pinotsorted.cli;
 import static io.pinotsorted.client.error.ClientError.SORTED_BAD_SQL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.Charsets;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.BoundedReader;
 
 /** Reads SQL from a stream, as editors and shells save it. */
 final class SqlInput {
-  private static final int MAX_BYTES = 16 << 20;
+  private static final int MAX_CHARS = 16 << 20;
 
   private SqlInput() {}
 
-  /** UTF-8, or UTF-16 with a byte order mark. To guess at others could change a literal. */
+  /** What is made of the text. */
+  interface Parser<T> {
+    T parse(BufferedReader text) throws IOException;
+  }
+
   static String read(InputStream in) throws IOException {
-    byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-    if (bytes.length > MAX_BYTES) {
-      throw SORTED_BAD_SQL.exception("the SQL is longer than " + (MAX_BYTES >> 20) + " MB");
+    String sql = read(in, text -> IOUtils.toString(new BoundedReader(text, MAX_CHARS + 1)));
+    if (sql.length() > MAX_CHARS) {
+      throw SORTED_BAD_SQL.exception("the SQL is longer than " + (MAX_CHARS >> 20) + " MB");
     }
-    int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
-    Charset charset = mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : UTF_8;
+    return sql;
+  }
+
+  /** UTF-8, or UTF-16 with a byte order mark. To guess at others could change a literal. */
+  static <T> T read(InputStream in, Parser<T> parser) throws IOException {
+    BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setInputStream(in)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
+    Charset charset = Charsets.toCharset(bytes.getBOMCharsetName(), UTF_8);
     try {
-      return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return parser.parse(new BufferedReader(new InputStreamReader(bytes, charset.newDecoder())));
     } catch (CharacterCodingException e) {
       throw SORTED_BAD_SQL.exception("the SQL is not valid " + charset + "; save it as UTF-8", e);
     }

@@ -7,6 +7,8 @@ import static org.testng.Assert.assertFalse;
 import io.pinotsorted.cli.testing.Command;
 import io.pinotsorted.cli.testing.FakeController;
 import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.lang3.ArrayUtils;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
@@ -15,7 +17,7 @@ import org.testng.annotations.Test;
 /** {@code inspect --controller} on set answers. The cluster suite runs it on a real controller. */
 public class InspectClusterTest {
   private static final String COLUMN =
-      "{'columnName':'%s','dataType':'LONG','sorted':%s,'cardinality':%d,'minValue':%d,'maxValue':%d}";
+      "{'columnName':'%s','dataType':'%s','sorted':%s,'cardinality':%d,'minValue':%d,'maxValue':%d}";
 
   private FakeController controller;
 
@@ -39,17 +41,61 @@ public class InspectClusterTest {
   }
 
   @Test
-  public void anUndeclaredOrderGetsItsConfig() {
+  public void anOrderThatIsNotDeclaredIsFoundButNotAdvised() {
     String report = inspect().output().replaceAll(" +", " ");
     assertContains(
         report,
         "3 segments, of which 2 sealed ones were looked at",
         "ts 0 of 2 1 time column",
         "user 2 of 2 2",
-        "set operations on user.",
+        "set operations on user or name.",
         "time buckets of ts",
-        "{\"tableIndexConfig\":{\"sortedColumn\":[\"user\"]},\"metadata\":{\"customConfigs\":{\"sorted.execution\":\"AUTO\"}}}");
-    assertFalse(report.contains("day"), report);
+        "--apply --table clicks");
+    assertFalse(report.contains("day") || report.contains("sortedColumn"), report);
+  }
+
+  @Test
+  public void aSmallTableIsNotSaidToGain() {
+    controller.answer("/segments/clicks_REALTIME", "[{'REALTIME':['a']}]");
+    controller.answer("/segments/clicks_REALTIME/a/metadata", segment(0).replace("50000", "5"));
+    String report = inspect().output();
+    assertContains(report, "With about 5 rows it is too small to gain");
+    assertFalse(report.contains("May gain") || report.contains("--apply"), report);
+  }
+
+  @Test
+  public void applyChangesOnlyTheSwitch() throws IOException {
+    String half = "{'tableName':'clicks_%s','quota':{'storage':'${QUOTA}'}%s}";
+    String custom = ",'metadata':{'customConfigs':{'owner':'ops',%s}}";
+    controller.answer(
+        "/tables/clicks",
+        "{'OFFLINE':%s,'REALTIME':%s}"
+            .formatted(
+                half.formatted("OFFLINE", ""),
+                half.formatted("REALTIME", custom.formatted("'Sorted.Execution':'off'"))));
+    List<String> written = new CopyOnWriteArrayList<>();
+    controller.handlers.put(
+        "PUT /tables/clicks",
+        config -> {
+          written.add(config.toString().replace('"', '\''));
+          return new FakeController.Answer(200, "{}");
+        });
+    assertContains(
+        inspect("--apply", "--table", "Clicks").output(),
+        "clicks_OFFLINE: metadata.customConfigs.sorted.execution was not set, and is now \"AUTO\".",
+        "clicks_REALTIME: metadata.customConfigs.sorted.execution was \"off\", and");
+    assertEquals(
+        written,
+        List.of(
+            half.formatted("OFFLINE", ",'metadata':{'customConfigs':{'sorted.execution':'AUTO'}}"),
+            half.formatted("REALTIME", custom.formatted("'sorted.execution':'AUTO'"))));
+
+    configure("[]", "DISABLED");
+    Command refused = inspect("--apply", "--table", "clicks");
+    assertEquals(refused.status(), 1);
+    assertContains(refused.out(), "not changed, as someone has set");
+    assertEquals(inspect("--apply").status(), 2);
+    assertEquals(written.size(), 2);
   }
 
   @Test
@@ -58,7 +104,7 @@ public class InspectClusterTest {
     assertContains(inspect().output(), "needs nothing more");
     configure("['ts']", "ATUO");
     assertContains(
-        inspect().output(), "declares ts as sorted, but", "Did you mean AUTO?", "[\"user\"]");
+        inspect().output(), "declares ts as sorted, but", "Did you mean AUTO?", "--apply");
     controller.answer("/cluster/configs", "{'pinot.sorted.execution':'DISABLED'}");
     assertContains(inspect().output(), "Nothing merges while");
   }
@@ -75,11 +121,12 @@ public class InspectClusterTest {
   }
 
   private static String segment(int start) {
-    return "{'columns':[%s,%s,%s]}"
+    return "{'totalDocs':50000,'columns':[%s,%s,%s,%s]}"
         .formatted(
-            COLUMN.formatted("user", true, 9, 1, 9),
-            COLUMN.formatted("ts", false, 9, start, start + 9),
-            COLUMN.formatted("day", true, 1, start, start));
+            COLUMN.formatted("name", "STRING", true, 9, 1, 9),
+            COLUMN.formatted("user", "LONG", true, 9, 1, 9),
+            COLUMN.formatted("ts", "LONG", false, 9, start, start + 9),
+            COLUMN.formatted("day", "LONG", true, 1, start, start));
   }
 
   private void configure(String sortedColumn, String mode) {

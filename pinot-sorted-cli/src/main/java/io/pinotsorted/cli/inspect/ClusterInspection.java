@@ -1,43 +1,24 @@
 package io.pinotsorted.cli.inspect;
 
-import static io.pinotsorted.client.catalog.RestClient.encode;
-import static io.pinotsorted.client.catalog.RestClient.texts;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.cli.output.CsvStyle;
 import io.pinotsorted.cli.output.Format;
 import io.pinotsorted.cli.output.RowWriter;
-import io.pinotsorted.cli.output.Values;
-import io.pinotsorted.client.catalog.Databases;
 import io.pinotsorted.client.catalog.LiveModes;
-import io.pinotsorted.client.catalog.RestClient;
-import io.pinotsorted.client.catalog.TableName;
 import io.pinotsorted.planner.control.LiveMode;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.apache.pinot.spi.exception.QueryException;
-import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reports on a cluster's tables, from their configs and their servers' segment metadata. It reads
- * no rows.
- */
-public record ClusterInspection(URI controller, RestClient rest) {
-  private static final int MOST_SEGMENTS = 200;
-
+/** Reports on a cluster's tables, with no query. */
+public record ClusterInspection(ClusterTables cluster, Consumer<String> out) {
   private static final DataSchema HEADER =
       new DataSchema(
           new String[] {"column", "sorted segments", "deepest overlap", "declared as"},
@@ -45,17 +26,11 @@ public record ClusterInspection(URI controller, RestClient rest) {
             ColumnDataType.STRING, ColumnDataType.STRING, ColumnDataType.INT, ColumnDataType.STRING
           });
 
-  /**
-   * With no names, takes every table. One that cannot be read is reported, and makes the result
-   * false.
-   */
-  public boolean write(List<String> names, @Nullable String column, OutputStream out)
-      throws IOException {
-    List<String> tables = tables(names);
+  /** A table that cannot be read is reported, and makes the result false. */
+  public boolean write(List<String> tables, @Nullable String column) throws IOException {
     List<String> complaints = new ArrayList<>();
-    Optional<LiveMode> ofCluster = LiveModes.ofCluster(rest, controller, complaints::add);
-    line(
-        out,
+    Optional<LiveMode> ofCluster = cluster.clusterMode(complaints::add);
+    out.accept(
         "%d %s; %s is %s"
             .formatted(
                 tables.size(),
@@ -64,121 +39,68 @@ public record ClusterInspection(URI controller, RestClient rest) {
                 describe(ofCluster, complaints)));
     boolean whole = true;
     for (String table : tables) {
-      line(out, "");
+      out.accept("");
       try {
-        for (Map.Entry<String, JsonNode> half :
-            rest.get(controller, "/tables/" + encode(table)).properties()) {
-          write(
-              TableNameBuilder.extractRawTableName(table) + "_" + half.getKey(),
-              half.getValue(),
-              ofCluster,
-              column,
-              out);
+        for (StoredTable half : cluster.describe(table)) {
+          write(half, ofCluster, column);
         }
       } catch (QueryException e) {
-        line(out, table + ": " + e.getMessage());
+        out.accept(table + ": " + e.getMessage());
         whole = false;
       }
     }
     return whole;
   }
 
-  private void write(
-      String table,
-      JsonNode config,
-      Optional<LiveMode> ofCluster,
-      @Nullable String only,
-      OutputStream out)
+  private void write(StoredTable table, Optional<LiveMode> ofCluster, @Nullable String only)
       throws IOException {
-    List<String> names = new ArrayList<>();
-    rest.get(controller, "/segments/" + encode(table) + "?excludeReplacedSegments=true")
-        .forEach(byType -> byType.forEach(list -> names.addAll(texts(list))));
-    List<JsonNode> sealed = sealedSample(table, names);
     List<String> complaints = new ArrayList<>();
-    Optional<LiveMode> own = LiveModes.ofTable(config, complaints::add);
-    line(
-        out,
+    Optional<LiveMode> own = LiveModes.ofTable(table.config(), complaints::add);
+    out.accept(
         "%s: %d segments%s; %s is %s"
             .formatted(
-                table,
-                names.size(),
-                sealed.size() < names.size()
-                    ? ", of which " + sealed.size() + " sealed ones were looked at"
+                table.name(),
+                table.segments(),
+                table.sampled() < table.segments()
+                    ? ", of which " + table.sampled() + " sealed ones were looked at"
                     : "",
                 LiveMode.TABLE_KEY,
                 describe(own, complaints)));
-    if (sealed.isEmpty()) {
+    if (table.sampled() == 0) {
       return;
     }
-    Collection<StoredColumn> columns = StoredColumn.in(sealed);
-    TableAdvice advice =
-        new TableAdvice(
-            config,
-            columns,
-            ofCluster.filter(LiveMode.DISABLED::equals).or(() -> own).or(() -> ofCluster));
     List<StoredColumn> listed =
-        columns.stream()
-            .filter(it -> only == null ? advice.isWorthListing(it) : it.name.equalsIgnoreCase(only))
+        table.columns().stream()
+            .filter(
+                it ->
+                    only == null
+                        ? it.isSortedAnywhere() || !table.declarationOf(it).isEmpty()
+                        : it.name.equalsIgnoreCase(only))
             .toList();
     if (!listed.isEmpty()) {
-      RowWriter writer = Format.TABLE.open(HEADER, out, CsvStyle.DEFAULT);
+      ByteArrayOutputStream text = new ByteArrayOutputStream();
+      RowWriter writer = Format.TABLE.open(HEADER, text, CsvStyle.DEFAULT);
       for (StoredColumn column : listed) {
         writer.write(
             new Object[] {
               column.name,
               column.sortedSegments(),
               column.deepestOverlap(),
-              advice.declarationOf(column)
+              table.declarationOf(column)
             });
       }
       writer.flush();
+      text.toString(StandardCharsets.UTF_8).lines().forEach(out);
     } else if (only != null) {
-      line(out, "It has no single-value column " + only + ".");
+      out.accept("It has no single-value column " + only + ".");
     }
-    for (String sentence : advice.sentences()) {
-      line(out, sentence);
-    }
-  }
-
-  /**
-   * Evenly spaced. A consuming segment has no metadata of its columns. Each is asked for by itself,
-   * because the controller's answer for a whole table has one server's segments only.
-   */
-  private List<JsonNode> sealedSample(String table, List<String> names) {
-    int size = Math.min(MOST_SEGMENTS, names.size());
-    return IntStream.range(0, size)
-        .mapToObj(i -> names.get((int) ((long) i * names.size() / size)))
-        .flatMap(
-            name ->
-                rest
-                    .find(
-                        controller,
-                        "/segments/%s/%s/metadata?columns=*".formatted(encode(table), encode(name)))
-                    .stream())
-        .filter(segment -> !segment.path("columns").isEmpty())
-        .toList();
-  }
-
-  private List<String> tables(List<String> wanted) {
-    Set<String> all = new TreeSet<>(texts(rest.get(controller, "/tables").path("tables")));
-    for (String database :
-        rest.find(controller, "/databases").map(RestClient::texts).orElse(List.of())) {
-      all.addAll(texts(rest.getInDatabase(controller, "/tables", database).path("tables")));
-    }
-    return wanted.isEmpty()
-        ? List.copyOf(all)
-        : wanted.stream()
-            .map(name -> TableName.parse(Databases.fullName(name.strip(), Map.of())).among(all))
-            .distinct()
-            .toList();
+    TableAdvice.sentences(
+            table, ofCluster.filter(LiveMode.DISABLED::equals).or(() -> own).or(() -> ofCluster))
+        .forEach(out);
   }
 
   private static String describe(Optional<LiveMode> mode, List<String> complaints) {
     return mode.map(LiveMode::name)
         .orElse(complaints.isEmpty() ? "not set" : "ignored: " + complaints.get(0));
-  }
-
-  private static void line(OutputStream out, String text) throws IOException {
-    out.write((Values.printable(text) + "\n").getBytes(UTF_8));
   }
 }

@@ -88,7 +88,11 @@ public final class Inspection {
 
     Optional<String> best =
         surveys.keySet().stream()
-            .min(Comparator.comparing(name -> requireNonNull(surveys.get(name)), bestFirst()));
+            .min(
+                Comparator.comparing(
+                        (String name) -> requireNonNull(surveys.get(name)), bestFirst())
+                    // A name is often in order only because it is made from a key.
+                    .thenComparing(name -> !table.typeOf(name).getStoredType().isNumber()));
     if (best.isPresent()) {
       print(out, "\nRanges of %s (= sorted, ~ unsorted):\n", Values.printable(best.get()));
       Survey survey = requireNonNull(surveys.get(best.get()));

@@ -23,6 +23,8 @@ final class StoredColumn {
   private final List<JsonNode> greatest = new ArrayList<>();
   private int numSorted;
   private boolean varies;
+  private boolean text;
+  private int mostValues;
 
   private StoredColumn(String name, int numSegments) {
     this.name = name;
@@ -50,7 +52,8 @@ final class StoredColumn {
       numSorted++;
       varies |= column.path("cardinality").asInt() != 1;
     }
-    boolean text = column.path("dataType").asText().equals("STRING");
+    mostValues = Math.max(mostValues, column.path("cardinality").asInt());
+    text = column.path("dataType").asText().equals("STRING");
     if (text ? min.isTextual() && max.isTextual() : min.isNumber() && max.isNumber()) {
       least.add(min);
       greatest.add(max);
@@ -66,6 +69,15 @@ final class StoredColumn {
 
   boolean isSorted() {
     return varies && numSorted >= SORTED_SHARE * numSegments;
+  }
+
+  boolean isText() {
+    return text;
+  }
+
+  /** In one segment. */
+  int mostValues() {
+    return mostValues;
   }
 
   /** Whether the latest values are in a few of the segments. */

@@ -2,6 +2,7 @@ package io.pinotsorted.cli.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import org.apache.pinot.spi.utils.JsonUtils;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
@@ -30,6 +32,12 @@ public final class FakeController implements AutoCloseable {
   public record Answer(int status, String body) {}
 
   public final Map<String, Answer> answers = new ConcurrentHashMap<>();
+
+  /**
+   * By a request's method and path, as in {@code PUT /tables/t}. Each is given the request's body.
+   */
+  public final Map<String, Function<JsonNode, Answer>> handlers = new ConcurrentHashMap<>();
+
   public final Set<String> tokensSeen = ConcurrentHashMap.newKeySet();
 
   private final HttpServer server;
@@ -109,10 +117,14 @@ public final class FakeController implements AutoCloseable {
   private void handle(HttpExchange exchange) throws IOException {
     tokensSeen.add(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
     URI uri = exchange.getRequestURI();
+    Function<JsonNode, Answer> handler =
+        handlers.get(exchange.getRequestMethod() + " " + uri.getPath());
     Answer answer =
-        answers.getOrDefault(
-            uri.getPath() + "?" + uri.getQuery(),
-            answers.getOrDefault(uri.getPath(), new Answer(404, "{}")));
+        handler != null
+            ? handler.apply(JsonUtils.inputStreamToJsonNode(exchange.getRequestBody()))
+            : answers.getOrDefault(
+                uri.getPath() + "?" + uri.getQuery(),
+                answers.getOrDefault(uri.getPath(), new Answer(404, "{}")));
     byte[] body = answer.body().getBytes(UTF_8);
     exchange.getResponseHeaders().add("Location", url() + "/elsewhere");
     exchange.sendResponseHeaders(answer.status(), body.length);

@@ -1,6 +1,8 @@
 package io.pinotsorted.client.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.net.HostAndPort;
+import io.pinotsorted.client.error.ClientError;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +28,20 @@ public final class Brokers {
   Brokers(Instances instances, @Nullable URI named) {
     this.instances = instances;
     this.named = named;
+  }
+
+  /** The HTTP address of one, under the controller's scheme. */
+  public static URI anyServing(RestClient rest, URI controller, List<String> tables) {
+    Endpoint broker =
+        new Brokers(new Instances(rest, controller), null)
+            .serving(tables).stream()
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        ClientError.SORTED_CLUSTER_UNAVAILABLE.exception(
+                            "no live broker serves " + tables));
+    return URI.create(
+        controller.getScheme() + "://" + HostAndPort.fromParts(broker.host(), broker.httpPort()));
   }
 
   /** In random order, so that exports spread over them. */

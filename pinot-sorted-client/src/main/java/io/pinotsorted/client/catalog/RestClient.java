@@ -28,6 +28,7 @@ public final class RestClient {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
   private static final int MAX_QUOTED_CHARS = 300;
+  private static final String QUERY_PATH = "/query/sql";
 
   private final Credentials credentials;
   private final HttpClient http;
@@ -66,7 +67,7 @@ public final class RestClient {
 
   /** Gives nothing for a 404. */
   public Optional<JsonNode> find(URI base, String path) {
-    return send(base, path, HttpRequest.newBuilder().GET(), SORTED_CLUSTER_UNAVAILABLE);
+    return send(base, path, request(), SORTED_CLUSTER_UNAVAILABLE);
   }
 
   public JsonNode get(URI base, String path) {
@@ -74,26 +75,46 @@ public final class RestClient {
   }
 
   public JsonNode getInDatabase(URI base, String path, String database) {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder().header(CommonConstants.DATABASE, database);
+    HttpRequest.Builder request = request().header(CommonConstants.DATABASE, database);
     return send(base, path, request, SORTED_CLUSTER_UNAVAILABLE)
+        .orElseThrow(() -> notPinot(base, path));
+  }
+
+  /** Asks a broker, and waits for as long as the query may take. */
+  public JsonNode query(URI broker, JsonNode request, Duration timeout) {
+    return send(
+            broker,
+            QUERY_PATH,
+            json("POST", request).timeout(timeout.plus(CONNECT_TIMEOUT)),
+            ClientError.SORTED_INVALID_QUERY)
+        .orElseThrow(() -> notPinot(broker, QUERY_PATH));
+  }
+
+  public void put(URI base, String path, JsonNode body) {
+    send(base, path, json("PUT", body), SORTED_CLUSTER_UNAVAILABLE)
         .orElseThrow(() -> notPinot(base, path));
   }
 
   /** {@code refusal} names an HTTP 500. */
   JsonNode post(URI base, String path, JsonNode body, ClientError refusal) {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder()
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(body.toString()));
-    return send(base, path, request, refusal).orElseThrow(() -> notPinot(base, path));
+    return send(base, path, json("POST", body), refusal).orElseThrow(() -> notPinot(base, path));
+  }
+
+  private static HttpRequest.Builder request() {
+    return HttpRequest.newBuilder().timeout(REQUEST_TIMEOUT);
+  }
+
+  private static HttpRequest.Builder json(String method, JsonNode body) {
+    return request()
+        .header("Content-Type", "application/json")
+        .method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
   }
 
   private Optional<JsonNode> send(
       URI base, String path, HttpRequest.Builder request, ClientError refusal) {
     request.uri(URI.create(StringUtils.stripEnd(base.toString(), "/") + path));
     credentials.authorization().ifPresent(token -> request.header("Authorization", token));
-    HttpResponse<String> response = exchange(base, request.timeout(REQUEST_TIMEOUT).build());
+    HttpResponse<String> response = exchange(base, request.build());
     return switch (response.statusCode()) {
       case 200 -> Optional.of(parse(base, path, response.body()));
       case 404 -> Optional.empty();

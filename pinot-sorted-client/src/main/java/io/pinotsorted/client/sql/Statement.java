@@ -180,7 +180,8 @@ public record Statement(
     return StringUtils.stripStart(sql, "\uFEFF");
   }
 
-  private static SqlNodeAndOptions compile(String sql) {
+  /** Pinot's own parse, with an error that a person can read. */
+  public static SqlNodeAndOptions compile(String sql) {
     String text = withoutMark(sql);
     if (text.isBlank()) {
       throw SORTED_BAD_SQL.exception("the SQL is empty");
