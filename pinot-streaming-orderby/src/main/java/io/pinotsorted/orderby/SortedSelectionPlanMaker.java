@@ -7,9 +7,9 @@ import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.protocol.GroupPages;
 import io.pinotsorted.core.protocol.SegmentColumn;
-import io.pinotsorted.core.protocol.ServerNote;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import io.pinotsorted.orderby.flow.KeptGroups;
@@ -76,7 +76,9 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     defaults = SelectionSettings.ofServer(config);
     execution = SortedExecution.SERVER_KEY.read(config);
     pacing = StreamPacing.fromConfig(config);
-    resources = Resources.shared(config);
+    Resources shared = Resources.shared(config);
+    resources = shared;
+    SortedMeter.startOnServer(shared::memoryInUse, shared::diskInUse);
     pruneByLimit = !LimitPruning.runsBeforePlanning(config);
     if (!pruneByLimit && !WARNED_OF_PRUNER.getAndSet(true)) {
       LOGGER.warn(
@@ -151,6 +153,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     }
     applyPinotsOptions(query, pool);
     Narrowing narrowed = narrower.get().run(resources());
+    SortedMeter.SORTED_ROWS_READ.add(List.of(query.getTableName()), narrowed.docsRead());
     Plan plan = planScan(narrowed.segments(), query, pool, streamer);
     if (own == null) {
       return Plans.editing(plan, narrowed::addTo);
@@ -219,9 +222,10 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 : readerSeeks.listen(query.getQueryOptions()),
             streamer instanceof BatchStreamer own ? own.firstRows() : null,
             streamer instanceof BatchStreamer own ? own.joinFilter() : null,
+            streamer instanceof BatchStreamer own ? own.usage() : new Usage.Counter(),
             () -> decision.explain(survey, settings));
     Plan plan = decision.merge() ? merged(spec, survey, streamer) : declined(spec, streamer);
-    return noted(plan, spec, decision.merge(), "ORDER BY", decision.reason(), streamer);
+    return Plans.noted(plan, spec, decision.merge(), decision.reason(), streamer);
   }
 
   private Plan merged(MergeSpec spec, Survey survey, @Nullable ResultsBlockStreamer streamer) {
@@ -274,14 +278,14 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             own == null ? SeekSource.NONE : own.seeks(),
             /* firstRows= */ null,
             /* joinFilter= */ null,
+            own == null ? new Usage.Counter() : own.usage(),
             decision::explain);
     if (request == null) {
       ResultsBlockStreamer reader =
           own == null || asked == null
               ? streamer
               : new OrderingStreamer(GroupQuery.of(query, asked), spec, own);
-      return noted(
-          declined(spec, reader), spec, false, ServerNote.GROUPS, decision.reason(), streamer);
+      return Plans.noted(declined(spec, reader), spec, false, decision.reason(), streamer);
     }
     ReadyMadeColumns.useInFilter(query, stored);
     if (pages != null) {
@@ -294,7 +298,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                       query,
                       resources(),
                       sink -> Plans.groups(spec, groups, Delivery.COLUMNS, sink)));
-      return noted(kept, spec, true, ServerNote.GROUPS, decision.reason(), null);
+      return Plans.noted(kept, spec, true, decision.reason(), null);
     }
     Delivery delivery =
         asked != null
@@ -303,31 +307,12 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 ? Delivery.ONE_BLOCK
                 : Delivery.BLOCKS;
     Plan plan = Plans.groups(spec, GroupQuery.of(query, request), delivery, streamer);
-    return noted(plan, spec, true, ServerNote.GROUPS, decision.reason(), streamer);
+    return Plans.noted(plan, spec, true, decision.reason(), streamer);
   }
 
   private Plan declined(MergeSpec spec, @Nullable ResultsBlockStreamer streamer) {
     Plan stock = pinotPlan(spec.segments(), spec.query(), spec.pool(), streamer);
     return spec.query().isExplain() ? Plans.declined(spec, stock) : stock;
-  }
-
-  /**
-   * Counts a decision, and tells a single-stage broker of it. The multi-stage leaf would refuse the
-   * note.
-   */
-  private static Plan noted(
-      Plan plan,
-      MergeSpec spec,
-      boolean merged,
-      String operator,
-      String reason,
-      @Nullable ResultsBlockStreamer streamer) {
-    if (spec.query().isExplain()) {
-      return plan;
-    }
-    (merged ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
-        .add(spec.tables(), 1);
-    return streamer == null ? Plans.noting(plan, ServerNote.line(merged, operator, reason)) : plan;
   }
 
   /** Planning no segments is the only way to have Pinot apply its own query options. */

@@ -14,9 +14,13 @@ import java.util.stream.Collectors;
 public record Probes(List<Node> servers) {
   private static final String BLOCKS = "blocks in ";
 
-  /** A meter of the plugin, which exists only once it has counted something. */
+  /** A meter or a gauge of the plugin's. A node without the plugin has none, and counts as 0. */
   public long meter(String name) throws IOException {
-    return sum("/meters").getOrDefault(name, 0L);
+    return meters().getOrDefault(name, 0L);
+  }
+
+  public Map<String, Long> meters() throws IOException {
+    return sum("/meters");
   }
 
   /** {@code queryThreads}, {@code segmentReferences}, {@code spillFiles} or {@code mailboxes}. */

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves what a node counts, holds and uses, each as one JSON object of numbers. */
 final class NodeProbe {
-  private static final Pattern PLUGIN_METER = Pattern.compile("pinot\\.server\\.(sorted\\w+)");
+  private static final Pattern PLUGIN_METER =
+      Pattern.compile("pinot\\.(?:server|broker)\\.(sorted\\w+)");
 
   private NodeProbe() {}
 
@@ -71,7 +72,9 @@ final class NodeProbe {
     for (ObjectName name : beans.queryNames(null, null)) {
       Matcher meter = PLUGIN_METER.matcher(name.toString());
       if (meter.find()) {
-        values.put(meter.group(1), (Long) beans.getAttribute(name, "Count"));
+        values.put(
+            meter.group(1),
+            (Long) beans.getAttribute(name, meter.group(1).endsWith("InUse") ? "Value" : "Count"));
       }
     }
     return values;

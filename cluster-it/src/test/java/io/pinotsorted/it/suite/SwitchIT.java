@@ -7,25 +7,29 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pinotsorted.it.cluster.Answer;
 import io.pinotsorted.it.cluster.Await;
 import io.pinotsorted.it.cluster.Broker;
 import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.cluster.Probes;
 import io.pinotsorted.it.cluster.Rerun;
 import io.pinotsorted.it.table.Table;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.apache.commons.collections4.IterableUtils;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
-import org.apache.pinot.spi.utils.JsonUtils;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -213,23 +217,82 @@ public class SwitchIT extends ClusterTest {
   }
 
   @Test
-  public void theConfigThatInspectGivesMakesAJoinMerge() throws Exception {
+  public void inspectComparesRealQueriesAndSwitchesOnWhatGains() throws Exception {
     String sql = "SELECT COUNT(*) FROM undeclared a JOIN undeclared b ON a.k = b.k";
     assertEquals(broker.query(sql).report(), "");
     String advice = inspect("--table", "UNDECLARED");
     assertTrue(advice.matches("(?s).*\\nk +2 of 2 +1 *\\n.*"), advice);
+
+    // Pinot's join fails at this cap, so the advice does not rest on a time.
+    Path file = Files.createTempFile("queries", ".sql");
+    Files.writeString(
+        file,
+        "\uFEFF-- totals\r\nSET maxRowsInJoin = 100;\r\n"
+            + sql
+            + ";\r\nSELECT nope FROM names;\r\n"
+            + "SELECT k, v FROM undeclared ORDER BY k DESC");
     ObjectNode config = (ObjectNode) cluster.controller().get("/tables/undeclared").get("OFFLINE");
-    JsonUtils.stringToJsonNode(advice.substring(advice.indexOf('{')))
-        .properties()
-        .forEach(
-            part -> config.withObjectProperty(part.getKey()).setAll((ObjectNode) part.getValue()));
-    cluster.controller().put("/tables/undeclared", config.toString());
+    String comparison = inspect("--queries", file.toString(), "--apply");
+    Files.delete(file);
+    assertContains(comparison, "OFF fails, AUTO ");
+    assertContains(comparison, "Merged join on undeclared.k = undeclared.k");
+    assertContains(
+        comparison,
+        "The answers agree. Pinot's was not cut short.\n  Merged ORDER BY k DESC of undeclared");
+    assertContains(comparison, "names: line 4 is not compared.");
+    assertContains(comparison, "Tables to switch on: undeclared.\nundeclared_OFFLINE: metadata");
+    config
+        .withObjectProperty("metadata")
+        .withObjectProperty("customConfigs")
+        .put("sorted.execution", "AUTO");
+    assertEquals(
+        cluster.controller().get("/tables/undeclared").get("OFFLINE").toString(),
+        config.toString());
     Await.until(
         "the join merges", SECONDS, () -> broker.query(sql).report().contains("merged join"));
     assertEquals(rows(sql), List.of(row(ROWS)));
-    assertContains(inspect("--table", "undeclared"), "The config needs nothing more.");
+    assertContains(inspect("--table", "undeclared"), "the config needs nothing more.");
     KeyTables.load();
     assertContains(inspect(), "_REALTIME: ");
+  }
+
+  @Test
+  public void aResponseHasEachOperatorsStatistics() throws IOException {
+    long before = meter("sortedRowsRead");
+    Answer join = broker.query(HINTED);
+    assertTrue(join.report().startsWith("merged join on live.k = live.k"), join.report());
+    JsonNode merge =
+        IterableUtils.find(
+            join.json().path("sortedOperators"),
+            it -> it.path("operator").asText().startsWith("SORTED_MERGE_JOIN"));
+    assertEquals(merge.path("emittedRows").asLong(), ROWS);
+    assertEquals(merge.path("estimatedRows").asLong(), ROWS);
+    assertTrue(merge.path("peakMemoryBytes").asLong() > 0, merge.toString());
+    assertTrue(merge.has("executionTimeMs") && merge.has("spilledBytes"), merge.toString());
+    assertEquals(meter("sortedRowsRead") - before, 2 * ROWS);
+    assertContains(implementationPlan(HINTED), "estimatedRows=" + ROWS);
+
+    JsonNode order =
+        broker
+            .querySingleStage(ON + "SELECT k FROM live ORDER BY v, k LIMIT 7")
+            .json()
+            .at("/sortedOperators/0");
+    assertEquals(order.path("operator").asText(), "ORDER BY v ASC, k ASC of live");
+    assertEquals(order.path("emittedRows").asLong(), 2 * 7);
+    assertFalse(broker.query(JOIN).json().has("sortedOperators"));
+  }
+
+  @Test
+  public void aBrokersMetersExistBeforeTheyCount() throws IOException {
+    probes();
+    Map<String, Long> meters = new Probes(((LocalCluster) cluster).nodes().subList(0, 1)).meters();
+    assertEquals(
+        meters.keySet().toString(),
+        "[sortedMemoryBytesInUse, sortedQueriesDeclined, sortedQueriesDisabled, sortedQueriesMadeExact,"
+            + " sortedQueriesMerged, sortedQueriesRerun]");
+    Await.until(
+        "no memory is in use", SECONDS, () -> probes().meters().get("sortedMemoryBytesInUse") == 0);
+    assertEquals(probes().meters().get("sortedDiskBytesInUse"), 0);
   }
 
   private String inspect(String... flags) throws IOException {
@@ -260,19 +323,19 @@ public class SwitchIT extends ClusterTest {
         broker
             .querySingleStage(GROUPS)
             .report()
-            .contains("merged groups (enough segments are sorted) on 2 of 2 servers"),
+            .contains("merged groups of live by k (enough segments are sorted) on 2 of 2 servers"),
         plain,
         setting);
   }
 
-  /** An empty start stands for no report at all. */
-  private void awaitReport(String start) throws IOException {
+  /** An empty text stands for no report at all. */
+  private void awaitReport(String words) throws IOException {
     Await.until(
-        "the report starts with '" + start + "'",
+        "the report has '" + words + "'",
         SECONDS,
         () -> {
           String report = broker.querySingleStage(GROUPS).report();
-          return start.isEmpty() ? report.isEmpty() : report.startsWith(start);
+          return words.isEmpty() ? report.isEmpty() : report.contains(words);
         });
   }
 }

@@ -2,10 +2,12 @@ package io.pinotsorted.core.memory;
 
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.parallel.WorkerPool;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one operator of a query may use, on any of its threads. Closing it gives back all of its
@@ -33,11 +35,13 @@ public final class Workspace implements AutoCloseable {
   private final long batchBytes;
   private long memoryHeld;
   private long memoryPinned;
+  private long peakMemory;
   private long diskHeld;
   private long bytesSpilled;
   private long bytesMetered;
   private boolean closed;
   private WorkerPool workers = WorkerPool.none();
+  private Usage.@Nullable Counter usage;
 
   Workspace(
       ResourceSettings settings,
@@ -62,6 +66,12 @@ public final class Workspace implements AutoCloseable {
   /** Lets ranges run on other threads too. The caller closes {@code pool} before the workspace. */
   public Workspace withWorkers(WorkerPool pool) {
     workers = pool;
+    return this;
+  }
+
+  /** Has it add its peak of memory, and all that it spilled, to {@code counter} when it closes. */
+  public synchronized Workspace countingIn(Usage.Counter counter) {
+    usage = counter;
     return this;
   }
 
@@ -127,6 +137,7 @@ public final class Workspace implements AutoCloseable {
     boolean taken = share.memory.tryHold(bytes);
     if (taken) {
       memoryHeld += bytes;
+      peakMemory = Math.max(peakMemory, memoryHeld + memoryPinned);
     }
     return taken;
   }
@@ -141,6 +152,7 @@ public final class Workspace implements AutoCloseable {
   synchronized void pinMemory(long change) {
     if (!closed) {
       memoryPinned += change;
+      peakMemory = Math.max(peakMemory, memoryHeld + memoryPinned);
       share.memory.pin(change);
       if (change > 0) {
         share.checkHeap();
@@ -188,6 +200,9 @@ public final class Workspace implements AutoCloseable {
     share.memory.pin(-memoryPinned);
     share.leave();
     meterSpill();
+    if (usage != null) {
+      usage.addBytes(peakMemory, bytesSpilled);
+    }
   }
 
   private void meterSpill() {

@@ -5,42 +5,36 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.CaseUtils;
 import org.apache.pinot.common.metrics.AbstractMetrics;
 import org.apache.pinot.common.metrics.BrokerMetrics;
 import org.apache.pinot.common.metrics.ServerMetrics;
-import org.apache.pinot.spi.metrics.PinotMeter;
-import org.apache.pinot.spi.metrics.PinotMetricUtils;
-import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
 /**
- * Meters in a node's own registry. Each counts for the node and for each table, named as Pinot's
- * are: {@code pinot.server.sortedSegmentsOpened} and {@code
- * pinot.server.events.sortedSegmentsOpened}.
+ * The plugin's meters, in a node's own registry. Each counts for the node and for each table, under
+ * Pinot's prefix and its settings for table-level metrics.
  */
-public enum SortedMeter {
-  SORTED_QUERIES_MERGED("queries"),
-  SORTED_QUERIES_DECLINED("queries"),
-  SORTED_QUERIES_DISABLED("queries"),
-  SORTED_QUERIES_RERUN("queries"),
-
-  /**
-   * On a broker: queries whose first answer was cut short, and that ran again on the exact path.
-   */
-  SORTED_QUERIES_MADE_EXACT("queries"),
-  SORTED_SEGMENTS_OPENED("segments"),
-  SORTED_SEGMENTS_SKIPPED("segments"),
-  SORTED_ROWS_SKIPPED("rows"),
-  SORTED_RECEIVES_MERGED("receives"),
-  SORTED_JOINS_MERGED("joins"),
-  SORTED_AGGREGATES_MERGED("aggregates"),
-  SORTED_GROUPS_STREAMED("groups"),
-  SORTED_WINDOWS_STREAMED("windows"),
-  SORTED_SET_OPERATIONS_MERGED("operations"),
-  SORTED_BYTES_SPILLED("bytes");
+public enum SortedMeter implements AbstractMetrics.Meter {
+  SORTED_QUERIES_MERGED("queries", Role.BOTH),
+  SORTED_QUERIES_DECLINED("queries", Role.BOTH),
+  SORTED_QUERIES_DISABLED("queries", Role.BROKER),
+  SORTED_QUERIES_RERUN("queries", Role.BROKER),
+  /** Queries whose first answer was cut short, and that ran again on the exact path. */
+  SORTED_QUERIES_MADE_EXACT("queries", Role.BROKER),
+  SORTED_SEGMENTS_OPENED("segments", Role.SERVER),
+  SORTED_SEGMENTS_SKIPPED("segments", Role.SERVER),
+  SORTED_ROWS_READ("rows", Role.SERVER),
+  SORTED_ROWS_SKIPPED("rows", Role.SERVER),
+  SORTED_RECEIVES_MERGED("receives", Role.SERVER),
+  SORTED_JOINS_MERGED("joins", Role.SERVER),
+  SORTED_AGGREGATES_MERGED("aggregates", Role.SERVER),
+  SORTED_GROUPS_STREAMED("groups", Role.SERVER),
+  SORTED_WINDOWS_STREAMED("windows", Role.SERVER),
+  SORTED_SET_OPERATIONS_MERGED("operations", Role.SERVER),
+  SORTED_BYTES_SPILLED("bytes", Role.SERVER);
 
   /**
    * The option in which a broker tells the workers of a merged plan its tables. It is not for
@@ -48,65 +42,98 @@ public enum SortedMeter {
    */
   public static final String TABLES_OPTION = "sortedMeterTables";
 
-  private static final String SERVER = CommonConstants.Server.DEFAULT_METRICS_PREFIX;
+  private static final String MEMORY_IN_USE = "sortedMemoryBytesInUse";
+  private static final String DISK_IN_USE = "sortedDiskBytesInUse";
+
+  private enum Role {
+    SERVER,
+    BROKER,
+    BOTH
+  }
 
   private final String unit;
-  private final String shortName;
+  private final Role role;
+  private final String meterName;
 
-  SortedMeter(String unit) {
+  SortedMeter(String unit, Role role) {
     this.unit = unit;
-    this.shortName = CaseUtils.toCamelCase(name(), false, '_');
+    this.role = role;
+    this.meterName = CaseUtils.toCamelCase(name(), false, '_');
+  }
+
+  /** Registers a server's meters at zero, so that an alert on a rate sees the first count. */
+  public static void startOnServer(LongSupplier memoryInUse, LongSupplier diskInUse) {
+    start(ServerMetrics.get(), Role.BROKER, memoryInUse);
+    ServerMetrics.get().setOrUpdateGauge(DISK_IN_USE, diskInUse);
+  }
+
+  /** The same for a broker, which spills nothing. */
+  public static void startOnBroker(LongSupplier memoryInUse) {
+    start(BrokerMetrics.get(), Role.SERVER, memoryInUse);
   }
 
   public static List<String> tablesIn(Map<String, String> options) {
     return List.of(StringUtils.split(options.getOrDefault(TABLES_OPTION, ""), ','));
   }
 
-  public String metricName() {
-    return SERVER + shortName;
-  }
-
   /** On a server. A table's name may have its type. */
   public void add(Collection<String> tables, long amount) {
-    for (String scope : scopes(tables)) {
-      onServer(scope).mark(amount);
-    }
+    add(ServerMetrics.get(), tables, amount);
   }
 
   public void countOnBroker(Collection<String> tables) {
-    for (String scope : scopes(tables)) {
-      meter(BrokerMetrics.get(), CommonConstants.Broker.DEFAULT_METRICS_NAME_PREFIX + scope).mark();
-    }
+    add(BrokerMetrics.get(), tables, 1);
   }
 
   public long count() {
-    return onServer("").count();
+    return widened(ServerMetrics.get()).getMeteredValue(this).count();
   }
 
   public long count(String table) {
-    return onServer(table + ".").count();
+    return widened(ServerMetrics.get()).getMeteredTableValue(table, this).count();
   }
 
-  /** With no stream, which took a twentieth of a short query's time. */
-  private static Set<String> scopes(Collection<String> tables) {
-    Set<String> scopes = new ObjectArraySet<>(1 + tables.size());
-    scopes.add("");
-    for (String table : tables) {
-      scopes.add(TableNameBuilder.extractRawTableName(table) + ".");
+  @Override
+  public String getMeterName() {
+    return meterName;
+  }
+
+  @Override
+  public String getUnit() {
+    return unit;
+  }
+
+  @Override
+  public boolean isGlobal() {
+    return true;
+  }
+
+  private static void start(
+      AbstractMetrics<?, ?, ?, ?> metrics, Role other, LongSupplier memoryInUse) {
+    for (SortedMeter meter : values()) {
+      if (meter.role != other) {
+        meter.add(metrics, List.of(), 0);
+      }
     }
-    return scopes;
+    metrics.setOrUpdateGauge(MEMORY_IN_USE, memoryInUse);
   }
 
-  private PinotMeter onServer(String scope) {
-    return meter(ServerMetrics.get(), SERVER + scope);
+  private void add(AbstractMetrics<?, ?, ?, ?> metrics, Collection<String> tables, long amount) {
+    widened(metrics).addMeteredGlobalValue(this, amount);
+    // A hybrid table's halves count once.
+    Set<String> counted = new ObjectArraySet<>(tables.size());
+    for (String table : tables) {
+      String name = TableNameBuilder.extractRawTableName(table);
+      if (counted.add(name)) {
+        widened(metrics).addMeteredTableValue(name, this, amount);
+      }
+    }
   }
 
-  /** Looked up each time, because a node may register its metrics after the plugin loads. */
-  private PinotMeter meter(AbstractMetrics<?, ?, ?, ?> metrics, String prefix) {
-    return PinotMetricUtils.makePinotMeter(
-        metrics.getMetricsRegistry(),
-        PinotMetricUtils.makePinotMetricName(metrics.getClass(), prefix + shortName),
-        unit,
-        TimeUnit.SECONDS);
+  /** Pinot's metrics are declared for its own enums, but only ask a meter for its name and unit. */
+  @SuppressWarnings("unchecked")
+  private static AbstractMetrics<?, SortedMeter, ?, ?> widened(
+      AbstractMetrics<?, ?, ?, ?> metrics) {
+    return (AbstractMetrics<?, SortedMeter, ?, ?>) metrics;
   }
 }

@@ -2,6 +2,8 @@ package io.pinotsorted.multistage;
 
 import io.pinotsorted.core.exchange.MailboxKeeper;
 import io.pinotsorted.core.flow.ReaderPace;
+import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.multistage.operator.Factories;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.protocol.PrivateField;
@@ -100,6 +102,7 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
         new LiveSettings(_tableCache, _clusterConfigChangeHandler::getClusterConfigs);
     Switchboard board = new Switchboard(live, defaults.execution(), System::nanoTime);
     switchboard = board;
+    SortedMeter.startOnBroker(Resources.ofBroker()::memoryInUse);
     _brokerRequestHandler = SwitchedHandler.around(pinot, board);
     return super.createBrokerAdminApp();
   }

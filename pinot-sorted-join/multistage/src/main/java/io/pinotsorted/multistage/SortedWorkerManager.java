@@ -6,6 +6,7 @@ import io.pinotsorted.multistage.exchange.MailboxCaches;
 import io.pinotsorted.multistage.plan.PlanAdapter;
 import io.pinotsorted.multistage.plan.PlanInputs;
 import io.pinotsorted.multistage.plan.ResultSteps;
+import io.pinotsorted.multistage.protocol.StatisticsStages;
 import java.util.function.Supplier;
 import org.apache.pinot.core.routing.RoutingManager;
 import org.apache.pinot.query.mailbox.MailboxService;
@@ -38,16 +39,18 @@ final class SortedWorkerManager extends WorkerManager {
   @Override
   public void assignWorkers(PlanFragment root, DispatchablePlanContext context) {
     boolean keepsMailboxes = mayOutliveItsMailboxes();
-    if (PlanAdapter.apply(root, context, inputs, keepsMailboxes) && keepsMailboxes) {
+    StatisticsStages statistics = PlanAdapter.apply(root, context, inputs, keepsMailboxes);
+    boolean merged = statistics != null;
+    if (merged && keepsMailboxes) {
       MailboxService own = mailboxes.get();
       if (own != null) {
         MailboxCaches.keep(keeper, own);
       }
     }
     super.assignWorkers(root, context);
-    if (Exactness.isRequired(context.getPlannerContext().getOptions())
+    if ((merged || Exactness.isRequired(context.getPlannerContext().getOptions()))
         && !PlanAdapter.isExplaining(context)) {
-      ResultSteps.finish(root, context);
+      ResultSteps.finish(root, context, statistics);
     }
   }
 

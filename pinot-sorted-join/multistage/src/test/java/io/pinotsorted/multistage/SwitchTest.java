@@ -63,8 +63,8 @@ public class SwitchTest extends EngineTestBase {
   @DataProvider
   static Object[][] declined() {
     return new Object[][] {
-      {PAIRS + "l a JOIN r b ON a.v = b.v", "join in stage 1 (its way costs less)"},
-      {PAIRS + "l a JOIN r b ON a.k < b.k - 30", "join in stage 1 (its way costs less)"},
+      {PAIRS + "l a JOIN r b ON a.v = b.v", "join on l.v = r.v (estimated to cost less there)"},
+      {PAIRS + "l a JOIN r b ON a.k < b.k - 30", "join of l, r (estimated to cost less there)"},
       {
         hinted(PAIRS + "l a JOIN r b ON a.k = b.k").replace("sorted", "hash"),
         "(its hint asks for 'hash')"
@@ -77,14 +77,20 @@ public class SwitchTest extends EngineTestBase {
         "SET sortedAsofJoin = false; SELECT COUNT(*) FROM lt a ASOF JOIN rt b MATCH_CONDITION(a.t >= b.t) ON true",
         "(sortedAsofJoin is false)"
       },
-      {"SELECT v, COUNT(*) FROM l GROUP BY v", "groups in stage 1 (its way costs less)"},
+      {"SELECT v, COUNT(*) FROM l GROUP BY v", "groups by l.v (estimated to cost less there)"},
       {
         "SELECT k, SEGMENTPARTITIONEDDISTINCTCOUNT(v) FROM l GROUP BY k",
         "(it has a function, an option or"
       },
-      {"SELECT id, RANK() OVER (ORDER BY v) FROM l", "window in stage 1 (its way costs less)"},
-      {"SELECT v FROM l EXCEPT SELECT t FROM r", "set operation in stage 1 (its way costs less)"},
-      {"SELECT id FROM l ORDER BY id LIMIT 3", "ORDER BY in stage 1 (its way costs less)"},
+      {
+        "SELECT id, RANK() OVER (ORDER BY v) FROM l",
+        "window over l.v (estimated to cost less there)"
+      },
+      {
+        "SELECT v FROM l EXCEPT SELECT t FROM r",
+        "set operation of l, r (estimated to cost less there)"
+      },
+      {"SELECT id FROM l ORDER BY id LIMIT 3", "ORDER BY l.id (estimated to cost less there)"},
     };
   }
 
@@ -112,7 +118,7 @@ public class SwitchTest extends EngineTestBase {
             "SELECT RANK() OVER (ORDER BY k) FROM l",
             "SELECT k FROM l EXCEPT SELECT k FROM r")) {
       assertPlan(AUTO + sql, "!SORTED_");
-      assertTrue(engine.report.lines().toString().contains("its way costs less"), sql);
+      assertTrue(engine.report.lines().toString().contains("estimated to cost less there"), sql);
     }
     assertStreamed(SortedMeter.SORTED_AGGREGATES_MERGED, AUTO, groups);
   }
@@ -173,7 +179,7 @@ public class SwitchTest extends EngineTestBase {
     long left = SortedMeter.SORTED_JOINS_MERGED.count("l");
     long other = SortedMeter.SORTED_JOINS_MERGED.count("lt");
     engine.query(AUTO + hinted(PAIRS + "l a JOIN r b ON a.k = b.k"));
-    assertEquals(engine.report.lines(), List.of("merged join in stage 1"));
+    assertEquals(engine.report.lines(), List.of("merged join on l.k = r.k"));
     assertEquals(SortedMeter.SORTED_JOINS_MERGED.count("l"), left + TestEngine.SERVERS);
     assertEquals(SortedMeter.SORTED_JOINS_MERGED.count("lt"), other);
   }

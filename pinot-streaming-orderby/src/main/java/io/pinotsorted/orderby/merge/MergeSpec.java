@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.merge;
 
 import io.pinotsorted.core.memory.Resources;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.FirstRows;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param layouts one for each segment
  * @param firstRows as for {@link BatchStreamer#firstRows}
  * @param joinFilter as for {@link BatchStreamer#joinFilter}
+ * @param usage takes what the merge gave and held
  * @param explanation worked out only if the query is explained
  */
 public record MergeSpec(
@@ -30,6 +32,7 @@ public record MergeSpec(
     SeekSource seeks,
     @Nullable FirstRows firstRows,
     BatchStreamer.@Nullable JoinFilter joinFilter,
+    Usage.Counter usage,
     Supplier<Explanation> explanation) {
   /** For the meters. */
   public List<String> tables() {

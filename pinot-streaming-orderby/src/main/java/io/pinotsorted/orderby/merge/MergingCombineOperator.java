@@ -98,7 +98,9 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
   protected BaseResultsBlock getNextBlock() {
     ThreadResourceSnapshot usage = new ThreadResourceSnapshot();
     try {
+      long start = System.nanoTime();
       BaseResultsBlock block = stopped ? null : mergeBlock();
+      spec.usage().addRows(block == null ? 0 : block.getNumRows(), System.nanoTime() - start);
       QueryErrorMessage mismatch = schemas.error();
       // A reader that stops early never sees the last block, so it is told of lost rows at once.
       // The multi-stage engine looks for errors nowhere else, and fails on any.
@@ -129,7 +131,8 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
   private @Nullable BaseResultsBlock mergeBlock() {
     KeyRanges latest = spec.seeks().wanted();
     if (batches == null) {
-      batches = StreamMonitor.watch(open(shared.start().withWorkers(workers), latest));
+      Workspace workspace = shared.start().withWorkers(workers).countingIn(spec.usage());
+      batches = StreamMonitor.watch(open(workspace, latest));
     } else if (latest != wanted && !isAtEnd()) {
       batches.keepOnly(latest);
     }
@@ -158,7 +161,15 @@ public abstract class MergingCombineOperator<L extends SegmentOperator<?>>
     _totalWorkerThreadMemAllocatedBytes.addAndGet(workers.allocatedBytes());
     spec.seeks()
         .onCounted(() -> attachExecutionStats(new MetadataResultsBlock()).getResultsMetadata());
-    long opened = leaves.stream().filter(SegmentOperator::wasOpened).count();
+    long opened = 0;
+    long read = 0;
+    for (L leaf : leaves) {
+      if (leaf.wasOpened()) {
+        opened++;
+        read += leaf.getExecutionStatistics().getNumDocsScanned();
+      }
+    }
+    SortedMeter.SORTED_ROWS_READ.add(spec.tables(), read);
     SortedMeter.SORTED_SEGMENTS_OPENED.add(spec.tables(), opened);
     SortedMeter.SORTED_SEGMENTS_SKIPPED.add(spec.tables(), leaves.size() - opened);
     if (!wanted.isAll()) {

@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.plan;
 
+import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.protocol.SegmentColumn;
 import io.pinotsorted.core.protocol.ServerNote;
 import io.pinotsorted.orderby.merge.BlockFormat;
@@ -13,6 +14,8 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.core.operator.InstanceResponseOperator;
 import org.apache.pinot.core.operator.blocks.InstanceResponseBlock;
 import org.apache.pinot.core.operator.combine.BaseCombineOperator;
@@ -24,6 +27,7 @@ import org.apache.pinot.core.plan.PlanNode;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.apache.pinot.core.query.request.context.QueryContext;
 import org.apache.pinot.segment.spi.IndexSegment;
+import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps the merge as the plans that Pinot's executor runs or explains. */
@@ -77,9 +81,34 @@ public final class Plans {
         });
   }
 
-  /** The same plan, whose response carries a line for the broker's report. */
-  public static Plan noting(Plan plan, String line) {
-    return editing(plan, metadata -> metadata.put(ServerNote.KEY, line));
+  /**
+   * Counts a decision, and tells a single-stage broker of it. The multi-stage leaf would refuse the
+   * note.
+   */
+  public static Plan noted(
+      Plan plan,
+      MergeSpec spec,
+      boolean merged,
+      String reason,
+      @Nullable ResultsBlockStreamer streamer) {
+    if (spec.query().isExplain()) {
+      return plan;
+    }
+    (merged ? SortedMeter.SORTED_QUERIES_MERGED : SortedMeter.SORTED_QUERIES_DECLINED)
+        .add(spec.tables(), 1);
+    if (streamer != null) {
+      return plan;
+    }
+    String line = ServerNote.line(merged, operatorOf(spec.query()), reason);
+    return editing(plan, metadata -> new ServerNote(line, spec.usage().total()).addTo(metadata));
+  }
+
+  private static String operatorOf(QueryContext query) {
+    String table = TableNameBuilder.extractRawTableName(query.getTableName());
+    List<ExpressionContext> keys = GroupQuery.keysOf(query);
+    return keys.isEmpty()
+        ? "ORDER BY " + StringUtils.join(query.getOrderByExpressions(), ", ") + " of " + table
+        : ServerNote.GROUPS + " of " + table + " by " + StringUtils.join(keys, ", ");
   }
 
   public static Plan editing(Plan plan, Consumer<Map<String, String>> metadata) {

@@ -1,6 +1,7 @@
 package io.pinotsorted.orderby.spi;
 
 import io.pinotsorted.core.group.GroupRequest;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.stream.KeyRanges;
 import org.apache.pinot.core.query.executor.ResultsBlockStreamer;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,11 @@ public interface BatchStreamer extends ResultsBlockStreamer {
 
   /** Takes what was read to narrow the scan, which its own statistics lack. */
   default void countNarrowing(long docs, long entries) {}
+
+  /** Takes what the scan gave and held. */
+  default Usage.Counter usage() {
+    return new Usage.Counter();
+  }
 
   /** For a query with groups. The blocks then hold each key once, with its partial results. */
   default @Nullable GroupRequest groups() {

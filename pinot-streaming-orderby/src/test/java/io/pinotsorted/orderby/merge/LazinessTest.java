@@ -54,6 +54,7 @@ public class LazinessTest {
     long merged = SortedMeter.SORTED_QUERIES_MERGED.count();
     long opened = SortedMeter.SORTED_SEGMENTS_OPENED.count();
     long skipped = SortedMeter.SORTED_SEGMENTS_SKIPPED.count();
+    long read = SortedMeter.SORTED_ROWS_READ.count();
     Answer answer = run("SELECT k, v FROM t ORDER BY k LIMIT " + ROWS);
     assertEquals(answer.stat(NUM_SEGMENTS_PROCESSED), 3);
     assertEquals(answer.stat(NUM_SEGMENTS_MATCHED), 1);
@@ -63,6 +64,7 @@ public class LazinessTest {
     assertEquals(SortedMeter.SORTED_QUERIES_MERGED.count() - merged, 1);
     assertEquals(SortedMeter.SORTED_SEGMENTS_OPENED.count() - opened, 1);
     assertEquals(SortedMeter.SORTED_SEGMENTS_SKIPPED.count() - skipped, 2);
+    assertEquals(SortedMeter.SORTED_ROWS_READ.count() - read, ROWS);
   }
 
   @Test

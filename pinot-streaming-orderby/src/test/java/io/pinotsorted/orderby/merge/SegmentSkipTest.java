@@ -5,6 +5,7 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.parallel.WorkerPool;
 import io.pinotsorted.core.stream.Key;
@@ -266,6 +267,7 @@ public class SegmentSkipTest {
             SeekSource.NONE,
             /* firstRows= */ null,
             /* joinFilter= */ null,
+            new Usage.Counter(),
             () -> null);
     WorkerPool workers = new WorkerPool(pool, 1);
     try (QueryThreadContext thread = QueryThreadContext.openForSseTest();

@@ -31,7 +31,7 @@ final class ColumnarAggregateOperator extends StreamOperator {
       AggregateNode node,
       Step.Groups step,
       MultiStageOperator child) {
-    super(context, resources, node.getDataSchema());
+    super(context, resources, node);
     this.node = node;
     this.step = step;
     this.child = child;

@@ -39,7 +39,7 @@ final class DimensionJoinOperator extends StreamOperator {
       JoinNode node,
       Step.LookupJoin step,
       LeafOperator right) {
-    super(context, resources, node.getDataSchema());
+    super(context, resources, node);
     String name = right.getRequests().get(0).getQueryContext().getTableName();
     this.table = DimensionTableDataManager.getInstanceByTableName(name);
     Validate.validState(

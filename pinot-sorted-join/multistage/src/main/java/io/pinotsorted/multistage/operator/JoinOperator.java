@@ -46,7 +46,7 @@ final class JoinOperator extends StreamOperator {
       JoinNode node,
       Step step,
       List<MultiStageOperator> built) {
-    super(context, resources, node.getDataSchema());
+    super(context, resources, node);
     this.node = node;
     this.step = step;
     residual = ColumnExpressions.residual(node);

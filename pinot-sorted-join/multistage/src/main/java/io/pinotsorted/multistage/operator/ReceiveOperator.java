@@ -47,15 +47,16 @@ final class ReceiveOperator extends StreamOperator {
   private volatile @Nullable Inbox inbox;
 
   ReceiveOperator(OpChainExecutionContext context, Resources resources, PlanNode node) {
-    this(context, resources, (MailboxReceiveNode) node, ATTACHED);
+    this(context, resources, node, (MailboxReceiveNode) node, ATTACHED);
   }
 
   ReceiveOperator(
       OpChainExecutionContext context,
       Resources resources,
+      PlanNode carrier,
       MailboxReceiveNode node,
       Step.Receive mark) {
-    super(context, resources, node.getDataSchema());
+    super(context, resources, carrier);
     this.mark = mark;
     counts = new Signal("waiting for servers to count their rows", context.getPassiveDeadlineMs());
     order = Marks.orderOf(node);
@@ -189,7 +190,7 @@ final class ReceiveOperator extends StreamOperator {
   }
 
   @Override
-  protected MultiStageQueryStats calculateUpstreamStats() {
+  MultiStageQueryStats statisticsOfInputs() {
     return MultiStageQueryStats.copy(upstreamStats);
   }
 

@@ -4,10 +4,12 @@ import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.vector.ValueSize;
+import io.pinotsorted.multistage.protocol.Marks;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.common.datablock.DataBlock;
 import org.apache.pinot.common.datatable.StatMap;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
 import org.apache.pinot.query.runtime.blocks.SerializedDataBlock;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
@@ -24,13 +26,19 @@ import org.slf4j.LoggerFactory;
 final class ResultOperator extends MultiStageOperator {
   private static final Logger LOGGER = LoggerFactory.getLogger(ResultOperator.class);
 
+  private final WindowNode node;
   private final MultiStageOperator child;
   private final Resources resources;
   private @Nullable Workspace workspace;
   private @Nullable MemoryLease memory;
 
-  ResultOperator(OpChainExecutionContext context, Resources resources, MultiStageOperator child) {
+  ResultOperator(
+      OpChainExecutionContext context,
+      Resources resources,
+      WindowNode node,
+      MultiStageOperator child) {
     super(context);
+    this.node = node;
     this.resources = resources;
     this.child = child;
   }
@@ -80,7 +88,7 @@ final class ResultOperator extends MultiStageOperator {
 
   @Override
   protected MultiStageQueryStats calculateUpstreamStats() {
-    return StepOperator.statisticsBelow(child, _context.getStageId());
+    return Marks.reported(node, StepOperator.statisticsBelow(child, _context.getStageId()));
   }
 
   @Override

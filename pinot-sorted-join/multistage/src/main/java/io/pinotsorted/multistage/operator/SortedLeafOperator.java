@@ -4,6 +4,7 @@ import io.pinotsorted.core.group.GroupRequest;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.merge.StreamMerge;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.range.RangeUnion;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.Concatenation;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.pinot.common.datatable.StatMap;
 import org.apache.pinot.core.query.request.ServerQueryRequest;
+import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.operator.LeafOperator;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
@@ -48,8 +50,12 @@ final class SortedLeafOperator extends StreamOperator {
 
   /** {@code stock} has not started, and never will. */
   SortedLeafOperator(
-      OpChainExecutionContext context, Resources resources, LeafOperator stock, Step step) {
-    super(context, resources, stock.getDataSchema());
+      OpChainExecutionContext context,
+      Resources resources,
+      PlanNode node,
+      LeafOperator stock,
+      Step step) {
+    super(context, resources, node, stock.getDataSchema());
     this.order = step.order();
     this.seeks = !(step instanceof Step.Scan scan) || scan.seeks();
     GroupRequest groups = step instanceof Step.GroupScan scan ? scan.request() : null;
@@ -155,15 +161,28 @@ final class SortedLeafOperator extends StreamOperator {
   @Override
   public void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {}
 
+  /** Its scans hold their memory themselves. */
+  @Override
+  Usage usage() {
+    Usage all = super.usage();
+    for (WatchedScan scan : scans) {
+      Usage held = scan.usage();
+      all = all.plus(new Usage(0, 0, held.peakMemoryBytes(), held.spilledBytes()));
+    }
+    return all;
+  }
+
   /** As Pinot's leaf reports them. */
   @Override
-  protected MultiStageQueryStats calculateUpstreamStats() {
+  MultiStageQueryStats statisticsOfInputs() {
     PipelineBreakerResult breaker = _context.getPipelineBreakerResult();
     MultiStageQueryStats stats =
         breaker != null && _context.isKeepPipelineBreakerStats()
             ? breaker.getStageQueryStats()
             : null;
-    return stats != null ? stats : MultiStageQueryStats.emptyStats(_context.getStageId());
+    return stats != null
+        ? MultiStageQueryStats.copy(stats)
+        : MultiStageQueryStats.emptyStats(_context.getStageId());
   }
 
   @Override

@@ -10,7 +10,7 @@ import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.planner.step.Step;
 import java.util.List;
 import org.apache.pinot.common.datatable.StatMap;
-import org.apache.pinot.query.planner.plannode.PlanNode;
+import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
 import org.apache.pinot.query.runtime.operator.set.SetOperator.StatKey;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
@@ -23,12 +23,12 @@ final class SortedSetOperator extends StreamOperator {
   private final StatMap<StatKey> stats = new StatMap<>(StatKey.class);
 
   SortedSetOperator(
-      OpChainExecutionContext context, Resources resources, PlanNode inputs, Step.SetOp step) {
-    super(context, resources, inputs.getDataSchema());
+      OpChainExecutionContext context, Resources resources, WindowNode node, Step.SetOp step) {
+    super(context, resources, node);
     this.operation = step.operation();
     this.order = step.order();
     this.receives =
-        inputs.getInputs().stream()
+        node.getInputs().get(0).getInputs().stream()
             .map(input -> new ReceiveOperator(context, resources, input))
             .toList();
   }

@@ -73,7 +73,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       WindowNode node) {
     Step step = Marks.stepOf(node);
     if (step instanceof Step.CountResult) {
-      return new ResultOperator(context, resources, input);
+      return new ResultOperator(context, resources, node, input);
     } else if (step instanceof Step.StreamResult result) {
       return new StreamResultOperator(context, resources, node, result.shape(), input);
     } else if (step instanceof Step.KeepMailboxes) {
@@ -83,13 +83,13 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MailboxCaches.dropIfCancelled(context.getMailboxService());
       return new PacedSendOperator(context, resources, node, send, input);
     } else if (step instanceof Step.Receive receive) {
-      return new ReceiveOperator(context, resources, (MailboxReceiveNode) inputNode, receive);
+      return new ReceiveOperator(context, resources, node, (MailboxReceiveNode) inputNode, receive);
     } else if (step instanceof Step.SetOp set) {
-      return new SortedSetOperator(context, resources, inputNode, set);
+      return new SortedSetOperator(context, resources, node, set);
     } else if (step instanceof Step.Scan || step instanceof Step.GroupScan) {
       // Anything but a leaf is the error that building one gave.
       return input instanceof LeafOperator leaf
-          ? new SortedLeafOperator(context, resources, leaf, step)
+          ? new SortedLeafOperator(context, resources, node, leaf, step)
           : input;
     } else if (step != null) {
       return new UnaryStepOperator(context, resources, node, step, input);

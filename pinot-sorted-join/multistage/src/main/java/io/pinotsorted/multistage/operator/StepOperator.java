@@ -26,7 +26,7 @@ abstract class StepOperator extends StreamOperator {
       WindowNode node,
       MultiStageOperator child,
       KeyOrder inputOrder) {
-    super(context, resources, node.getDataSchema());
+    super(context, resources, node);
     this.child = child;
     this.input = StageInput.of(node.getInputs().get(0), child, inputOrder);
   }
@@ -59,7 +59,7 @@ abstract class StepOperator extends StreamOperator {
   public final void registerExecution(long time, int rows, long allocatedBytes, long gcTimeMs) {}
 
   @Override
-  protected final MultiStageQueryStats calculateUpstreamStats() {
+  MultiStageQueryStats statisticsOfInputs() {
     return statisticsBelow(child, _context.getStageId());
   }
 

@@ -5,6 +5,7 @@ import io.pinotsorted.core.exchange.Inbox;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.metrics.SortedMeter;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
 import io.pinotsorted.core.stream.KeyOrder;
@@ -13,13 +14,16 @@ import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.stream.StreamMonitor;
 import io.pinotsorted.multistage.exchange.RelayedError;
+import io.pinotsorted.multistage.protocol.StatisticsStages;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pinot.common.utils.DataSchema;
+import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
 import org.apache.pinot.query.runtime.blocks.RowHeapDataBlock;
 import org.apache.pinot.query.runtime.blocks.SuccessMseBlock;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +40,8 @@ abstract class StreamOperator extends MultiStageOperator {
 
   private final Resources resources;
   private final DataSchema schema;
+  private final int statisticsStage;
+  private final Usage.Counter usage = new Usage.Counter();
   private final List<Inbox> inboxes = new ArrayList<>();
   private @Nullable Workspace workspace;
   private @Nullable OrderedStream stream;
@@ -54,10 +60,17 @@ abstract class StreamOperator extends MultiStageOperator {
     }
   }
 
-  StreamOperator(OpChainExecutionContext context, Resources resources, DataSchema schema) {
+  /** {@code node} is the one that carries its step. */
+  StreamOperator(OpChainExecutionContext context, Resources resources, PlanNode node) {
+    this(context, resources, node, node.getDataSchema());
+  }
+
+  StreamOperator(
+      OpChainExecutionContext context, Resources resources, PlanNode node, DataSchema schema) {
     super(context);
     this.resources = resources;
     this.schema = schema;
+    this.statisticsStage = StatisticsStages.of(node);
   }
 
   /** Called once, for the first block. */
@@ -131,7 +144,9 @@ abstract class StreamOperator extends MultiStageOperator {
   protected final MseBlock getNextBlock() {
     if (end == null) {
       try {
+        long start = System.nanoTime();
         MseBlock.Data data = nextWantedData();
+        usage.addRows(data == null ? 0 : data.getNumRows(), System.nanoTime() - start);
         if (data != null) {
           return data;
         }
@@ -146,6 +161,25 @@ abstract class StreamOperator extends MultiStageOperator {
       release();
     }
     return end;
+  }
+
+  /** Those of the operators and the stages below. */
+  MultiStageQueryStats statisticsOfInputs() {
+    return super.calculateUpstreamStats();
+  }
+
+  /** What it has given and held. Memory and spill are known once it has ended. */
+  Usage usage() {
+    return usage.total();
+  }
+
+  @Override
+  protected final MultiStageQueryStats calculateUpstreamStats() {
+    MultiStageQueryStats stats = statisticsOfInputs();
+    if (statisticsStage != StatisticsStages.NONE) {
+      StatisticsStages.add(stats, statisticsStage, usage());
+    }
+    return stats;
   }
 
   /** Pinot asks for the next block straight afterwards, and that stops the inputs. */
@@ -169,7 +203,7 @@ abstract class StreamOperator extends MultiStageOperator {
     if (stream == null) {
       Object query = Resources.queryId(_context.getBrokerId(), _context.getRequestId());
       workspace = resources.open(query, _context.getOpChainMetadata(), tables(), this::checkpoint);
-      workspace.withWorkers(resources.newWorkers(_context.getOpChainMetadata()));
+      workspace.withWorkers(resources.newWorkers(_context.getOpChainMetadata())).countingIn(usage);
       OrderedStream rows = open(workspace);
       // Sorted rows need no bounds, but whoever reads them as ranges does.
       stream =

@@ -5,19 +5,20 @@ import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
+import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.planner.result.ResultShape;
 import io.pinotsorted.planner.result.ResultStream;
 import java.util.Objects;
-import org.apache.pinot.common.utils.DataSchema;
 import org.apache.pinot.query.planner.plannode.WindowNode;
 import org.apache.pinot.query.runtime.blocks.MseBlock;
 import org.apache.pinot.query.runtime.operator.MultiStageOperator;
+import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
 import org.apache.pinot.query.runtime.plan.OpChainExecutionContext;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a result to the client of the broker's gRPC endpoint, in place of Pinot's reducer. */
 final class StreamResultOperator extends StepOperator {
-  private final DataSchema schema;
+  private final WindowNode node;
   private final ResultShape shape;
   private long blockBytes;
   private boolean passedOn;
@@ -29,7 +30,7 @@ final class StreamResultOperator extends StepOperator {
       ResultShape shape,
       MultiStageOperator child) {
     super(context, resources, node, child, KeyOrder.NONE);
-    this.schema = node.getDataSchema();
+    this.node = node;
     this.shape = shape;
   }
 
@@ -46,8 +47,14 @@ final class StreamResultOperator extends StepOperator {
     }
     passedOn = true;
     Batch rest =
-        Objects.requireNonNull(ResultStream.current()).passOn(rows, schema, shape, blockBytes);
+        Objects.requireNonNull(ResultStream.current())
+            .passOn(rows, node.getDataSchema(), shape, blockBytes);
     return rest.isEmpty() ? null : toBlock(rest);
+  }
+
+  @Override
+  MultiStageQueryStats statisticsOfInputs() {
+    return Marks.reported(node, super.statisticsOfInputs());
   }
 
   @Override

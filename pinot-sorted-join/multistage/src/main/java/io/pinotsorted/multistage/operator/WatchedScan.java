@@ -1,6 +1,7 @@
 package io.pinotsorted.multistage.operator;
 
 import io.pinotsorted.core.group.GroupRequest;
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.multistage.exchange.Signal;
 import io.pinotsorted.orderby.flow.MissingSegments;
@@ -56,6 +57,7 @@ final class WatchedScan implements QueryExecutor {
   private final Map<String, String> counts = new ConcurrentHashMap<>();
   private final AtomicLong docsToNarrow = new AtomicLong();
   private final AtomicLong entriesToNarrow = new AtomicLong();
+  private final Usage.Counter usage = new Usage.Counter();
   private volatile @Nullable FirstRows firstRows;
   private volatile @Nullable PageFinder pageFinder;
   private volatile BatchStreamer.@Nullable JoinFilter joinFilter;
@@ -112,6 +114,10 @@ final class WatchedScan implements QueryExecutor {
         });
     stats.merge(LeafOperator.StatKey.NUM_DOCS_SCANNED, docsToNarrow.get());
     stats.merge(LeafOperator.StatKey.NUM_ENTRIES_SCANNED_IN_FILTER, entriesToNarrow.get());
+  }
+
+  Usage usage() {
+    return usage.total();
   }
 
   /** Throws if a scan that has ended lacked a segment. */
@@ -187,6 +193,11 @@ final class WatchedScan implements QueryExecutor {
       public void countNarrowing(long docs, long entries) {
         docsToNarrow.addAndGet(docs);
         entriesToNarrow.addAndGet(entries);
+      }
+
+      @Override
+      public Usage.Counter usage() {
+        return usage;
       }
 
       @Override

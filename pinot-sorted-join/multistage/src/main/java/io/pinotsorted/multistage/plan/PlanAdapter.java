@@ -3,14 +3,15 @@ package io.pinotsorted.multistage.plan;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.metrics.SortedMeter;
-import io.pinotsorted.core.protocol.ServerNote;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.multistage.protocol.StatisticsStages;
 import io.pinotsorted.planner.config.PlanError;
 import io.pinotsorted.planner.config.PlanSettings;
 import io.pinotsorted.planner.control.QueryReport;
 import io.pinotsorted.planner.plan.Plan;
 import io.pinotsorted.planner.plan.Planner;
 import io.pinotsorted.planner.tree.Node;
+import java.util.Collections;
 import java.util.Map;
 import org.apache.calcite.sql.SqlExplainFormat;
 import org.apache.calcite.sql.SqlNode;
@@ -22,18 +23,19 @@ import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.plannode.MailboxSendNode;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.spi.query.QueryThreadContext;
+import org.jspecify.annotations.Nullable;
 
 /** Has the {@link Planner} decide on one of Pinot's plans, and edits that plan to match. */
 public final class PlanAdapter {
   private PlanAdapter() {}
 
   /**
-   * Edits the stages below {@code root}, and the query's options, in place. Returns whether any
-   * stage has an operator of the plugin's.
+   * Edits the stages below {@code root}, and the query's options, in place. Returns what takes the
+   * statistics of the plugin's operators, or null if no stage has one.
    *
    * @param keepsMailboxes whether such a plan must keep its mailboxes from expiring
    */
-  public static boolean apply(
+  public static @Nullable StatisticsStages apply(
       PlanFragment root,
       DispatchablePlanContext context,
       PlanInputs inputs,
@@ -48,7 +50,7 @@ public final class PlanAdapter {
     try {
       PlanSettings settings = settingsOf(context, inputs, report);
       if (!settings.mayChangeAPlan()) {
-        return false;
+        return null;
       }
       if (!PrivateField.PLAN_NODE_INPUTS.isAvailable() || !PrivateField.SEND_KEYS.isAvailable()) {
         throw PlanError.SORTED_JOIN_UNSUPPORTED_PLAN.exception(
@@ -63,19 +65,21 @@ public final class PlanAdapter {
               planned,
               settings,
               () -> QueryThreadContext.checkTermination(() -> "Planning which operators merge"));
-      plan.decisions()
-          .forEach(it -> report.add(ServerNote.line(it.merged(), it.operator(), it.reason())));
+      plan.decisions().forEach(it -> report.add(it.line()));
       boolean merged = plan.isMerged();
-      PlanNode top = PlanWriter.write(plan.node(), root, context, merged && keepsMailboxes);
+      // The writer may add a stage below each one.
+      int stages = Collections.max(context.getDispatchablePlanMetadataMap().keySet()) + 1;
+      StatisticsStages statistics = new StatisticsStages(2 * stages, report);
+      PlanNode top = PlanWriter.write(plan, root, context, merged && keepsMailboxes, statistics);
       if (settings.streams()) {
-        ResultSteps.stream(root, top, planned, context);
+        ResultSteps.stream(root, top, planned, context, statistics);
       }
       if (merged && isExplaining(context) && MergeMode.OPTION.read(options).isEmpty()) {
         // Servers explain their scans with no step above them to ask for the merge.
         options.put(MergeMode.OPTION.name(), MergeMode.ON.name());
       }
       options.put(SortedMeter.TABLES_OPTION, String.join(",", context.getTableNames()));
-      return merged;
+      return merged ? statistics : null;
     } catch (RuntimeException e) {
       throw Signature.on(e, options);
     }

@@ -43,6 +43,7 @@ import org.apache.pinot.query.planner.plannode.TableScanNode;
 import org.apache.pinot.query.planner.plannode.UnnestNode;
 import org.apache.pinot.query.planner.plannode.ValueNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
 /** Translates Pinot's plan to the planner's. Each node keeps Pinot's own as its origin. */
 final class PlanReader {
@@ -95,6 +96,7 @@ final class PlanReader {
               .get(0);
       Map<String, String> hint = hintOf(node, PinotHintOptions.TABLE_HINT_OPTIONS);
       return new Operator.Scan(
+          TableNameBuilder.extractRawTableName(name),
           requireNonNull(tables.get(name)),
           scan.getColumns(),
           !hint.isEmpty(),

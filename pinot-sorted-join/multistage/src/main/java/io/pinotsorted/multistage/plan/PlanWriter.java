@@ -7,11 +7,14 @@ import io.pinotsorted.multistage.protocol.Collations;
 import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.multistage.protocol.Rex;
+import io.pinotsorted.multistage.protocol.StatisticsStages;
 import io.pinotsorted.planner.config.JoinHint;
+import io.pinotsorted.planner.plan.Plan;
 import io.pinotsorted.planner.step.Explain;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.tree.Node;
 import io.pinotsorted.planner.tree.Operator;
+import io.pinotsorted.planner.tree.Selections;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,28 +49,40 @@ final class PlanWriter {
 
   private final DispatchablePlanContext context;
   private final boolean keepsMailboxes;
+  private final Map<Node, Double> estimates;
+  private final StatisticsStages statistics;
   private final Map<Integer, PlanFragment> fragments = new HashMap<>();
   private final Set<Integer> written = new HashSet<>();
 
   /** The stages of which some sender must shuffle its rows after all. */
   private final Set<Integer> shuffledInto = new HashSet<>();
 
-  private PlanWriter(DispatchablePlanContext context, boolean keepsMailboxes) {
+  private PlanWriter(
+      Plan plan,
+      DispatchablePlanContext context,
+      boolean keepsMailboxes,
+      StatisticsStages statistics) {
+    this.estimates = plan.estimates();
+    this.statistics = statistics;
     this.context = context;
     this.keepsMailboxes = keepsMailboxes;
   }
 
   /** Returns the top of the broker's own stage. */
   static PlanNode write(
-      Node plan, PlanFragment root, DispatchablePlanContext context, boolean keepsMailboxes) {
-    PlanWriter writer = new PlanWriter(context, keepsMailboxes);
+      Plan plan,
+      PlanFragment root,
+      DispatchablePlanContext context,
+      boolean keepsMailboxes,
+      StatisticsStages statistics) {
+    PlanWriter writer = new PlanWriter(plan, context, keepsMailboxes, statistics);
     for (Deque<PlanFragment> left = new ArrayDeque<>(List.of(root)); !left.isEmpty(); ) {
       PlanFragment fragment = left.remove();
       if (writer.fragments.put(fragment.getFragmentId(), fragment) == null) {
         left.addAll(fragment.getChildren());
       }
     }
-    PlanNode top = writer.write(plan, root.getFragmentId());
+    PlanNode top = writer.write(plan.node(), root.getFragmentId());
     // A stage's senders must agree on each key's worker.
     for (int stage : writer.shuffledInto) {
       writer
@@ -96,19 +111,26 @@ final class PlanWriter {
 
   private PlanNode own(Node node, Operator.Own own, int stage, List<PlanNode> inputs) {
     String line = Explain.line(node);
+    long rows = Math.round(requireNonNull(estimates.get(node)));
+    boolean scans = own.step() instanceof Step.Scan || own.step() instanceof Step.GroupScan;
+    Marks.Label label =
+        new Marks.Label(
+            line + " estimatedRows=" + rows,
+            statistics.assign(
+                stage, scans ? line + " of " + Selections.scanName(node) : line, rows));
     List<RexExpression> expressions = Rex.write(own.expressions());
     if (node.origin() instanceof JoinNode planned) {
-      return Marks.join(own.step(), expressions, node.schema(), inputs, planned, line);
+      return Marks.join(own.step(), expressions, node.schema(), inputs, planned, label);
     }
     if (node.origin() instanceof AggregateNode planned
         && own.step() instanceof Step.Groups groups) {
-      return Marks.firstHalf(groups, expressions, node.schema(), inputs, planned, line);
+      return Marks.firstHalf(groups, expressions, node.schema(), inputs, planned, label);
     }
     PlanNode input =
         node.origin() instanceof SetOpNode planned
             ? Marks.branches(planned, inputs)
             : inputs.get(0);
-    return step(own.step(), expressions, node.schema(), input, stage, line);
+    return step(own.step(), expressions, node.schema(), input, stage, label);
   }
 
   /** Only leaf stages are sent to servers to be explained. */
@@ -118,10 +140,10 @@ final class PlanWriter {
       DataSchema schema,
       PlanNode input,
       int stage,
-      String line) {
+      Marks.Label label) {
     return PlanAdapter.isExplaining(context) && !metadata(stage).getScannedTables().isEmpty()
-        ? Marks.forExplain(schema, input, line)
-        : Marks.step(step, calls, schema, input, line);
+        ? Marks.forExplain(schema, input, label.line())
+        : Marks.step(step, calls, schema, input, label);
   }
 
   @SuppressWarnings("NullAway") // Pinot takes a null match condition, but does not declare so.
@@ -191,7 +213,7 @@ final class PlanWriter {
                       input.getDataSchema(),
                       input,
                       sender,
-                      "KEEP_MAILBOXES")
+                      new Marks.Label("KEEP_MAILBOXES", StatisticsStages.NONE))
                   : input));
     }
     if (send.isPrePartitioned() && !exchange.direct()) {

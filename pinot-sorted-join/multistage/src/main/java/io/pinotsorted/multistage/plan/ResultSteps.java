@@ -3,6 +3,7 @@ package io.pinotsorted.multistage.plan;
 import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.PrivateField;
+import io.pinotsorted.multistage.protocol.StatisticsStages;
 import io.pinotsorted.planner.result.ResultShape;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.tree.Node;
@@ -16,6 +17,7 @@ import org.apache.pinot.query.planner.physical.DispatchablePlanContext;
 import org.apache.pinot.query.planner.physical.DispatchablePlanMetadata;
 import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.spi.exception.QueryErrorCode;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the last step on a plan. The broker's own stage has no send, so that is its root. */
 public final class ResultSteps {
@@ -26,18 +28,26 @@ public final class ResultSteps {
    * @param planned the plan as Pinot made it
    */
   static void stream(
-      PlanFragment root, PlanNode receive, Node planned, DispatchablePlanContext context) {
+      PlanFragment root,
+      PlanNode receive,
+      Node planned,
+      DispatchablePlanContext context,
+      StatisticsStages statistics) {
     PairList<Integer, String> fields = context.getResultFields();
     ResultShape shape =
         ResultShape.of(planned, List.copyOf(fields.rightList()), List.copyOf(fields.leftList()));
-    put(root, new Step.StreamResult(shape), receive, "STREAM_RESULT");
+    PrivateField.FRAGMENT_ROOT.set(
+        root, Marks.result(new Step.StreamResult(shape), receive, "STREAM_RESULT", statistics));
   }
 
-  /** For a query that must be exact, once its workers have been assigned. */
-  public static void finish(PlanFragment root, DispatchablePlanContext context) {
+  /** For a query that is merged or must be exact, once its workers have been assigned. */
+  public static void finish(
+      PlanFragment root, DispatchablePlanContext context, @Nullable StatisticsStages statistics) {
     Map<String, String> options = context.getPlannerContext().getOptions();
     if (!Exactness.isStreamed(options)) {
-      put(root, new Step.CountResult(), root.getFragmentRoot(), "COUNT_RESULT");
+      PrivateField.FRAGMENT_ROOT.set(
+          root,
+          Marks.result(new Step.CountResult(), root.getFragmentRoot(), "COUNT_RESULT", statistics));
     } else if (!QueryOptionsUtils.isIgnoreMissingSegments(options)) {
       context.getDispatchablePlanMetadataMap().values().forEach(ResultSteps::requireAllSegments);
     }
@@ -55,10 +65,5 @@ public final class ResultSteps {
                         .formatted(segments.size(), table, Collections.min(segments)));
               }
             });
-  }
-
-  private static void put(PlanFragment root, Step step, PlanNode input, String line) {
-    PrivateField.FRAGMENT_ROOT.set(
-        root, Marks.step(step, List.of(), input.getDataSchema(), input, line));
   }
 }

@@ -25,11 +25,12 @@ import org.apache.pinot.query.planner.plannode.PlanNode;
 import org.apache.pinot.query.planner.plannode.ProjectNode;
 import org.apache.pinot.query.planner.plannode.SetOpNode;
 import org.apache.pinot.query.planner.plannode.WindowNode;
+import org.apache.pinot.query.runtime.plan.MultiStageQueryStats;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the nodes of Pinot's that carry the plugin's steps, and reads them again on a server. Each
- * has its step in a hint, and shows the planner's {@code line} in an explain.
+ * has its step in a hint.
  */
 public final class Marks {
   public static final Map<Operator.Exchange.Distribution, RelDistribution.Type> DISTRIBUTIONS =
@@ -54,6 +55,41 @@ public final class Marks {
 
   private Marks() {}
 
+  /**
+   * What a node says of its step.
+   *
+   * @param line is shown in an explain
+   * @param statisticsStage as in {@link StatisticsStages}
+   */
+  public record Label(String line, int statisticsStage) {}
+
+  /** Of the nodes that reach a factory, a window is the one that Pinot never folds into a leaf. */
+  private static final class StepNode extends WindowNode {
+    private final String line;
+    private @Nullable StatisticsStages statistics;
+
+    StepNode(Step step, List<RexExpression> calls, DataSchema schema, PlanNode input, Label label) {
+      super(
+          input.getStageId(),
+          schema,
+          marked(PlanNode.NodeHint.EMPTY, step, label),
+          List.of(input),
+          List.of(),
+          List.of(),
+          Rex.asCalls(guarded(calls)),
+          WindowNode.WindowFrameType.ROWS,
+          0,
+          0,
+          List.of());
+      this.line = label.line();
+    }
+
+    @Override
+    public String explain() {
+      return line;
+    }
+  }
+
   /** Null if the node is Pinot's own. Throws if the step is of another version. */
   public static @Nullable Step stepOf(PlanNode node) {
     Map<String, String> text = node.getNodeHint().getHintOptions().get(HINT);
@@ -74,26 +110,27 @@ public final class Marks {
     return new JoinHint(node.getNodeHint().getHintOptions().getOrDefault(JoinHint.NAME, Map.of()));
   }
 
-  /** Of the nodes that reach a factory, a window is the one that Pinot never folds into a leaf. */
   public static PlanNode step(
-      Step step, List<RexExpression> calls, DataSchema schema, PlanNode input, String line) {
-    return new WindowNode(
-        input.getStageId(),
-        schema,
-        marked(PlanNode.NodeHint.EMPTY, step),
-        List.of(input),
-        List.of(),
-        List.of(),
-        Rex.asCalls(guarded(calls)),
-        WindowNode.WindowFrameType.ROWS,
-        0,
-        0,
-        List.of()) {
-      @Override
-      public String explain() {
-        return line;
-      }
-    };
+      Step step, List<RexExpression> calls, DataSchema schema, PlanNode input, Label label) {
+    return new StepNode(step, calls, schema, input, label);
+  }
+
+  /** The last step. It never leaves the broker, so it can keep an object for its operator. */
+  public static PlanNode result(
+      Step step, PlanNode input, String line, @Nullable StatisticsStages statistics) {
+    StepNode node =
+        new StepNode(
+            step, List.of(), input.getDataSchema(), input, new Label(line, StatisticsStages.NONE));
+    node.statistics = statistics;
+    return node;
+  }
+
+  /** Hands the statistics of a whole query to those that its {@link #result} keeps. */
+  public static MultiStageQueryStats reported(WindowNode result, MultiStageQueryStats stats) {
+    if (result instanceof StepNode node && node.statistics != null) {
+      node.statistics.report(stats);
+    }
+    return stats;
   }
 
   /** An explain cannot render the guard once servers have echoed it, so it gets a project. */
@@ -122,14 +159,15 @@ public final class Marks {
       DataSchema schema,
       List<PlanNode> inputs,
       JoinNode planned,
-      String line) {
+      Label label) {
     return new JoinNode(
         planned.getStageId(),
         schema,
         marked(
             PlanNode.NodeHint.EMPTY.with(
                 JoinHint.NAME, hintOf(planned).withoutStrategy().options()),
-            step),
+            step,
+            label),
         inputs,
         planned.getJoinType(),
         List.of(),
@@ -140,7 +178,7 @@ public final class Marks {
             : JoinNode.JoinStrategy.HASH) {
       @Override
       public String explain() {
-        return line;
+        return label.line();
       }
     };
   }
@@ -152,11 +190,11 @@ public final class Marks {
       DataSchema schema,
       List<PlanNode> inputs,
       AggregateNode planned,
-      String line) {
+      Label label) {
     return new AggregateNode(
         planned.getStageId(),
         schema,
-        marked(planned.getNodeHint(), step),
+        marked(planned.getNodeHint(), step, label),
         inputs,
         Rex.asCalls(calls),
         step.filters(),
@@ -167,7 +205,7 @@ public final class Marks {
         /* limit= */ 0) {
       @Override
       public String explain() {
-        return line;
+        return label.line();
       }
     };
   }
@@ -227,8 +265,8 @@ public final class Marks {
         !receive.isSortedOnSender());
   }
 
-  private static PlanNode.NodeHint marked(PlanNode.NodeHint hint, Step step) {
-    return hint.with(HINT, StepCodec.encode(step));
+  private static PlanNode.NodeHint marked(PlanNode.NodeHint hint, Step step, Label label) {
+    return StatisticsStages.addTo(hint.with(HINT, StepCodec.encode(step)), label.statisticsStage());
   }
 
   private static List<RexExpression> guarded(List<RexExpression> expressions) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.collections4.ListUtils;
-import org.apache.commons.lang3.StringUtils;
 
 /** What merged in one query, what did not, and why. The planner fills it from another thread. */
 public final class QueryReport {
@@ -21,7 +20,12 @@ public final class QueryReport {
   /** The name that operators know the broker's log by. */
   static final String LOGGER = "io.pinotsorted.core.control";
 
+  /** Of each kind. A report is one line of a log, and explain shows the whole plan. */
+  private static final int MOST_DECISIONS = 4;
+
   private final Set<String> lines = Collections.synchronizedSet(new LinkedHashSet<>());
+  private final List<OperatorStatistics> operators =
+      Collections.synchronizedList(new ArrayList<>());
   private final List<String> warnings = new CopyOnWriteArrayList<>();
   private volatile long deadlineMs;
   private volatile boolean onExactPath;
@@ -53,35 +57,71 @@ public final class QueryReport {
     lines.add(line);
   }
 
+  public void count(OperatorStatistics operator) {
+    operators.add(operator);
+  }
+
+  public List<OperatorStatistics> operators() {
+    return List.copyOf(operators);
+  }
+
   void warn(String warning) {
     warnings.add(warning);
   }
 
   boolean anyMerged() {
-    return lines().stream().anyMatch(line -> line.startsWith(MERGED));
+    return !startingWith(MERGED).isEmpty();
   }
 
   boolean anyDeclined() {
-    return lines().stream().anyMatch(line -> line.startsWith(DECLINED));
+    return !startingWith(DECLINED).isEmpty();
   }
 
   boolean mentions(String operator) {
-    return lines().stream()
-        .anyMatch(line -> StringUtils.startsWithAny(line, MERGED + operator, DECLINED + operator));
+    return !startingWith(MERGED + operator).isEmpty()
+        || !startingWith(DECLINED + operator).isEmpty();
   }
 
   /** Forgets the operators of an attempt that failed. */
   void startAgain(String why) {
-    lines.removeIf(line -> line.startsWith(MERGED) || line.startsWith(DECLINED));
+    lines.removeIf(QueryReport::isDecision);
+    operators.clear();
     add(why);
   }
 
+  /** What merged comes first, then what did not, and then the mode and all else. */
   public List<String> lines() {
-    return ListUtils.union(new ArrayList<>(lines), warnings);
+    List<String> all = firstOf(MERGED);
+    all.addAll(firstOf(DECLINED));
+    new ArrayList<>(lines).stream().filter(line -> !isDecision(line)).forEach(all::add);
+    all.addAll(warnings);
+    return all;
   }
 
   /** A plan shows by itself what merged. */
   List<String> linesForExplain() {
-    return lines().stream().filter(line -> !line.startsWith(MERGED)).toList();
+    return ListUtils.union(
+        new ArrayList<>(lines).stream().filter(line -> !line.startsWith(MERGED)).toList(),
+        warnings);
+  }
+
+  private List<String> firstOf(String kind) {
+    List<String> all = startingWith(kind);
+    if (all.size() > MOST_DECISIONS + 1) {
+      String rest = kind + (all.size() - MOST_DECISIONS) + " more operators";
+      all.subList(MOST_DECISIONS, all.size()).clear();
+      all.add(rest);
+    }
+    return all;
+  }
+
+  private List<String> startingWith(String words) {
+    List<String> found = new ArrayList<>(lines);
+    found.removeIf(line -> !line.startsWith(words));
+    return found;
+  }
+
+  private static boolean isDecision(String line) {
+    return line.startsWith(MERGED) || line.startsWith(DECLINED);
   }
 }

@@ -15,7 +15,7 @@ import org.apache.pinot.common.utils.DataSchema;
 
 /**
  * Puts a report where Pinot's clients expect free text already: in {@code traceInfo}, and in a
- * plan.
+ * plan. The operators' statistics become a property of their own, by its getter.
  */
 final class Responses {
   private static final String NOTE = "SORTED_NOTE";
@@ -23,7 +23,7 @@ final class Responses {
   private Responses() {}
 
   /** The multi-stage engine's own response has a constant, empty {@code traceInfo}. */
-  private static final class Traced extends BrokerResponseNativeV2 {
+  private static class Traced extends BrokerResponseNativeV2 {
     private final Map<String, String> traceInfo;
 
     Traced(Map<String, String> traceInfo) {
@@ -33,6 +33,33 @@ final class Responses {
     @Override
     public Map<String, String> getTraceInfo() {
       return traceInfo;
+    }
+  }
+
+  /** A multi-stage response with statistics. */
+  public static final class MultiStage extends Traced {
+    private final List<OperatorStatistics> operators;
+
+    private MultiStage(Map<String, String> traceInfo, List<OperatorStatistics> operators) {
+      super(traceInfo);
+      this.operators = operators;
+    }
+
+    public List<OperatorStatistics> getSortedOperators() {
+      return operators;
+    }
+  }
+
+  /** A single-stage response with statistics. */
+  public static final class SingleStage extends BrokerResponseNative {
+    private final List<OperatorStatistics> operators;
+
+    private SingleStage(List<OperatorStatistics> operators) {
+      this.operators = operators;
+    }
+
+    public List<OperatorStatistics> getSortedOperators() {
+      return operators;
     }
   }
 
@@ -47,13 +74,19 @@ final class Responses {
     return own;
   }
 
-  static BrokerResponse withReport(BrokerResponse response, String text) {
+  static BrokerResponse withReport(
+      BrokerResponse response, String text, List<OperatorStatistics> operators) {
     Map<String, String> traceInfo = new HashMap<>(response.getTraceInfo());
     traceInfo.put(QueryReport.KEY, text);
     if (response instanceof BrokerResponseNativeV2) {
-      return copy(response, new Traced(traceInfo));
+      return copy(
+          response,
+          operators.isEmpty() ? new Traced(traceInfo) : new MultiStage(traceInfo, operators));
     }
-    BrokerResponse own = unshared(response);
+    BrokerResponse own =
+        !operators.isEmpty() && response.getClass() == BrokerResponseNative.class
+            ? copy(response, new SingleStage(operators))
+            : unshared(response);
     if (own instanceof BrokerResponseNative plain) {
       plain.setTraceInfo(traceInfo);
     }

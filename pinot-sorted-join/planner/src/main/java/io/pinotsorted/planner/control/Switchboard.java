@@ -218,7 +218,7 @@ public final class Switchboard {
         response.getRequestId(),
         tables,
         StringUtils.normalizeSpace(text));
-    BrokerResponse noted = Responses.withReport(response, text);
+    BrokerResponse noted = Responses.withReport(response, text, report.operators());
     ResultTable result = noted.getResultTable();
     if (sql.getKind() == SqlKind.EXPLAIN) {
       noted.setResultTable(

@@ -1,14 +1,19 @@
 package io.pinotsorted.planner.plan;
 
 import io.pinotsorted.core.config.Costs;
+import io.pinotsorted.core.protocol.ServerNote;
 import io.pinotsorted.core.stream.KeyOrder;
+import io.pinotsorted.planner.step.Step;
+import io.pinotsorted.planner.tree.Lineage;
 import io.pinotsorted.planner.tree.Node;
 import io.pinotsorted.planner.tree.Nodes;
 import io.pinotsorted.planner.tree.Operator;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +38,15 @@ public record Plan(
   /**
    * Who runs an operator, and why.
    *
-   * @param operator such as {@code join in stage 2}
+   * @param kind such as {@code join}
+   * @param planned the operator in Pinot's plan
    */
-  public record Decision(String operator, boolean merged, String reason) {}
+  public record Decision(String kind, Node planned, boolean merged, String reason) {
+    /** As a report has it. */
+    public String line() {
+      return ServerNote.line(merged, kind + " " + Lineage.subjectOf(planned), reason);
+    }
+  }
 
   /** With another step on top, which keeps its rows where they are. */
   Plan then(Node reader, KeyOrder delivered) {
@@ -49,9 +60,51 @@ public record Plan(
     return all;
   }
 
+  /** About how many rows each node of the physical plan gives, if all are read. */
+  public Map<Node, Double> estimates() {
+    Map<Node, Double> all = new HashMap<>();
+    addEstimates(all);
+    return all;
+  }
+
   /** Whether any of its operators is the plugin's. */
   public boolean isMerged() {
     return Nodes.all(node).stream().anyMatch(it -> it.operator() instanceof Operator.Own);
+  }
+
+  private void addEstimates(Map<Node, Double> all) {
+    if (!all.containsKey(node)) {
+      for (Plan input : inputs) {
+        input.addEstimates(all);
+      }
+      if (!all.containsKey(node)) {
+        estimate(node, all);
+        all.put(node, rows);
+      }
+    }
+  }
+
+  /** A way may put several nodes between its inputs and its result. Some only pass rows on. */
+  private double estimate(Node part, Map<Node, Double> all) {
+    Double known = all.get(part);
+    if (known != null) {
+      return known;
+    }
+    double ofInputs = 0;
+    for (Node input : part.inputs()) {
+      ofInputs += estimate(input, all);
+    }
+    boolean passesRowsOn =
+        part.operator() instanceof Operator.Own own
+            ? own.step() instanceof Step.Send
+                || own.step() instanceof Step.Output
+                || own.step() instanceof Step.Sort
+                || own.step() instanceof Step.Receive
+            : part.operator() instanceof Operator.Exchange
+                || part.operator() instanceof Operator.Project;
+    double estimate = passesRowsOn ? ofInputs : rows;
+    all.put(part, estimate);
+    return estimate;
   }
 
   private void addDecisions(Set<Decision> all, Set<Plan> seen) {

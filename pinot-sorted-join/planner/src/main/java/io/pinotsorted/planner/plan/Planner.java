@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * of joins is kept.
  */
 public final class Planner {
-  static final String COSTS_LESS = "its way costs less";
+  static final String COSTS_LESS = "estimated to cost less there";
 
   private final Facts facts;
   private final JoinWays joins;
@@ -186,6 +186,6 @@ public final class Planner {
       Way.Request request, Offer offer, boolean merged, String reason) {
     return offer.name() == null || offer.mode() == MergeMode.OFF
         ? null
-        : new Plan.Decision(offer.name() + " in stage " + request.node().stage(), merged, reason);
+        : new Plan.Decision(offer.name(), request.node(), merged, reason);
   }
 }

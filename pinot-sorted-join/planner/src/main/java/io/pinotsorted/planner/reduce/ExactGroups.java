@@ -177,7 +177,9 @@ final class ExactGroups {
                   GroupTables.droppedGroups(answer)
                       ? "numGroupsLimit"
                       : "the %d that the broker's heap allows".formatted(mostInOneTable),
-                  answer.getMetadata().getOrDefault(ServerNote.KEY, "it lacks the plugin")));
+                  ServerNote.in(answer.getMetadata())
+                      .map(ServerNote::line)
+                      .orElse("it lacks the plugin")));
     }
   }
 

@@ -1,10 +1,15 @@
 package io.pinotsorted.planner.reduce;
 
+import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.protocol.ServerNote;
+import io.pinotsorted.planner.control.OperatorStatistics;
 import io.pinotsorted.planner.control.QueryReport;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.pinot.common.datatable.DataTable;
 
 /** What the servers of a single-stage query say that they decided. */
@@ -12,15 +17,22 @@ final class ServerNotes {
   private ServerNotes() {}
 
   static void addTo(QueryReport report, Collection<DataTable> answers) {
-    Map<String, Integer> notes = new TreeMap<>();
+    Map<String, List<Usage>> notes = new TreeMap<>();
     for (DataTable answer : answers) {
-      String note = answer.getMetadata().get(ServerNote.KEY);
-      if (note != null) {
-        notes.merge(note, 1, Integer::sum);
-      }
+      ServerNote.in(answer.getMetadata())
+          .ifPresent(
+              it -> notes.computeIfAbsent(it.line(), line -> new ArrayList<>()).add(it.usage()));
     }
     notes.forEach(
-        (note, servers) ->
-            report.add("%s on %d of %d servers".formatted(note, servers, answers.size())));
+        (line, servers) -> {
+          report.add(line + " on " + servers.size() + " of " + answers.size() + " servers");
+          if (line.startsWith(ServerNote.MERGED)) {
+            String operator =
+                StringUtils.substringBeforeLast(line.substring(ServerNote.MERGED.length()), " (");
+            report.count(
+                OperatorStatistics.of(
+                    0, operator, null, servers.stream().reduce(Usage.NONE, Usage::plus)));
+          }
+        });
   }
 }

@@ -20,7 +20,7 @@ public sealed interface Operator {
    * @param pinned whether a hint says how the table lies on the servers
    * @param replicated whether it says that every server has all of it
    */
-  record Scan(Table table, List<String> columns, boolean pinned, boolean replicated)
+  record Scan(String name, Table table, List<String> columns, boolean pinned, boolean replicated)
       implements Operator {}
 
   record Values(int rows) implements Operator {}

@@ -38,6 +38,10 @@ public final class Selections {
     return selection.inputs().isEmpty() ? selection : scanOf(selection.input());
   }
 
+  public static String scanName(Node selection) {
+    return ((Operator.Scan) scanOf(selection).operator()).name();
+  }
+
   public static Table tableOf(Node selection) {
     return ((Operator.Scan) scanOf(selection).operator()).table();
   }

@@ -19,7 +19,7 @@ import static org.testng.Assert.assertTrue;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.planner.tree.Expr;
 import io.pinotsorted.planner.tree.Node;
-import java.util.Set;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.testng.annotations.Test;
 
@@ -195,10 +195,10 @@ public class PlannerTest {
   public void fewRowsAreLeftToPinotUnlessTheModeOrACapSaysOtherwise() {
     Node query = count(join(JoinType.INNER, TINY, "k", table(200, 2, "j^:200"), "j"), false, "v");
     assertEquals(
-        plan(query, () -> {}).decisions(),
-        Set.of(
-            new Plan.Decision("groups in stage 0", false, "its way costs less"),
-            new Plan.Decision("join in stage 0", false, "its way costs less")));
+        plan(query, () -> {}).decisions().stream().map(Plan.Decision::line).toList(),
+        List.of(
+            "left to Pinot: groups by t.v (estimated to cost less there)",
+            "left to Pinot: join on t.k = t.j (estimated to cost less there)"));
     assertTrue(
         plan(query, () -> {}, "sortedExecution", "ON").decisions().stream()
             .allMatch(Plan.Decision::merged));

@@ -59,6 +59,7 @@ final class Plans {
     List<String> names = List.copyOf(statistics.keySet());
     return new Node(
         new Operator.Scan(
+            "t",
             new Table(rows, 20, servers, statistics, List.of(), false, Dimension.NONE),
             names,
             false,
