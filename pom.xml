@@ -224,6 +224,7 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <propertyExpansion>config_loc=${maven.multiModuleProjectDirectory}/config</propertyExpansion>
               <!-- All of src: main, tests, and source sets that only a profile compiles. -->
               <sourceDirectories>
                 <sourceDirectory>${project.basedir}/src</sourceDirectory>

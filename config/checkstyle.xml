@@ -27,6 +27,10 @@
       <property name="id" value="relocated"/>
       <property name="illegalPkgs" value="com.google.common, com.fasterxml.jackson"/>
     </module>
+    <module name="ImportControl">
+      <property name="file" value="${config_loc}/import-control.xml"/>
+      <property name="path" value="^.*[\\/]pinot-sorted-core[\\/]src[\\/]main[\\/].*$"/>
+    </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
     <module name="MethodLength">

@@ -57,13 +57,13 @@ public class BenchCommandTest {
     assertEquals(run("whole", "--publish", page.toString()), 0, output.toString());
     String text = Files.readString(page);
     assertEquals(matches("bench: (\\S+) -->\\s+Not measured", text), List.of());
+    String everything = Files.readString(folder.resolve("whole/report.md"));
     assertEquals(
-        matches("\\| ([^|]*) \\| not run", text),
+        matches("\\| ([^|]*) \\| not run", everything),
         List.of(
             "segments/10000-disjoint/10: within 1.1x of stock",
             "segments/10000/all: within 2x of DuckDB",
             ONE_CASE + ": completes in 48 MB of heap"));
-    String everything = Files.readString(folder.resolve("whole/report.md"));
     for (CaseResult result : results("whole").cases()) {
       assertTrue(everything.contains("`" + result.name() + "`"), result.name() + " is on no table");
     }

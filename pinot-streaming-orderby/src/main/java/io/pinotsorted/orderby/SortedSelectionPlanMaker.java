@@ -2,6 +2,7 @@ package io.pinotsorted.orderby;
 
 import io.pinotsorted.core.config.Exactness;
 import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.NodeOptions;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.group.GroupRequest;
@@ -9,7 +10,6 @@ import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.metrics.SortedMeter;
 import io.pinotsorted.core.metrics.Usage;
 import io.pinotsorted.core.protocol.GroupPages;
-import io.pinotsorted.core.protocol.SegmentColumn;
 import io.pinotsorted.orderby.config.SelectionSettings;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import io.pinotsorted.orderby.flow.KeptGroups;
@@ -22,14 +22,14 @@ import io.pinotsorted.orderby.merge.StreamingGroupByCombineOperator.Delivery;
 import io.pinotsorted.orderby.narrow.Narrower;
 import io.pinotsorted.orderby.narrow.Narrowing;
 import io.pinotsorted.orderby.plan.GroupDecision;
+import io.pinotsorted.orderby.plan.KeyStatistics;
 import io.pinotsorted.orderby.plan.LimitPruning;
-import io.pinotsorted.orderby.plan.LimitReach;
 import io.pinotsorted.orderby.plan.LongScan;
 import io.pinotsorted.orderby.plan.MergeDecision;
 import io.pinotsorted.orderby.plan.PinotsPlan;
 import io.pinotsorted.orderby.plan.Plans;
-import io.pinotsorted.orderby.plan.ReadyMadeColumns;
-import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.plan.PrecomputedColumns;
+import io.pinotsorted.orderby.plan.SegmentsInLimit;
 import io.pinotsorted.orderby.segment.GroupQuery;
 import io.pinotsorted.orderby.spi.BatchStreamer;
 import io.pinotsorted.orderby.spi.SeekSource;
@@ -124,7 +124,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     try {
       // The records are of all rows, so they are not for a query that may carry a user's row
       // filters.
-      if (query.getQueryOptions().containsKey(SegmentColumn.OPTION)
+      if (query.getQueryOptions().containsKey(NodeOptions.SEGMENT_RECORDS)
           && streamer == null
           && query.getFilter() == null) {
         return Plans.describing(stored(segments), query);
@@ -181,7 +181,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     }
     if (streamer == null && (mustBeExact(query) || MergeDecision.applies(query, settings, null))) {
       // A broker drops the rows of any server whose types differ from the others'.
-      ReadyMadeColumns.useEverywhere(query, stored(segments));
+      PrecomputedColumns.useEverywhere(query, stored(segments));
     }
     if (!segments.isEmpty() && query.getLimit() > 0 && !GroupQuery.keysOf(query).isEmpty()) {
       return planGroups(segments, query, settings, pool, streamer);
@@ -189,13 +189,13 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
     if (segments.isEmpty() || !MergeDecision.applies(query, settings, streamer)) {
       return pinotPlan(segments, query, pool, streamer);
     }
-    Survey survey = Survey.of(stored(segments), query);
-    int[] reached = LimitReach.of(segments, survey);
+    KeyStatistics statistics = KeyStatistics.of(stored(segments), query);
+    int[] reached = SegmentsInLimit.of(segments, statistics);
     return reached == null
-        ? decide(segments, survey, settings, pool, streamer)
+        ? decide(segments, statistics, settings, pool, streamer)
         : decide(
             Arrays.stream(reached).mapToObj(segments::get).toList(),
-            survey.only(reached),
+            statistics.only(reached),
             settings,
             pool,
             streamer);
@@ -203,17 +203,17 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
 
   private Plan decide(
       List<SegmentContext> segments,
-      Survey survey,
+      KeyStatistics statistics,
       SelectionSettings settings,
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
-    QueryContext query = survey.query();
-    MergeDecision decision = MergeDecision.of(survey, settings, streamer != null);
+    QueryContext query = statistics.query();
+    MergeDecision decision = MergeDecision.of(statistics, settings, streamer != null);
     MergeSpec spec =
         new MergeSpec(
             query,
             segments,
-            survey.layouts(),
+            statistics.layouts(),
             settings.blockSize(),
             pool,
             resources(),
@@ -223,15 +223,16 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
             streamer instanceof BatchStreamer own ? own.firstRows() : null,
             streamer instanceof BatchStreamer own ? own.joinFilter() : null,
             streamer instanceof BatchStreamer own ? own.usage() : new Usage.Counter(),
-            () -> decision.explain(survey, settings));
-    Plan plan = decision.merge() ? merged(spec, survey, streamer) : declined(spec, streamer);
+            () -> decision.explain(statistics, settings));
+    Plan plan = decision.merge() ? merged(spec, statistics, streamer) : declined(spec, streamer);
     return Plans.noted(plan, spec, decision.merge(), decision.reason(), streamer);
   }
 
-  private Plan merged(MergeSpec spec, Survey survey, @Nullable ResultsBlockStreamer streamer) {
+  private Plan merged(
+      MergeSpec spec, KeyStatistics statistics, @Nullable ResultsBlockStreamer streamer) {
     QueryContext query = spec.query();
     applyPinotsOptions(query, spec.pool());
-    ReadyMadeColumns.useInFilter(query, survey.segments());
+    PrecomputedColumns.useInFilter(query, statistics.segments());
     if (streamer == null) {
       return Plans.singleBlock(spec);
     }
@@ -266,12 +267,12 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
                 ? GroupDecision.ifPossible(pages.groups(), stored, query)
                 : GroupDecision.of(mode, settings.minSortedRatio(), stored, query);
     GroupRequest request = decision.request();
-    Survey survey = decision.survey();
+    KeyStatistics statistics = decision.statistics();
     MergeSpec spec =
         new MergeSpec(
             query,
             segments,
-            survey == null ? List.of() : survey.layouts(),
+            statistics == null ? List.of() : statistics.layouts(),
             settings.blockSize(),
             pool,
             resources(),
@@ -287,7 +288,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
               : new OrderingStreamer(GroupQuery.of(query, asked), spec, own);
       return Plans.noted(declined(spec, reader), spec, false, decision.reason(), streamer);
     }
-    ReadyMadeColumns.useInFilter(query, stored);
+    PrecomputedColumns.useInFilter(query, stored);
     if (pages != null) {
       GroupQuery groups = GroupQuery.of(query, request);
       Plan kept =
@@ -342,7 +343,7 @@ public final class SortedSelectionPlanMaker extends InstancePlanMakerImplV2 {
       ExecutorService pool,
       @Nullable ResultsBlockStreamer streamer) {
     if (mustBeExact(query)) {
-      ReadyMadeColumns.useEverywhere(query, stored(segments));
+      PrecomputedColumns.useEverywhere(query, stored(segments));
       PinotsPlan.requireRoom(query, stored(segments));
       if (streamer != null && LongScan.applies(segments, query)) {
         Plan stock = super.makeStreamingInstancePlan(segments, query, pool, streamer);

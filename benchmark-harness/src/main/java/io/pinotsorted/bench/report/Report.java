@@ -9,8 +9,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** The generated sections of the benchmark page, and the charts that they show. */
 public final class Report {
@@ -20,7 +22,7 @@ public final class Report {
   /** The cases that a user decides by. */
   private static final String CHOSEN =
       "layout/(interleaved-.*|disjoint-asc/all|disjoint-desc/10)|(filter/10%|type/string|width/20-columns|sorted/0%|segments/1000)/all"
-          + "|route/single-stage/10k|concurrent/8/all|threads/.*|export/.*|join/.*";
+          + "|route/single-stage/10k|concurrent/8/all|export/.*|join/.*";
 
   private final Results results;
 
@@ -38,9 +40,20 @@ public final class Report {
     sections.put("losses", Tables.losses(results.cases()));
     if (results.setup().cluster()) {
       addTimes("times", "On a cluster", ".*");
-      addTimes("tpch", "TPC-H", EverydayCases.TPCH + ".*");
-      addTimes("everyday", "Everyday queries", EverydayCases.OTHERS + ".*");
-      addTimes("dashboards", "Dashboards", DashboardCases.PREFIX + ".*");
+      addMedians("tpch", EverydayCases.TPCH);
+      addMedians("everyday", EverydayCases.OTHERS);
+      addMedians("dashboards", DashboardCases.PREFIX);
+      String others =
+          String.join(
+              "|",
+              EverydayCases.TPCH,
+              EverydayCases.OTHERS,
+              DashboardCases.PREFIX,
+              "cost-",
+              "sweep");
+      sections.put(
+          "operators", Tables.medians(named("(?!" + others + ").*"), Report::withoutUsualSize));
+      sections.put("sweep", Tables.slower(named("sweep.*")));
       sections.put("costs", Tables.costs(results.cases()));
       sections.put("notes", Tables.notes(results));
     } else {
@@ -49,7 +62,12 @@ public final class Report {
   }
 
   private void addLocalSections() {
-    addTimes("chosen", "Chosen cases", CHOSEN);
+    List<CaseResult> chosen = named(CHOSEN);
+    sections.put(
+        "chosen",
+        chart("chosen", "Chosen cases", chosen, Figures::wallMs)
+            + Tables.medians(chosen, UnaryOperator.identity()));
+    addTimes("exports", "Exports", "export/.*");
     addTimes("layouts", "Layouts, directions and limits", "layout/.*");
     addCosts();
     addTimes("queries", "Filters, expressions and keys", "(base|filter|expression|keys)/.*");
@@ -130,6 +148,17 @@ public final class Report {
   private void addTimes(String section, String title, String names) {
     List<CaseResult> cases = named(names);
     sections.put(section, chart(section, title, cases, Figures::wallMs) + Tables.times(cases));
+  }
+
+  private void addMedians(String section, String prefix) {
+    sections.put(
+        section,
+        Tables.medians(
+            named(prefix + ".*"), name -> StringUtils.substringBetween(name, prefix, "/")));
+  }
+
+  private static String withoutUsualSize(String name) {
+    return StringUtils.removeEnd(name, "/3000000");
   }
 
   private void addCosts() {

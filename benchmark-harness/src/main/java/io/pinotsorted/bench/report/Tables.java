@@ -7,11 +7,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Results as Markdown tables. */
 final class Tables {
+  /** Two runs of one plan can differ by so much. */
+  private static final double NOISE = 1.1;
+
   private Tables() {}
 
   /** Wall time for each contestant, and how many times faster ON is than stock and the baseline. */
@@ -34,6 +38,36 @@ final class Tables {
       rows.add(row);
     }
     return table(header, rows);
+  }
+
+  /** For a page: the medians of Pinot's plan, of the plugin's, and of DuckDB. */
+  static String medians(List<CaseResult> cases, UnaryOperator<String> title) {
+    List<List<String>> rows = new ArrayList<>();
+    for (CaseResult result : cases) {
+      List<String> row = new ArrayList<>(List.of(title.apply(result.name())));
+      for (Contestant who : List.of(Contestant.STOCK, Contestant.ON, Contestant.DUCKDB)) {
+        row.add(result.faulty(who) ? "fails" : result.millis(who).map(Units::number).orElse(""));
+      }
+      row.add(result.ratio(Contestant.STOCK, Contestant.ON).map(Tables::times).orElse(""));
+      rows.add(row);
+    }
+    return table(List.of("Case", "Pinot, ms", "Sorted, ms", "DuckDB, ms", "Speed-up"), rows);
+  }
+
+  /** For a page: the cases that lose over a tenth to Pinot's plan, and a count of the others. */
+  static String slower(List<CaseResult> cases) {
+    List<Double> ratios =
+        cases.stream().flatMap(it -> it.ratio(Contestant.ON, Contestant.STOCK).stream()).toList();
+    List<CaseResult> slower =
+        cases.stream()
+            .filter(it -> it.ratio(Contestant.ON, Contestant.STOCK).orElse(1d) > NOISE)
+            .toList();
+    long faster = ratios.stream().filter(it -> it < 1 / NOISE).count();
+    return "Of %s cases, %s are over a tenth faster than Pinot's plan, %s are within a tenth of it, and %s are slower.\n"
+            .formatted(ratios.size(), faster, ratios.size() - faster - slower.size(), slower.size())
+        + (slower.isEmpty()
+            ? ""
+            : "\n" + medians(slower, name -> StringUtils.substringBefore(name, "/")));
   }
 
   /** The medians of everything but wall time, and the least heap where it was searched for. */

@@ -39,8 +39,8 @@ final class NodeProbe {
         http,
         "/holdings",
         server != null
-            ? new ServerHoldings(server)::count
-            : () -> Map.of("queryThreads", ServerHoldings.queryThreads()));
+            ? new ServerResources(server)::count
+            : () -> Map.of("queryThreads", ServerResources.queryThreads()));
     serve(http, "/process", NodeProbe::process);
     serve(http, "/memory", NodeProbe::liveMemory);
     http.start();

@@ -68,7 +68,7 @@ public final class Demo {
     int segments = DemoData.DAYS * DemoData.PARTITIONS;
     out.printf(
         Locale.ROOT,
-        "Writing %,d events in %d segments, each sorted on ts, and their payments...%n",
+        "Writing %,d events in %d segments, each sorted on ts, their payments and their customers...%n",
         segments * rowsPerSegment,
         segments);
     Map<String, Path> tables = new DemoData(rowsPerSegment).write(folder);
@@ -94,7 +94,8 @@ public final class Demo {
       agreed &= compare(engine, "A merge join of events and payments", JOIN);
       agreed &= compare(engine, "The last twelve hours", LAST_HOURS);
       agreed &= compareWithRaisedCap(engine, "The latest of many groups", LAST_MOMENTS);
-      explain(session, "The plan of the join", JOIN);
+      agreed &= new LookupDemo(session, out).run();
+      explain(session, "The plan of the merge join", JOIN);
       return agreed;
     }
   }

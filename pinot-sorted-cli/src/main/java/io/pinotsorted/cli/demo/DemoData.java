@@ -15,7 +15,8 @@ import org.apache.pinot.spi.utils.builder.TableConfigBuilder;
 
 /**
  * Five days of events from four stream partitions, so that each day's four segments overlap, and
- * payments for some of the events. Both tables are sorted on {@code ts}, which is unique.
+ * payments for some of the events. Both tables are sorted on {@code ts}, which is unique. A small
+ * table has each customer's country.
  */
 final class DemoData {
   static final int DAYS = 5;
@@ -24,6 +25,8 @@ final class DemoData {
 
   private static final long FIRST_DAY = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
   private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
+  private static final int CUSTOMERS = 10_000;
+  private static final List<String> COUNTRIES = List.of("BR", "DE", "IN", "JP", "KE", "PT", "US");
   private static final List<String> ACTIONS = List.of("view", "search", "add", "remove", "buy");
 
   private final int rowsPerSegment;
@@ -36,8 +39,8 @@ final class DemoData {
   Map<String, Path> write(Path parent) throws IOException {
     Path events = parent.resolve("events");
     Path payments = parent.resolve("payments");
-    SegmentWriter eventWriter = writer("events", "action", DataType.STRING);
-    SegmentWriter paymentWriter = writer("payments", "amount", DataType.DOUBLE);
+    SegmentWriter eventWriter = writer("events", List.of("ts", "customer", "action"));
+    SegmentWriter paymentWriter = writer("payments", List.of("ts", "customer", "amount"));
     for (int d = 0; d < DAYS; d++) {
       int day = d;
       for (int p = 0; p < PARTITIONS; p++) {
@@ -56,7 +59,14 @@ final class DemoData {
         "payments_all",
         DAYS * paymentsPerDay,
         row -> payment(time(row / paymentsPerDay, row % paymentsPerDay * EVENTS_PER_PAYMENT)));
-    return Map.of("events", events, "payments", payments);
+    Path customers = parent.resolve("customers");
+    writer("customers", List.of("customer", "country"))
+        .write(
+            customers,
+            "customers_all",
+            CUSTOMERS,
+            row -> new Object[] {row, COUNTRIES.get(row % COUNTRIES.size())});
+    return Map.of("events", events, "payments", payments, "customers", customers);
   }
 
   private long time(int day, int eventOfDay) {
@@ -67,25 +77,25 @@ final class DemoData {
 
   private static Object[] event(long ts) {
     SplittableRandom random = new SplittableRandom(ts);
-    return new Object[] {ts, random.nextInt(10_000), ACTIONS.get(random.nextInt(ACTIONS.size()))};
+    return new Object[] {
+      ts, random.nextInt(CUSTOMERS), ACTIONS.get(random.nextInt(ACTIONS.size()))
+    };
   }
 
   private static Object[] payment(long ts) {
     SplittableRandom random = new SplittableRandom(ts);
-    return new Object[] {ts, random.nextInt(10_000), random.nextInt(20_000) / 100.0};
+    return new Object[] {ts, random.nextInt(CUSTOMERS), random.nextInt(20_000) / 100.0};
   }
 
-  private static SegmentWriter writer(String table, String column, DataType type) {
-    Schema schema =
-        new Schema.SchemaBuilder()
-            .setSchemaName(table)
-            .addSingleValueDimension("ts", DataType.LONG)
-            .addSingleValueDimension("customer", DataType.INT)
-            .addSingleValueDimension(column, type)
-            .build();
+  private static SegmentWriter writer(String table, List<String> columns) {
+    Map<String, DataType> types =
+        Map.of("ts", DataType.LONG, "customer", DataType.INT, "amount", DataType.DOUBLE);
+    Schema.SchemaBuilder schema = new Schema.SchemaBuilder().setSchemaName(table);
+    columns.forEach(
+        name -> schema.addSingleValueDimension(name, types.getOrDefault(name, DataType.STRING)));
     return new SegmentWriter(
         new TableConfigBuilder(TableType.OFFLINE).setTableName(table).build(),
-        schema,
-        List.of("ts", "customer", column));
+        schema.build(),
+        columns);
   }
 }

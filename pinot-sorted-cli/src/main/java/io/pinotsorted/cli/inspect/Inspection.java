@@ -15,8 +15,8 @@ import io.pinotsorted.client.catalog.Table;
 import io.pinotsorted.client.sql.Scan;
 import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.orderby.config.SelectionSettings;
+import io.pinotsorted.orderby.plan.KeyStatistics;
 import io.pinotsorted.orderby.plan.MergeDecision;
-import io.pinotsorted.orderby.plan.Survey;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ import org.apache.pinot.segment.spi.IndexSegment;
 import org.apache.pinot.spi.env.PinotConfiguration;
 import org.jspecify.annotations.Nullable;
 
-/** Reports on a table's columns, by the same survey and decision as a server's plan maker. */
+/** Reports on a table's columns, by the same statistics and decision as a server's plan maker. */
 public final class Inspection {
   private static final DataSchema HEADER =
       new DataSchema(
@@ -65,14 +65,14 @@ public final class Inspection {
     long rows = segments.stream().mapToLong(s -> s.getSegmentMetadata().getTotalDocs()).sum();
     print(out, "%s: %,d segments, %,d rows\n\n", table.name(), segments.size(), rows);
 
-    Map<String, Survey> surveys = new LinkedHashMap<>();
+    Map<String, KeyStatistics> statisticsByColumn = new LinkedHashMap<>();
     RowWriter writer = Format.TABLE.open(HEADER, out, CsvStyle.DEFAULT);
     for (String name : columns) {
       ColumnDataType type = table.typeOf(name);
       if (Scan.hasOrder(type)) {
-        Survey survey = survey(name);
-        surveys.put(name, survey);
-        writer.write(describe(name, survey));
+        KeyStatistics statistics = statistics(name);
+        statisticsByColumn.put(name, statistics);
+        writer.write(describe(name, statistics));
       } else {
         writer.write(new Object[] {name, type.name(), "", "", "cannot be a key"});
       }
@@ -87,27 +87,27 @@ public final class Inspection {
         """);
 
     Optional<String> best =
-        surveys.keySet().stream()
+        statisticsByColumn.keySet().stream()
             .min(
                 Comparator.comparing(
-                        (String name) -> requireNonNull(surveys.get(name)), bestFirst())
+                        (String name) -> requireNonNull(statisticsByColumn.get(name)), bestFirst())
                     // A name is often in order only because it is made from a key.
                     .thenComparing(name -> !table.typeOf(name).getStoredType().isNumber()));
     if (best.isPresent()) {
       print(out, "\nRanges of %s (= sorted, ~ unsorted):\n", Values.printable(best.get()));
-      Survey survey = requireNonNull(surveys.get(best.get()));
-      print(out, "%s", new RangePicture(survey, table.typeOf(best.get())).draw());
+      KeyStatistics statistics = requireNonNull(statisticsByColumn.get(best.get()));
+      print(out, "%s", new RangePicture(statistics, table.typeOf(best.get())).draw());
     }
   }
 
-  private Object[] describe(String column, Survey survey) {
-    MergeDecision decision = MergeDecision.of(survey, AUTO, /* streaming= */ true);
-    int sorted = survey.numSorted();
+  private Object[] describe(String column, KeyStatistics statistics) {
+    MergeDecision decision = MergeDecision.of(statistics, AUTO, /* streaming= */ true);
+    int sorted = statistics.numSorted();
     return new Object[] {
       column,
       table.typeOf(column).name(),
       "%s of %s (%s%%)".formatted(sorted, segments.size(), 100L * sorted / segments.size()),
-      survey.deepestOverlap(),
+      statistics.deepestOverlap(),
       (decision.merge() ? "merges: " : "declines: ") + decision.reason()
     };
   }
@@ -124,24 +124,24 @@ public final class Inspection {
     return name;
   }
 
-  private Survey survey(String column) {
+  private KeyStatistics statistics(String column) {
     String quoted = '"' + column.replace("\"", "\"\"") + '"';
     QueryContext query =
         QueryContextConverterUtils.getQueryContext(
             "SELECT " + quoted + " FROM t ORDER BY " + quoted + " LIMIT " + Integer.MAX_VALUE);
     query.setSchema(table.schema());
-    return Survey.of(segments, query);
+    return KeyStatistics.of(segments, query);
   }
 
   /** A column with one value in each segment is sorted, but is seldom the one that was meant. */
-  private static Comparator<Survey> bestFirst() {
+  private static Comparator<KeyStatistics> bestFirst() {
     return Comparator.comparingLong(Inspection::numSortedWithRange)
         .reversed()
-        .thenComparingInt(Survey::deepestOverlap);
+        .thenComparingInt(KeyStatistics::deepestOverlap);
   }
 
-  private static long numSortedWithRange(Survey survey) {
-    return survey.layouts().stream()
+  private static long numSortedWithRange(KeyStatistics statistics) {
+    return statistics.layouts().stream()
         .filter(keys -> keys.isSorted() && !Objects.equals(keys.first(), keys.last()))
         .count();
   }

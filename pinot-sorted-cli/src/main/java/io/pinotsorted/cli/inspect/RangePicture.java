@@ -2,7 +2,7 @@ package io.pinotsorted.cli.inspect;
 
 import io.pinotsorted.cli.output.Values;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.plan.KeyStatistics;
 import io.pinotsorted.orderby.segment.SegmentLayout;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,21 +27,21 @@ final class RangePicture {
   private final Comparator<Object> order;
   private final int numUnbounded;
 
-  RangePicture(Survey survey, ColumnDataType type) {
+  RangePicture(KeyStatistics statistics, ColumnDataType type) {
     this.type = type;
     this.order = new SortKey(0, type.getStoredType().toDataType(), true, true)::compare;
     SortedSet<Object> distinct = new TreeSet<>(order);
-    for (int i = 0; i < survey.segments().size(); i++) {
-      SegmentLayout keys = survey.layouts().get(i);
+    for (int i = 0; i < statistics.segments().size(); i++) {
+      SegmentLayout keys = statistics.layouts().get(i);
       if (keys.first() != null && keys.last() != null) {
-        String name = survey.segments().get(i).getSegmentName();
+        String name = statistics.segments().get(i).getSegmentName();
         bars.add(new Bar(name, keys.first(), keys.last(), keys.isSorted()));
         distinct.addAll(List.of(keys.first(), keys.last()));
       }
     }
     bars.sort(Comparator.comparing(Bar::min, order).thenComparing(Bar::max, order));
     this.bounds = List.copyOf(distinct);
-    this.numUnbounded = survey.segments().size() - bars.size();
+    this.numUnbounded = statistics.segments().size() - bars.size();
   }
 
   String draw() {

@@ -2,7 +2,7 @@ package io.pinotsorted.cli.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.orderby.config.SelectionSettings;
-import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.plan.KeyStatistics;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -94,6 +94,6 @@ final class StoredColumn {
     Comparator<JsonNode> order =
         Comparator.comparing(JsonNode::decimalValue)
             .thenComparing(value -> value.isTextual() ? value.asText() : "");
-    return Survey.deepestOverlap(least, greatest, order) + numSegments - least.size();
+    return KeyStatistics.deepestOverlap(least, greatest, order) + numSegments - least.size();
   }
 }

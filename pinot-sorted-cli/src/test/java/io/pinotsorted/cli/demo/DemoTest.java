@@ -23,6 +23,8 @@ public class DemoTest extends WithFolder {
         out.toString(),
         "2,000 ",
         "ON agrees with Pinot once that cap is raised",
+        "100 rows, after ",
+        "A plain loop over Pinot's own sort of all events agrees.",
         "MERGE_JOIN",
         "COMBINE_SELECT_ORDERBY_STREAMING");
   }

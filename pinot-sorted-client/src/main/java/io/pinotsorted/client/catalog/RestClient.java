@@ -91,8 +91,9 @@ public final class RestClient {
   }
 
   public void put(URI base, String path, JsonNode body) {
-    send(base, path, json("PUT", body), SORTED_CLUSTER_UNAVAILABLE)
-        .orElseThrow(() -> notPinot(base, path));
+    if (send(base, path, json("PUT", body), SORTED_CLUSTER_UNAVAILABLE).isEmpty()) {
+      throw notPinot(base, path);
+    }
   }
 
   /** {@code refusal} names an HTTP 500. */

@@ -73,19 +73,19 @@ public final class JoinPlanner {
             this::isSorted);
     List<SortKey> order = wanted.stream().map(this::joinedKey).toList();
     int leftWidth = layout.leftWidth();
-    Optional<JoinOrders.Reading> inOrder = orders.yielding(order, leftWidth);
-    JoinOrders.Reading reading = inOrder.orElseGet(orders::natural);
-    JoinSpec spec = reading.spec();
+    Optional<JoinOrders.AccessPath> inOrder = orders.yielding(order, leftWidth);
+    JoinOrders.AccessPath path = inOrder.orElseGet(orders::natural);
+    JoinSpec spec = path.spec();
     OutputColumns projection =
         new OutputColumns(
             names(selected),
             selected.stream().map(Column::type).toList(),
             selected.stream().mapToInt(layout::joinedPosition).toArray());
     return new JoinPlan(
-        scan(0, reading.leftOrder()),
+        scan(0, path.leftOrder()),
         scan(1, spec.rightOrder()),
         spec,
-        reading.leftOrder(),
+        path.leftOrder(),
         asResidual(condition.residual(), leftWidth),
         asResidual(filter, leftWidth),
         new KeyOrder(order),

@@ -8,9 +8,9 @@ import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
-import io.pinotsorted.core.config.SeekOptions;
+import io.pinotsorted.core.config.NodeOptions;
 import io.pinotsorted.core.error.SortedError;
-import io.pinotsorted.core.protocol.ColumnBlock;
+import io.pinotsorted.core.protocol.SeekOptions;
 import io.pinotsorted.core.stream.KeyRanges;
 import java.util.HashMap;
 import java.util.List;
@@ -74,7 +74,7 @@ public final class CallGroup implements AutoCloseable {
   public ServerCall start(Route route, PinotQuery query) {
     PinotQuery named = query.deepCopy();
     named.putToQueryOptions(SeekOptions.SCAN, UUID.randomUUID().toString());
-    named.putToQueryOptions(ColumnBlock.OPTION, "true");
+    named.putToQueryOptions(NodeOptions.COLUMN_BLOCKS, "true");
     ServerCall call = send(route, named, statistics);
     statistics.add(Statistics.STREAMS, 1);
     return call;

@@ -1,8 +1,6 @@
 package io.pinotsorted.core.config;
 
 import io.pinotsorted.core.error.Signature;
-import io.pinotsorted.core.protocol.ColumnBlock;
-import io.pinotsorted.core.protocol.SegmentColumn;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -49,7 +47,10 @@ public final class Exactness {
 
   /** Takes out what only a broker may set. */
   public static void clear(Map<String, String> options) {
-    options.keySet().removeAll(List.of(Signature.OPTION, SegmentColumn.OPTION, ColumnBlock.OPTION));
+    options
+        .keySet()
+        .removeAll(
+            List.of(Signature.OPTION, NodeOptions.SEGMENT_RECORDS, NodeOptions.COLUMN_BLOCKS));
     leaveExactPath(options);
   }
 

@@ -42,7 +42,7 @@ public final class HashRanges implements OrderedStream {
   private final KeyOrder order;
   private final Workspace workspace;
   private final MemoryLease memory;
-  private final Dealer dealer;
+  private final Partitioner partitioner;
   private final List<RowBuffer> partitions;
   private final boolean alone;
   private boolean filled;
@@ -60,7 +60,8 @@ public final class HashRanges implements OrderedStream {
     this.workspace = workspace;
     this.memory = new MemoryLease(workspace);
 
-    this.dealer = new Dealer(Routing.byHash(PARTITIONS, batch -> partitionsOf(batch, keys)));
+    this.partitioner =
+        new Partitioner(Routing.byHash(PARTITIONS, batch -> partitionsOf(batch, keys)));
     int pageBytes = RowBuffer.sequentialPageBytes(workspace);
     this.partitions =
         Stream.generate(
@@ -142,8 +143,8 @@ public final class HashRanges implements OrderedStream {
 
   private void deal(List<Batch> batches) {
     dealt = true;
-    batches.forEach(dealer::add);
-    Batch[] parts = dealer.deal();
+    batches.forEach(partitioner::add);
+    Batch[] parts = partitioner.deal();
     for (int partition = 0; partition < PARTITIONS; partition++) {
       partitions.get(partition).add(parts[partition]);
     }

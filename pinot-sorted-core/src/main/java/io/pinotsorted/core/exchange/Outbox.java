@@ -54,11 +54,11 @@ public final class Outbox {
   private final MemoryLease memory;
   private final List<Receiver> receivers;
   private final @Nullable Batch[] pending;
-  private final AtomicBoolean wishesChanged = new AtomicBoolean();
+  private final AtomicBoolean seeksChanged = new AtomicBoolean();
   private final AtomicInteger listening;
   private KeyRanges wanted = KeyRanges.ALL;
   private final long maxBytes;
-  private final Dealer gathered;
+  private final Partitioner gathered;
   private Key reached = Key.START;
   private long gatheredRows;
   private long gatheredBytes;
@@ -98,21 +98,21 @@ public final class Outbox {
     /** Messages may overtake each other, but each stays true. */
     public synchronized void onWanted(KeyRanges ranges) {
       wanted = wanted.and(ranges);
-      wishesChanged.set(true);
+      seeksChanged.set(true);
       wait.ring();
     }
 
     /** Its part of what {@link Terms#filter} is given. */
     public void onFilter(KeyRanges values) {
       filter = values;
-      wishesChanged.set(true);
+      seeksChanged.set(true);
       wait.ring();
     }
 
     /** Returns whether it was the last to stop. It may be repeated. */
     public boolean onStop() {
       boolean last = !stopped.getAndSet(true) && listening.decrementAndGet() == 0;
-      wishesChanged.set(true);
+      seeksChanged.set(true);
       wait.ring();
       return last;
     }
@@ -121,7 +121,7 @@ public final class Outbox {
   public Outbox(OrderedStream input, Routing routing, Terms terms, Wait wait, Workspace workspace) {
     this.input = StreamMonitor.watch(input);
     this.routing = routing;
-    this.gathered = new Dealer(routing);
+    this.gathered = new Partitioner(routing);
     this.terms = terms;
     this.wait = wait;
     this.memory = new MemoryLease(workspace);
@@ -142,8 +142,8 @@ public final class Outbox {
    */
   public @Nullable Batch @Nullable [] next() {
     while (listening.get() > 0) {
-      if (wishesChanged.getAndSet(false)) {
-        applyWishes();
+      if (seeksChanged.getAndSet(false)) {
+        applySeeks();
       }
       @Nullable Batch[] ready = new Batch[pending.length];
       Arrays.setAll(ready, this::takeIfRoom);
@@ -251,7 +251,7 @@ public final class Outbox {
   }
 
   /** The input may leave out only what no receiver wants. */
-  private void applyWishes() {
+  private void applySeeks() {
     List<Receiver> live = receivers.stream().filter(it -> !it.stopped.get()).toList();
     List<KeyRanges> filters = live.stream().map(it -> it.filter).filter(Objects::nonNull).toList();
     if (!started

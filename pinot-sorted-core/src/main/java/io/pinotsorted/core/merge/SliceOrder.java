@@ -1,6 +1,6 @@
 package io.pinotsorted.core.merge;
 
-import io.pinotsorted.core.sort.LongSort;
+import io.pinotsorted.core.order.LongSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.vector.NumberVector;

@@ -17,8 +17,6 @@ import org.apache.pinot.spi.utils.ByteArray;
  * whole batch travels as its one value.
  */
 public final class ColumnBlock {
-  /** A query with this option gets such blocks, if the server knows them. It is not for users. */
-  public static final String OPTION = "sortedColumnBlocksV1";
 
   private static final DataSchema ENVELOPE =
       new DataSchema(

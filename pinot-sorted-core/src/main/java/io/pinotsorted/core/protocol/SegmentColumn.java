@@ -19,8 +19,8 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one segment records of one column. A broker that sends {@link #OPTION} gets these in place
- * of its query's answer.
+ * What one segment records of one column. A broker that sends {@code NodeOptions.SEGMENT_RECORDS}
+ * gets these in place of its query's answer.
  *
  * @param distinct the number of values, or of rows if the segment has not counted them
  * @param min as a {@link #position}; NaN if it is not recorded
@@ -35,8 +35,6 @@ public record SegmentColumn(
     double min,
     double max,
     int bytes) {
-  /** It is not for users. */
-  public static final String OPTION = "sortedStatistics";
 
   private static final DataSchema SCHEMA =
       new DataSchema(

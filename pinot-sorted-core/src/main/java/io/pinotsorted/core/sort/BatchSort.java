@@ -1,5 +1,6 @@
 package io.pinotsorted.core.sort;
 
+import io.pinotsorted.core.order.LongSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.vector.NumberVector;

@@ -316,7 +316,7 @@ public final class Batch {
 
   /**
    * The rows whose prefixes are no greater than {@code last}, with no bound. It is a quick first
-   * sieve.
+   * filter.
    */
   public Batch upToPrefix(SortKey key, long last) {
     long[] all = prefixes(key);

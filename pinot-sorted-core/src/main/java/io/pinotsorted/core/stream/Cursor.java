@@ -8,8 +8,8 @@ import org.apache.commons.lang3.Validate;
  * caller can hand over its own output first.
  *
  * <p>Until the end it has a <em>head</em>, which no later row precedes. The head is the next row if
- * there is one. Between batches it is the furthest place that the stream has reached, dressed as a
- * row so that it compares like one.
+ * there is one. Between batches it is the furthest place that the stream has reached, in the form
+ * of a row so that it compares like one.
  */
 public final class Cursor {
   private static final long[] FIRST_PREFIX = {Long.MIN_VALUE};
@@ -116,7 +116,7 @@ public final class Cursor {
     }
   }
 
-  /** Drops the rows it has that precede {@code key}, and passes the wish on if that leaves none. */
+  /** Drops the rows it has that precede {@code key}, and passes the seek on if that leaves none. */
   public void skipTo(Key key) {
     if (!ended) {
       advance(
@@ -127,7 +127,7 @@ public final class Cursor {
     }
   }
 
-  /** Drops the rows it has that are not wanted, and passes the wish on. */
+  /** Drops the rows it has that are not wanted, and passes the seek on. */
   public void keepOnly(KeyRanges wanted) {
     if (hasRow()) {
       Batch kept = wanted.keep(batch.slice(row, row + remaining), order);

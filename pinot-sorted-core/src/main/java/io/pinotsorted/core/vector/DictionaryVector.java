@@ -92,7 +92,7 @@ public final class DictionaryVector extends Vector {
     } else if (ids != null) {
       System.arraycopy(ids, from, into, 0, to - from);
     } else {
-      Counting.fill(into, to - from, known.offset + from);
+      Sequences.fill(into, to - from, known.offset + from);
     }
   }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConsecutivePartitions extends ForwardingStream {
   private final Functions functions;
-  private final Holdings holdings;
+  private final WindowMemory windowMemory;
   private final WaitingRows waiting;
   private final Partition partition;
   private final RunStarts partitions;
@@ -41,9 +41,9 @@ final class ConsecutivePartitions extends ForwardingStream {
       OrderedStream input, WindowSpec spec, @Nullable Resumption resumption, Workspace workspace) {
     super(input);
     this.functions = new Functions(spec.calls());
-    this.holdings = new Holdings(workspace, functions.numLanes());
+    this.windowMemory = new WindowMemory(workspace, functions.numLanes());
     this.waiting = new WaitingRows(spec.maxRowsHeld(), workspace);
-    this.partition = new Partition(functions, holdings);
+    this.partition = new Partition(functions, windowMemory);
     this.partitions = new RunStarts(input.order(), spec.partition().size());
     this.peers = new RunStarts(input.order(), input.order().size());
     this.resumption = resumption;
@@ -51,10 +51,10 @@ final class ConsecutivePartitions extends ForwardingStream {
 
   @Override
   public @Nullable Batch next() {
-    holdings.workspace.checkpoint();
+    windowMemory.workspace.checkpoint();
     if (numReady() == 0 && !inputEnded) {
       read();
-      holdings.report();
+      windowMemory.report();
     }
     if (numReady() == 0) {
       return inputEnded ? null : Batch.watermark(bound());
@@ -87,7 +87,7 @@ final class ConsecutivePartitions extends ForwardingStream {
   public void close() {
     waiting.close();
     partition.close();
-    holdings.releaseAll();
+    windowMemory.releaseAll();
     super.close();
   }
 

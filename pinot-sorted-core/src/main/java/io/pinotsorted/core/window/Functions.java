@@ -36,7 +36,7 @@ final class Functions {
   private record Lane(
       ColumnFunction argument,
       ColumnDataType type,
-      Function<Holdings, Calculator> calculator,
+      Function<WindowMemory, Calculator> calculator,
       @Nullable BiFunction<WholePartitions, Vector, Vector> loop,
       @Nullable Supplier<RunningLoop> running) {}
 
@@ -52,8 +52,8 @@ final class Functions {
     return lanes.stream().map(Lane::type).toArray(ColumnDataType[]::new);
   }
 
-  Calculator newCalculator(int lane, Holdings holdings) {
-    return lanes.get(lane).calculator().apply(holdings);
+  Calculator newCalculator(int lane, WindowMemory windowMemory) {
+    return lanes.get(lane).calculator().apply(windowMemory);
   }
 
   Vector[] argumentsOf(Batch rows) {
@@ -91,11 +91,12 @@ final class Functions {
     return switch (call.kind()) {
       case ROW_NUMBER, RANK, DENSE_RANK ->
           counting(
-              holdings -> new Rank(call.kind()),
+              windowMemory -> new Rank(call.kind()),
               (rows, none) -> rows.rank(call.kind()),
               () -> new RunningLoop.Ranks(call.kind()));
       case NTILE ->
-          counting(holdings -> new Tiles((Integer) requireNonNull(call.constant())), null, null);
+          counting(
+              windowMemory -> new Tiles((Integer) requireNonNull(call.constant())), null, null);
       case COUNT -> count(call);
       case SUM ->
           switch (call.type()) {
@@ -116,7 +117,7 @@ final class Functions {
   }
 
   private ColumnFunction counting(
-      Function<Holdings, Calculator> calculator,
+      Function<WindowMemory, Calculator> calculator,
       @Nullable BiFunction<WholePartitions, Vector, Vector> loop,
       @Nullable Supplier<RunningLoop> running) {
     Vector unused = Vector.allocate(ColumnDataType.LONG, 0);
@@ -159,10 +160,10 @@ final class Functions {
         new Lane(
             argument,
             type,
-            holdings ->
+            windowMemory ->
                 frame.ofPeers()
-                    ? new PeersFrame(frame, combination, empty, holdings)
-                    : new RowsFrame(frame, combination, empty, holdings),
+                    ? new PeersFrame(frame, combination, empty, windowMemory)
+                    : new RowsFrame(frame, combination, empty, windowMemory),
             WholePartitions.folds(frame, combination)
                 ? (rows, values) -> rows.fold(values, frame, combination, empty)
                 : null,

@@ -40,7 +40,7 @@ final class InterleavedPartitions implements OrderedStream {
   private final KeyOrder order;
   private final Workspace workspace;
   private final Functions functions;
-  private final Holdings holdings;
+  private final WindowMemory windowMemory;
   private final int[] keyColumns;
   private final HashedGroupKeys keys;
   private final RunStarts peers;
@@ -68,7 +68,7 @@ final class InterleavedPartitions implements OrderedStream {
     this.order = spec.outputOrder().isEmpty() ? KeyOrder.NONE : input.order();
     this.workspace = workspace;
     this.functions = new Functions(spec.calls());
-    this.holdings = new Holdings(workspace, functions.numLanes());
+    this.windowMemory = new WindowMemory(workspace, functions.numLanes());
     this.keyColumns = spec.partition().stream().mapToInt(SortKey::column).toArray();
     this.keys = new HashedGroupKeys(keyColumns.length);
     this.peers = new RunStarts(input.order(), input.order().size());
@@ -107,13 +107,13 @@ final class InterleavedPartitions implements OrderedStream {
     waiting.close();
     partitions.forEach(Partition::close);
     partitions.clear();
-    holdings.releaseAll();
+    windowMemory.releaseAll();
     input.close();
   }
 
   /** The results of the waiting rows count too, as they may all come at once. */
   private boolean hasOutgrownItsShare() {
-    return holdings.hasOutgrownItsShare(waiting.size() * functions.numLanes() * ValueSize.SLOT);
+    return windowMemory.hasOutgrownItsShare(waiting.size() * functions.numLanes() * ValueSize.SLOT);
   }
 
   private void read() {
@@ -138,10 +138,10 @@ final class InterleavedPartitions implements OrderedStream {
   private void calculate(Batch batch) {
     long keyBytes = keys.bytes();
     int[] numbers = keys.assign(batch.project(keyColumns));
-    holdings.add(keys.bytes() - keyBytes);
+    windowMemory.add(keys.bytes() - keyBytes);
     while (partitions.size() < keys.size()) {
-      partitions.add(new Partition(functions, holdings));
-      holdings.add(functions.numLanes() * (BYTES_PER_LANE + batch.widestRow()));
+      partitions.add(new Partition(functions, windowMemory));
+      windowMemory.add(functions.numLanes() * (BYTES_PER_LANE + batch.widestRow()));
     }
     Vector[] arguments = functions.argumentsOf(batch);
     long[] ids = peers.numbersIn(batch);

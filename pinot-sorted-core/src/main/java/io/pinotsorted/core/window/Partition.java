@@ -18,14 +18,14 @@ final class Partition {
   /** Rows that are yet to be shown to it, but which its calculators have seen. */
   private long repeats;
 
-  Partition(Functions functions, Holdings holdings) {
+  Partition(Functions functions, WindowMemory windowMemory) {
     ColumnDataType[] types = functions.laneTypes();
     givesObjects = !Arrays.stream(types).allMatch(Vector::isPrimitive);
-    batchBytes = holdings.workspace.batchBytes();
+    batchBytes = windowMemory.workspace.batchBytes();
     results = new ValueBuffer[types.length];
-    Arrays.setAll(results, lane -> new ValueBuffer(types[lane], holdings));
+    Arrays.setAll(results, lane -> new ValueBuffer(types[lane], windowMemory));
     calculators = new Calculator[types.length];
-    Arrays.setAll(calculators, lane -> functions.newCalculator(lane, holdings));
+    Arrays.setAll(calculators, lane -> functions.newCalculator(lane, windowMemory));
   }
 
   /**

@@ -14,11 +14,11 @@ final class PeersFrame implements Calculator {
 
   private long peers;
 
-  PeersFrame(Frame frame, Combination combination, Vector whenEmpty, Holdings holdings) {
+  PeersFrame(Frame frame, Combination combination, Vector whenEmpty, WindowMemory windowMemory) {
     this.frame = frame;
     boolean slides = frame.reachesTheEnd() && !frame.reachesTheStart();
-    this.fold = new SlidingFold(combination, whenEmpty, slides, holdings);
-    this.waiting = new ValueBuffer(ColumnDataType.LONG, holdings);
+    this.fold = new SlidingFold(combination, whenEmpty, slides, windowMemory);
+    this.waiting = new ValueBuffer(ColumnDataType.LONG, windowMemory);
   }
 
   @Override

@@ -15,11 +15,11 @@ final class RowsFrame implements Calculator {
   private long reached;
   private long answered;
 
-  RowsFrame(Frame frame, Combination combination, Vector whenEmpty, Holdings holdings) {
+  RowsFrame(Frame frame, Combination combination, Vector whenEmpty, WindowMemory windowMemory) {
     this.frame = frame;
     boolean slides = !frame.reachesTheStart() && frame.first() < frame.last();
-    this.fold = new SlidingFold(combination, whenEmpty, slides, holdings);
-    this.ahead = new ValueBuffer(whenEmpty.storedType(), holdings);
+    this.fold = new SlidingFold(combination, whenEmpty, slides, windowMemory);
+    this.ahead = new ValueBuffer(whenEmpty.storedType(), windowMemory);
   }
 
   @Override

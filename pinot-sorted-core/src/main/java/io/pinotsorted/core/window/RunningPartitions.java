@@ -29,7 +29,7 @@ final class RunningPartitions implements OrderedStream {
   private final KeyOrder order;
   private final Workspace workspace;
   private final Functions functions;
-  private final Holdings holdings;
+  private final WindowMemory windowMemory;
   private final List<RunningLoop> loops;
   private final int[] keyColumns;
   private final KeyTable keys;
@@ -42,7 +42,7 @@ final class RunningPartitions implements OrderedStream {
     this.order = spec.outputOrder().isEmpty() ? KeyOrder.NONE : input.order();
     this.workspace = workspace;
     this.functions = new Functions(spec.calls());
-    this.holdings = new Holdings(workspace, functions.numLanes());
+    this.windowMemory = new WindowMemory(workspace, functions.numLanes());
     this.loops = functions.newRunningLoops();
     this.keyColumns = spec.partition().stream().mapToInt(SortKey::column).toArray();
     this.keys = new KeyTable(keyColumns.length);
@@ -57,7 +57,7 @@ final class RunningPartitions implements OrderedStream {
   @Override
   public @Nullable Batch next() {
     workspace.checkpoint();
-    if (rest == null && holdings.hasOutgrownItsShare(0)) {
+    if (rest == null && windowMemory.hasOutgrownItsShare(0)) {
       rest = SortStream.ensure(new Rest(), order, workspace);
     }
     if (rest != null) {
@@ -77,7 +77,7 @@ final class RunningPartitions implements OrderedStream {
     if (rest != null) {
       rest.close();
     }
-    holdings.releaseAll();
+    windowMemory.releaseAll();
     input.close();
   }
 
@@ -89,7 +89,7 @@ final class RunningPartitions implements OrderedStream {
     long each =
         keyValues.widestRow()
             + loops.stream().mapToLong(RunningLoop::bytesPerPartition).sum() * 3 / 2;
-    holdings.add(keys.bytes() - tableBytes + (keys.size() - before) * each);
+    windowMemory.add(keys.bytes() - tableBytes + (keys.size() - before) * each);
     return partitions;
   }
 
@@ -106,7 +106,7 @@ final class RunningPartitions implements OrderedStream {
     private final RowBuffer aside =
         new RowBuffer(
             workspace,
-            Holdings.HOLDER,
+            WindowMemory.HOLDER,
             Integer.MAX_VALUE,
             RowBuffer.sequentialPageBytes(workspace));
     private @Nullable OrderedStream others;

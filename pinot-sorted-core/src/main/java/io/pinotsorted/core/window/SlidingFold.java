@@ -28,13 +28,14 @@ final class SlidingFold {
   private long numOlder;
 
   /** Unless it {@code slides}, values leave all at once, and so none is kept. */
-  SlidingFold(Combination combination, Vector whenEmpty, boolean slides, Holdings holdings) {
+  SlidingFold(
+      Combination combination, Vector whenEmpty, boolean slides, WindowMemory windowMemory) {
     this.combination = combination;
     this.whenEmpty = whenEmpty;
     this.cells = Vector.allocate(whenEmpty.storedType(), 2);
     this.slides = slides;
-    this.newer = new ValueBuffer(whenEmpty.storedType(), holdings);
-    this.older = new ValueBuffer(whenEmpty.storedType(), holdings);
+    this.newer = new ValueBuffer(whenEmpty.storedType(), windowMemory);
+    this.older = new ValueBuffer(whenEmpty.storedType(), windowMemory);
   }
 
   long size() {

@@ -26,7 +26,7 @@ final class ValueBuffer {
       Stream.of(ColumnDataType.values())
           .collect(Collectors.toMap(type -> type, type -> Vector.allocate(type, 0)));
 
-  private final Holdings holdings;
+  private final WindowMemory windowMemory;
   private @Nullable RowBuffer pages;
   private Vector recent;
   private Vector found;
@@ -41,8 +41,8 @@ final class ValueBuffer {
 
   private long first;
 
-  ValueBuffer(ColumnDataType storedType, Holdings holdings) {
-    this.holdings = holdings;
+  ValueBuffer(ColumnDataType storedType, WindowMemory windowMemory) {
+    this.windowMemory = windowMemory;
     this.recent = requireNonNull(EMPTY.get(storedType));
     this.found = recent;
   }
@@ -62,7 +62,7 @@ final class ValueBuffer {
   }
 
   void add(Vector values, int index) {
-    if (numRecent == recent.capacity() || objectBytes - newestBytes >= holdings.pageBytes) {
+    if (numRecent == recent.capacity() || objectBytes - newestBytes >= windowMemory.pageBytes) {
       makeRoom();
     }
     recent.put(numRecent++, values, index);
@@ -137,11 +137,12 @@ final class ValueBuffer {
 
   private void makeRoom() {
     forgetRecent((int) Math.max(0, first - recentStart));
-    if (2 * ((long) ValueSize.SLOT * numRecent + objectBytes - newestBytes) > holdings.pageBytes) {
+    if (2 * ((long) ValueSize.SLOT * numRecent + objectBytes - newestBytes)
+        > windowMemory.pageBytes) {
       if (pages == null) {
-        Workspace workspace = holdings.workspace;
+        Workspace workspace = windowMemory.workspace;
         int onDisk = RowBuffer.sequentialPageBytes(workspace);
-        pages = new RowBuffer(workspace, Holdings.HOLDER, Integer.MAX_VALUE, onDisk);
+        pages = new RowBuffer(workspace, WindowMemory.HOLDER, Integer.MAX_VALUE, onDisk);
       }
       if (pages.isEmpty()) {
         pages.dropBefore(recentStart);
@@ -178,13 +179,13 @@ final class ValueBuffer {
   }
 
   private void replaceRecent(Vector next) {
-    holdings.add((long) ValueSize.SLOT * (next.capacity() - recent.capacity()));
+    windowMemory.add((long) ValueSize.SLOT * (next.capacity() - recent.capacity()));
     recent = next;
     found = next;
   }
 
   private void countObjects(long change) {
     objectBytes += change;
-    holdings.add(change);
+    windowMemory.add(change);
   }
 }

@@ -23,7 +23,7 @@ final class WaitingRows {
     this.maxRows = maxRows;
     this.held =
         new RowBuffer(
-            workspace, Holdings.HOLDER, maxRows, RowBuffer.sequentialPageBytes(workspace));
+            workspace, WindowMemory.HOLDER, maxRows, RowBuffer.sequentialPageBytes(workspace));
   }
 
   long size() {

@@ -33,28 +33,28 @@ public record WindowSpec(
    * The ways to read the window that give {@code wanted} order with no more than a sort of runs.
    * Each needs another leading key of its input.
    */
-  public List<WindowSpec> readings(List<SortKey> wanted) {
-    List<WindowSpec> readings = new ArrayList<>();
+  public List<WindowSpec> accessPaths(List<SortKey> wanted) {
+    List<WindowSpec> accessPaths = new ArrayList<>();
     List<SortKey> ofPartition = wanted.stream().takeWhile(this::isPartitionKey).toList();
     if (!ofPartition.isEmpty()) {
       return List.of(byPartition(ofPartition, wanted));
     }
     if (wanted.isEmpty()) {
-      partition.forEach(key -> readings.add(byPartition(List.of(key), wanted)));
+      partition.forEach(key -> accessPaths.add(byPartition(List.of(key), wanted)));
     }
     boolean follows = wanted.isEmpty() || order.indexOf(wanted.get(0)) == 0;
     // A frame that waits for its partition's end would hold every row of every partition.
     boolean mixes = !order.isEmpty() && calls.stream().noneMatch(it -> it.frame().reachesTheEnd());
     if (follows && (partition.isEmpty() || mixes)) {
-      readings.add(inOrder(order, calls, wanted));
+      accessPaths.add(inOrder(order, calls, wanted));
     } else if (!follows && order.indexOf(wanted.get(0).reversed()) == 0 && isReversible()) {
-      readings.add(
+      accessPaths.add(
           inOrder(
               order.stream().map(SortKey::reversed).toList(),
               calls.stream().map(WindowCall::reversed).toList(),
               wanted));
     }
-    return readings;
+    return accessPaths;
   }
 
   /** How many of the first rows in working order give so many of the output's. It may be all. */

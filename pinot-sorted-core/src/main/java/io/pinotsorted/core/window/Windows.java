@@ -38,7 +38,7 @@ public final class Windows {
    */
   public static OrderedStream upToRank(
       OrderedStream input, WindowSpec spec, long last, boolean ranged, Workspace workspace) {
-    return apply(input, spec, last, ranged, Thinning::new, workspace);
+    return apply(input, spec, last, ranged, AdaptiveFilter::new, workspace);
   }
 
   /** As {@link #over}, for the rows of rank 1 alone. Finding those may take no sort. */

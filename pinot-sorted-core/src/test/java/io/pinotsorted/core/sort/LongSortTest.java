@@ -2,6 +2,7 @@ package io.pinotsorted.core.sort;
 
 import static org.testng.Assert.assertEquals;
 
+import io.pinotsorted.core.order.LongSort;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.testng.annotations.Test;

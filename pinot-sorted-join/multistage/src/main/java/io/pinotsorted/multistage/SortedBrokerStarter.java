@@ -10,8 +10,8 @@ import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.orderby.config.SupportedPinot;
 import io.pinotsorted.planner.config.MultiStageSettings;
 import io.pinotsorted.planner.control.LiveSettings;
+import io.pinotsorted.planner.control.QueryInterceptor;
 import io.pinotsorted.planner.control.QueryReport;
-import io.pinotsorted.planner.control.Switchboard;
 import io.pinotsorted.planner.reduce.CheckingReducer;
 import io.pinotsorted.planner.reduce.CheckingRouter;
 import io.pinotsorted.planner.result.ResultStream;
@@ -49,7 +49,7 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
 
   // Pinot makes its handlers after the worker manager, and before the first query.
   private volatile @Nullable MailboxService mailboxes;
-  private volatile @Nullable Switchboard switchboard;
+  private volatile @Nullable QueryInterceptor interceptor;
   private volatile @Nullable Catalog catalog;
 
   @Override
@@ -80,8 +80,8 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
   }
 
   private QueryReport reportOf(Map<String, String> options) {
-    Switchboard board = switchboard;
-    return board == null ? new QueryReport() : board.reportOf(options);
+    QueryInterceptor made = interceptor;
+    return made == null ? new QueryReport() : made.reportOf(options);
   }
 
   /** The last call before the HTTP and gRPC endpoints take the handler. */
@@ -100,10 +100,10 @@ public class SortedBrokerStarter extends HelixBrokerStarter {
             _tableCache, new SegmentSampler(_routingManager, router)::sample, System::nanoTime);
     LiveSettings live =
         new LiveSettings(_tableCache, _clusterConfigChangeHandler::getClusterConfigs);
-    Switchboard board = new Switchboard(live, defaults.execution(), System::nanoTime);
-    switchboard = board;
+    QueryInterceptor made = new QueryInterceptor(live, defaults.execution(), System::nanoTime);
+    interceptor = made;
     SortedMeter.startOnBroker(Resources.ofBroker()::memoryInUse);
-    _brokerRequestHandler = SwitchedHandler.around(pinot, board);
+    _brokerRequestHandler = SwitchedHandler.around(pinot, made);
     return super.createBrokerAdminApp();
   }
 

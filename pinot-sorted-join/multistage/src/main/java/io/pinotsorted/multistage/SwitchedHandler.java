@@ -1,6 +1,6 @@
 package io.pinotsorted.multistage;
 
-import io.pinotsorted.planner.control.Switchboard;
+import io.pinotsorted.planner.control.QueryInterceptor;
 import io.pinotsorted.planner.result.ResultStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -19,22 +19,22 @@ import org.apache.pinot.sql.parsers.SqlNodeAndOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends each query through the switchboard. It is a proxy because the interface names Jackson's
+ * Sends each query through the interceptor. It is a proxy because the interface names Jackson's
  * types, which Pinot's distribution relocates.
  */
-record SwitchedHandler(BrokerRequestHandler pinot, Switchboard switchboard)
+record SwitchedHandler(BrokerRequestHandler pinot, QueryInterceptor interceptor)
     implements InvocationHandler {
   // The parameters of handleRequest.
   private static final int STATEMENT = 1;
   private static final int CONTEXT = 3;
   private static final int HEADERS = 4;
 
-  static BrokerRequestHandler around(BrokerRequestHandler pinot, Switchboard switchboard) {
+  static BrokerRequestHandler around(BrokerRequestHandler pinot, QueryInterceptor interceptor) {
     return (BrokerRequestHandler)
         Proxy.newProxyInstance(
             BrokerRequestHandler.class.getClassLoader(),
             new Class<?>[] {BrokerRequestHandler.class},
-            new SwitchedHandler(pinot, switchboard));
+            new SwitchedHandler(pinot, interceptor));
   }
 
   @Override
@@ -53,9 +53,9 @@ record SwitchedHandler(BrokerRequestHandler pinot, Switchboard switchboard)
   private BrokerResponse handle(SqlNodeAndOptions parsed, Method method, Object[] arguments)
       throws Exception {
     RequestContext context = (RequestContext) arguments[CONTEXT];
-    return switchboard.handle(
+    return interceptor.handle(
         parsed,
-        new Switchboard.Request() {
+        new QueryInterceptor.Request() {
           @Override
           public BrokerResponse run(SqlNodeAndOptions statement) throws Exception {
             if (statement.equals(parsed)) {

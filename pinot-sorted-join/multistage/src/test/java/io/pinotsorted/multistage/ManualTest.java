@@ -48,6 +48,7 @@ public class ManualTest extends EngineTestBase {
 
   @Test
   public void explainGivesThePlanShown() throws Exception {
+    engine.catalog.leastRowsClaimed = 0;
     String plan =
         engine
             .explain(examples.get(0).group(1))

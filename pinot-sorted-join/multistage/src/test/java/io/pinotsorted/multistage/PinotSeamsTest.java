@@ -6,7 +6,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import io.pinotsorted.multistage.operator.Factories;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.planner.config.JoinHint;
 import io.pinotsorted.testkit.oracle.Answers;
@@ -28,8 +28,8 @@ import org.apache.pinot.query.runtime.operator.exchange.BlockExchange;
 import org.testng.annotations.Test;
 
 /**
- * The facts about Pinot's internals that the plugin leans on. When one fails after an upgrade,
- * docs/multi-stage-internals.md says which class to revisit.
+ * The facts about Pinot's internals that the plugin leans on. When one fails after an upgrade, the
+ * description of the package io.pinotsorted.multistage says which class to revisit.
  */
 public class PinotSeamsTest extends EngineTestBase {
   private static final String JOIN = "SELECT a.id FROM l a JOIN r b ON a.k = b.k";
@@ -114,7 +114,7 @@ public class PinotSeamsTest extends EngineTestBase {
 
   private static void collectHints(PlanNode node, List<JoinHint> hints) {
     if (node instanceof JoinNode join) {
-      hints.add(Marks.hintOf(join));
+      hints.add(CarrierNodes.hintOf(join));
     }
     node.getInputs().forEach(input -> collectHints(input, hints));
   }

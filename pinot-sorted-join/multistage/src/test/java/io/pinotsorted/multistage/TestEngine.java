@@ -261,7 +261,7 @@ final class TestEngine {
     options.put("useMultistageEngine", "true");
     options.putIfAbsent("enableNullHandling", "true");
     options.putIfAbsent("timeoutMs", "" + TIMEOUT_MS);
-    // As the switchboard does. No query is run again here, so what would need that fails.
+    // As the interceptor does. No query is run again here, so what would need that fails.
     if (broker instanceof SortedWorkerManager
         && Set.of("AUTO", "ON").contains(options.getOrDefault("sortedExecution", ""))) {
       Exactness.require(options);

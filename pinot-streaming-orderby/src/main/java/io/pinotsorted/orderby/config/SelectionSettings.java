@@ -1,13 +1,13 @@
 package io.pinotsorted.orderby.config;
 
 import io.pinotsorted.core.config.MergeMode;
+import io.pinotsorted.core.config.NodeOptions;
 import io.pinotsorted.core.config.QueryOption;
 import io.pinotsorted.core.config.ServerKey;
 import io.pinotsorted.core.config.SortedExecution;
 import io.pinotsorted.core.config.Syntax;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.memory.Workspace;
-import io.pinotsorted.core.protocol.ColumnBlock;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.pinot.spi.env.PinotConfiguration;
@@ -77,7 +77,7 @@ public record SelectionSettings(
     Optional<MergeMode> execution = SortedExecution.OPTION.read(options);
     // Blocks of columns are light, and each one costs a visit to every open segment.
     int unstatedSize =
-        options.containsKey(ColumnBlock.OPTION)
+        options.containsKey(NodeOptions.COLUMN_BLOCKS)
             ? Math.min(Math.max(blockSize, Workspace.rangeRows(blockSize)), maxBlockSize)
             : blockSize;
     return new SelectionSettings(

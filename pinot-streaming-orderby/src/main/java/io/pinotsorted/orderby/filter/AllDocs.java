@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.filter;
 
-import io.pinotsorted.core.vector.Counting;
+import io.pinotsorted.core.vector.Sequences;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 
 /** Every document of a segment. */
@@ -19,7 +19,7 @@ final class AllDocs implements DocSource {
   public int[] next(int max) {
     int count = Math.min(max, numDocs - taken);
     int[] docs = last.length == count ? last : new int[count];
-    Counting.fill(docs, count, take(count));
+    Sequences.fill(docs, count, take(count));
     last = docs;
     return docs;
   }

@@ -1,6 +1,6 @@
 package io.pinotsorted.orderby.flow;
 
-import io.pinotsorted.core.config.SeekOptions;
+import io.pinotsorted.core.protocol.SeekOptions;
 import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.orderby.spi.SeekSource;
 import java.util.Map;

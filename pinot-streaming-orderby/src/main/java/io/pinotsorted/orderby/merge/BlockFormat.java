@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.merge;
 
+import io.pinotsorted.core.config.NodeOptions;
 import io.pinotsorted.core.protocol.ColumnBlock;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.BatchRows;
@@ -76,7 +77,7 @@ public enum BlockFormat {
       super(schema, new BatchRows(batch), query);
       try {
         table =
-            query.getQueryOptions().containsKey(ColumnBlock.OPTION)
+            query.getQueryOptions().containsKey(NodeOptions.COLUMN_BLOCKS)
                 ? ColumnBlock.write(batch, schema)
                 : DataTableWriter.write(batch, schema, query.isNullHandlingEnabled());
       } catch (IOException e) {

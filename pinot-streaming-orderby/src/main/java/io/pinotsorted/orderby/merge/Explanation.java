@@ -9,18 +9,18 @@ import org.apache.pinot.core.operator.ExplainAttributeBuilder;
 /**
  * Facts for an explain node, in both engines' forms.
  *
- * @param facts numbers, booleans and text, in the order shown
+ * @param context numbers, booleans and text, in the order shown
  * @param additive the facts that a broker should add up over servers
  */
-public record Explanation(Map<String, Object> facts, Set<String> additive) {
+public record Explanation(Map<String, Object> context, Set<String> additive) {
   public String toText() {
-    return facts.entrySet().stream()
+    return context.entrySet().stream()
         .map(fact -> fact.getKey() + ":" + fact.getValue())
         .collect(Collectors.joining(",", "(", ")"));
   }
 
   public void addTo(ExplainAttributeBuilder attributes) {
-    facts.forEach(
+    context.forEach(
         (name, value) -> {
           AttributeValue.Builder attribute = AttributeValue.newBuilder();
           if (value instanceof Number number) {

@@ -54,7 +54,7 @@ final class FrontierMerge implements RowSelector {
   private final Workspace workspace;
   private final MemoryLease memoryAhead;
   private final int blockSize;
-  private final Reading reading;
+  private final ScanSpec scanSpec;
   private final KeyOrder order;
   private final Merger merger;
   private final Merger.Input gate;
@@ -72,30 +72,30 @@ final class FrontierMerge implements RowSelector {
    * @param groups whether it is partial groups, of which any number may make up one of the limit's
    * @param rowBytes what a row is likely to take, before any has been seen
    */
-  record Reading(OrderByExpressionContext leading, boolean groups, long limit, long rowBytes) {}
+  record ScanSpec(OrderByExpressionContext leading, boolean groups, long limit, long rowBytes) {}
 
   /** Opens the first segment, which tells the types of the keys. */
   FrontierMerge(
       List<? extends SegmentOperator<?>> leaves,
       MergeSpec spec,
-      Reading reading,
+      ScanSpec scanSpec,
       SchemaCheck schemas,
       Workspace workspace,
       KeyRanges atFirst) {
     this.frontier =
         new Frontier(
             leaves.stream()
-                .map(leaf -> new SegmentInput(leaf, workspace, () -> wanted, reading.limit))
+                .map(leaf -> new SegmentInput(leaf, workspace, () -> wanted, scanSpec.limit))
                 .toList(),
             spec.query(),
-            reading.leading,
+            scanSpec.leading,
             schemas);
     this.schemas = schemas;
     this.workspace = workspace;
     this.memoryAhead = new MemoryLease(workspace);
     this.blockSize = spec.blockSize();
-    this.reading = reading;
-    this.rowBytes = reading.rowBytes;
+    this.scanSpec = scanSpec;
+    this.rowBytes = scanSpec.rowBytes;
     SegmentInput first = frontier.remove();
     wanted = isLimited() ? KeyRanges.ALL : atFirst;
     first.open(readSize());
@@ -172,11 +172,11 @@ final class FrontierMerge implements RowSelector {
   }
 
   private boolean isLimited() {
-    return reading.limit < Long.MAX_VALUE;
+    return scanSpec.limit < Long.MAX_VALUE;
   }
 
   private long rowsLeft() {
-    return reading.groups ? Long.MAX_VALUE : reading.limit - selected;
+    return scanSpec.groups ? Long.MAX_VALUE : scanSpec.limit - selected;
   }
 
   private void feedStarved() {
@@ -220,7 +220,7 @@ final class FrontierMerge implements RowSelector {
     int numEarlier = frontier.numRemoved() - 1;
     if (numEarlier > 0) {
       long rowsEach = selected / numEarlier;
-      long likelyNeeded = Math.max(0, reading.limit - selected) / Math.max(1, rowsEach);
+      long likelyNeeded = Math.max(0, scanSpec.limit - selected) / Math.max(1, rowsEach);
       int count =
           (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workspace.workers().maxWorkers());
       for (SegmentInput upcoming : frontier.peek(count)) {
@@ -249,7 +249,7 @@ final class FrontierMerge implements RowSelector {
   private void learnFrom(SegmentInput input) {
     readingIsCostly |= input.wasCostly();
     Batch batch = input.latest();
-    if (reading.groups && batch != null && !batch.isEmpty()) {
+    if (scanSpec.groups && batch != null && !batch.isEmpty()) {
       rowBytes = Math.max(1, batch.bytes() / batch.size());
     }
   }

@@ -47,7 +47,7 @@ final class SegmentMerge implements OrderedStream {
   private final Workspace workspace;
   private final MemoryLease memory;
   private final RowSelector merge;
-  private final UnaryOperator<Selection> sieve;
+  private final UnaryOperator<Selection> prune;
   private final Deque<Fetching> ahead = new ArrayDeque<>();
   private @Nullable Batch last;
   private @Nullable SelectionResultsBlock lastBlock;
@@ -83,13 +83,13 @@ final class SegmentMerge implements OrderedStream {
       this.merge = new SegmentsInTurn(leaves, spec, schemas, workspace);
     } else {
       // A key and its document.
-      FrontierMerge.Reading keys =
-          new FrontierMerge.Reading(
+      FrontierMerge.ScanSpec keys =
+          new FrontierMerge.ScanSpec(
               orderBy.get(0), false, SharedState.rowsWanted(query), 2L * ValueSize.SLOT);
       this.merge = new FrontierMerge(leaves, spec, keys, schemas, workspace, wanted);
     }
     FirstRows first = ranged ? spec.firstRows() : null;
-    this.sieve =
+    this.prune =
         first != null && SupersededRows.apply(first, query)
             ? new SupersededRows(first.by(), query, leaves)::dropFrom
             : UnaryOperator.identity();
@@ -176,7 +176,7 @@ final class SegmentMerge implements OrderedStream {
   }
 
   private Fetching start(Selection rows, Key bound, List<SegmentInput> drained, boolean alone) {
-    Supplier<Fetched> work = () -> fetch(sieve.apply(rows), bound);
+    Supplier<Fetched> work = () -> fetch(prune.apply(rows), bound);
     return new Fetching(bound, drained, alone ? WorkerPool.doNow(work) : workers.start(work));
   }
 

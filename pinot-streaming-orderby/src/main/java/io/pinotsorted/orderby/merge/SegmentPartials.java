@@ -55,7 +55,7 @@ final class SegmentPartials implements OrderedStream {
         new FrontierMerge(
             leaves,
             spec,
-            new FrontierMerge.Reading(groups.leading(), true, limit, groupBytes),
+            new FrontierMerge.ScanSpec(groups.leading(), true, limit, groupBytes),
             schemas,
             workspace,
             KeyRanges.ALL);

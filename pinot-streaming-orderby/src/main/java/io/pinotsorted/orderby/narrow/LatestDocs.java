@@ -6,7 +6,7 @@ import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
-import io.pinotsorted.orderby.plan.Survey;
+import io.pinotsorted.orderby.plan.KeyStatistics;
 import io.pinotsorted.orderby.read.NullDocs;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
@@ -54,30 +54,31 @@ final class LatestDocs {
 
   private final LatestQuery latest;
   private final QueryContext query;
-  private final KeyReading reading;
+  private final KeyScan keyScan;
   private final SortKey time;
   private final BestTimes best;
   private boolean isFull;
 
-  private LatestDocs(LatestQuery latest, QueryContext query, KeyReading reading) {
+  private LatestDocs(LatestQuery latest, QueryContext query, KeyScan keyScan) {
     this.latest = latest;
     this.query = query;
-    this.reading = reading;
+    this.keyScan = keyScan;
     this.time = new SortKey(1, DataType.LONG, latest.time().isAsc(), latest.time().isNullsLast());
-    this.best = new BestTimes(latest.count(), new MemoryLease(reading.workspace()));
+    this.best = new BestTimes(latest.count(), new MemoryLease(keyScan.workspace()));
   }
 
   /** It pays if the keys repeat within segments, and those are cut by the time. */
-  static Optional<Function<KeyReading, List<SegmentContext>>> ifItPays(
+  static Optional<Function<KeyScan, List<SegmentContext>>> ifItPays(
       LatestQuery latest, List<SegmentContext> segments, QueryContext query) {
     List<IndexSegment> stored = segments.stream().map(SegmentContext::getIndexSegment).toList();
     if (!keysRepeat(latest, stored, query)) {
       return Optional.empty();
     }
-    Survey survey = Survey.along(latest.time(), stored, query);
-    return survey.areCutByKey()
+    KeyStatistics statistics = KeyStatistics.along(latest.time(), stored, query);
+    return statistics.areCutByKey()
         ? Optional.of(
-            reading -> new LatestDocs(latest, query, reading).narrow(segments, survey.layouts()))
+            keyScan ->
+                new LatestDocs(latest, query, keyScan).narrow(segments, statistics.layouts()))
         : Optional.empty();
   }
 
@@ -109,12 +110,12 @@ final class LatestDocs {
     List<SegmentContext> kept = new ArrayList<>();
     for (int i : newestFirst) {
       SegmentContext segment = segments.get(i);
-      long before = reading.docsRead();
+      long before = keyScan.docsRead();
       boolean reads = readOfSealed <= mostRead && !isFull;
-      reading
+      keyScan
           .holding(segment.getIndexSegment(), () -> narrow(segment, firsts[i], reads))
           .ifPresent(kept::add);
-      readOfSealed += layouts.get(i).first() == null ? 0 : reading.docsRead() - before;
+      readOfSealed += layouts.get(i).first() == null ? 0 : keyScan.docsRead() - before;
     }
     return kept;
   }
@@ -160,19 +161,19 @@ final class LatestDocs {
     if (open != null && open.isEmpty()) {
       return Optional.empty();
     }
-    SegmentContext candidates = open == null ? whole : KeyReading.only(segment, open);
+    SegmentContext candidates = open == null ? whole : KeyScan.only(segment, open);
     MutableRoaringBitmap kept = new MutableRoaringBitmap();
     if (!reads
-        || !reading.read(
+        || !keyScan.read(
             candidates,
             List.of(latest.key(), latest.time().getExpression()),
             keeping(kept, segment))) {
       return Optional.of(candidates);
     }
-    return kept.isEmpty() ? Optional.empty() : Optional.of(KeyReading.only(segment, kept));
+    return kept.isEmpty() ? Optional.empty() : Optional.of(KeyScan.only(segment, kept));
   }
 
-  private KeyReading.Reader keeping(MutableRoaringBitmap kept, IndexSegment segment) {
+  private KeyScan.Reader keeping(MutableRoaringBitmap kept, IndexSegment segment) {
     // Taken only once the filter has fixed a consuming segment's size.
     MutableObject<ImmutableRoaringBitmap> passedOver = new MutableObject<>();
     return (docs, rows) -> {
@@ -216,12 +217,12 @@ final class LatestDocs {
     RowsThatFit fit = new RowsThatFit();
     try (ValueReader reader = ValueReader.of(latest.key(), segment, query, CacheLease.NONE)) {
       for (int done = 0; done < dictionary.length(); ) {
-        reading.workspace().checkpoint();
+        keyScan.workspace().checkpoint();
         int from = done;
         int[] ids =
             fit.read(
                 Math.min(KEYS_AT_ONCE, dictionary.length() - from),
-                reading.workspace().batchBytes(),
+                keyScan.workspace().batchBytes(),
                 (count, maxBytes) -> find(reader, from, count, maxBytes));
         for (int id : ids) {
           if (best.last(id) >= first) {

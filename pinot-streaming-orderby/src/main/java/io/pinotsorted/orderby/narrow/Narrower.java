@@ -23,12 +23,12 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
 public final class Narrower {
   private final List<SegmentContext> segments;
   private final QueryContext query;
-  private final Function<KeyReading, List<SegmentContext>> way;
+  private final Function<KeyScan, List<SegmentContext>> way;
 
   private Narrower(
       List<SegmentContext> segments,
       QueryContext query,
-      Function<KeyReading, List<SegmentContext>> way) {
+      Function<KeyScan, List<SegmentContext>> way) {
     this.segments = segments;
     this.query = query;
     this.way = way;
@@ -53,26 +53,25 @@ public final class Narrower {
   public Narrowing run(Resources resources) {
     SharedState shared = new SharedState(query, List.of(), null, resources);
     try {
-      KeyReading reading = new KeyReading(query, shared.start());
-      List<SegmentContext> kept = way.apply(reading);
+      KeyScan keyScan = new KeyScan(query, shared.start());
+      List<SegmentContext> kept = way.apply(keyScan);
       // A plan takes its types from a segment.
       return new Narrowing(
           kept.isEmpty()
-              ? List.of(
-                  KeyReading.only(segments.get(0).getIndexSegment(), new MutableRoaringBitmap()))
+              ? List.of(KeyScan.only(segments.get(0).getIndexSegment(), new MutableRoaringBitmap()))
               : kept,
-          reading.docsRead(),
-          reading.entriesScanned());
+          keyScan.docsRead(),
+          keyScan.entriesScanned());
     } finally {
       shared.stop();
     }
   }
 
-  private static Optional<Function<KeyReading, List<SegmentContext>>> wayFor(
+  private static Optional<Function<KeyScan, List<SegmentContext>>> wayFor(
       List<SegmentContext> segments, QueryContext query, @Nullable BatchStreamer reader) {
     PageFinder page = reader == null ? null : reader.pageFinder();
     if (page != null) {
-      return Optional.of(reading -> PageSkip.narrow(segments, query, page, reading));
+      return Optional.of(keyScan -> PageSkip.narrow(segments, query, page, keyScan));
     }
     FirstRows first = reader == null ? null : reader.firstRows();
     return (first == null ? LatestQuery.ofGroups(query) : LatestQuery.of(first, query))

@@ -27,7 +27,7 @@ import org.roaringbitmap.buffer.MutableRoaringBitmap;
  */
 final class PageSkip {
   private final PageFinder finder;
-  private final KeyReading reading;
+  private final KeyScan keyScan;
   private final List<ExpressionContext> leading;
   private final SortKey key;
   private final List<Counted> counted = new ArrayList<>();
@@ -37,17 +37,16 @@ final class PageSkip {
 
   private record Counted(SegmentContext segment, Span span) {}
 
-  private PageSkip(
-      PageFinder finder, KeyReading reading, OrderByExpressionContext by, DataType type) {
+  private PageSkip(PageFinder finder, KeyScan keyScan, OrderByExpressionContext by, DataType type) {
     this.finder = finder;
-    this.reading = reading;
+    this.keyScan = keyScan;
     this.leading = List.of(by.getExpression());
     this.key = new SortKey(0, type, by.isAsc(), by.isNullsLast());
   }
 
   /** The segments, less the rows that the receiver no longer counts on. */
   static List<SegmentContext> narrow(
-      List<SegmentContext> segments, QueryContext query, PageFinder finder, KeyReading reading) {
+      List<SegmentContext> segments, QueryContext query, PageFinder finder, KeyScan keyScan) {
     List<OrderByExpressionContext> orderBy = SegmentLayout.orderBy(query);
     List<SegmentLayout> layouts =
         SegmentLayout.of(segments.stream().map(SegmentContext::getIndexSegment).toList(), query);
@@ -58,7 +57,7 @@ final class PageSkip {
         || layouts.stream().anyMatch(it -> it.leadingType() != type)) {
       return segments;
     }
-    PageSkip skip = new PageSkip(finder, reading, orderBy.get(0), type);
+    PageSkip skip = new PageSkip(finder, keyScan, orderBy.get(0), type);
     PageBounds bounds = finder.ask(skip.countSegments(segments, layouts));
     while (!bounds.isFinal()) {
       bounds = finder.ask(skip.countWithin(bounds));
@@ -88,7 +87,7 @@ final class PageSkip {
         later.add(each.segment);
       } else {
         long own =
-            reading.holding(each.segment.getIndexSegment(), () -> reading.count(each.segment));
+            keyScan.holding(each.segment.getIndexSegment(), () -> keyScan.count(each.segment));
         counted.add(new Counted(each.segment, new Span(each.span.first(), each.span.last(), own)));
         reached = rows > finder.offset() ? reached : Math.max(reached, each.span.last());
         rows += own;
@@ -171,14 +170,14 @@ final class PageSkip {
           }
           kept.addN(passed, 0, count);
         });
-    return KeyReading.only(segment.getIndexSegment(), kept);
+    return KeyScan.only(segment.getIndexSegment(), kept);
   }
 
   private void read(SegmentContext segment, BiConsumer<int[], long[]> prefixes) {
-    reading.holding(
+    keyScan.holding(
         segment.getIndexSegment(),
         () ->
-            reading.read(
+            keyScan.read(
                 segment,
                 leading,
                 (docs, keys) -> {

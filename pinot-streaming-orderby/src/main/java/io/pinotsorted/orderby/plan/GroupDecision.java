@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * Whether one query's groups are streamed, in which order, and why.
  *
  * @param request null if Pinot's plan runs
- * @param survey along the leading key; null if none was looked at
+ * @param statistics along the leading key; null if none was looked at
  */
 public record GroupDecision(
-    @Nullable GroupRequest request, @Nullable Survey survey, String reason) {
+    @Nullable GroupRequest request, @Nullable KeyStatistics statistics, String reason) {
   private static final String COSTS_LESS = "Pinot's plan costs less";
 
   /**
@@ -41,42 +41,42 @@ public record GroupDecision(
    */
   public static GroupDecision asRequested(
       GroupRequest request, MergeMode mode, List<IndexSegment> segments, QueryContext query) {
-    Survey.checkColumns(segments, query);
+    KeyStatistics.checkColumns(segments, query);
     Optional<String> obstacle = GroupObstacles.toStreaming(segments.get(0), query);
     if (obstacle.isPresent()) {
       throw SortedError.SORTED_BAD_KEY.exception(
           "cannot stream the groups of table %s: %s. SET %s='OFF'"
               .formatted(query.getTableName(), obstacle.get(), SortedExecution.OPTION.name()));
     }
-    Survey survey = survey(request.order().get(0), segments, query);
+    KeyStatistics statistics = statistics(request.order().get(0), segments, query);
     GroupScanCosts costs = new GroupScanCosts(segments, query);
     // The broker has only estimated how many values a key has.
     return mode == MergeMode.AUTO
-            && GroupObstacles.pinotKeepsEveryGroup(survey)
-            && !GroupObstacles.pinotsStatesMayNotFit(survey)
-            && costs.favourPinot(costs.ofStream(survey, request.limit()))
-        ? new GroupDecision(null, survey, COSTS_LESS)
-        : new GroupDecision(request, survey, "the plan asks for it");
+            && GroupObstacles.pinotKeepsEveryGroup(statistics)
+            && !GroupObstacles.pinotsStatesMayNotFit(statistics)
+            && costs.favourPinot(costs.ofStream(statistics, request.limit()))
+        ? new GroupDecision(null, statistics, COSTS_LESS)
+        : new GroupDecision(request, statistics, "the plan asks for it");
   }
 
   /** For a broker that can do with Pinot's groups, if they are all there. */
   public static GroupDecision ifPossible(
       GroupRequest request, List<IndexSegment> segments, QueryContext query) {
-    Survey.checkColumns(segments, query);
+    KeyStatistics.checkColumns(segments, query);
     return GroupObstacles.toStreaming(segments.get(0), query)
         .map(obstacle -> new GroupDecision(null, null, obstacle))
         .orElseGet(
             () ->
                 new GroupDecision(
                     request,
-                    survey(request.order().get(0), segments, query),
+                    statistics(request.order().get(0), segments, query),
                     "the broker asks for all"));
   }
 
   /** {@code mode} is not OFF. */
   public static GroupDecision of(
       MergeMode mode, double minSortedRatio, List<IndexSegment> segments, QueryContext query) {
-    Survey.checkColumns(segments, query);
+    KeyStatistics.checkColumns(segments, query);
     Optional<String> obstacle = GroupObstacles.toStreaming(segments.get(0), query);
     if (obstacle.isPresent()) {
       return new GroupDecision(null, null, obstacle.get());
@@ -84,7 +84,7 @@ public record GroupDecision(
 
     List<SortKey> wanted = wantedKeys(query);
     SortKey leading = wanted.isEmpty() ? ascending(0) : wanted.get(0);
-    Survey first = survey(leading, segments, query);
+    KeyStatistics first = statistics(leading, segments, query);
     boolean mayDecline = mode == MergeMode.AUTO && !GroupObstacles.pinotsStatesMayNotFit(first);
     Optional<String> noGain =
         mayDecline ? GroupObstacles.toGaining(segments, query) : Optional.empty();
@@ -95,7 +95,7 @@ public record GroupDecision(
     ToDoubleFunction<GroupDecision> cost =
         it ->
             costs.ofStream(
-                Objects.requireNonNull(it.survey), Objects.requireNonNull(it.request).limit());
+                Objects.requireNonNull(it.statistics), Objects.requireNonNull(it.request).limit());
     Optional<GroupDecision> best =
         inStoredOrder(first, leading, wanted, minSortedRatio).stream()
             .min(Comparator.comparingDouble(cost));
@@ -123,7 +123,7 @@ public record GroupDecision(
 
   /** The streams that follow the way in which the segments are stored. */
   private static List<GroupDecision> inStoredOrder(
-      Survey first, SortKey leading, List<SortKey> wanted, double minSortedRatio) {
+      KeyStatistics first, SortKey leading, List<SortKey> wanted, double minSortedRatio) {
     QueryContext query = first.query();
     List<GroupDecision> streams = new ArrayList<>();
     if (first.hasSortedShare(minSortedRatio) && (first.numSorted() > 0 || !wanted.isEmpty())) {
@@ -132,8 +132,8 @@ public record GroupDecision(
     // A DISTINCT is cut at its limit, so it must come in the order asked for.
     int numKeys = query.isDistinct() && !wanted.isEmpty() ? 0 : GroupQuery.keysOf(query).size();
     for (int key = 0; key < numKeys; key++) {
-      Survey other =
-          key == leading.column() ? null : survey(ascending(key), first.segments(), query);
+      KeyStatistics other =
+          key == leading.column() ? null : statistics(ascending(key), first.segments(), query);
       if (other != null && other.hasSortedShare(minSortedRatio) && other.numSorted() > 0) {
         streams.add(streamed(ascending(key), List.of(), other, other.whyEnough(minSortedRatio)));
       }
@@ -143,12 +143,12 @@ public record GroupDecision(
 
   public Explanation explain() {
     Map<String, Object> facts = new LinkedHashMap<>();
-    if (survey != null) {
-      OrderByExpressionContext key = survey.orderBy().get(0);
+    if (statistics != null) {
+      OrderByExpressionContext key = statistics.orderBy().get(0);
       facts.put("leadingKey", key.getExpression() + (key.isAsc() ? "" : " DESC"));
-      facts.put("numSegments", survey.layouts().size());
-      facts.put("numSortedSegments", survey.numSorted());
-      facts.put("deepestOverlap", survey.deepestOverlap());
+      facts.put("numSegments", statistics.layouts().size());
+      facts.put("numSortedSegments", statistics.numSorted());
+      facts.put("deepestOverlap", statistics.deepestOverlap());
     }
     if (request != null && request.limit() != GroupRequest.NO_LIMIT) {
       facts.put("stopsAfterGroups", request.limit());
@@ -159,8 +159,8 @@ public record GroupDecision(
 
   /** The scans stop at the limit if the groups come in the order asked for, or if none is. */
   private static GroupDecision streamed(
-      SortKey leading, List<SortKey> wanted, Survey survey, String reason) {
-    QueryContext query = survey.query();
+      SortKey leading, List<SortKey> wanted, KeyStatistics statistics, String reason) {
+    QueryContext query = statistics.query();
     List<SortKey> order =
         GroupRequest.completed(
             wanted.isEmpty() ? List.of(leading) : wanted,
@@ -175,7 +175,7 @@ public record GroupDecision(
     return new GroupDecision(
         new GroupRequest(
             order, limit == Integer.MAX_VALUE ? GroupRequest.NO_LIMIT : limit, tiedKeys),
-        survey,
+        statistics,
         reason);
   }
 
@@ -195,9 +195,10 @@ public record GroupDecision(
     return new SortKey(key, DataType.UNKNOWN, true, true);
   }
 
-  private static Survey survey(SortKey key, List<IndexSegment> segments, QueryContext query) {
+  private static KeyStatistics statistics(
+      SortKey key, List<IndexSegment> segments, QueryContext query) {
     ExpressionContext expression = GroupQuery.keysOf(query).get(key.column());
-    return Survey.along(
+    return KeyStatistics.along(
         new OrderByExpressionContext(expression, key.ascending(), key.nullsLast()),
         segments,
         query);

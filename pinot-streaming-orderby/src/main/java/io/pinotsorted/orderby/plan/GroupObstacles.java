@@ -69,32 +69,36 @@ final class GroupObstacles {
   }
 
   /** Whether the states of Pinot's plan may be too large, which it would not notice. */
-  static boolean pinotsStatesMayNotFit(Survey survey) {
-    PinotsStates states = PinotsStates.of(survey.query());
+  static boolean pinotsStatesMayNotFit(KeyStatistics statistics) {
+    PinotsStates states = PinotsStates.of(statistics.query());
     if (!states.areHeavy()) {
       return false;
     }
     DoubleSummaryStatistics bytes =
-        survey.segments().stream()
+        statistics.segments().stream()
             .mapToDouble(
                 it -> {
                   int rows = it.getSegmentMetadata().getTotalDocs();
-                  return states.bytes(Math.min(rows, mostGroups(it, survey.query(), 0)), rows);
+                  return states.bytes(Math.min(rows, mostGroups(it, statistics.query(), 0)), rows);
                 })
             .summaryStatistics();
-    return Math.max(bytes.getMax(), bytes.getSum() / survey.deepestOverlap()) > MOST_STATE_BYTES;
+    return Math.max(bytes.getMax(), bytes.getSum() / statistics.deepestOverlap())
+        > MOST_STATE_BYTES;
   }
 
   /** Whether Pinot's plan would neither drop nor trim a group, and is likely to hold few in all. */
-  static boolean pinotKeepsEveryGroup(Survey survey) {
-    QueryContext query = survey.query();
+  static boolean pinotKeepsEveryGroup(KeyStatistics statistics) {
+    QueryContext query = statistics.query();
     // A null is one more value of each key, and a consuming segment may yet gain some.
     DoubleSummaryStatistics groups =
-        survey.segments().stream().mapToDouble(it -> mostGroups(it, query, 1)).summaryStatistics();
+        statistics.segments().stream()
+            .mapToDouble(it -> mostGroups(it, query, 1))
+            .summaryStatistics();
     return query.getOrderByExpressions() == null
         && 2 * groups.getMax() < query.getNumGroupsLimit()
         && 2 * groups.getSum() < query.getLimit()
-        && groups.getSum() / survey.deepestOverlap() < query.getMaxInitialResultHolderCapacity();
+        && groups.getSum() / statistics.deepestOverlap()
+            < query.getMaxInitialResultHolderCapacity();
   }
 
   static double mostGroups(IndexSegment segment, QueryContext query, int furtherValues) {

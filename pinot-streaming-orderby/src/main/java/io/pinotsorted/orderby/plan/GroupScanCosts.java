@@ -47,17 +47,17 @@ final class GroupScanCosts {
     return costs.ofPinotsScan(rows, groups.getSum(), inArrays) < ofStream;
   }
 
-  /** Along the key of {@code survey}, until {@code limit} groups are whole. */
-  double ofStream(Survey survey, long limit) {
-    double segments = survey.segments().size();
-    int overlap = survey.deepestOverlap();
-    double sorted = survey.numSorted() / segments;
+  /** Along the key of {@code statistics}, until {@code limit} groups are whole. */
+  double ofStream(KeyStatistics statistics, long limit) {
+    double segments = statistics.segments().size();
+    int overlap = statistics.deepestOverlap();
+    double sorted = statistics.numSorted() / segments;
     double spread = overlap / segments;
     // Under a limit, an unsorted segment is scanned for its first keys and the rest are left.
-    boolean sliced = limit != GroupRequest.NO_LIMIT && survey.leadsWithStoredOrder();
+    boolean sliced = limit != GroupRequest.NO_LIMIT && statistics.leadsWithStoredOrder();
     boolean inRuns =
         (query.getFilter() == null && !query.hasFilteredAggregations())
-            || survey.segments().stream()
+            || statistics.segments().stream()
                 .anyMatch(it -> SegmentGroups.stopsAtFirstMatches(it, query));
     return overlap * SET_UP_OF_SEGMENT
         + (sliced ? rows * (1 - sorted) * spread * Costs.VALUE : 0)

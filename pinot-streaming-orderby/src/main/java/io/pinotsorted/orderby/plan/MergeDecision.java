@@ -27,21 +27,23 @@ public record MergeDecision(boolean merge, String reason) {
             || (Exactness.isRequired(query.getQueryOptions()) && query.isNullHandlingEnabled()));
   }
 
-  public static MergeDecision of(Survey survey, SelectionSettings settings, boolean streaming) {
+  public static MergeDecision of(
+      KeyStatistics statistics, SelectionSettings settings, boolean streaming) {
     if (settings.mode() == MergeMode.ON && isOn(settings, streaming)) {
       return new MergeDecision(true, "mode is ON");
     }
-    if (survey.orderBy().isEmpty()) {
+    if (statistics.orderBy().isEmpty()) {
       return new MergeDecision(true, "its reader takes columns");
     }
-    if (!survey.leadsWithStoredOrder()) {
+    if (!statistics.leadsWithStoredOrder()) {
       return new MergeDecision(false, "the leading key is neither a column nor a time bucket");
     }
     // Pinot's own default is false, for its own reverse scan; only a stated false counts here.
-    String reverse = survey.query().getQueryOptions().get(QueryOptionKey.ALLOW_REVERSE_ORDER);
-    boolean forwardsOnly = !survey.orderBy().get(0).isAsc() && "false".equalsIgnoreCase(reverse);
-    if (survey.mayHoldNulls()
-        && (!forwardsOnly || Exactness.isRequired(survey.query().getQueryOptions()))) {
+    String reverse = statistics.query().getQueryOptions().get(QueryOptionKey.ALLOW_REVERSE_ORDER);
+    boolean forwardsOnly =
+        !statistics.orderBy().get(0).isAsc() && "false".equalsIgnoreCase(reverse);
+    if (statistics.mayHoldNulls()
+        && (!forwardsOnly || Exactness.isRequired(statistics.query().getQueryOptions()))) {
       return new MergeDecision(true, "the leading key holds nulls and Pinot's plan may lose rows");
     }
     if (!isOn(settings, streaming)) {
@@ -50,29 +52,31 @@ public record MergeDecision(boolean merge, String reason) {
     if (forwardsOnly) {
       return new MergeDecision(false, "the order is DESC and allowReverseOrder is false");
     }
-    if (!survey.hasSortedShare(settings.minSortedRatio())) {
+    if (!statistics.hasSortedShare(settings.minSortedRatio())) {
       return new MergeDecision(
           false, "the share of sorted segments is below " + settings.minSortedRatio());
     }
-    return new MergeDecision(true, survey.whyEnough(settings.minSortedRatio()));
+    return new MergeDecision(true, statistics.whyEnough(settings.minSortedRatio()));
   }
 
   private static boolean isOn(SelectionSettings settings, boolean streaming) {
     return settings.mode() != MergeMode.OFF && (streaming || settings.singleStage());
   }
 
-  public Explanation explain(Survey survey, SelectionSettings settings) {
+  public Explanation explain(KeyStatistics statistics, SelectionSettings settings) {
     Map<String, Object> facts = new LinkedHashMap<>();
     if (merge) {
       facts.put("blockSize", settings.blockSize());
-      facts.put("frontierPruning", survey.leadsWithStoredOrder());
-      facts.put("deferTiedCursors", survey.leadsWithStoredOrder() && survey.orderBy().size() == 1);
+      facts.put("frontierPruning", statistics.leadsWithStoredOrder());
+      facts.put(
+          "deferTiedCursors",
+          statistics.leadsWithStoredOrder() && statistics.orderBy().size() == 1);
     }
-    facts.put("numSegments", survey.layouts().size());
-    if (survey.leadsWithStoredOrder()) {
-      facts.put("numSortedSegments", survey.numSorted());
+    facts.put("numSegments", statistics.layouts().size());
+    if (statistics.leadsWithStoredOrder()) {
+      facts.put("numSortedSegments", statistics.numSorted());
     }
-    facts.put("deepestOverlap", survey.deepestOverlap());
+    facts.put("deepestOverlap", statistics.deepestOverlap());
     facts.put(merge ? "reason" : "sortedMergeDeclined", reason);
     return new Explanation(facts, Set.of("numSegments", "numSortedSegments"));
   }

@@ -122,7 +122,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     if (decoder == null) {
       bytes = withContext(context -> readRaw(docs, into, places, maxBytes, context));
     } else if (into instanceof NumberVector numbers
-        && Places.areForwards(places)
+        && Positions.areForwards(places)
         && copied(docs, docs.length, numbers, 0)) {
       bytes = 0;
     } else {
@@ -141,7 +141,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   public void readNumbers(int[] docs, int count, NumberVector into, int at) {
     if (!copied(docs, count, into, at)) {
       Objects.requireNonNull(decoder)
-          .decodeNumbers(passingIds(docs, count), count, into.values(), Places.forwards(count), at);
+          .decodeNumbers(
+              passingIds(docs, count), count, into.values(), Positions.forwards(count), at);
     }
   }
 
@@ -189,7 +190,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
                 ((NumberVector) ranks).toInts(0, count),
                 count,
                 values,
-                Places.forwards(count),
+                Positions.forwards(count),
                 maxBytes)
         > maxBytes) {
       return null;
@@ -211,7 +212,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   }
 
   @Override
-  public int[] sieve(int[] docs, SortKey key, long last) {
+  public int[] prune(int[] docs, SortKey key, long last) {
     if (!idsAreRanks || nulls != null) {
       return docs;
     }
@@ -237,7 +238,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
                   numDocs,
                   turn -> {
                     doc[0] = key.ascending() ? turn : numDocs - 1 - turn;
-                    readRaw(doc, probe, Places.forwards(1), Long.MAX_VALUE, context);
+                    readRaw(doc, probe, Positions.forwards(1), Long.MAX_VALUE, context);
                     return key.compare(probe.get(0), value) < 0;
                   }));
     }

@@ -194,7 +194,7 @@ final class DictionaryDecoder {
   }
 
   private long[] readAllNumbers() {
-    int[] everyId = Places.forwards(dictionary.length());
+    int[] everyId = Positions.forwards(dictionary.length());
     long[] all = new long[dictionary.length()];
     readNumbers(everyId, all.length, all, everyId, 0);
     return all;

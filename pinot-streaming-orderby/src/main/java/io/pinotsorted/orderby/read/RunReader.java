@@ -63,7 +63,8 @@ public final class RunReader {
     Runs runs =
         searches
             ? search(docs)
-            : between(Places.forwards(docs.length), docs.length, (NumberVector) reader.read(docs));
+            : between(
+                Positions.forwards(docs.length), docs.length, (NumberVector) reader.read(docs));
     runsAreLong = (runs.ends().length - 1L) * SHORTEST_RUN <= docs.length;
     mostDiffer = 2 * runs.ends().length > docs.length;
     return runs;

@@ -50,7 +50,7 @@ public interface ValueReader extends AutoCloseable {
   }
 
   default Vector read(int[] docs) {
-    return requireNonNull(read(docs, Places.forwards(docs.length), Long.MAX_VALUE));
+    return requireNonNull(read(docs, Positions.forwards(docs.length), Long.MAX_VALUE));
   }
 
   /** Whether it has {@link #readNumbers}. */
@@ -100,7 +100,7 @@ public interface ValueReader extends AutoCloseable {
    * Drops documents whose ranks have greater prefixes than {@code last}, if that is quicker than
    * reading them.
    */
-  default int[] sieve(int[] docs, SortKey key, long last) {
+  default int[] prune(int[] docs, SortKey key, long last) {
     return docs;
   }
 

@@ -76,7 +76,7 @@ public final class OpenSegment implements SegmentReader {
                 .<Supplier<DocSource>>map(
                     part ->
                         () ->
-                            shared.sifted(
+                            shared.filtered(
                                 part.get(),
                                 segment,
                                 column -> readers[expressions.indexOf(column)]))

@@ -3,12 +3,12 @@ package io.pinotsorted.orderby.segment;
 import io.pinotsorted.core.memory.CacheLease;
 import io.pinotsorted.core.memory.TextDictionary;
 import io.pinotsorted.core.merge.Selection;
-import io.pinotsorted.core.sort.LongSort;
+import io.pinotsorted.core.order.LongSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
-import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.Positions;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
@@ -86,7 +86,7 @@ public final class RowValues {
     for (int column = numKeys; column < into.length; column++) {
       int[] own = idsOf(ids, column);
       if (own != null) {
-        readers[column].readSharedIds(docs, count, own, Places.forwards(count), at);
+        readers[column].readSharedIds(docs, count, own, Positions.forwards(count), at);
       } else {
         readers[column].readNumbers(docs, count, (NumberVector) into[column], at);
       }
@@ -127,7 +127,7 @@ public final class RowValues {
     for (int column = numKeys; column < columns.length; column++) {
       columns[column] = Vector.allocate(readers[column].type().getStoredType(), keys.size());
     }
-    int[] places = Arrays.copyOf(Places.forwards(keys.size()), keys.size());
+    int[] places = Arrays.copyOf(Positions.forwards(keys.size()), keys.size());
     long bytes =
         readStored(keys, 0, columns, NO_IDS, places, MOST_BYTES_KEPT)
             + (long) ValueSize.SLOT * columns.length * keys.size();

@@ -19,7 +19,7 @@ import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
-import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.Positions;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.RunReader;
 import io.pinotsorted.orderby.read.ValueReader;
@@ -237,7 +237,7 @@ public final class SegmentGroups implements SegmentReader {
         (docs, places, maxBytes) -> {
           if (folds != null && runs != null) {
             Batch partials = fold(docs, runs, folds);
-            return backwards ? partials.pick(Places.backwards(partials.size())) : partials;
+            return backwards ? partials.pick(Positions.backwards(partials.size())) : partials;
           }
           Vector keys =
               runs == null ? reader.read(docs, places, maxBytes) : runs.read(docs, backwards);

@@ -8,7 +8,7 @@ import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
 import io.pinotsorted.orderby.read.BlockReader;
-import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.Positions;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -85,7 +85,7 @@ final class SegmentRows implements GroupSource {
     SegmentFilter filter = filters.get(aggregate);
     if (filter == null) {
       return new DocArguments(
-          () -> docsOf(batch), backwards ? Places.backwards(batch.size()) : null, lastValues);
+          () -> docsOf(batch), backwards ? Positions.backwards(batch.size()) : null, lastValues);
     }
     ImmutableRoaringBitmap matching = matches.computeIfAbsent(filter, this::readMatches);
     int[] all = docsOf(batch);
@@ -93,7 +93,7 @@ final class SegmentRows implements GroupSource {
     int[] docs = Arguments.pick(all, kept);
     return new DocArguments(
         () -> docs,
-        backwards ? Arguments.pick(Places.backwards(all.length), kept) : kept,
+        backwards ? Arguments.pick(Positions.backwards(all.length), kept) : kept,
         new HashMap<>());
   }
 
@@ -127,7 +127,7 @@ final class SegmentRows implements GroupSource {
               ? rows.column(0)
               : keyReaders[key].readRanks(
                   docsOf(rows),
-                  backwards ? Places.backwards(rows.size()) : Places.forwards(rows.size()),
+                  backwards ? Positions.backwards(rows.size()) : Positions.forwards(rows.size()),
                   maxBytes);
       if (values == null) {
         return null;

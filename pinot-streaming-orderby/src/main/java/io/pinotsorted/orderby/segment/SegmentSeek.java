@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads only the wanted keys of a segment. Where the column is sorted it searches for the start of
- * each range that lies past what it has read. Ranges that lie close together are cheaper to sift
+ * each range that lies past what it has read. Ranges that lie close together are cheaper to filter
  * out of long reads, so reads grow until a search jumps far.
  */
 final class SegmentSeek {

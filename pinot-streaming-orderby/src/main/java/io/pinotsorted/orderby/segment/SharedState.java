@@ -32,7 +32,7 @@ public final class SharedState {
   private final Resources resources;
   private final Cutoff cutoff;
   private final KeyListFilter keyList = new KeyListFilter();
-  private final @Nullable JoinSieve joinSieve;
+  private final @Nullable RuntimeFilter runtimeFilter;
   private final long unsortedDocs;
   private final boolean wantsEveryRow;
   private @Nullable Workspace workspace;
@@ -44,10 +44,10 @@ public final class SharedState {
       List<SegmentLayout> layouts,
       BatchStreamer.@Nullable JoinFilter joinFilter,
       Resources resources) {
-    this.joinSieve =
+    this.runtimeFilter =
         joinFilter == null
             ? null
-            : new JoinSieve(
+            : new RuntimeFilter(
                 query.getSelectExpressions().get(joinFilter.column()), joinFilter.values());
     this.query = query;
     this.resources = resources;
@@ -113,7 +113,9 @@ public final class SharedState {
   /** The query's filter. A segment that cannot search for the wanted keys filters on them too. */
   @Nullable FilterContext filterFor(IndexSegment segment, SegmentLayout layout, KeyRanges wanted) {
     FilterContext filter =
-        joinSieve == null ? query.getFilter() : joinSieve.narrow(query.getFilter(), segment, query);
+        runtimeFilter == null
+            ? query.getFilter()
+            : runtimeFilter.narrow(query.getFilter(), segment, query);
     DataType type = layout.leadingType();
     if (wanted.isEndless() || layout.isSorted() || type == null) {
       return filter;
@@ -126,11 +128,12 @@ public final class SharedState {
    * Less the documents that a join cannot match. {@code readers} gives that of a selected
    * expression.
    */
-  DocSource sifted(
+  DocSource filtered(
       DocSource docs, IndexSegment segment, Function<ExpressionContext, ValueReader> readers) {
-    return joinSieve == null
+    return runtimeFilter == null
         ? docs
-        : joinSieve.sift(docs, readers.apply(joinSieve.column()), segment, query, workspace());
+        : runtimeFilter.apply(
+            docs, readers.apply(runtimeFilter.column()), segment, query, workspace());
   }
 
   /** Whether the limit leaves no row out. */

@@ -173,13 +173,13 @@ final class SortedKeys implements Demand {
     }
     SortKey leading = readers[0].rankKey(order.key(0));
     long sharedLast = lastPrefix();
-    rows.sieveWith(
+    rows.pruneWith(
         docs -> {
           long last =
               currentSort() instanceof SortStream own
                   ? Math.min(sharedLast, own.lastPrefixWanted())
                   : sharedLast;
-          return last == Long.MAX_VALUE ? docs : readers[0].sieve(docs, leading, last);
+          return last == Long.MAX_VALUE ? docs : readers[0].prune(docs, leading, last);
         });
     return cutoff == null
         ? rows

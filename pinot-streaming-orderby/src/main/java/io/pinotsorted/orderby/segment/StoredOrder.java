@@ -4,7 +4,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.orderby.filter.DocSource;
-import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.Positions;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -30,7 +30,7 @@ final class StoredOrder implements OrderedStream {
   /** Documents that were taken from the part, but whose keys did not fit in the last batch. */
   private int[] leftOver = IntArrays.EMPTY_ARRAY;
 
-  private UnaryOperator<int[]> sieve = UnaryOperator.identity();
+  private UnaryOperator<int[]> prune = UnaryOperator.identity();
   private int batchRows = 1;
   private long objectBytes;
   private int docsInBatch;
@@ -71,8 +71,8 @@ final class StoredOrder implements OrderedStream {
   }
 
   /** Leaves out documents before their keys are read. A batch may then be empty. */
-  void sieveWith(UnaryOperator<int[]> docsToKeep) {
-    sieve = docsToKeep;
+  void pruneWith(UnaryOperator<int[]> docsToKeep) {
+    prune = docsToKeep;
   }
 
   @Override
@@ -87,7 +87,7 @@ final class StoredOrder implements OrderedStream {
       if (matching.length == 0) {
         return null;
       }
-      leftOver = sieve.apply(matching);
+      leftOver = prune.apply(matching);
       docsRead += matching.length - leftOver.length;
     }
     int[] docs = leftOver;
@@ -194,6 +194,6 @@ final class StoredOrder implements OrderedStream {
   }
 
   private int[] places(int rows) {
-    return backwards ? Places.backwards(rows) : Places.forwards(rows);
+    return backwards ? Positions.backwards(rows) : Positions.forwards(rows);
   }
 }

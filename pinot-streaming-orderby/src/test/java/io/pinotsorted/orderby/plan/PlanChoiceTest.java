@@ -12,8 +12,8 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import io.pinotsorted.core.config.NodeOptions;
 import io.pinotsorted.core.metrics.SortedMeter;
-import io.pinotsorted.core.protocol.SegmentColumn;
 import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ public class PlanChoiceTest {
 
   @Test
   public void segmentsAreDescribedOnlyToAQueryThatMaySeeAllRows() {
-    String asking = "SET %s = true; SELECT k FROM t".formatted(SegmentColumn.OPTION);
+    String asking = "SET %s = true; SELECT k FROM t".formatted(NodeOptions.SEGMENT_RECORDS);
     List<Object[]> records = server.request(table, asking).collect().rows();
     assertEquals(records.size(), 5 * 3);
     assertEquals(records.stream().filter(it -> it[2].equals("few") && it[3].equals(1)).count(), 3);

@@ -85,7 +85,7 @@ public class OutboxTest extends ServerFixture {
                   .sorted()
                   .mapToObj(key -> Rows.row(key))
                   .toList();
-          List<KeyRanges> wishes =
+          List<KeyRanges> seeks =
               Stream.generate(() -> Rows.randomRanges(Rows.FIRST_INT, rows, random))
                   .limit(2)
                   .toList();
@@ -96,13 +96,13 @@ public class OutboxTest extends ServerFixture {
             exchange.whenWaiting =
                 () -> {
                   int lane = random.nextInt(2);
-                  exchange.outbox.receiver(lane).onWanted(wishes.get(lane));
-                  exchange.outbox.receiver(lane).onFilter(wishes.get(lane));
+                  exchange.outbox.receiver(lane).onWanted(seeks.get(lane));
+                  exchange.outbox.receiver(lane).onFilter(seeks.get(lane));
                   exchange.readAll();
                 };
             exchange.run();
             for (int owner : List.of(0, 1)) {
-              Predicate<Object[]> wanted = row -> Rows.isWanted(wishes.get(owner), row[0]);
+              Predicate<Object[]> wanted = row -> Rows.isWanted(seeks.get(owner), row[0]);
               Rows.assertInOrder(exchange.rows(owner), List.of(Rows.FIRST_INT));
               Rows.assertSameRows(
                   exchange.rows(owner).stream().filter(wanted).toList(),

@@ -4,8 +4,8 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
-import io.pinotsorted.core.config.SeekOptions;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.protocol.SeekOptions;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.stream.RandomColumn;
 import io.pinotsorted.testkit.stream.Rows;

@@ -37,7 +37,7 @@ public class RandomWindowTest extends ServerFixture {
   private static final int FLAG = 6;
 
   private record Case(
-      List<Object[]> rows, DataSchema schema, WindowSpec written, WindowSpec reading) {}
+      List<Object[]> rows, DataSchema schema, WindowSpec written, WindowSpec path) {}
 
   @Test
   public void resultsAreThoseOfTheDefinitions() {
@@ -48,16 +48,16 @@ public class RandomWindowTest extends ServerFixture {
           Case test = randomCase(random);
           List<Object[]> expected = NaiveWindow.apply(test.rows(), test.written());
           try (Workspace workspace = workspace(random)) {
-            KeyOrder wanted = new KeyOrder(test.reading().outputOrder(), random.nextBoolean());
+            KeyOrder wanted = new KeyOrder(test.path().outputOrder(), random.nextBoolean());
             OrderedStream window =
-                Windows.over(feed(test, random), test.reading(), wanted.isRanged(), workspace);
+                Windows.over(feed(test, random), test.path(), wanted.isRanged(), workspace);
             assertEquals(window.order(), wanted);
             if (random.nextInt(4) == 0) {
               Rows.assertSkipsSafely(window, expected, random);
             } else {
               Rows.assertSameRows(Rows.drain(window, Integer.MAX_VALUE), expected);
             }
-            kinds.add(test.reading().interleaved() + " " + (workspace.bytesSpilled() > 0));
+            kinds.add(test.path().interleaved() + " " + (workspace.bytesSpilled() > 0));
           }
         });
     assertEquals(kinds.size(), 4, "Both readings should have run in memory and on disk");
@@ -69,8 +69,8 @@ public class RandomWindowTest extends ServerFixture {
         1500,
         random -> {
           Case test = randomCase(random);
-          for (int call = 0; call < test.reading().calls().size(); call++) {
-            WindowSpec rank = test.reading().only(call);
+          for (int call = 0; call < test.path().calls().size(); call++) {
+            WindowSpec rank = test.path().only(call);
             if (rank.calls().get(0).isRank()) {
               int last = oneOf(random, 0, 1, 2, 30);
               List<Object[]> expected =
@@ -107,7 +107,7 @@ public class RandomWindowTest extends ServerFixture {
 
   /** In as much of the working order as chance has it. */
   private static Feed feed(Case test, Random random) {
-    List<SortKey> working = test.reading().workingOrder();
+    List<SortKey> working = test.path().workingOrder();
     List<SortKey> order = working.subList(0, random.nextInt(working.size() + 1));
     return Feed.of(Rows.sorted(test.rows(), order), random)
         .typed(test.schema())
@@ -156,13 +156,13 @@ public class RandomWindowTest extends ServerFixture {
             false,
             List.of(),
             oneOf(random, 0, 5, 1 << 20, 1 << 20));
-    List<WindowSpec> readings = new ArrayList<>(written.readings(List.of()));
+    List<WindowSpec> accessPaths = new ArrayList<>(written.accessPaths(List.of()));
     for (SortKey key : written.workingOrder()) {
-      readings.addAll(written.readings(List.of(key)));
-      readings.addAll(
-          written.readings(KeyOrder.withoutRepeats(List.of(key.reversed(), keyOn.apply(ID)))));
+      accessPaths.addAll(written.accessPaths(List.of(key)));
+      accessPaths.addAll(
+          written.accessPaths(KeyOrder.withoutRepeats(List.of(key.reversed(), keyOn.apply(ID)))));
     }
-    return new Case(rows, Rows.schema(types), written, Seeds.pick(random, readings));
+    return new Case(rows, Rows.schema(types), written, Seeds.pick(random, accessPaths));
   }
 
   private static WindowCall randomCall(Random random, boolean unique) {

@@ -53,7 +53,7 @@ public class StreamingWindowTest extends ServerFixture {
   public void aFramePastTheBudgetSpills(WindowCall call, LongUnaryOperator resultAt) {
     try (Workspace workspace = server.query("sortedMemoryBytes", SMALL_BUDGET)) {
       OrderedStream window =
-          Windows.over(feed(t -> 0), reading(List.of(), call, BY_TIME), false, workspace);
+          Windows.over(feed(t -> 0), path(List.of(), call, BY_TIME), false, workspace);
       assertEquals(check(window, resultAt), ROWS);
       assertTrue(workspace.bytesSpilled() > 0);
     }
@@ -63,7 +63,7 @@ public class StreamingWindowTest extends ServerFixture {
   public void shortFramesOfMixedPartitionsNeedNoDisk() {
     try (Workspace workspace =
         server.query("sortedMemoryBytes", SMALL_BUDGET, "sortedSpill", false)) {
-      WindowSpec lag = reading(BY_PARTITION, call(Kind.FIRST, Frame.rows(-1, -1), -1L), BY_TIME);
+      WindowSpec lag = path(BY_PARTITION, call(Kind.FIRST, Frame.rows(-1, -1), -1L), BY_TIME);
       assertEquals(
           check(
               Windows.over(feed(t -> t % 100), lag, false, workspace), t -> t < 100 ? -1 : t - 100),
@@ -78,7 +78,7 @@ public class StreamingWindowTest extends ServerFixture {
       try (Workspace workspace = server.query("sortedMemoryBytes", SMALL_BUDGET)) {
         OrderedStream window =
             Windows.over(
-                feed(t -> Math.min(t, 1)), reading(BY_PARTITION, lead, wanted), false, workspace);
+                feed(t -> Math.min(t, 1)), path(BY_PARTITION, lead, wanted), false, workspace);
         assertEquals(check(window, t -> t == 0 || t == ROWS - 1 ? -1 : t + 1), ROWS);
         assertEquals(workspace.bytesSpilled() > 0, !wanted.isEmpty());
       }
@@ -88,7 +88,7 @@ public class StreamingWindowTest extends ServerFixture {
   @Test
   public void morePartitionsThanFitAreSorted() {
     try (Workspace workspace = server.query("sortedMemoryBytes", SMALL_BUDGET)) {
-      WindowSpec counts = reading(BY_PARTITION, WindowCall.rank(Kind.ROW_NUMBER), BY_TIME);
+      WindowSpec counts = path(BY_PARTITION, WindowCall.rank(Kind.ROW_NUMBER), BY_TIME);
       assertEquals(
           check(
               Windows.over(feed(t -> t % 100_000), counts, false, workspace), t -> 1 + t / 100_000),
@@ -99,7 +99,7 @@ public class StreamingWindowTest extends ServerFixture {
   @Test
   public void peersOfMixedPartitionsAreGivenOnceTimeMovesOn() {
     Feed feed = feed(t -> t);
-    WindowSpec running = reading(BY_PARTITION, call(Kind.SUM, new Frame(true, -ALL, 0)), BY_TIME);
+    WindowSpec running = path(BY_PARTITION, call(Kind.SUM, new Frame(true, -ALL, 0)), BY_TIME);
     try (Workspace workspace = server.query();
         OrderedStream window = Windows.over(feed, running, false, workspace)) {
       assertEquals(Rows.nextRows(window).size(), feed.rowsRead() - 1);
@@ -154,7 +154,7 @@ public class StreamingWindowTest extends ServerFixture {
         new WindowCall(Kind.SUM, 2, null, Frame.rows(-1, 0), ColumnDataType.DOUBLE, null);
     try (Workspace workspace = server.query()) {
       assertEquals(
-          Rows.drain(Windows.over(feed, reading(List.of(), sum, BY_TIME), false, workspace), 4)
+          Rows.drain(Windows.over(feed, path(List.of(), sum, BY_TIME), false, workspace), 4)
               .get(3)[3],
           3d);
     }
@@ -184,8 +184,7 @@ public class StreamingWindowTest extends ServerFixture {
     return new WindowCall(kind, 2, null, frame, ColumnDataType.LONG, whenEmpty);
   }
 
-  private static WindowSpec reading(
-      List<SortKey> partition, WindowCall call, List<SortKey> wanted) {
+  private static WindowSpec path(List<SortKey> partition, WindowCall call, List<SortKey> wanted) {
     return new WindowSpec(
         3, partition, BY_TIME, List.of(call), !partition.isEmpty(), wanted, 1 << 20);
   }

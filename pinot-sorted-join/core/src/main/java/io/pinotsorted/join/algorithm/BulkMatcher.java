@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The fast path of an equi join of sorted inputs. It gives a {@link HashJoin} every key whose rows
  * lie whole in the two batches at hand. A key that may go on in the next batch, or has more rows
- * than the join may hold, is left to the {@link WindowMatcher}.
+ * than the join may hold, is left to the {@link BufferMatcher}.
  */
 final class BulkMatcher {
   private final JoinContext context;

@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  * until nothing can match it and its delay has passed. The rows spill, and their index does not.
  */
 public final class Changelog implements OrderedStream {
-  private final Arrivals left;
-  private final Arrivals right;
+  private final ChangelogInput left;
+  private final ChangelogInput right;
   private final TimeBounds bounds;
   private final Residual residual;
   private final BigDecimal delay;
@@ -46,7 +46,7 @@ public final class Changelog implements OrderedStream {
   private final List<String> ops = new ArrayList<>();
 
   /** The side whose head is being matched, and the next of the other side's rows to try. */
-  private @Nullable Arrivals arriving;
+  private @Nullable ChangelogInput arriving;
 
   private long candidate;
   private boolean headMatched;
@@ -66,10 +66,10 @@ public final class Changelog implements OrderedStream {
       Workspace workspace) {
     Interval interval = Objects.requireNonNull(spec.interval());
     this.left =
-        new Arrivals(
+        new ChangelogInput(
             left, spec.leftKeys(), interval.leftTime(), spec.type().padsLeftRows(), workspace);
     this.right =
-        new Arrivals(
+        new ChangelogInput(
             right, spec.rightKeys(), interval.rightTime(), spec.type().padsRightRows(), workspace);
     this.bounds = new TimeBounds(interval);
     this.residual = residual;
@@ -92,7 +92,7 @@ public final class Changelog implements OrderedStream {
       if (++steps % 1024 == 0) {
         workspace.checkpoint();
       }
-      Arrivals starved = left.isStarved() ? left : right.isStarved() ? right : null;
+      ChangelogInput starved = left.isStarved() ? left : right.isStarved() ? right : null;
       if (starved != null && ops.isEmpty()) {
         starved.load();
       } else if (starved != null || !step()) {
@@ -133,7 +133,7 @@ public final class Changelog implements OrderedStream {
     boolean leftIsDue = isNoLater(leftWaiting, rightWaiting);
     Number since = leftIsDue ? leftWaiting : rightWaiting;
     if (since != null && (now == null || hasWaitedTooLong(since, now))) {
-      Arrivals due = leftIsDue ? left : right;
+      ChangelogInput due = leftIsDue ? left : right;
       emit("+I", due, due.pad(), null);
       return true;
     }
@@ -148,16 +148,16 @@ public final class Changelog implements OrderedStream {
     return true;
   }
 
-  private void probe(Arrivals side) {
-    Arrivals other = otherThan(side);
-    if (candidate == Arrivals.NONE) {
+  private void probe(ChangelogInput side) {
+    ChangelogInput other = otherThan(side);
+    if (candidate == ChangelogInput.NONE) {
       side.holdHead(headMatched);
       arriving = null;
       return;
     }
-    Arrivals.Row held = other.row(candidate);
-    Arrivals.Row onLeft = side == left ? side.head() : held;
-    Arrivals.Row onRight = side == left ? held : side.head();
+    ChangelogInput.Row held = other.row(candidate);
+    ChangelogInput.Row onLeft = side == left ? side.head() : held;
+    ChangelogInput.Row onRight = side == left ? held : side.head();
     boolean late = isTooLate(onLeft, onRight);
     boolean early = isTooEarly(onLeft, onRight);
     if (!late
@@ -175,21 +175,22 @@ public final class Changelog implements OrderedStream {
       headMatched = true;
     }
     // Younger rows are further still from the window.
-    candidate = (side == left ? late : early) ? Arrivals.NONE : other.nextWithSameKey(candidate);
+    candidate =
+        (side == left ? late : early) ? ChangelogInput.NONE : other.nextWithSameKey(candidate);
   }
 
-  private boolean isTooLate(Arrivals.Row onLeft, Arrivals.Row onRight) {
+  private boolean isTooLate(ChangelogInput.Row onLeft, ChangelogInput.Row onRight) {
     bounds.moveTo(onLeft.batch(), onLeft.index());
     return bounds.isAhead(onRight.batch(), onRight.index());
   }
 
-  private boolean isTooEarly(Arrivals.Row onLeft, Arrivals.Row onRight) {
+  private boolean isTooEarly(ChangelogInput.Row onLeft, ChangelogInput.Row onRight) {
     bounds.moveTo(onLeft.batch(), onLeft.index());
     return bounds.isPassed(onRight.batch(), onRight.index());
   }
 
   /** Rows with a null time come last, and match nothing. */
-  private boolean passTimeless(Arrivals side) {
+  private boolean passTimeless(ChangelogInput side) {
     if (side.isEnded()) {
       return false;
     }
@@ -200,7 +201,11 @@ public final class Changelog implements OrderedStream {
     return true;
   }
 
-  private void emit(String op, Arrivals side, Arrivals.Row row, Arrivals.@Nullable Row partner) {
+  private void emit(
+      String op,
+      ChangelogInput side,
+      ChangelogInput.Row row,
+      ChangelogInput.@Nullable Row partner) {
     ops.add(op);
     (side == left ? leftColumns : rightColumns).add(row.batch(), row.index());
     BatchBuilder others = side == left ? rightColumns : leftColumns;
@@ -211,7 +216,7 @@ public final class Changelog implements OrderedStream {
     }
   }
 
-  private Arrivals otherThan(Arrivals side) {
+  private ChangelogInput otherThan(ChangelogInput side) {
     return side == left ? right : left;
   }
 

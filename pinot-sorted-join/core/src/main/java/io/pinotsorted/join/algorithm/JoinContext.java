@@ -33,8 +33,8 @@ final class JoinContext {
   final Workspace workspace;
 
   final Residual residual;
-  final Preview leftPreview;
-  final Preview rightPreview;
+  final Lookahead leftPreview;
+  final Lookahead rightPreview;
   private final JoinedRow pair;
   private final int orderKeys;
   private int work;
@@ -98,11 +98,11 @@ final class JoinContext {
     }
   }
 
-  private static Preview preview(JoinInput input, List<SortKey> order, Workspace workspace) {
+  private static Lookahead preview(JoinInput input, List<SortKey> order, Workspace workspace) {
     if (input.rows().order().commonKeys(new KeyOrder(order)) < order.size()) {
       throw new IllegalArgumentException(
           "The join needs the order " + order + ", not " + input.rows().order());
     }
-    return new Preview(input.rows(), workspace);
+    return new Lookahead(input.rows(), workspace);
   }
 }

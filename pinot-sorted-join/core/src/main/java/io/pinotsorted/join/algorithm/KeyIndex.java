@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds a {@link Window}'s rows by key, newest first, in memory and on disk alike. Each row links
- * to the one before it in its hash bucket, so only the buckets' heads stay in memory, and dropping
- * old rows needs no upkeep: a chain ends where it leaves the buffer.
+ * Finds a {@link BuildBuffer}'s rows by key, newest first, in memory and on disk alike. Each row
+ * links to the one before it in its hash bucket, so only the buckets' heads stay in memory, and
+ * dropping old rows needs no upkeep: a chain ends where it leaves the buffer.
  *
  * <p>Beside a row's number, a link has a small Bloom filter of the keys from that row on. Most
  * searches for a key that the chain lacks therefore read no row.
@@ -45,14 +45,14 @@ final class KeyIndex {
 
   private final JoinContext context;
   private final KeyPairs keys;
-  private final Window rows;
+  private final BuildBuffer rows;
   private final RowBuffer buffer;
   private final MemoryLease lease;
   private final long maxTableBytes;
   private final List<Table> tables = new ArrayList<>();
   private long nextGrowthCheck;
 
-  KeyIndex(JoinContext context, Window rows, RowBuffer buffer) {
+  KeyIndex(JoinContext context, BuildBuffer rows, RowBuffer buffer) {
     this.context = context;
     this.keys = context.keys;
     this.rows = rows;

@@ -15,7 +15,7 @@ final class LatestRowPerKey implements LatestRows {
   private final KeyPairs rightKeys;
   private final NearerRow nearer;
   private final MemoryLease memory;
-  private final Window log;
+  private final BuildBuffer log;
   private RowPerKey table;
   private long bytesHeld;
   private Batch found = Batch.EMPTY;
@@ -31,7 +31,7 @@ final class LatestRowPerKey implements LatestRows {
     this.rightKeys = keys.rightWithRight();
     this.nearer = nearer;
     this.memory = new MemoryLease(context.workspace);
-    this.log = new Window(context, HOLDER, 0, true);
+    this.log = new BuildBuffer(context, HOLDER, 0, true);
     this.table = new RowPerKey(context);
   }
 
@@ -104,8 +104,8 @@ final class LatestRowPerKey implements LatestRows {
   }
 
   private int seekOnDisk(KeyPairs pairs, Batch batch, int row) {
-    long number = log.isEmpty() ? Window.NONE : log.firstFor(pairs, batch, row);
-    if (number == Window.NONE) {
+    long number = log.isEmpty() ? BuildBuffer.NONE : log.firstFor(pairs, batch, row);
+    if (number == BuildBuffer.NONE) {
       return NO_MATCH;
     }
     int match = log.seek(number);

@@ -94,7 +94,7 @@ public final class MergeJoin implements JoinStream {
     this.right = context.right;
     this.output = context.output;
     this.matcher =
-        asofMatch != null ? new AsofMatcher(context, asofMatch) : new WindowMatcher(context);
+        asofMatch != null ? new AsofMatcher(context, asofMatch) : new BufferMatcher(context);
   }
 
   @Override

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Seeker {
   private final Cursor input;
   private final Cursor other;
-  private final Preview othersNext;
+  private final Lookahead othersNext;
   private final int mergedKeys;
-  private final @Nullable Reach reach;
+  private final @Nullable SeekRange seekRange;
   private final long previewBytes;
   private final SeekPolicy policy = new SeekPolicy();
 
@@ -31,7 +31,7 @@ final class Seeker {
     this.other = side == Side.LEFT ? context.right : context.left;
     this.othersNext = side == Side.LEFT ? context.rightPreview : context.leftPreview;
     this.mergedKeys = context.spec.mergedKeys();
-    this.reach = Reach.into(side, context.spec);
+    this.seekRange = SeekRange.into(side, context.spec);
     this.previewBytes = context.workspace.batchBytes();
   }
 
@@ -46,9 +46,9 @@ final class Seeker {
     if (input.order().compare(input.headKey(), place) < 0) {
       input.skipTo(place);
     }
-    if (reach != null && wasteful && other.hasRow() && other.rowsPassed() >= covered) {
+    if (seekRange != null && wasteful && other.hasRow() && other.rowsPassed() >= covered) {
       othersNext.fill(SeekPolicy.batchesToPreview(unmatched), previewBytes);
-      input.keepOnly(ranges(reach));
+      input.keepOnly(ranges(seekRange));
     }
   }
 
@@ -58,26 +58,27 @@ final class Seeker {
    */
   KeyRanges beforeFirstBatch() {
     othersNext.fill(Integer.MAX_VALUE, previewBytes);
-    KeyRanges keys = reach != null && othersNext.seesTheEnd() ? ranges(reach) : KeyRanges.ALL;
+    KeyRanges keys =
+        seekRange != null && othersNext.seesTheEnd() ? ranges(seekRange) : KeyRanges.ALL;
     input.keepOnly(keys);
     return keys;
   }
 
   private Key firstWanted() {
     // Merged on time, an ASOF join's left rows before the right head have nothing to match.
-    if (mergedKeys > 0 || reach == null) {
+    if (mergedKeys > 0 || seekRange == null) {
       return other.headKey().first(Math.max(1, mergedKeys));
     }
     if (other.headKeys() == 0) {
       return Key.START;
     }
-    KeyRanges.Builder head = new KeyRanges.Builder(reach.key());
-    reach.addTo(head, leadingKeys(other.batch()), other.row(), other.row() + 1);
+    KeyRanges.Builder head = new KeyRanges.Builder(seekRange.key());
+    seekRange.addTo(head, leadingKeys(other.batch()), other.row(), other.row() + 1);
     KeyRanges range = head.build(true);
     return range.isAll() ? Key.START : Key.of(range.start(0));
   }
 
-  private KeyRanges ranges(Reach partners) {
+  private KeyRanges ranges(SeekRange partners) {
     KeyRanges.Builder ranges = new KeyRanges.Builder(partners.key());
     covered = other.rowsPassed() + other.remaining();
     if (other.hasRow()) {

@@ -5,7 +5,7 @@ import io.pinotsorted.core.expression.ColumnFunction;
 import io.pinotsorted.core.expression.Logic;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.join.spec.Residual;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.multistage.protocol.Rex;
 import io.pinotsorted.planner.tree.Orders;
 import io.pinotsorted.planner.tree.Schemas;
@@ -78,7 +78,7 @@ final class ColumnExpressions {
 
   /** A join's further conditions, which must all hold. */
   static Residual residual(JoinNode join) {
-    List<RexExpression> terms = Marks.residualOf(join);
+    List<RexExpression> terms = CarrierNodes.residualOf(join);
     DataSchema pair =
         Schemas.pair(
             join.getInputs().get(0).getDataSchema(), join.getInputs().get(1).getDataSchema());

@@ -3,7 +3,7 @@ package io.pinotsorted.multistage.operator;
 import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.planner.config.MultiStageSettings;
 import io.pinotsorted.planner.config.PlanError;
 import io.pinotsorted.planner.step.Step;
@@ -36,7 +36,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
       PlanNode rightNode,
       JoinNode node) {
     try {
-      Step step = Marks.stepOf(node);
+      Step step = CarrierNodes.stepOf(node);
       if (step != null && resources != null) {
         return step instanceof Step.LookupJoin lookup && lookup.byIndex()
             ? new DimensionJoinOperator(context, resources, node, lookup, (LeafOperator) right)
@@ -64,7 +64,7 @@ record JoinFactory(JoinOperatorFactory stock, @Nullable Resources resources)
   }
 
   private void refuseUnheededHint(JoinNode node, Map<String, String> options) {
-    if (!Marks.hintOf(node).asksToMerge(node.getMatchCondition() != null, options)
+    if (!CarrierNodes.hintOf(node).asksToMerge(node.getMatchCondition() != null, options)
         || MultiStageSettings.JOIN_FALLBACK.read(options).orElse(false)) {
       return;
     }

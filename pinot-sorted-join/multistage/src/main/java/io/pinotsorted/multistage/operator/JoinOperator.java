@@ -14,7 +14,7 @@ import io.pinotsorted.join.spec.HashSpec;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.join.spec.Side;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.planner.step.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,11 +50,13 @@ final class JoinOperator extends StreamOperator {
     this.node = node;
     this.step = step;
     residual = ColumnExpressions.residual(node);
-    rowLimit = Marks.hintOf(node).rowLimit(context.getOpChainMetadata());
+    rowLimit = CarrierNodes.hintOf(node).rowLimit(context.getOpChainMetadata());
     for (int side = 0; side < built.size(); side++) {
       PlanNode input = node.getInputs().get(side);
       children.add(
-          Marks.isPaced(input) ? new ReceiveOperator(context, resources, input) : built.get(side));
+          CarrierNodes.isPaced(input)
+              ? new ReceiveOperator(context, resources, input)
+              : built.get(side));
     }
   }
 
@@ -153,11 +155,11 @@ final class JoinOperator extends StreamOperator {
 
   private JoinInput input(Side side, Inbox inbox) {
     PlanNode input = node.getInputs().get(side.position());
-    if (Marks.isPaced(input)) {
+    if (CarrierNodes.isPaced(input)) {
       return new JoinInput(input.getDataSchema(), receive(side).attach(inbox));
     }
     // What does not come through a paced exchange is sorted here, by a step that names its order.
-    Step sort = Marks.stepOf(input);
+    Step sort = CarrierNodes.stepOf(input);
     OperatorStream stream =
         new OperatorStream(
             children.get(side.position()),

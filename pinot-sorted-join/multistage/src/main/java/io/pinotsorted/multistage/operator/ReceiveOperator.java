@@ -15,7 +15,7 @@ import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.multistage.exchange.CountingSenders;
 import io.pinotsorted.multistage.exchange.MailboxSender;
 import io.pinotsorted.multistage.exchange.Signal;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.planner.step.Step;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -59,7 +59,7 @@ final class ReceiveOperator extends StreamOperator {
     super(context, resources, carrier);
     this.mark = mark;
     counts = new Signal("waiting for servers to count their rows", context.getPassiveDeadlineMs());
-    order = Marks.orderOf(node);
+    order = CarrierNodes.orderOf(node);
     upstreamStats = MultiStageQueryStats.emptyStats(context.getStageId());
     senders = MailboxSender.of(context, node, this::wake, this::addStats);
     stats.merge(StatKey.FAN_IN, senders.size());

@@ -4,7 +4,7 @@ import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.vector.ValueSize;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import java.util.List;
 import java.util.Map;
 import org.apache.pinot.common.datablock.DataBlock;
@@ -88,7 +88,7 @@ final class ResultOperator extends MultiStageOperator {
 
   @Override
   protected MultiStageQueryStats calculateUpstreamStats() {
-    return Marks.reported(node, StepOperator.statisticsBelow(child, _context.getStageId()));
+    return CarrierNodes.reported(node, StepOperator.statisticsBelow(child, _context.getStageId()));
   }
 
   @Override

@@ -4,7 +4,7 @@ import io.pinotsorted.core.stream.FlatMappedStream;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.JoinSpec;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.planner.step.Step;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,7 +36,7 @@ record StageInput(OrderedStream rows, OperatorStream source) {
       steps.addFirst(new BatchStep(lowest, built));
     }
     if (!(built instanceof StreamOperator own)) {
-      Step step = Marks.stepOf(node);
+      Step step = CarrierNodes.stepOf(node);
       OperatorStream plain =
           new OperatorStream(
               operator,

@@ -7,7 +7,7 @@ import io.pinotsorted.core.group.ExactSum;
 import io.pinotsorted.core.group.PinotsStates;
 import io.pinotsorted.core.memory.Resources;
 import io.pinotsorted.multistage.exchange.MailboxCaches;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.planner.step.Step;
 import java.util.List;
@@ -35,7 +35,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       PlanNode inputNode,
       AggregateNode node) {
     try {
-      if (Marks.stepOf(node) instanceof Step.Groups groups) {
+      if (CarrierNodes.stepOf(node) instanceof Step.Groups groups) {
         return new ColumnarAggregateOperator(context, resources, node, groups, input);
       }
     } catch (RuntimeException e) {
@@ -71,7 +71,7 @@ record StepFactory(AggregateOperatorFactory stock, Resources resources, MailboxK
       MultiStageOperator input,
       PlanNode inputNode,
       WindowNode node) {
-    Step step = Marks.stepOf(node);
+    Step step = CarrierNodes.stepOf(node);
     if (step instanceof Step.CountResult) {
       return new ResultOperator(context, resources, node, input);
     } else if (step instanceof Step.StreamResult result) {

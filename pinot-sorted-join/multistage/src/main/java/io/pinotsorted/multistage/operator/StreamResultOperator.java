@@ -5,7 +5,7 @@ import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.OrderedStream;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.planner.result.ResultShape;
 import io.pinotsorted.planner.result.ResultStream;
 import java.util.Objects;
@@ -54,7 +54,7 @@ final class StreamResultOperator extends StepOperator {
 
   @Override
   MultiStageQueryStats statisticsOfInputs() {
-    return Marks.reported(node, super.statisticsOfInputs());
+    return CarrierNodes.reported(node, super.statisticsOfInputs());
   }
 
   @Override

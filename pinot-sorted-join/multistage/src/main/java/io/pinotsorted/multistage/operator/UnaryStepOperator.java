@@ -11,7 +11,7 @@ import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.core.window.WindowCall;
 import io.pinotsorted.core.window.WindowSpec;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.orderby.spi.FirstRows;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.step.Streams;
@@ -37,7 +37,8 @@ final class UnaryStepOperator extends StepOperator {
     this.node = node;
     this.step = step;
     if (child instanceof SortedLeafOperator leaf && step instanceof Step.Window window) {
-      WindowSpec spec = window.spec(Marks.callsOf(node), node.getInputs().get(0).getDataSchema());
+      WindowSpec spec =
+          window.spec(CarrierNodes.callsOf(node), node.getInputs().get(0).getDataSchema());
       // Any number of rows may come before a dense rank.
       if (!spec.order().isEmpty()
           && (window.lastRank() == 1
@@ -62,7 +63,7 @@ final class UnaryStepOperator extends StepOperator {
   OrderedStream open(Workspace workspace) {
     OrderedStream rows =
         new Streams(
-                Marks.callsOf(node),
+                CarrierNodes.callsOf(node),
                 node.getInputs().get(0).getDataSchema(),
                 _context.getOpChainMetadata(),
                 workspace)

@@ -6,8 +6,8 @@ import io.pinotsorted.core.stream.RowRange;
 import io.pinotsorted.core.window.Frame;
 import io.pinotsorted.join.set.SetOperation;
 import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.multistage.protocol.Collations;
-import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.Rex;
 import io.pinotsorted.planner.statistics.Table;
 import io.pinotsorted.planner.tree.Node;
@@ -145,7 +145,7 @@ final class PlanReader {
         join.getRightKeys(),
         Rex.read(join.getNonEquiConditions()),
         match == null ? null : Rex.read(match),
-        Marks.hintOf(join));
+        CarrierNodes.hintOf(join));
   }
 
   private static Operator groupsOf(AggregateNode node) {
@@ -194,7 +194,8 @@ final class PlanReader {
                 : receive.isSort() ? Operator.Exchange.Kind.SORTING : Operator.Exchange.Kind.PLAIN;
     return new Operator.Exchange(
         kind,
-        requireNonNull(MapUtils.invertMap(Marks.DISTRIBUTIONS).get(send.getDistributionType())),
+        requireNonNull(
+            MapUtils.invertMap(CarrierNodes.DISTRIBUTIONS).get(send.getDistributionType())),
         send.getKeys(),
         send.getHashFunction(),
         send.isPrePartitioned(),

@@ -3,8 +3,8 @@ package io.pinotsorted.multistage.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.pinotsorted.core.stream.RowRange;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.multistage.protocol.Collations;
-import io.pinotsorted.multistage.protocol.Marks;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.multistage.protocol.Rex;
 import io.pinotsorted.multistage.protocol.StatisticsStages;
@@ -113,22 +113,22 @@ final class PlanWriter {
     String line = Explain.line(node);
     long rows = Math.round(requireNonNull(estimates.get(node)));
     boolean scans = own.step() instanceof Step.Scan || own.step() instanceof Step.GroupScan;
-    Marks.Label label =
-        new Marks.Label(
+    CarrierNodes.Label label =
+        new CarrierNodes.Label(
             line + " estimatedRows=" + rows,
             statistics.assign(
                 stage, scans ? line + " of " + Selections.scanName(node) : line, rows));
     List<RexExpression> expressions = Rex.write(own.expressions());
     if (node.origin() instanceof JoinNode planned) {
-      return Marks.join(own.step(), expressions, node.schema(), inputs, planned, label);
+      return CarrierNodes.join(own.step(), expressions, node.schema(), inputs, planned, label);
     }
     if (node.origin() instanceof AggregateNode planned
         && own.step() instanceof Step.Groups groups) {
-      return Marks.firstHalf(groups, expressions, node.schema(), inputs, planned, label);
+      return CarrierNodes.firstHalf(groups, expressions, node.schema(), inputs, planned, label);
     }
     PlanNode input =
         node.origin() instanceof SetOpNode planned
-            ? Marks.branches(planned, inputs)
+            ? CarrierNodes.branches(planned, inputs)
             : inputs.get(0);
     return step(own.step(), expressions, node.schema(), input, stage, label);
   }
@@ -140,10 +140,10 @@ final class PlanWriter {
       DataSchema schema,
       PlanNode input,
       int stage,
-      Marks.Label label) {
+      CarrierNodes.Label label) {
     return PlanAdapter.isExplaining(context) && !metadata(stage).getScannedTables().isEmpty()
-        ? Marks.forExplain(schema, input, label.line())
-        : Marks.step(step, calls, schema, input, label);
+        ? CarrierNodes.forExplain(schema, input, label.line())
+        : CarrierNodes.step(step, calls, schema, input, label);
   }
 
   @SuppressWarnings("NullAway") // Pinot takes a null match condition, but does not declare so.
@@ -213,7 +213,7 @@ final class PlanWriter {
                       input.getDataSchema(),
                       input,
                       sender,
-                      new Marks.Label("KEEP_MAILBOXES", StatisticsStages.NONE))
+                      new CarrierNodes.Label("KEEP_MAILBOXES", StatisticsStages.NONE))
                   : input));
     }
     if (send.isPrePartitioned() && !exchange.direct()) {
@@ -223,9 +223,10 @@ final class PlanWriter {
     if (planned != null && exchange.kind() != Operator.Exchange.Kind.PACED) {
       return planned;
     }
-    send.setDistributionType(requireNonNull(Marks.DISTRIBUTIONS.get(exchange.distribution())));
+    send.setDistributionType(
+        requireNonNull(CarrierNodes.DISTRIBUTIONS.get(exchange.distribution())));
     PrivateField.SEND_KEYS.set(send, exchange.keys());
-    return Marks.receive(
+    return CarrierNodes.receive(
         stage,
         node.schema(),
         send,

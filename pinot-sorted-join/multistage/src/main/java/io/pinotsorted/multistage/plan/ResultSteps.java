@@ -1,7 +1,7 @@
 package io.pinotsorted.multistage.plan;
 
 import io.pinotsorted.core.config.Exactness;
-import io.pinotsorted.multistage.protocol.Marks;
+import io.pinotsorted.multistage.protocol.CarrierNodes;
 import io.pinotsorted.multistage.protocol.PrivateField;
 import io.pinotsorted.multistage.protocol.StatisticsStages;
 import io.pinotsorted.planner.result.ResultShape;
@@ -37,7 +37,8 @@ public final class ResultSteps {
     ResultShape shape =
         ResultShape.of(planned, List.copyOf(fields.rightList()), List.copyOf(fields.leftList()));
     PrivateField.FRAGMENT_ROOT.set(
-        root, Marks.result(new Step.StreamResult(shape), receive, "STREAM_RESULT", statistics));
+        root,
+        CarrierNodes.result(new Step.StreamResult(shape), receive, "STREAM_RESULT", statistics));
   }
 
   /** For a query that is merged or must be exact, once its workers have been assigned. */
@@ -47,7 +48,8 @@ public final class ResultSteps {
     if (!Exactness.isStreamed(options)) {
       PrivateField.FRAGMENT_ROOT.set(
           root,
-          Marks.result(new Step.CountResult(), root.getFragmentRoot(), "COUNT_RESULT", statistics));
+          CarrierNodes.result(
+              new Step.CountResult(), root.getFragmentRoot(), "COUNT_RESULT", statistics));
     } else if (!QueryOptionsUtils.isIgnoreMissingSegments(options)) {
       context.getDispatchablePlanMetadataMap().values().forEach(ResultSteps::requireAllSegments);
     }

@@ -23,7 +23,7 @@ import org.apache.pinot.sql.parsers.SqlNodeAndOptions;
 
 /** One user's query on a broker, over all of its runs. */
 final class Query {
-  private final Switchboard.Request request;
+  private final QueryInterceptor.Request request;
   private final List<String> tables;
   private final QueryReport report;
   private final Map<Map<String, String>, QueryReport> running;
@@ -37,7 +37,7 @@ final class Query {
   /** While it runs, {@code running} has its report under its map of options. */
   Query(
       SqlNodeAndOptions statement,
-      Switchboard.Request request,
+      QueryInterceptor.Request request,
       List<String> tables,
       QueryReport report,
       Map<Map<String, String>, QueryReport> running) {

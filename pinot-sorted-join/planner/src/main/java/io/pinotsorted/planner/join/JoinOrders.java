@@ -46,10 +46,10 @@ public final class JoinOrders {
    * @param outputOrder the order that was asked for, key by key, on left columns that have its
    *     values; none if only right columns have them
    */
-  public record Reading(JoinSpec spec, List<SortKey> leftOrder, List<SortKey> outputOrder) {
+  public record AccessPath(JoinSpec spec, List<SortKey> leftOrder, List<SortKey> outputOrder) {
     /** The same reading, once each side's columns have moved. */
-    public Reading onColumns(IntUnaryOperator left, IntUnaryOperator right) {
-      return new Reading(
+    public AccessPath onColumns(IntUnaryOperator left, IntUnaryOperator right) {
+      return new AccessPath(
           spec.onColumns(left, right),
           SortKey.moved(leftOrder, left),
           SortKey.moved(outputOrder, left));
@@ -90,14 +90,14 @@ public final class JoinOrders {
   }
 
   /** The reading that suits the tables best. */
-  public Reading natural() {
+  public AccessPath natural() {
     JoinSpec spec = spec(candidates.get(0), List.of());
-    return new Reading(spec, spec.leftOrder(), List.of());
+    return new AccessPath(spec, spec.leftOrder(), List.of());
   }
 
   /** The natural reading, and then those of an equi join that lead with another key. */
-  public List<Reading> inAnyOrder() {
-    Stream<Reading> others =
+  public List<AccessPath> inAnyOrder() {
+    Stream<AccessPath> others =
         keys.stream()
             .filter(pair -> interval == null && asofMatch == null)
             .map(
@@ -105,7 +105,7 @@ public final class JoinOrders {
                     spec(
                         MergeOn.KEY,
                         List.of(new SortKey(pair.left(), pair.leftType(), true, true))))
-            .map(spec -> new Reading(spec, spec.leftOrder(), List.of()));
+            .map(spec -> new AccessPath(spec, spec.leftOrder(), List.of()));
     return Stream.concat(Stream.of(natural()), others).distinct().toList();
   }
 
@@ -114,14 +114,14 @@ public final class JoinOrders {
    *
    * @param wanted over the joined row, whose first {@code leftWidth} columns are the left side's
    */
-  public Optional<Reading> yielding(List<SortKey> wanted, int leftWidth) {
+  public Optional<AccessPath> yielding(List<SortKey> wanted, int leftWidth) {
     return yielding(wanted, leftWidth, (column, other) -> false);
   }
 
   /**
    * The same, where an order on a column is also had by ordering on a key or time that equals it.
    */
-  public Optional<Reading> yielding(List<SortKey> wanted, int leftWidth, Equality equality) {
+  public Optional<AccessPath> yielding(List<SortKey> wanted, int leftWidth, Equality equality) {
     if (wanted.isEmpty()) {
       return Optional.of(natural());
     }
@@ -141,15 +141,15 @@ public final class JoinOrders {
       onLeft.add(twin.get());
     }
     return candidates.stream()
-        .flatMap(mergeOn -> reading(mergeOn, onLeft, onRight).stream())
+        .flatMap(mergeOn -> path(mergeOn, onLeft, onRight).stream())
         .findFirst();
   }
 
-  private Optional<Reading> reading(MergeOn mergeOn, List<SortKey> onLeft, boolean onRight) {
+  private Optional<AccessPath> path(MergeOn mergeOn, List<SortKey> onLeft, boolean onRight) {
     List<SortKey> order = KeyOrder.withoutRepeats(onLeft);
     JoinSpec spec = spec(mergeOn, order);
     if ((spec.keepsLeftSequence() || onRight) && KeyOrder.satisfies(spec.leftOrder(), order)) {
-      return Optional.of(new Reading(spec, spec.leftOrder(), onRight ? List.of() : onLeft));
+      return Optional.of(new AccessPath(spec, spec.leftOrder(), onRight ? List.of() : onLeft));
     }
     if (!spec.keepsLeftSequence() || !KeyOrder.satisfies(order, spec.leftOrder())) {
       return Optional.empty();
@@ -157,7 +157,7 @@ public final class JoinOrders {
     List<SortKey> further =
         order.subList(KeyOrder.withoutRepeats(spec.leftOrder()).size(), order.size());
     return Optional.of(
-        new Reading(
+        new AccessPath(
             spec, Stream.concat(spec.leftOrder().stream(), further.stream()).toList(), onLeft));
   }
 

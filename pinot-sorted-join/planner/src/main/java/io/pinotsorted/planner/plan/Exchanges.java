@@ -25,39 +25,39 @@ final class Exchanges {
   }
 
   /** For an exchange whose reader has no need of a paced one. A slow client has. */
-  static Offer offer(Node node, Need need, Facts facts) {
+  static Offer offer(Node node, Requirement required, PlanContext context) {
     // Pinot's partial groups cannot be put in columns, and their reader waits for all anyway.
     boolean partial =
         node.input().operator() instanceof Operator.GroupBy groups
             && (groups.half() == Operator.GroupBy.Half.FIRST
                 || groups.half() == Operator.GroupBy.Half.MIDDLE);
-    if (!facts.settings().streams()
+    if (!context.settings().streams()
         || partial
-        || !need.order().isEmpty()
+        || !required.order().isEmpty()
         || !Nodes.isExchange(node, Operator.Exchange.Kind.PLAIN)) {
-      return Offer.unnamed(List::of, pinots(node, need, facts));
+      return Offer.unnamed(List::of, pinots(node, required, context));
     }
     return Offer.unnamed(
         null,
         Way.over(
             node.input(),
-            Need.BATCHES,
-            cost(of(node), facts.estimate(node), need, facts),
+            Requirement.BATCHES,
+            cost(of(node), context.estimate(node), required, context),
             Way.Partitioning.RESTORED,
             input -> received(node, of(node), input, RowRange.ALL)));
   }
 
   /** Null if an order is needed. */
-  static @Nullable Way pinots(Node node, Need need, Facts facts) {
+  static @Nullable Way pinots(Node node, Requirement required, PlanContext context) {
     Operator.Exchange planned = of(node);
-    Estimate rows = facts.estimate(node);
+    Estimate rows = context.estimate(node);
     double sorting = planned.kind() == Operator.Exchange.Kind.SORTING ? Costs.PINOT_ROW : 0;
-    return !need.order().isEmpty()
+    return !required.order().isEmpty()
         ? null
         : Way.over(
             node.input(),
-            Need.ROWS,
-            (rows.values() + rows.rows()) * copies(planned, facts) * Costs.PINOT_VALUE
+            Requirement.ROWS,
+            (rows.values() + rows.rows()) * copies(planned, context) * Costs.PINOT_VALUE
                 + rows.rows() * sorting,
             Way.Partitioning.RESTORED,
             input ->
@@ -68,11 +68,13 @@ final class Exchanges {
   }
 
   /** Of a paced exchange of these rows. */
-  static double cost(Operator.Exchange route, Estimate rows, Need need, Facts facts) {
-    double copies = copies(route, facts);
-    double merging = need.order().isEmpty() || need.ranged() ? 0 : Costs.MERGE;
+  static double cost(
+      Operator.Exchange route, Estimate rows, Requirement required, PlanContext context) {
+    double copies = copies(route, context);
+    double merging = required.order().isEmpty() || required.ranged() ? 0 : Costs.MERGE;
     double sent =
-        Math.min(need.share(), (double) need.rows().end() * facts.workers() / rows.rows());
+        Math.min(
+            required.share(), (double) required.rows().end() * context.workers() / rows.rows());
     return copies == 0
         ? SET_UP_OF_LOCAL * Costs.EXCHANGE
         : Costs.EXCHANGE + sent * copies * (rows.values() * Costs.VALUE + rows.rows() * merging);
@@ -139,11 +141,11 @@ final class Exchanges {
   }
 
   /** How often each row goes between workers. */
-  static double copies(Operator.Exchange route, Facts facts) {
+  static double copies(Operator.Exchange route, PlanContext context) {
     if (route.distribution() == Operator.Exchange.Distribution.LOCAL || route.direct()) {
       return 0;
     }
-    return route.distribution() == Operator.Exchange.Distribution.BROADCAST ? facts.workers() : 1;
+    return route.distribution() == Operator.Exchange.Distribution.BROADCAST ? context.workers() : 1;
   }
 
   private static Operator.Exchange shuffledUnless(boolean partitioned, Operator.Exchange route) {

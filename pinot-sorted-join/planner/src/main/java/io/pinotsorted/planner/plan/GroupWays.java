@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupWays {
   private final Aggregation groups;
-  private final Need need;
-  private final Facts facts;
+  private final Requirement required;
+  private final PlanContext context;
   private final Estimate rows;
   private final GroupCosts costs;
   private final List<SortKey> wanted;
@@ -46,29 +46,32 @@ final class GroupWays {
   /** Folds are combined by hash, unless a limit is to stop the scans at a group. */
   private final boolean ranged;
 
-  private GroupWays(Aggregation groups, Need need, Facts facts) {
+  private GroupWays(Aggregation groups, Requirement required, PlanContext context) {
     this.groups = groups;
-    this.need = need;
-    this.facts = facts;
-    this.rows = facts.estimate(groups.rows());
+    this.required = required;
+    this.context = context;
+    this.rows = context.estimate(groups.rows());
     this.costs = groups.costs();
-    this.wanted = need.order();
-    this.ranged = groups.isFolded() && need.rows().equals(RowRange.ALL);
+    this.wanted = required.order();
+    this.ranged = groups.isFolded() && required.rows().equals(RowRange.ALL);
   }
 
-  static Offer offer(Node node, Need need, Facts facts) {
+  static Offer offer(Node node, Requirement required, PlanContext context) {
     Operator.GroupBy planned = Aggregation.groupsOf(node);
-    Aggregation groups = Aggregation.of(node, facts.settings().options()).orElse(null);
-    Way pinots = PinotWays.of(node, need, pinotsCost(node, groups, facts));
+    Aggregation groups = Aggregation.of(node, context.settings().options()).orElse(null);
+    Way pinots = PinotWays.of(node, required, pinotsCost(node, groups, context));
     if (planned.half() == Operator.GroupBy.Half.FIRST || planned.keys().isEmpty()) {
       return Offer.unnamed(
           () ->
-              groups == null || pinots == null ? List.of() : forPinotsLastHalf(node, groups, facts),
+              groups == null || pinots == null
+                  ? List.of()
+                  : forPinotsLastHalf(node, groups, context),
           pinots);
     }
     // Pinot plans NOT EXISTS with an aggregate below the join, and a dropped group makes a wrong
     // row.
-    MergeMode mode = facts.readers().of(node).hintedJoin() ? MergeMode.ON : facts.settings().mode();
+    MergeMode mode =
+        context.readers().of(node).hintedJoin() ? MergeMode.ON : context.settings().mode();
     if (groups == null) {
       return Offer.declined(
           ServerNote.GROUPS,
@@ -80,13 +83,14 @@ final class GroupWays {
       return Offer.declined(ServerNote.GROUPS, mode, pinots, "a key has several values a row");
     }
     boolean pastCap =
-        facts.estimate(node).rows() >= PlanSettings.groupsLimit(facts.settings().options())
+        context.estimate(node).rows() >= PlanSettings.groupsLimit(context.settings().options())
             || groups.hasHeavyStates();
-    boolean byKeys = need.order().stream().allMatch(key -> key.column() < planned.keys().size());
+    boolean byKeys =
+        required.order().stream().allMatch(key -> key.column() < planned.keys().size());
     return new Offer(
         ServerNote.GROUPS,
         Offer.onPastCap(mode, pastCap),
-        () -> byKeys ? new GroupWays(groups, need, facts).own() : List.of(),
+        () -> byKeys ? new GroupWays(groups, required, context).own() : List.of(),
         pinots,
         () -> "");
   }
@@ -106,7 +110,7 @@ final class GroupWays {
       if (selection) {
         ways.add(overSegments(keys));
       }
-      if (!selection || facts.mayLeaveItsScan(groups.rows())) {
+      if (!selection || context.mayLeaveItsScan(groups.rows())) {
         IntStream.of(keys.size(), 1)
             .distinct()
             .forEach(sortedKeys -> ways.add(overRows(keys, sortedKeys)));
@@ -126,18 +130,18 @@ final class GroupWays {
     double cost =
         costs.ofScan(
             new GroupCosts.Segments(
-                rows.rows(), groupsOfSegments(groups, facts), leading.sorted(), leading.spread()),
-            need.share(),
+                rows.rows(), groupsOfSegments(groups, context), leading.sorted(), leading.spread()),
+            required.share(),
             true);
     // With no order, the reader may take a group that some scan has stopped short of.
     GroupRequest request =
         new GroupRequest(
             keys,
-            wanted.isEmpty() ? GroupRequest.NO_LIMIT : need.rows().end(),
+            wanted.isEmpty() ? GroupRequest.NO_LIMIT : required.rows().end(),
             wanted.size(),
             ranged);
     return way(
-        Need.FOLDED,
+        Requirement.FOLDED,
         cost,
         keys,
         new KeyOrder(keys, ranged),
@@ -152,8 +156,9 @@ final class GroupWays {
         Orders.moved(keys.subList(0, sortedKeys), groups.keyColumns()::get, groups.rows().schema())
             .orElseThrow();
     double runs = sortedKeys == 0 ? 1 : rows.groups(order.stream().map(SortKey::column).toList());
-    Need ofRows =
-        Need.inOrder(order, groups.isFolded()).withShare(Math.max(need.share(), 1 / runs));
+    Requirement ofRows =
+        Requirement.inOrder(order, groups.isFolded())
+            .withShare(Math.max(required.share(), 1 / runs));
     boolean sorts = sortedKeys == 0 || (sortedKeys < keys.size() && !ranged);
     double finding = sortedKeys == 0 ? costOfLookup() : keys.size() * Costs.HASH;
     double cost =
@@ -172,7 +177,7 @@ final class GroupWays {
   private Way inNoOrder(List<SortKey> keys) {
     boolean spills =
         partials() * rows.bytes() / rows.rows()
-            > facts.workers() * (double) facts.settings().memoryBytes() / 2;
+            > context.workers() * (double) context.settings().memoryBytes() / 2;
     double cost =
         rows.rows() * (costOfLookup() + costs.ofRow())
             + partials()
@@ -180,7 +185,7 @@ final class GroupWays {
                     + costs.ofGroup()
                     + (spills ? rows.valuesInARow() * Costs.SPILL : 0));
     return way(
-        Need.BATCHES,
+        Requirement.BATCHES,
         cost,
         keys,
         KeyOrder.NONE,
@@ -189,22 +194,23 @@ final class GroupWays {
 
   /** {@code firstHalf} gives partial groups in the order {@code sent}. */
   private Way way(
-      Need ofRows,
+      Requirement ofRows,
       double firstHalfCost,
       List<SortKey> keys,
       KeyOrder sent,
       UnaryOperator<Node> firstHalf) {
-    Need ofPartials =
-        Need.inOrder(sent.keys(), sent.isRanged()).withShare(sent.isNone() ? 1 : need.share());
-    Estimate partials = new Estimate(partials(), facts.estimate(groups.first()).columns());
+    Requirement ofPartials =
+        Requirement.inOrder(sent.keys(), sent.isRanged())
+            .withShare(sent.isNone() ? 1 : required.share());
+    Estimate partials = new Estimate(partials(), context.estimate(groups.first()).columns());
     Optional<Node> exchange = groups.exchange();
     double cost =
         firstHalfCost
             + ofPartials.share() * partials.rows() * (Costs.HASH + costs.ofGroup())
             + exchange
-                .map(it -> Exchanges.cost(Exchanges.of(it), partials, ofPartials, facts))
+                .map(it -> Exchanges.cost(Exchanges.of(it), partials, ofPartials, context))
                 .orElse(0d);
-    KeyOrder order = new KeyOrder(sent.keys(), need.ranged() || (wanted.isEmpty() && ranged));
+    KeyOrder order = new KeyOrder(sent.keys(), required.ranged() || (wanted.isEmpty() && ranged));
     return Way.over(
         groups.rows(),
         ofRows,
@@ -225,7 +231,7 @@ final class GroupWays {
   }
 
   /** Loops over the batches of the operator below, in place of the first half alone. */
-  private static List<Way> forPinotsLastHalf(Node node, Aggregation groups, Facts facts) {
+  private static List<Way> forPinotsLastHalf(Node node, Aggregation groups, PlanContext context) {
     Operator.GroupBy planned = Aggregation.groupsOf(node);
     Node rows = node.input();
     if (planned.half() != Operator.GroupBy.Half.FIRST
@@ -233,7 +239,7 @@ final class GroupWays {
         || planned.limit() > 0
         || !groups.isFolded()
         || !Outputs.readsColumns(planned, rows.schema())
-        || (Selections.isSelection(rows) && !facts.mayLeaveItsScan(rows))) {
+        || (Selections.isSelection(rows) && !context.mayLeaveItsScan(rows))) {
       return List.of();
     }
     Step step =
@@ -247,10 +253,10 @@ final class GroupWays {
     return List.of(
         Way.over(
             rows,
-            Need.BATCHES,
-            facts.estimate(rows).rows()
+            Requirement.BATCHES,
+            context.estimate(rows).rows()
                     * (planned.keys().size() * Costs.HASH + groups.costs().ofRow())
-                + facts.estimate(node).values() * Costs.PINOT_VALUE,
+                + context.estimate(node).values() * Costs.PINOT_VALUE,
             Way.Partitioning.KEPT,
             input ->
                 input.node().givesBatches()
@@ -262,10 +268,10 @@ final class GroupWays {
                     : null));
   }
 
-  private static double pinotsCost(Node node, @Nullable Aggregation groups, Facts facts) {
+  private static double pinotsCost(Node node, @Nullable Aggregation groups, PlanContext context) {
     Operator.GroupBy planned = Aggregation.groupsOf(node);
-    Estimate input = facts.estimate(node.input());
-    double made = facts.estimate(node).rows() * facts.workers();
+    Estimate input = context.estimate(node.input());
+    double made = context.estimate(node).rows() * context.workers();
     if (planned.half() == Operator.GroupBy.Half.LAST) {
       return made * Costs.PINOT_GROUP;
     }
@@ -274,8 +280,8 @@ final class GroupWays {
           + Math.min(input.rows(), made) * Costs.PINOT_GROUP;
     }
     boolean starTree =
-        groups.isInAStarTree() && !QueryOptionsUtils.isSkipStarTree(facts.settings().options());
-    double ofSegments = groupsOfSegments(groups, facts);
+        groups.isInAStarTree() && !QueryOptionsUtils.isSkipStarTree(context.settings().options());
+    double ofSegments = groupsOfSegments(groups, context);
     boolean inArrays =
         groups.hasStoredKeys()
             && ofSegments
@@ -285,8 +291,8 @@ final class GroupWays {
   }
 
   /** All segments' groups together. A group has rows in each segment that its keys overlap. */
-  private static double groupsOfSegments(Aggregation groups, Facts facts) {
-    Estimate rows = facts.estimate(groups.rows());
+  private static double groupsOfSegments(Aggregation groups, PlanContext context) {
+    Estimate rows = context.estimate(groups.rows());
     double spread =
         groups.keyColumns().stream().mapToDouble(key -> rows.column(key).spread()).min().orElse(1);
     double overlap = Math.max(1, spread * Selections.tableOf(groups.rows()).segments());
@@ -296,7 +302,7 @@ final class GroupWays {
 
   /** All workers' partial groups together. */
   private double partials() {
-    return Math.min(rows.rows(), rows.groups(groups.keyColumns()) * facts.workers());
+    return Math.min(rows.rows(), rows.groups(groups.keyColumns()) * context.workers());
   }
 
   private double costOfLookup() {

@@ -42,12 +42,12 @@ final class JoinColumns {
       JoinShape shape,
       List<Expr> residual,
       Function<Side, List<SortKey>> needed,
-      Facts facts) {
+      PlanContext context) {
     this.join = join;
     this.shape = shape;
     this.residual = residual;
     BitSet read = Expressions.columnsIn(residual);
-    read.or(facts.readers().of(join).columns());
+    read.or(context.readers().of(join).columns());
     for (Side side : Side.values()) {
       JoinSide own = shape.side(side);
       int offset = side == Side.LEFT ? 0 : shape.left().width();

@@ -34,7 +34,7 @@ final class JoinWays {
   /** Pinot keeps a tree for each key, in units of {@link Costs#PINOT_ROW}. */
   private static final int PINOTS_ASOF = 3;
 
-  private final Facts facts;
+  private final PlanContext context;
   private final JoinRequests requests;
   private final EqualColumns equalColumns = new EqualColumns();
   private final Map<Node, Options> options = new LinkedHashMap<>();
@@ -42,10 +42,10 @@ final class JoinWays {
   /** What the plugin can do with one join, and why it cannot merge it. */
   private record Options(
       @Nullable MergeJoinWays merges, @Nullable LookupJoinWays lookups, @Nullable Refusal refusal) {
-    List<Way> ways(Need need) {
+    List<Way> ways(Requirement required) {
       return ListUtils.union(
-          merges == null ? List.of() : merges.ways(need),
-          lookups == null ? List.of() : lookups.ways(need));
+          merges == null ? List.of() : merges.ways(required),
+          lookups == null ? List.of() : lookups.ways(required));
     }
 
     String obstacle() {
@@ -57,23 +57,25 @@ final class JoinWays {
     }
   }
 
-  JoinWays(Facts facts, JoinRequests requests) {
-    this.facts = facts;
+  JoinWays(PlanContext context, JoinRequests requests) {
+    this.context = context;
     this.requests = requests;
   }
 
-  Offer offer(Node node, Need need) {
+  Offer offer(Node node, Requirement required) {
     Operator.Join join = (Operator.Join) node.operator();
-    MergeMode mode = facts.settings().mode();
+    MergeMode mode = context.settings().mode();
     boolean asks = requests.asksToMerge(node);
     boolean inFilter = Selections.isFilterJoin(node);
     // The scan that a filter belongs to may be the plugin's all the same.
     List<Way> scan =
-        inFilter && Selections.isSelection(node) ? ScanWays.own(node, need, facts) : List.of();
+        inFilter && Selections.isSelection(node)
+            ? ScanWays.own(node, required, context)
+            : List.of();
     Way pinots =
         !scan.isEmpty()
             ? scan.get(0)
-            : inFilter ? ScanWays.pinots(node, need, facts) : pinots(node, need, asks);
+            : inFilter ? ScanWays.pinots(node, required, context) : pinots(node, required, asks);
     String objection = asks ? null : objection(join);
     if (objection != null || (mode == MergeMode.OFF && !asks)) {
       return Offer.declined(NAME, mode, pinots, Objects.requireNonNullElse(objection, ""));
@@ -81,22 +83,22 @@ final class JoinWays {
     Supplier<Options> own = () -> options.computeIfAbsent(node, this::optionsOf);
     MergeJoinWays asked = asks ? own.get().merges : null;
     if (asked != null) {
-      return new Offer(NAME, MergeMode.ON, () -> asked.ways(need), null, () -> "");
+      return new Offer(NAME, MergeMode.ON, () -> asked.ways(required), null, () -> "");
     }
     double held =
-        facts.estimate(node.inputs().get(1)).rows()
-            / (join.leftKeys().isEmpty() ? 1 : facts.workers());
+        context.estimate(node.inputs().get(1)).rows()
+            / (join.leftKeys().isEmpty() ? 1 : context.workers());
     boolean pastCap =
         !inFilter
             && !isByIndex(node)
-            && held > join.hint().rowLimit(facts.settings().options()).maxRows();
+            && held > join.hint().rowLimit(context.settings().options()).maxRows();
     boolean wrong =
         ArrayUtils.contains(node.input().schema().getColumnDataTypes(), ColumnDataType.BYTES)
             && own.get().comparesBytesByIdentity();
     return new Offer(
         NAME,
         Offer.onPastCap(mode, pastCap || wrong),
-        () -> own.get().ways(need),
+        () -> own.get().ways(required),
         pinots,
         () -> own.get().obstacle());
   }
@@ -106,14 +108,14 @@ final class JoinWays {
    * up.
    */
   Offer inFilter(Node node) {
-    double keys = facts.estimate(node.inputs().get(1)).rows();
+    double keys = context.estimate(node.inputs().get(1)).rows();
     double segments = Selections.tableOf(node).segments();
     Way way =
         PinotWays.folded(
-            node, keys * (facts.workers() * Costs.PINOT_GROUP + segments * Costs.MERGE));
-    if (facts.settings().exact()
-        && facts.settings().mayReshapeLeaves()
-        && QueryOptionsUtils.isNullHandlingEnabled(facts.settings().options())) {
+            node, keys * (context.workers() * Costs.PINOT_GROUP + segments * Costs.MERGE));
+    if (context.settings().exact()
+        && context.settings().mayReshapeLeaves()
+        && QueryOptionsUtils.isNullHandlingEnabled(context.settings().options())) {
       way = way.then(PinotFaults::withoutNullKeys);
     }
     if (requests.asksToMerge(node)) {
@@ -121,9 +123,9 @@ final class JoinWays {
     }
     return Offer.declined(
         NAME,
-        facts.settings().mode(),
+        context.settings().mode(),
         way,
-        facts.canLeaveItsScan(node) ? Planner.COSTS_LESS : JoinShape.insideAScan().reason());
+        context.canLeaveItsScan(node) ? Planner.COSTS_LESS : JoinShape.insideAScan().reason());
   }
 
   /** Why the first join that asks to be merged, and cannot be, cannot. */
@@ -141,7 +143,7 @@ final class JoinWays {
       return "its hint asks for '%s'".formatted(strategy);
     }
     return join.match() != null
-            && JoinOptions.ASOF_JOIN.read(facts.settings().options()).isPresent()
+            && JoinOptions.ASOF_JOIN.read(context.settings().options()).isPresent()
         ? JoinOptions.ASOF_JOIN.name() + " is false"
         : null;
   }
@@ -152,19 +154,19 @@ final class JoinWays {
     LookupJoinWays lookups = null;
     try {
       if (Selections.isFilterJoin(node)
-          ? !facts.canLeaveItsScan(node)
-          : isByIndex(node) && !facts.settings().mayReshapeLeaves()) {
+          ? !context.canLeaveItsScan(node)
+          : isByIndex(node) && !context.settings().mayReshapeLeaves()) {
         throw JoinShape.insideAScan();
       }
-      JoinShape shape = JoinShape.of(node, facts.pinned(), facts.estimates());
+      JoinShape shape = JoinShape.of(node, context.pinned(), context.estimates());
       lookups =
-          shape.time().asofMatch() == null ? new LookupJoinWays(node, shape, hint, facts) : null;
+          shape.time().asofMatch() == null ? new LookupJoinWays(node, shape, hint, context) : null;
       if (isByIndex(node)) {
         throw JoinShape.insideAScan();
       }
       return new Options(
           new MergeJoinWays(
-              node, shape, shape.orders(mergeOn, facts.estimates()), equalColumns, facts),
+              node, shape, shape.orders(mergeOn, context.estimates()), equalColumns, context),
           lookups,
           null);
     } catch (Refusal refusal) {
@@ -179,15 +181,15 @@ final class JoinWays {
     return !(join.inputs().get(1).operator() instanceof Operator.Exchange);
   }
 
-  private @Nullable Way pinots(Node node, Need need, boolean asks) {
-    if (!need.order().isEmpty()) {
+  private @Nullable Way pinots(Node node, Requirement required, boolean asks) {
+    if (!required.order().isEmpty()) {
       return null;
     }
     Operator.Join join = (Operator.Join) node.operator();
-    Estimate left = facts.estimate(node.input());
-    Estimate right = facts.estimate(node.inputs().get(1));
+    Estimate left = context.estimate(node.input());
+    Estimate right = context.estimate(node.inputs().get(1));
     double held =
-        isByIndex(node) ? 0 : right.rows() * (join.leftKeys().isEmpty() ? facts.workers() : 1);
+        isByIndex(node) ? 0 : right.rows() * (join.leftKeys().isEmpty() ? context.workers() : 1);
     double pairs =
         join.match() != null
             ? left.rows()
@@ -205,9 +207,12 @@ final class JoinWays {
     Way way =
         PinotWays.reading(
             declined,
-            input -> input.operator() instanceof Operator.Exchange ? Need.ROWS : Need.FOLDED,
+            input ->
+                input.operator() instanceof Operator.Exchange
+                    ? Requirement.ROWS
+                    : Requirement.FOLDED,
             cost);
-    boolean oneWorker = facts.settings().exact() && PinotFaults.padsOnEveryWorker(node);
+    boolean oneWorker = context.settings().exact() && PinotFaults.padsOnEveryWorker(node);
     return new Way(
         way.inputs(),
         cost,

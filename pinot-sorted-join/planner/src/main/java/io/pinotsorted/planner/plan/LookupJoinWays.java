@@ -38,8 +38,8 @@ import java.util.stream.Stream;
  *   partitioned   both sides by hash           each worker holds a part of the small one
  * </pre>
  */
-record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
-  List<Way> ways(Need need) {
+record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, PlanContext context) {
+  List<Way> ways(Requirement required) {
     boolean byIndex = JoinWays.isByIndex(node);
     if (byIndex && !isAnyLeftRowOnce()) {
       return List.of();
@@ -48,9 +48,9 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
     for (Side build : byIndex ? List.of(Side.RIGHT) : List.of(Side.RIGHT, Side.LEFT)) {
       boolean endsWithBuildRows = spec(build, side -> column -> column).endsWithBuildRows();
       Optional<List<SortKey>> order =
-          endsWithBuildRows && !need.order().isEmpty()
+          endsWithBuildRows && !required.order().isEmpty()
               ? Optional.empty()
-              : onProbeSide(need.order(), build.other());
+              : onProbeSide(required.order(), build.other());
       if (order.isPresent()) {
         JoinColumns columns =
             new JoinColumns(
@@ -58,16 +58,18 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
                 shape,
                 shape.conditions(),
                 side -> side == build ? List.of() : order.get(),
-                facts);
-        Need ofProbe =
-            Need.inOrder(SortKey.moved(order.get(), columns.moved(build.other())), need.ranged())
+                context);
+        Requirement ofProbe =
+            Requirement.inOrder(
+                    SortKey.moved(order.get(), columns.moved(build.other())), required.ranged())
                 // Each probe row then gives at least one row.
                 .withRows(
                     shape.type().pads(build.other()) && !endsWithBuildRows
-                        ? need.rows()
+                        ? required.rows()
                         : RowRange.ALL)
-                .withShare(shape.type() == JoinType.SEMI && endsWithBuildRows ? 1 : need.share());
-        if (!endsWithBuildRows && !facts.pinned() && !byIndex) {
+                .withShare(
+                    shape.type() == JoinType.SEMI && endsWithBuildRows ? 1 : required.share());
+        if (!endsWithBuildRows && !context.pinned() && !byIndex) {
           ways.add(
               way(
                   spec(build, columns::moved),
@@ -81,19 +83,19 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
     return ways;
   }
 
-  private Way way(HashSpec spec, JoinColumns columns, Placement placement, Need need) {
+  private Way way(HashSpec spec, JoinColumns columns, Placement placement, Requirement required) {
     boolean byIndex = JoinWays.isByIndex(node);
-    Estimate build = facts.estimate(columns.rows(spec.build()));
-    Estimate probe = facts.estimate(columns.rows(spec.probe()));
+    Estimate build = context.estimate(columns.rows(spec.build()));
+    Estimate probe = context.estimate(columns.rows(spec.probe()));
     double tables =
         placement.route(spec.build()).distribution() == Operator.Exchange.Distribution.HASH
             ? 1
-            : facts.workers();
-    double rowsInEach = build.rows() * tables / facts.workers();
+            : context.workers();
+    double rowsInEach = build.rows() * tables / context.workers();
     double lookup = Math.max(1, spec.leftKeys().size()) * Costs.ofLookup(rowsInEach);
     Filter filter =
-        byIndex ? Filter.NONE : filterOf(spec, columns.rows(spec.probe()), build, need.share());
-    Need ofProbe = need.withShare(filter.share);
+        byIndex ? Filter.NONE : filterOf(spec, columns.rows(spec.probe()), build, required.share());
+    Requirement ofProbe = required.withShare(filter.share);
     double pairs =
         Estimates.pairs(build, keysOf(spec, spec.build()), probe, keysOf(spec, spec.probe()));
     double pairing =
@@ -102,22 +104,23 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
             : build.valuesInARow() * Costs.ofFetch(rowsInEach) + probe.valuesInARow() * Costs.VALUE;
     double cost =
         filter.cost
-            + Exchanges.cost(placement.route(spec.probe()), probe, ofProbe, facts)
-            + (ofProbe.share() * probe.rows() * lookup + need.share() * pairs * pairing)
-                * (placement.oneWorker() ? facts.workers() : 1);
+            + Exchanges.cost(placement.route(spec.probe()), probe, ofProbe, context)
+            + (ofProbe.share() * probe.rows() * lookup + required.share() * pairs * pairing)
+                * (placement.oneWorker() ? context.workers() : 1);
     if (byIndex) {
       cost += ofProbe.share() * probe.groups(keysOf(spec, Side.LEFT)) * Costs.PINOT_ROW;
     } else {
       cost +=
-          Exchanges.cost(placement.route(spec.build()), build, Need.BATCHES, facts)
+          Exchanges.cost(placement.route(spec.build()), build, Requirement.BATCHES, context)
               + tables * (build.rows() * lookup + build.values() * Costs.VALUE);
       cost +=
           fits(build, rowsInEach)
               ? 0
               : (tables * build.values() + probe.values()) * Costs.SPILL
-                  + (need.order().isEmpty() ? 0 : pairs * Costs.SORT);
+                  + (required.order().isEmpty() ? 0 : pairs * Costs.SORT);
     }
-    Step step = new Step.LookupJoin(spec, need.keyOrder(), filter.key, filter.mostKeys, byIndex);
+    Step step =
+        new Step.LookupJoin(spec, required.keyOrder(), filter.key, filter.mostKeys, byIndex);
     int filterColumn =
         filter.key < 0 ? Exchanges.NO_FILTER : spec.keys(spec.probe()).get(filter.key).column();
     return new Way(
@@ -126,7 +129,9 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
                 side ->
                     new Way.Request(
                         columns.rows(side),
-                        side == spec.probe() ? ofProbe : byIndex ? Need.FOLDED : Need.BATCHES))
+                        side == spec.probe()
+                            ? ofProbe
+                            : byIndex ? Requirement.FOLDED : Requirement.BATCHES))
             .toList(),
         cost,
         JoinWays.partitioning(node, placement),
@@ -140,7 +145,7 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
                                 side,
                                 placement,
                                 plans.get(side.position()),
-                                side == spec.probe() ? need.rows() : RowRange.ALL,
+                                side == spec.probe() ? required.rows() : RowRange.ALL,
                                 side == spec.probe() ? filterColumn : Exchanges.NO_FILTER))
                     .toList()),
         "by lookup");
@@ -149,8 +154,8 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
   /** Other operators need the rest of the budget. */
   private boolean fits(Estimate build, double rows) {
     return rows * (build.bytes() / build.rows() + LookupJoin.TABLE_BYTES_PER_ROW)
-            <= facts.settings().memoryBytes() / 2d
-        && rows <= hint.rowLimit(facts.settings().options()).maxRows();
+            <= context.settings().memoryBytes() / 2d
+        && rows <= hint.rowLimit(context.settings().options()).maxRows();
   }
 
   /**
@@ -167,21 +172,21 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, Facts facts) {
     Filter best = Filter.NONE;
     if (spec.type().pads(spec.probe())
         || !Selections.isSelection(probe)
-        || facts.mayLeaveItsScan(probe)) {
+        || context.mayLeaveItsScan(probe)) {
       return best;
     }
-    Estimate rows = facts.estimate(probe);
-    double reading =
-        ScanWays.cost(probe, Need.BATCHES.withShare(share), facts)
+    Estimate rows = context.estimate(probe);
+    double path =
+        ScanWays.cost(probe, Requirement.BATCHES.withShare(share), context)
             + share * (rows.values() * Costs.VALUE + rows.rows() * Costs.HASH);
     double scanning = share * rows.rows() * Costs.HASH;
-    double ofKey = Costs.SORT * facts.workers();
+    double ofKey = Costs.SORT * context.workers();
     for (int key = 0; key < spec.leftKeys().size(); key++) {
       int column = spec.keys(spec.probe()).get(key).column();
       int other = spec.keys(spec.build()).get(key).column();
       ColumnStatistics values = rows.column(column);
 
-      double mostKeys = (reading - scanning) / (ofKey + reading / values.distinct());
+      double mostKeys = (path - scanning) / (ofKey + path / values.distinct());
       double keys = build.groups(List.of(other));
       double passing = share * Estimates.matching(rows, column, build, other);
       if (keys < mostKeys

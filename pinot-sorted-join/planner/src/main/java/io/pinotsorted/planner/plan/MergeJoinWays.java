@@ -22,55 +22,56 @@ import java.util.List;
 
 /** A join whose sides both come in the order of its keys or its time, or in ranges of its keys. */
 record MergeJoinWays(
-    Node node, JoinShape shape, JoinOrders orders, EqualColumns equalColumns, Facts facts) {
-  List<Way> ways(Need need) {
-    if (need.order().isEmpty()) {
-      return orders.inAnyOrder().stream().map(reading -> way(reading, need)).toList();
+    Node node, JoinShape shape, JoinOrders orders, EqualColumns equalColumns, PlanContext context) {
+  List<Way> ways(Requirement required) {
+    if (required.order().isEmpty()) {
+      return orders.inAnyOrder().stream().map(path -> way(path, required)).toList();
     }
     int[] groups = equalColumns.of(node);
     return orders
         .yielding(
-            need.order(),
+            required.order(),
             shape.left().width(),
             (a, b) -> Math.max(a, b) < groups.length && groups[a] == groups[b])
-        .map(reading -> way(reading, need))
+        .map(path -> way(path, required))
         .stream()
         .toList();
   }
 
-  private Way way(JoinOrders.Reading planned, Need need) {
+  private Way way(JoinOrders.AccessPath planned, Requirement required) {
     JoinColumns columns =
         new JoinColumns(
             node,
             shape,
             shape.time().residual(),
             side -> side == Side.LEFT ? planned.leftOrder() : planned.spec().rightOrder(),
-            facts);
-    JoinOrders.Reading reading =
+            context);
+    JoinOrders.AccessPath path =
         planned.onColumns(columns.moved(Side.LEFT), columns.moved(Side.RIGHT));
-    JoinSpec spec = reading.spec();
+    JoinSpec spec = path.spec();
     boolean keysFirst = sendsKeysFirst(spec, columns.rows(Side.LEFT));
     boolean onTime = shape.time().isOnTime();
     boolean ranged =
-        (need.order().isEmpty() || (need.ranged() && !reading.outputOrder().isEmpty()))
+        (required.order().isEmpty() || (required.ranged() && !path.outputOrder().isEmpty()))
             && !onTime
             && !keysFirst;
     Placement placement = shape.placement();
     List<Way.Request> inputs = new ArrayList<>();
-    Estimate left = facts.estimate(columns.rows(Side.LEFT));
-    Estimate right = facts.estimate(columns.rows(Side.RIGHT));
+    Estimate left = context.estimate(columns.rows(Side.LEFT));
+    Estimate right = context.estimate(columns.rows(Side.RIGHT));
     double pairs =
         onTime
             ? 0
             : Estimates.pairs(left, keysOf(spec.leftKeys()), right, keysOf(spec.rightKeys()));
-    double cost = need.share() * pairs * (left.valuesInARow() + right.valuesInARow()) * Costs.VALUE;
+    double cost =
+        required.share() * pairs * (left.valuesInARow() + right.valuesInARow()) * Costs.VALUE;
     for (Side side : Side.values()) {
       Estimate rows = side == Side.LEFT ? left : right;
-      List<SortKey> order = side == Side.LEFT ? reading.leftOrder() : spec.rightOrder();
+      List<SortKey> order = side == Side.LEFT ? path.leftOrder() : spec.rightOrder();
       // A spool's other readers want other orders, so its rows are sorted after they arrive.
-      Need own =
-          Need.inOrder(order, ranged && shape.side(side).exchange() != null)
-              .withShare(need.share());
+      Requirement own =
+          Requirement.inOrder(order, ranged && shape.side(side).exchange() != null)
+              .withShare(required.share());
       if (spec.seeks(side) && rows.column(order.get(0).column()).sorted() > 0.5) {
         double segments =
             Selections.scanOf(columns.rows(side)).operator() instanceof Operator.Scan scan
@@ -81,14 +82,14 @@ record MergeJoinWays(
         own = own.withShare(seeking / (rows.values() * 2 * Costs.VALUE + rows.rows() * Costs.HASH));
       }
       inputs.add(new Way.Request(columns.rows(side), own));
-      cost += Exchanges.cost(placement.route(side), rows, own, facts);
+      cost += Exchanges.cost(placement.route(side), rows, own, context);
       cost +=
           own.share()
               * rows.rows()
               * (ranged ? Costs.HASH : Costs.MERGE)
-              * (placement.oneWorker() ? facts.workers() : 1);
+              * (placement.oneWorker() ? context.workers() : 1);
     }
-    Step step = new Step.MergeJoin(spec, new KeyOrder(reading.outputOrder(), ranged), keysFirst);
+    Step step = new Step.MergeJoin(spec, new KeyOrder(path.outputOrder(), ranged), keysFirst);
     int filterColumn = keysFirst ? spec.leftKeys().get(0).column() : Exchanges.NO_FILTER;
     return new Way(
         inputs,
@@ -114,8 +115,8 @@ record MergeJoinWays(
         && spec.seeks(Side.LEFT)
         && shape.left().exchange() != null
         && Selections.isSelection(left)
-        && !facts.mayLeaveItsScan(left)
-        && facts.estimate(left).column(spec.leftKeys().get(0).column()).sorted() <= 0.5;
+        && !context.mayLeaveItsScan(left)
+        && context.estimate(left).column(spec.leftKeys().get(0).column()).sorted() <= 0.5;
   }
 
   private static List<Integer> keysOf(List<SortKey> keys) {

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operator's ways to meet one {@link Need}.
+ * An operator's ways to meet one {@link Requirement}.
  *
  * @param name what the report calls it, or null if it says nothing of it
  * @param mode {@code AUTO} takes the cheapest way, {@code ON} one of the plugin's if there is one,

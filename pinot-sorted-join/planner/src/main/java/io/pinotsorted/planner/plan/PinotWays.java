@@ -17,8 +17,8 @@ final class PinotWays {
   private PinotWays() {}
 
   /** Null if an order is needed. */
-  static @Nullable Way of(Node node, Need need, double cost) {
-    return need.order().isEmpty() ? of(node, cost) : null;
+  static @Nullable Way of(Node node, Requirement required, double cost) {
+    return required.order().isEmpty() ? of(node, cost) : null;
   }
 
   /** A server folds a sort or groups into the selection below them. */
@@ -27,18 +27,19 @@ final class PinotWays {
         node.operator() instanceof Operator.GroupBy || node.operator() instanceof Operator.Sort;
     return folds && Selections.isSelection(node.input())
         ? folded(node, cost)
-        : reading(node, input -> Need.ROWS, cost);
+        : reading(node, input -> Requirement.ROWS, cost);
   }
 
   /** As a part of a leaf's query. */
   static Way folded(Node node, double cost) {
     return reading(
         node,
-        input -> input.operator() instanceof Operator.Exchange ? Need.ROWS : Need.FOLDED,
+        input ->
+            input.operator() instanceof Operator.Exchange ? Requirement.ROWS : Requirement.FOLDED,
         cost);
   }
 
-  static Way reading(Node node, Function<Node, Need> needs, double cost) {
+  static Way reading(Node node, Function<Node, Requirement> needs, double cost) {
     return new Way(
         node.inputs().stream().map(input -> new Way.Request(input, needs.apply(input))).toList(),
         cost,
@@ -52,23 +53,23 @@ final class PinotWays {
    * A project, a filter or an unnest, which a server applies to rows or to batches as they come.
    * Null if it computes a key of the order, or makes two keys of one column.
    */
-  static @Nullable Way rowByRow(Node node, Need need, Facts facts) {
+  static @Nullable Way rowByRow(Node node, Requirement required, PlanContext context) {
     List<SortKey> below =
-        Orders.moved(need.order(), node::sourceOf, node.input().schema()).orElse(null);
+        Orders.moved(required.order(), node::sourceOf, node.input().schema()).orElse(null);
     if (below == null || KeyOrder.withoutRepeats(below).size() < below.size()) {
       return null;
     }
     return Way.over(
         node.input(),
-        new Need(
+        new Requirement(
             below,
-            need.ranged() && Orders.haveSameBounds(below, need.order()),
-            node.operator() instanceof Operator.Project ? need.rows() : RowRange.ALL,
-            need.share(),
-            need.form()),
-        facts.estimate(node.input()).rows()
-            * need.share()
-            * (need.form() == Need.Form.ROWS ? Costs.PINOT_VALUE : Costs.VALUE),
+            required.ranged() && Orders.haveSameBounds(below, required.order()),
+            node.operator() instanceof Operator.Project ? required.rows() : RowRange.ALL,
+            required.share(),
+            required.form()),
+        context.estimate(node.input()).rows()
+            * required.share()
+            * (required.form() == Requirement.Form.ROWS ? Costs.PINOT_VALUE : Costs.VALUE),
         Way.Partitioning.KEPT,
         input -> node.withInputs(List.of(input.node())));
   }

@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cheapest way to meet a {@link Need}.
+ * The cheapest way to meet a {@link Requirement}.
  *
  * @param node the physical plan
  * @param order what it delivers

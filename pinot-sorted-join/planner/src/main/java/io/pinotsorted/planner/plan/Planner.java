@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
 public final class Planner {
   static final String COSTS_LESS = "estimated to cost less there";
 
-  private final Facts facts;
+  private final PlanContext context;
   private final JoinWays joins;
   private final Runnable checkpoint;
   private final Map<Way.Request, Plan> plans = new HashMap<>();
 
-  private Planner(Facts facts, JoinWays joins, Runnable checkpoint) {
-    this.facts = facts;
+  private Planner(PlanContext context, JoinWays joins, Runnable checkpoint) {
+    this.context = context;
     this.joins = joins;
     this.checkpoint = checkpoint;
   }
@@ -53,10 +53,10 @@ public final class Planner {
       PinotFaults.refuseLostSubqueries(root);
       MisleadingHints.check(root, requests, settings.options());
     }
-    Facts facts = Facts.of(root, settings, requests);
-    JoinWays joins = new JoinWays(facts, requests);
-    Need result = settings.streams() ? Need.BATCHES : Need.ROWS;
-    Plan plan = new Planner(facts, joins, checkpoint).plan(new Way.Request(root, result));
+    PlanContext context = PlanContext.of(root, settings, requests);
+    JoinWays joins = new JoinWays(context, requests);
+    Requirement result = settings.streams() ? Requirement.BATCHES : Requirement.ROWS;
+    Plan plan = new Planner(context, joins, checkpoint).plan(new Way.Request(root, result));
     requests.checkHonoured(plan.node(), joins.refusalOfHint());
     return plan;
   }
@@ -68,12 +68,12 @@ public final class Planner {
       return best;
     }
     checkpoint.run();
-    Offer offer = offer(request.node(), request.need());
+    Offer offer = offer(request.node(), request.required());
     Supplier<List<Way>> own = offer.own();
     if (own != null
         && offer.pinots() != null
         && offer.mode() != MergeMode.ON
-        && request.need().equals(Need.ROWS)) {
+        && request.required().equals(Requirement.ROWS)) {
       // Any other way sets up an exchange, so a small query is spared the search.
       Plan pinots =
           cheaper(null, request, offer.pinots(), decision(request, offer, false, COSTS_LESS));
@@ -95,7 +95,7 @@ public final class Planner {
               reason.isEmpty() ? null : decision(request, offer, false, reason));
     }
     boolean onlyOwn = best != null && offer.mode() == MergeMode.ON;
-    for (Way sort : SortWays.above(request.node(), request.need(), facts)) {
+    for (Way sort : SortWays.above(request.node(), request.required(), context)) {
       if (!onlyOwn || plan(sort.inputs().get(0)).node().givesBatches()) {
         best = cheaper(best, request, sort, null);
       }
@@ -122,13 +122,13 @@ public final class Planner {
     if (node == null) {
       return best;
     }
-    Estimate rows = facts.estimate(request.node());
+    Estimate rows = context.estimate(request.node());
     cost += conversion(request, way, node, rows);
     return best != null && cost >= best.cost()
         ? best
         : new Plan(
             node,
-            request.need().keyOrder(),
+            request.required().keyOrder(),
             way.partitioning() == Way.Partitioning.KEPT
                 ? partitioned
                 : way.partitioning() == Way.Partitioning.RESTORED,
@@ -138,48 +138,49 @@ public final class Planner {
             inputs);
   }
 
-  private Offer offer(Node node, Need need) {
+  private Offer offer(Node node, Requirement required) {
     Operator operator = node.operator();
-    if (need.form() == Need.Form.FOLDED) {
+    if (required.form() == Requirement.Form.FOLDED) {
       return Selections.isFilterJoin(node)
           ? joins.inFilter(node)
           : Offer.unnamed(null, PinotWays.folded(node, 0));
     }
     if (operator instanceof Operator.Join) {
-      return joins.offer(node, need);
+      return joins.offer(node, required);
     }
     if (Selections.isSelection(node)) {
-      return ScanWays.offer(node, need, facts);
+      return ScanWays.offer(node, required, context);
     }
     if (node.isRowByRow()) {
-      return Offer.unnamed(null, PinotWays.rowByRow(node, need, facts));
+      return Offer.unnamed(null, PinotWays.rowByRow(node, required, context));
     }
     if (operator instanceof Operator.GroupBy) {
-      return GroupWays.offer(node, need, facts);
+      return GroupWays.offer(node, required, context);
     }
     if (operator instanceof Operator.Window) {
-      return WindowWays.offer(node, need, facts);
+      return WindowWays.offer(node, required, context);
     }
     if (operator instanceof Operator.SetOp) {
-      return SetWays.offer(node, need, facts);
+      return SetWays.offer(node, required, context);
     }
     if (operator instanceof Operator.Sort) {
-      return SortWays.offer(node, need, facts);
+      return SortWays.offer(node, required, context);
     }
     return operator instanceof Operator.Exchange
-        ? Exchanges.offer(node, need, facts)
-        : Offer.unnamed(List::of, PinotWays.of(node, need, 0));
+        ? Exchanges.offer(node, required, context)
+        : Offer.unnamed(List::of, PinotWays.of(node, required, 0));
   }
 
   /** What it costs to make rows of batches, or the reverse. A row-by-row node's input has paid. */
   private static double conversion(Way.Request request, Way way, Node built, Estimate rows) {
-    Need need = request.need();
-    boolean paid = request.node().isRowByRow() && way.inputs().get(0).need().form() == need.form();
+    Requirement required = request.required();
+    boolean paid =
+        request.node().isRowByRow() && way.inputs().get(0).required().form() == required.form();
     return paid
-            || need.form() == Need.Form.FOLDED
-            || built.givesBatches() == (need.form() == Need.Form.BATCHES)
+            || required.form() == Requirement.Form.FOLDED
+            || built.givesBatches() == (required.form() == Requirement.Form.BATCHES)
         ? 0
-        : rows.values() * need.share() * Costs.PINOT_VALUE;
+        : rows.values() * required.share() * Costs.PINOT_VALUE;
   }
 
   private static Plan.@Nullable Decision decision(

@@ -24,14 +24,17 @@ import org.jspecify.annotations.Nullable;
 final class ScanWays {
   private ScanWays() {}
 
-  static Offer offer(Node selection, Need need, Facts facts) {
-    return Offer.unnamed(() -> ways(selection, need, facts), pinots(selection, need, facts));
+  static Offer offer(Node selection, Requirement required, PlanContext context) {
+    return Offer.unnamed(
+        () -> ways(selection, required, context), pinots(selection, required, context));
   }
 
-  private static List<Way> ways(Node selection, Need need, Facts facts) {
-    List<Way> own = new ArrayList<>(own(selection, need, facts));
+  private static List<Way> ways(Node selection, Requirement required, PlanContext context) {
+    List<Way> own = new ArrayList<>(own(selection, required, context));
     Way overJoin =
-        facts.mayLeaveItsScan(selection) ? PinotWays.rowByRow(selection, need, facts) : null;
+        context.mayLeaveItsScan(selection)
+            ? PinotWays.rowByRow(selection, required, context)
+            : null;
     if (overJoin != null) {
       // If the join stays in the scan, so does all that is above it.
       own.add(
@@ -45,59 +48,63 @@ final class ScanWays {
   }
 
   /** Null if an order is needed. */
-  static @Nullable Way pinots(Node selection, Need need, Facts facts) {
-    Estimate rows = facts.estimate(selection);
-    return need.order().isEmpty()
+  static @Nullable Way pinots(Node selection, Requirement required, PlanContext context) {
+    Estimate rows = context.estimate(selection);
+    return required.order().isEmpty()
         ? Way.over(
             selection,
-            Need.FOLDED,
-            (rows.values() + rows.rows()) * Costs.PINOT_VALUE + computing(selection, facts),
+            Requirement.FOLDED,
+            (rows.values() + rows.rows()) * Costs.PINOT_VALUE + computing(selection, context),
             Way.Partitioning.KEPT,
             Plan::node)
         : null;
   }
 
   /** One way, or none for a reader of rows in no order. */
-  static List<Way> own(Node selection, Need need, Facts facts) {
-    if (need.order().isEmpty() && need.form() == Need.Form.ROWS) {
+  static List<Way> own(Node selection, Requirement required, PlanContext context) {
+    if (required.order().isEmpty() && required.form() == Requirement.Form.ROWS) {
       return List.of();
     }
     // Where a server still has Pinot's limit pruner, a scan with a limit can lose segments to it.
     RowRange range =
-        Exactness.isOnExactPath(facts.settings().options()) ? RowRange.ALL : need.rows();
+        Exactness.isOnExactPath(context.settings().options()) ? RowRange.ALL : required.rows();
     boolean hybrid = Selections.tableOf(selection).hybrid();
     return List.of(
         Way.over(
             selection,
-            Need.FOLDED,
-            cost(selection, need, facts),
+            Requirement.FOLDED,
+            cost(selection, required, context),
             Way.Partitioning.KEPT,
-            folded -> scan(folded.node(), need, range, hybrid)));
+            folded -> scan(folded.node(), required, range, hybrid)));
   }
 
   /** Of the plan maker's merge, or of its scan if no order is needed. */
-  static double cost(Node selection, Need need, Facts facts) {
-    Estimate rows = facts.estimate(selection);
-    double reading = need.share() * (rows.values() * Costs.VALUE + computing(selection, facts));
-    if (need.order().isEmpty()) {
+  static double cost(Node selection, Requirement required, PlanContext context) {
+    Estimate rows = context.estimate(selection);
+    double reading =
+        required.share() * (rows.values() * Costs.VALUE + computing(selection, context));
+    if (required.order().isEmpty()) {
       return reading;
     }
-    if (!facts.settings().scansMerge()) {
+    if (!context.settings().scansMerge()) {
       return rows.values() * Costs.PINOT_VALUE + rows.rows() * Costs.PINOT_ROW;
     }
-    ColumnStatistics key = rows.column(need.order().get(0).column());
+    ColumnStatistics key = rows.column(required.order().get(0).column());
     // An unsorted segment is read whole for its first row. Under a limit it sorts few of them.
-    double unsorted = (1 - key.sorted()) * Math.max(need.share(), key.spread());
+    double unsorted = (1 - key.sorted()) * Math.max(required.share(), key.spread());
     double sorting =
-        need.rows().equals(RowRange.ALL) ? Costs.SORT : Costs.HASH + need.share() * Costs.SORT;
+        required.rows().equals(RowRange.ALL)
+            ? Costs.SORT
+            : Costs.HASH + required.share() * Costs.SORT;
     boolean overlaps = key.spread() * Selections.tableOf(selection).segments() > 1;
     double merging =
-        (need.ranged() || !overlaps ? 0 : Costs.MERGE) + (need.order().size() - 1) * Costs.MERGE;
-    return reading + rows.rows() * (unsorted * sorting + need.share() * merging);
+        (required.ranged() || !overlaps ? 0 : Costs.MERGE)
+            + (required.order().size() - 1) * Costs.MERGE;
+    return reading + rows.rows() * (unsorted * sorting + required.share() * merging);
   }
 
   /** Whoever scans, it is Pinot that works out a selection's functions. */
-  private static double computing(Node selection, Facts facts) {
+  private static double computing(Node selection, PlanContext context) {
     int calls = 0;
     for (Node node : Selections.chain(selection)) {
       calls +=
@@ -105,7 +112,7 @@ final class ScanWays {
               ? Expressions.callsIn(project.columns())
               : 0;
     }
-    return facts.estimate(selection).rows() * calls * Costs.PINOT_VALUE;
+    return context.estimate(selection).rows() * calls * Costs.PINOT_VALUE;
   }
 
   static boolean staysInLeaf(Node physical) {
@@ -114,10 +121,10 @@ final class ScanWays {
   }
 
   /** The leaf's query gets an {@code ORDER BY}, on the stored column under any exact cast. */
-  private static Node scan(Node selection, Need need, RowRange range, boolean hybrid) {
+  private static Node scan(Node selection, Requirement required, RowRange range, boolean hybrid) {
     Projection projection = new Projection(selection);
     List<Expr> keys =
-        need.order().stream()
+        required.order().stream()
             .map(
                 key ->
                     Selections.inFinalType(
@@ -128,24 +135,24 @@ final class ScanWays {
     for (int i = 0; i < keys.size(); i++) {
       if (!(keys.get(i) instanceof Expr.Literal)) {
         DataType type = Orders.comparableType(projection.typeOf(keys.get(i))).orElseThrow();
-        stored.add(need.order().get(i).at(projection.require(keys.get(i)), type));
+        stored.add(required.order().get(i).at(projection.require(keys.get(i)), type));
       }
     }
     if (stored.isEmpty()) {
       return selection.then(
-          new Operator.Own(new Step.Scan(new KeyOrder(need.order()), false, hybrid)));
+          new Operator.Own(new Step.Scan(new KeyOrder(required.order()), false, hybrid)));
     }
     Node sorted = projection.toNode().then(new Operator.Sort(stored, range));
     // The scan's bounds are over its own keys, which must therefore be those of the order.
     boolean ranged =
-        need.ranged()
+        required.ranged()
             && KeyOrder.withoutRepeats(stored).size() == keys.size()
-            && Orders.haveSameBounds(stored, need.order());
+            && Orders.haveSameBounds(stored, required.order());
     return Projection.of(sorted, Expressions.firstColumns(selection.width()), selection.schema())
         .then(
             new Operator.Own(
                 new Step.Scan(
-                    new KeyOrder(need.order(), ranged),
+                    new KeyOrder(required.order(), ranged),
                     !(keys.get(0) instanceof Expr.Literal),
                     hybrid)));
   }

@@ -25,15 +25,15 @@ final class SetWays {
 
   private SetWays() {}
 
-  static Offer offer(Node node, Need need, Facts facts) {
-    double rows = node.inputs().stream().mapToDouble(it -> facts.estimate(it).rows()).sum();
+  static Offer offer(Node node, Requirement required, PlanContext context) {
+    double rows = node.inputs().stream().mapToDouble(it -> context.estimate(it).rows()).sum();
     Way pinots =
         PinotWays.of(
             node,
-            need,
+            required,
             isUnionAll(node) ? 0 : rows * (Costs.PINOT_ROW + node.width() * Costs.PINOT_VALUE));
-    MergeMode mode = facts.settings().mode();
-    if (isUnionAll(node) && need.order().isEmpty()) {
+    MergeMode mode = context.settings().mode();
+    if (isUnionAll(node) && required.order().isEmpty()) {
       return Offer.unnamed(null, pinots);
     }
     ColumnDataType[] types = node.schema().getStoredColumnDataTypes();
@@ -47,7 +47,10 @@ final class SetWays {
     return new Offer(
         NAME,
         mode,
-        () -> orders(node, need.order()).map(order -> way(node, order, need, facts)).toList(),
+        () ->
+            orders(node, required.order())
+                .map(order -> way(node, order, required, context))
+                .toList(),
         pinots,
         () -> "a column has no order");
   }
@@ -62,15 +65,17 @@ final class SetWays {
         .filter(Orders::areComparable);
   }
 
-  private static Way way(Node node, List<SortKey> order, Need need, Facts facts) {
+  private static Way way(
+      Node node, List<SortKey> order, Requirement required, PlanContext context) {
     Operator.SetOp set = (Operator.SetOp) node.operator();
     // Any other operation may drop rows, so that a limit says nothing of its inputs.
-    RowRange range = isUnionAll(node) ? need.rows() : RowRange.ALL;
+    RowRange range = isUnionAll(node) ? required.rows() : RowRange.ALL;
     boolean limited = !range.equals(RowRange.ALL);
-    Need ofEach =
-        Need.inOrder(limited ? order : order.subList(0, 1), need.ranged() || !isUnionAll(node))
+    Requirement ofEach =
+        Requirement.inOrder(
+                limited ? order : order.subList(0, 1), required.ranged() || !isUnionAll(node))
             .withRows(range)
-            .withShare(need.share());
+            .withShare(required.share());
     List<Operator.Exchange> routes =
         node.inputs().stream()
             .map(Exchanges::of)
@@ -78,15 +83,15 @@ final class SetWays {
             .toList();
     double cost = 0;
     for (int i = 0; i < routes.size(); i++) {
-      Estimate rows = facts.estimate(node.inputs().get(i));
+      Estimate rows = context.estimate(node.inputs().get(i));
       cost +=
-          Exchanges.cost(routes.get(i), rows, ofEach, facts)
+          Exchanges.cost(routes.get(i), rows, ofEach, context)
               + ofEach.share() * rows.values() * Costs.HASH;
     }
     Step step =
         new Step.SetOp(
             new SetOperation(set.kind(), set.all(), order),
-            new KeyOrder(order, need.ranged() || need.order().isEmpty()));
+            new KeyOrder(order, required.ranged() || required.order().isEmpty()));
     return new Way(
         node.inputs().stream().map(it -> new Way.Request(it.input(), ofEach)).toList(),
         cost,

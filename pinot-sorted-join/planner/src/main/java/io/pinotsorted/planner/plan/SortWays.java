@@ -25,13 +25,13 @@ final class SortWays {
   private SortWays() {}
 
   /** Pinot plans a last sort over an exchange, over a copy of that sort if the limit is small. */
-  static Offer offer(Node node, Need need, Facts facts) {
+  static Offer offer(Node node, Requirement required, PlanContext context) {
     Operator.Sort sort = (Operator.Sort) node.operator();
     List<SortKey> order = KeyOrder.withoutRepeats(sort.order());
-    if (!need.order().isEmpty() && !KeyOrder.satisfies(order, need.order())) {
+    if (!required.order().isEmpty() && !KeyOrder.satisfies(order, required.order())) {
       return Offer.unnamed(null, null);
     }
-    Way pinots = PinotWays.of(node, pinotsCost(node, sort, facts));
+    Way pinots = PinotWays.of(node, pinotsCost(node, sort, context));
     Node exchange = node.input();
     RowRange range = sort.range();
     if (!Nodes.canBePaced(exchange)
@@ -45,16 +45,17 @@ final class SortWays {
                 && !(sent.input().operator() instanceof Operator.Exchange)
             ? sent.input()
             : sent;
-    Need ofRows = firstRows(order, range, facts.estimate(rows)).withShare(need.share());
+    Requirement ofRows =
+        firstRows(order, range, context.estimate(rows)).withShare(required.share());
     Operator.Exchange route = Exchanges.of(exchange);
     // Pinot's limit holds all of its rows before it gives one.
-    MergeMode ofLimit = facts.settings().streams() ? MergeMode.ON : MergeMode.OFF;
-    MergeMode mode = order.isEmpty() ? ofLimit : facts.settings().modes().orderBy();
+    MergeMode ofLimit = context.settings().streams() ? MergeMode.ON : MergeMode.OFF;
+    MergeMode mode = order.isEmpty() ? ofLimit : context.settings().modes().orderBy();
     // Whatever the mode, the rows of the plugin's other operators may as well stay with it.
     Way own =
         new Way(
             List.of(new Way.Request(rows, ofRows)),
-            Exchanges.cost(route, facts.estimate(rows), ofRows, facts),
+            Exchanges.cost(route, context.estimate(rows), ofRows, context),
             Way.Partitioning.RESTORED,
             plans ->
                 mode != MergeMode.OFF || isStreamed(plans.get(0).node())
@@ -69,7 +70,7 @@ final class SortWays {
                     && !order.isEmpty()
                     && route.keys().isEmpty()
                     && Selections.isSelection(rows)
-                ? List.of(own, counting(exchange, rows, order, range, facts))
+                ? List.of(own, counting(exchange, rows, order, range, context))
                 : List.of(own),
         pinots,
         () -> "");
@@ -77,10 +78,10 @@ final class SortWays {
 
   /** The scans count the rows before the page, and read the keys of the segments about it. */
   private static Way counting(
-      Node exchange, Node selection, List<SortKey> order, RowRange range, Facts facts) {
-    Estimate rows = facts.estimate(selection);
-    Need page =
-        Need.inOrder(order, false)
+      Node exchange, Node selection, List<SortKey> order, RowRange range, PlanContext context) {
+    Estimate rows = context.estimate(selection);
+    Requirement page =
+        Requirement.inOrder(order, false)
             .withRows(range)
             .withShare((range.end() - range.start()) / rows.rows());
     // A text has to be decoded for each pass.
@@ -88,7 +89,7 @@ final class SortWays {
     return Way.over(
         selection,
         page,
-        Exchanges.cost(Exchanges.of(exchange), rows, page, facts)
+        Exchanges.cost(Exchanges.of(exchange), rows, page, context)
             + Costs.EXCHANGE
             + keysRead * (order.get(0).storedType().isFixedWidth() ? Costs.VALUE : Costs.SORT),
         Way.Partitioning.RESTORED,
@@ -102,20 +103,20 @@ final class SortWays {
   }
 
   /** The sorts above a node that meet a need for order. A selection sorts its own rows. */
-  static List<Way> above(Node node, Need need, Facts facts) {
-    if (need.order().isEmpty() || Selections.isSelection(node)) {
+  static List<Way> above(Node node, Requirement required, PlanContext context) {
+    if (required.order().isEmpty() || Selections.isSelection(node)) {
       return List.of();
     }
-    Estimate rows = facts.estimate(node);
-    double kept = Math.min(1, (double) need.rows().end() * facts.workers() / rows.rows());
+    Estimate rows = context.estimate(node);
+    double kept = Math.min(1, (double) required.rows().end() * context.workers() / rows.rows());
     double spilled =
-        rows.bytes() * kept > facts.workers() * (double) facts.settings().memoryBytes()
+        rows.bytes() * kept > context.workers() * (double) context.settings().memoryBytes()
             ? Costs.SPILL
             : 0;
     Way whole =
         Way.over(
             node,
-            Need.BATCHES,
+            Requirement.BATCHES,
             rows.rows() * (Costs.HASH + kept * Costs.SORT)
                 + rows.values() * kept * (Costs.VALUE + spilled),
             Way.Partitioning.KEPT,
@@ -124,16 +125,17 @@ final class SortWays {
                     .node()
                     .then(
                         new Operator.Own(
-                            new Step.Sort(new KeyOrder(need.order()), need.rows(), 0))));
+                            new Step.Sort(new KeyOrder(required.order()), required.rows(), 0))));
     // Under a limit, a merge stops at a row where a sort would finish its range.
-    if (need.order().size() == 1 && (need.ranged() || !need.rows().equals(RowRange.ALL))) {
+    if (required.order().size() == 1
+        && (required.ranged() || !required.rows().equals(RowRange.ALL))) {
       return List.of(whole);
     }
     // No row leaves before all that tie with it on the first key have come.
-    SortKey first = need.order().get(0);
-    Need ranges =
-        Need.inOrder(List.of(first), true)
-            .withShare(Math.max(need.share(), 1 / rows.groups(List.of(first.column()))));
+    SortKey first = required.order().get(0);
+    Requirement ranges =
+        Requirement.inOrder(List.of(first), true)
+            .withShare(Math.max(required.share(), 1 / rows.groups(List.of(first.column()))));
     return List.of(
         whole,
         Way.over(
@@ -144,22 +146,22 @@ final class SortWays {
             input ->
                 input
                     .node()
-                    .then(new Operator.Own(new Step.Sort(need.keyOrder(), RowRange.ALL, 1)))));
+                    .then(new Operator.Own(new Step.Sort(required.keyOrder(), RowRange.ALL, 1)))));
   }
 
-  private static Need firstRows(List<SortKey> order, RowRange range, Estimate rows) {
-    return Need.inOrder(order, false).withRows(range).withShare(range.end() / rows.rows());
+  private static Requirement firstRows(List<SortKey> order, RowRange range, Estimate rows) {
+    return Requirement.inOrder(order, false).withRows(range).withShare(range.end() / rows.rows());
   }
 
-  private static double pinotsCost(Node node, Operator.Sort sort, Facts facts) {
-    Estimate input = facts.estimate(node.input());
-    double kept = Math.min(input.rows(), (double) sort.range().end() * facts.workers());
+  private static double pinotsCost(Node node, Operator.Sort sort, PlanContext context) {
+    Estimate input = context.estimate(node.input());
+    double kept = Math.min(input.rows(), (double) sort.range().end() * context.workers());
     double sorting = sort.order().isEmpty() ? 0 : kept * PINOTS_SORT * Costs.PINOT_ROW;
     if (!Selections.isSelection(node.input())) {
       return sorting + (sort.order().isEmpty() ? 0 : input.rows() * Costs.PINOT_VALUE);
     }
     // The servers merge their own segments all the same.
-    return ScanWays.cost(node.input(), firstRows(sort.order(), sort.range(), input), facts)
+    return ScanWays.cost(node.input(), firstRows(sort.order(), sort.range(), input), context)
         + kept * node.width() * Costs.PINOT_VALUE;
   }
 

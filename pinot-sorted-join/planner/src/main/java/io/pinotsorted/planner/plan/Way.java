@@ -22,7 +22,7 @@ record Way(
     Function<List<Plan>, @Nullable Node> build,
     String how) {
   /** A node, and what is asked of it. */
-  record Request(Node node, Need need) {}
+  record Request(Node node, Requirement required) {}
 
   /** Where it leaves its rows, against where Pinot's plan has them. */
   enum Partitioning {
@@ -54,11 +54,14 @@ record Way(
   /** With one input. */
   static Way over(
       Node input,
-      Need need,
+      Requirement required,
       double cost,
       Partitioning partitioning,
       Function<Plan, @Nullable Node> build) {
     return new Way(
-        List.of(new Request(input, need)), cost, partitioning, plans -> build.apply(plans.get(0)));
+        List.of(new Request(input, required)),
+        cost,
+        partitioning,
+        plans -> build.apply(plans.get(0)));
   }
 }

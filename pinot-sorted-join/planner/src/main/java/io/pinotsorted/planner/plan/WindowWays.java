@@ -30,41 +30,41 @@ final class WindowWays {
 
   private final Node node;
   private final Operator.Window window;
-  private final Need need;
-  private final Facts facts;
+  private final Requirement required;
+  private final PlanContext context;
   private final Node exchange;
 
-  private WindowWays(Node node, Need need, Facts facts) {
+  private WindowWays(Node node, Requirement required, PlanContext context) {
     this.node = node;
     this.window = (Operator.Window) node.operator();
-    this.need = need;
-    this.facts = facts;
+    this.required = required;
+    this.context = context;
     this.exchange = node.input();
   }
 
-  static Offer offer(Node node, Need need, Facts facts) {
-    return new WindowWays(node, need, facts).offer();
+  static Offer offer(Node node, Requirement required, PlanContext context) {
+    return new WindowWays(node, required, context).offer();
   }
 
   private Offer offer() {
-    double rows = facts.estimate(exchange).rows();
+    double rows = context.estimate(exchange).rows();
     Optional<String> fault =
-        facts.settings().exact() ? PinotFaults.in(window, exchange.schema()) : Optional.empty();
+        context.settings().exact() ? PinotFaults.in(window, exchange.schema()) : Optional.empty();
     boolean pastCap =
-        rows / (window.partition().isEmpty() ? 1 : facts.workers()) > window.maxRows();
+        rows / (window.partition().isEmpty() ? 1 : context.workers()) > window.maxRows();
     MergeMode mode =
-        fault.isPresent() && !facts.hasSpool()
+        fault.isPresent() && !context.hasSpool()
             ? MergeMode.ON
-            : Offer.onPastCap(facts.settings().mode(), pastCap);
+            : Offer.onPastCap(context.settings().mode(), pastCap);
     Supplier<List<Way>> own =
         () ->
             mode == MergeMode.OFF || !Nodes.canBePaced(exchange)
                 ? List.of()
                 : specOf(fault.isPresent()).stream()
-                    .flatMap(spec -> spec.readings(need.order()).stream())
-                    .flatMap(reading -> ways(reading).stream())
+                    .flatMap(spec -> spec.accessPaths(required.order()).stream())
+                    .flatMap(path -> ways(path).stream())
                     .toList();
-    if (fault.isPresent() && need.order().isEmpty() && own.get().isEmpty()) {
+    if (fault.isPresent() && required.order().isEmpty() && own.get().isEmpty()) {
       throw SortedError.SORTED_INCOMPLETE_RESULT.exception(
           fault.get()
               + ". The plugin cannot run this window in its place. Cast the argument to DOUBLE, or give that function a window of its own");
@@ -73,7 +73,7 @@ final class WindowWays {
         "window",
         mode,
         own,
-        PinotWays.of(node, need, rows * PINOTS_WINDOW * Costs.PINOT_ROW),
+        PinotWays.of(node, required, rows * PINOTS_WINDOW * Costs.PINOT_ROW),
         () -> "it has a function or a key that cannot stream");
   }
 
@@ -82,7 +82,7 @@ final class WindowWays {
    */
   private List<Way> ways(WindowSpec spec) {
     List<SortKey> order = spec.workingOrder();
-    RowRange range = new RowRange(0, spec.rowsNeededFor(need.rows().end()));
+    RowRange range = new RowRange(0, spec.rowsNeededFor(required.rows().end()));
     if (order.size() <= 1 || !range.equals(RowRange.ALL)) {
       return List.of(way(spec, order, range));
     }
@@ -95,10 +95,12 @@ final class WindowWays {
 
   private Way way(WindowSpec spec, List<SortKey> order, RowRange range) {
     boolean ranged = !spec.partition().isEmpty() && !spec.interleaved();
-    Estimate rows = facts.estimate(exchange);
+    Estimate rows = context.estimate(exchange);
     double runs = rows.groups(order.stream().map(SortKey::column).toList());
-    Need ofRows =
-        Need.inOrder(order, ranged).withRows(range).withShare(Math.max(need.share(), 1 / runs));
+    Requirement ofRows =
+        Requirement.inOrder(order, ranged)
+            .withRows(range)
+            .withShare(Math.max(required.share(), 1 / runs));
     // Pinot may plan more workers, of which all but one would get no row and so hold up a merge.
     Operator.Exchange route =
         spec.partition().isEmpty() ? Exchanges.of(exchange).onOneWorker() : Exchanges.of(exchange);
@@ -111,7 +113,7 @@ final class WindowWays {
         exchange.input(),
         ofRows,
         ofRows.share() * rows.rows() * (Costs.MERGE + sorting + finding)
-            + Exchanges.cost(route, rows, ofRows, facts),
+            + Exchanges.cost(route, rows, ofRows, context),
         Way.Partitioning.RESTORED,
         input -> {
           Plan sent = withoutLateRanks(spec, input);
@@ -122,7 +124,7 @@ final class WindowWays {
                   spec,
                   window.calls(),
                   sent.order().keys(),
-                  need.ranged(),
+                  required.ranged(),
                   onlyFirst ? 1 : RankBounds.ANY,
                   true),
               node.schema());
@@ -155,7 +157,7 @@ final class WindowWays {
   private long lastRank(WindowSpec spec, int call) {
     return spec.canDropRowsPast(call)
         ? RankBounds.of(
-            facts.readers().of(node).conditions(), spec.inputWidth() + call, node.schema())
+            context.readers().of(node).conditions(), spec.inputWidth() + call, node.schema())
         : RankBounds.ANY;
   }
 

@@ -79,7 +79,7 @@ public final class CheckedQuery {
   /** The table is likely to be in order of the {@code stored} columns. */
   public CheckedQuery(PinotQuery sent, Servers servers, List<String> stored) {
     PinotQuery restored = sent.deepCopy();
-    Edits.restoreGroups(restored);
+    QueryEdits.restoreGroups(restored);
     QueryContext query = QueryContextConverterUtils.getQueryContext(restored);
     this.servers = servers;
     hasOrderBy = query.getOrderByExpressions() != null;
@@ -126,13 +126,13 @@ public final class CheckedQuery {
   public void prepare(PinotQuery query) {
     mend(query);
     if (order != null) {
-      Edits.keepGroups(query, groupsKept);
+      QueryEdits.keepGroups(query, groupsKept);
     }
     if (isInAnyOrder()) {
-      Edits.inAnyOrder(query);
+      QueryEdits.inAnyOrder(query);
     }
     if (keepsEverySegment) {
-      Edits.keepEverySegment(query);
+      QueryEdits.keepEverySegment(query);
     }
   }
 
@@ -198,15 +198,15 @@ public final class CheckedQuery {
 
   /** What servers and the reducer must agree on. */
   private void mend(PinotQuery query) {
-    Edits.restoreGroups(query);
+    QueryEdits.restoreGroups(query);
     HavingNulls.mend(query);
     query.setLimit(Math.min(query.getLimit(), Integer.MAX_VALUE - query.getOffset()));
     if (offset > 0) {
-      Edits.fromFirstRow(query);
+      QueryEdits.fromFirstRow(query);
     }
     if (order != null && order.byKeysAlone()) {
       // With ties or no order, each server would choose other groups, and all would lack rows.
-      Edits.orderByKeys(query, order.keys());
+      QueryEdits.orderByKeys(query, order.keys());
     }
   }
 
@@ -225,14 +225,14 @@ public final class CheckedQuery {
             || (query.isSetGroupByList()
                 && answers.values().stream().anyMatch(GroupTables::hasNulls));
     if (finalResults && mustMerge) {
-      Edits.withPartialResults(query);
+      QueryEdits.withPartialResults(query);
       query.putToQueryOptions(QueryOptionKey.SERVER_RETURN_FINAL_RESULT_KEY_UNPARTITIONED, "true");
     }
   }
 
   private void forMerged(PinotQuery query) {
     mend(query);
-    Edits.withPartialResults(query);
+    QueryEdits.withPartialResults(query);
     query.putToQueryOptions(QueryOptionKey.MIN_BROKER_GROUP_TRIM_SIZE, "0");
   }
 }

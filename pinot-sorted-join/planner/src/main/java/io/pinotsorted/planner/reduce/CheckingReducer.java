@@ -50,7 +50,7 @@ public final class CheckingReducer extends BrokerReduceService {
       long timeoutMs,
       BrokerMetrics metrics) {
     long deadlineMs = System.currentTimeMillis() + timeoutMs;
-    QueryReport report = reports.apply(Edits.optionsOf(Edits.queryOf(request)));
+    QueryReport report = reports.apply(QueryEdits.optionsOf(QueryEdits.queryOf(request)));
     report.setDeadline(deadlineMs);
     ServerNotes.addTo(report, answers.values());
     CheckedQuery checked = sent.get();
@@ -62,7 +62,7 @@ public final class CheckingReducer extends BrokerReduceService {
     boolean oneQuery = request == serverRequest;
     CheckedQuery.Reducer pinots =
         (tables, edit) -> {
-          BrokerRequest edited = Edits.copy(serverRequest, edit);
+          BrokerRequest edited = QueryEdits.copy(serverRequest, edit);
           return super.reduceOnDataTable(
               oneQuery ? edited : request,
               edited,
@@ -77,7 +77,8 @@ public final class CheckingReducer extends BrokerReduceService {
           checked.reduce(
               answers,
               pinots,
-              new CheckedQuery.Run(Edits.queryOf(serverRequest), report, workspace, deadlineMs));
+              new CheckedQuery.Run(
+                  QueryEdits.queryOf(serverRequest), report, workspace, deadlineMs));
       ResultTable result = response.getResultTable();
       if (result != null && oneQuery && checked.offset() > 0) {
         List<Object[]> rows = result.getRows();

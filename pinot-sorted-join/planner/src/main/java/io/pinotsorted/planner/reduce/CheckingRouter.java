@@ -56,10 +56,10 @@ public final class CheckingRouter extends QueryRouter {
       long requestId, String table, TableRouteInfo route, long timeoutMs) {
     SENT.remove();
     PinotQuery query =
-        Edits.queryOf(
+        QueryEdits.queryOf(
             Objects.requireNonNullElse(
                 route.getOfflineBrokerRequest(), route.getRealtimeBrokerRequest()));
-    if (query.isExplain() || !Exactness.isRequired(Edits.optionsOf(query))) {
+    if (query.isExplain() || !Exactness.isRequired(QueryEdits.optionsOf(query))) {
       return super.submitQuery(requestId, table, route, timeoutMs);
     }
     Route servers = new Route(requestId, table, route);
@@ -144,7 +144,7 @@ public final class CheckingRouter extends QueryRouter {
         Stream.of(InstanceRequest._Fields.values())
             .filter(own::isSet)
             .forEach(field -> copy.setFieldValue(field, own.getFieldValue(field)));
-        copy.setQuery(edited.computeIfAbsent(own.getQuery(), it -> Edits.copy(it, edit)));
+        copy.setQuery(edited.computeIfAbsent(own.getQuery(), it -> QueryEdits.copy(it, edit)));
         copies.put(server, copy);
       }
       TableRouteInfo route =

@@ -125,14 +125,14 @@ final class ExactGroups {
             servers, request.id(), tables.schema(Aggregate::partialType), run.deadlineMs())) {
       Map<ServerRoutingInstance, DataTable> answers =
           pages.open(
-              mend.andThen(Edits::withPartialResults)
-                  .andThen(Edits::inAnyOrder)
+              mend.andThen(QueryEdits::withPartialResults)
+                  .andThen(QueryEdits::inAnyOrder)
                   .andThen(
                       asked -> {
                         asked.setLimit(asked.isSetHavingExpression() ? 1 : mostInOneTable);
-                        Edits.keepGroups(asked, mostInOneTable);
-                        SortedExecution.set(Edits.optionsOf(asked), MergeMode.ON);
-                        request.addTo(Edits.optionsOf(asked));
+                        QueryEdits.keepGroups(asked, mostInOneTable);
+                        SortedExecution.set(QueryEdits.optionsOf(asked), MergeMode.ON);
+                        request.addTo(QueryEdits.optionsOf(asked));
                       }));
       ServerNotes.addTo(run.report(), answers.values());
       List<OrderedStream> streams = new ArrayList<>();

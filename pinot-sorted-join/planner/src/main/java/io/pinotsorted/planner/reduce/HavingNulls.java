@@ -18,7 +18,7 @@ final class HavingNulls {
 
   static void mend(PinotQuery query) {
     Expression having = query.getHavingExpression();
-    if (having != null && QueryOptionsUtils.isNullHandlingEnabled(Edits.optionsOf(query))) {
+    if (having != null && QueryOptionsUtils.isNullHandlingEnabled(QueryEdits.optionsOf(query))) {
       query.setHavingExpression(mended(having, false));
     }
   }

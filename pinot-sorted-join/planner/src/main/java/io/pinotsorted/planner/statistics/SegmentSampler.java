@@ -1,5 +1,6 @@
 package io.pinotsorted.planner.statistics;
 
+import io.pinotsorted.core.config.NodeOptions;
 import io.pinotsorted.core.protocol.SegmentColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +67,7 @@ public final class SegmentSampler {
     Objects.requireNonNull(query.getDataSource()).setTableName(table);
     query.setQueryOptions(
         Map.of(
-            SegmentColumn.OPTION,
+            NodeOptions.SEGMENT_RECORDS,
             "true",
             QueryOptionKey.TIMEOUT_MS,
             Long.toString(TIMEOUT_MS),

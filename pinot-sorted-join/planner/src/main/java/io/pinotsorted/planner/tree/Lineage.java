@@ -3,6 +3,7 @@ package io.pinotsorted.planner.tree;
 import io.pinotsorted.core.order.SortKey;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
@@ -10,6 +11,10 @@ import org.apache.commons.collections4.ListUtils;
 /** Names an operator of Pinot's plan by the tables and columns that a user wrote. */
 public final class Lineage {
   private static final int MOST_LISTED = 3;
+
+  /** The forms that a planner puts in place of what a user wrote. */
+  private static final Pattern SPECIALISED =
+      Pattern.compile("^\\$?(SUM|MIN|MAX)(0|LONG|PRECISION)$");
 
   private Lineage() {}
 
@@ -107,7 +112,7 @@ public final class Lineage {
     if (!operands.isEmpty() && Set.of(Expressions.CAST, "CASE").contains(call.name())) {
       return expression(operands.get(operands.size() - 1), input);
     }
-    return call.name().replace("$SUM0", "SUM")
+    return SPECIALISED.matcher(call.name()).replaceFirst("$1")
         + "("
         + (operands.isEmpty() ? "" : expression(operands.get(0), input))
         + ")";

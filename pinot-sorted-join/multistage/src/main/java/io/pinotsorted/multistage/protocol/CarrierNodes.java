@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the nodes of Pinot's that carry the plugin's steps, and reads them again on a server. Each
  * has its step in a hint.
  */
-public final class Marks {
+public final class CarrierNodes {
   public static final Map<Operator.Exchange.Distribution, RelDistribution.Type> DISTRIBUTIONS =
       Map.of(
           Operator.Exchange.Distribution.HASH, RelDistribution.Type.HASH_DISTRIBUTED,
@@ -53,7 +53,7 @@ public final class Marks {
           PlanError.SORTED_SERVER_PLUGIN_MISSING.name() + Signature.OWN,
           List.of());
 
-  private Marks() {}
+  private CarrierNodes() {}
 
   /**
    * What a node says of its step.

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Gathers batches, and then deals their rows to lanes, each in its sequence. A number or an id is
  * copied once, straight to its place, however many batches and lanes there are.
  */
-final class Dealer {
+final class Partitioner {
   private final Routing routing;
   private final int lanes;
   private final List<Batch> batches = new ArrayList<>();
@@ -40,7 +40,7 @@ final class Dealer {
     }
   }
 
-  Dealer(Routing routing) {
+  Partitioner(Routing routing) {
     this.routing = routing;
     this.lanes = routing.readers().size();
     this.sizes = new int[lanes];

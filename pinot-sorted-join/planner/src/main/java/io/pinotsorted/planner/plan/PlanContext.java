@@ -19,14 +19,14 @@ import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
  * @param workers how many share the work of a stage
  * @param pinned whether rows must stay on the workers that Pinot planned, as hints rely on that
  */
-record Facts(
+record PlanContext(
     PlanSettings settings,
     Estimates estimates,
     Readers readers,
     int workers,
     boolean pinned,
     boolean hasSpool) {
-  static Facts of(Node root, PlanSettings settings, JoinRequests requests) {
+  static PlanContext of(Node root, PlanSettings settings, JoinRequests requests) {
     List<Node> nodes = Nodes.all(root);
     OptionalInt servers =
         nodes.stream()
@@ -34,8 +34,8 @@ record Facts(
             .mapToInt(it -> Math.max(1, Selections.tableOf(it).servers()))
             .max();
     // With no table, each stage runs on a server of its own.
-    boolean pinned = servers.isEmpty() || nodes.stream().anyMatch(Facts::pinsRows);
-    return new Facts(
+    boolean pinned = servers.isEmpty() || nodes.stream().anyMatch(PlanContext::pinsRows);
+    return new PlanContext(
         settings,
         new Estimates(),
         new Readers(root, requests),

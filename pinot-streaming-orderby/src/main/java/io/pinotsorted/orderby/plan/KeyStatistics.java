@@ -25,7 +25,7 @@ import org.apache.pinot.spi.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** How a query's segments lie along its leading key, from their metadata alone. */
-public record Survey(
+public record KeyStatistics(
     QueryContext query,
     List<OrderByExpressionContext> orderBy,
     List<IndexSegment> segments,
@@ -36,16 +36,17 @@ public record Survey(
   private static final int STAGGER = 4;
 
   /** {@code query} is a selection. */
-  public static Survey of(List<IndexSegment> segments, QueryContext query) {
+  public static KeyStatistics of(List<IndexSegment> segments, QueryContext query) {
     checkColumns(segments, query);
-    return new Survey(
+    return new KeyStatistics(
         query, SegmentLayout.orderBy(query), segments, SegmentLayout.of(segments, query));
   }
 
   /** Along one key of a query's groups. */
-  public static Survey along(
+  public static KeyStatistics along(
       OrderByExpressionContext key, List<IndexSegment> segments, QueryContext query) {
-    return new Survey(query, List.of(key), segments, KeyFunction.layouts(segments, query, key));
+    return new KeyStatistics(
+        query, List.of(key), segments, KeyFunction.layouts(segments, query, key));
   }
 
   static void checkColumns(List<IndexSegment> segments, QueryContext query) {
@@ -62,8 +63,8 @@ public record Survey(
     }
   }
 
-  public Survey only(int[] positions) {
-    return new Survey(
+  public KeyStatistics only(int[] positions) {
+    return new KeyStatistics(
         query,
         orderBy,
         Arrays.stream(positions).mapToObj(segments::get).toList(),
@@ -96,7 +97,7 @@ public record Survey(
   /** Whether the sealed segments lie one after another along the key, a few side by side. */
   public boolean areCutByKey() {
     String column = Monotone.of(orderBy.get(0).getExpression()).map(Monotone::column).orElse(null);
-    Survey sealed =
+    KeyStatistics sealed =
         only(
             IntStream.range(0, segments.size())
                 .filter(i -> !(segments.get(i) instanceof MutableSegment))

@@ -17,7 +17,7 @@ import java.util.Objects;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.testng.annotations.Test;
 
-public class DealerTest {
+public class PartitionerTest {
   @Test
   public void eachLaneGetsTheRowsThatHashToItInTheirSequence() {
     Seeds.forEach(
@@ -27,20 +27,20 @@ public class DealerTest {
           ColumnDataType[] types = source.types();
           int[] withTwins = random.ints(4, 0, types.length).toArray();
           int lanes = oneOf(random, 1, 2, 2, 3, 16);
-          Dealer dealer =
-              new Dealer(Routing.byHash(lanes, batch -> Routing.hashCodes(batch, List.of(0))));
+          Partitioner partitioner =
+              new Partitioner(Routing.byHash(lanes, batch -> Routing.hashCodes(batch, List.of(0))));
           for (int round = 0; round < 3; round++) {
             List<List<Object>> given = new ArrayList<>();
             for (int left = random.nextInt(4); left > 0; left--) {
               List<Object[]> rows = source.next(oneOf(random, 1, 3, 90));
               int from = random.nextInt(rows.size());
-              dealer.add(
+              partitioner.add(
                   BatchRows.toBatch(rows, types).project(withTwins).slice(from, rows.size()));
               for (Object[] row : rows.subList(from, rows.size())) {
                 given.add(Arrays.stream(withTwins).mapToObj(column -> row[column]).toList());
               }
             }
-            Batch[] dealt = dealer.deal();
+            Batch[] dealt = partitioner.deal();
             for (int lane = 0; lane < lanes; lane++) {
               int own = lane;
               assertEquals(
@@ -58,11 +58,12 @@ public class DealerTest {
   public void textsOfOneDictionaryKeepItInEveryLane() {
     ColumnDataType[] types = {ColumnDataType.INT, ColumnDataType.STRING};
     Batch entries = BatchRows.toBatch(List.of(Rows.row(0, "even"), Rows.row(1, "odd")), types);
-    Dealer dealer = new Dealer(Routing.byHash(2, batch -> Routing.hashCodes(batch, List.of(0))));
-    dealer.add(entries.pick(new int[] {0, 1, 1, 0}));
-    dealer.add(entries.pickOrPad(new int[] {1, DictionaryVector.NULL, 0}));
+    Partitioner partitioner =
+        new Partitioner(Routing.byHash(2, batch -> Routing.hashCodes(batch, List.of(0))));
+    partitioner.add(entries.pick(new int[] {0, 1, 1, 0}));
+    partitioner.add(entries.pickOrPad(new int[] {1, DictionaryVector.NULL, 0}));
 
-    Batch[] dealt = dealer.deal();
+    Batch[] dealt = partitioner.deal();
 
     assertEquals(texts(dealt[0]), Arrays.asList("even", "even", null, "even"));
     assertEquals(texts(dealt[0].pick(new int[] {2})), Arrays.asList((Object) null));

@@ -46,8 +46,8 @@ import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** The switchboard around an engine that records what it is given, and answers as it is told. */
-public class SwitchboardTest {
+/** The interceptor around an engine that records what it is given, and answers as it is told. */
+public class QueryInterceptorTest {
   private static final String MULTI = "SET useMultistageEngine = true; ";
   private static final String AUTO = "SET sortedExecution = 'AUTO'; ";
   private static final String SPILL = signed(SortedError.SORTED_SPILL_LIMIT.exception("full"));
@@ -62,7 +62,7 @@ public class SwitchboardTest {
   private final List<SqlNodeAndOptions> given = new ArrayList<>();
   private final Deque<Function<QueryReport, BrokerResponse>> answers = new ArrayDeque<>();
   private long nanos;
-  private Switchboard board;
+  private QueryInterceptor made;
 
   @BeforeMethod
   public void reset() {
@@ -70,7 +70,7 @@ public class SwitchboardTest {
     ofTables.clear();
     given.clear();
     answers.clear();
-    board = board(MergeMode.OFF);
+    made = made(MergeMode.OFF);
   }
 
   @DataProvider
@@ -99,7 +99,7 @@ public class SwitchboardTest {
       String query, String a, String b, String all, String own, String expected) throws Exception {
     ofTables.putAll(Map.of("a_OFFLINE", a, "b_REALTIME", b));
     cluster.put(LiveMode.CLUSTER_KEY, all);
-    board = board(MergeMode.valueOf(own));
+    made = made(MergeMode.valueOf(own));
     handle((query.isEmpty() ? "" : "SET sortedExecution = '" + query + "'; ") + JOIN);
     assertEquals(given.get(0).getOptions().get("sortedExecution"), expected);
   }
@@ -437,18 +437,17 @@ public class SwitchboardTest {
 
   private BrokerResponse handle(String sql) throws Exception {
     SqlNodeAndOptions parsed = CalciteSqlParser.compileToSqlNodeAndOptions(sql);
-    return board.handle(
+    return made.handle(
         parsed,
-        new Switchboard.Request() {
+        new QueryInterceptor.Request() {
           @Override
           public BrokerResponse run(SqlNodeAndOptions statement) {
             given.add(statement);
-            board
-                .reportOf(statement.getOptions())
+            made.reportOf(statement.getOptions())
                 .setDeadline(System.currentTimeMillis() + TIME_LEFT_MS);
             return answers.isEmpty()
                 ? new BrokerResponseNative()
-                : answers.remove().apply(board.reportOf(statement.getOptions()));
+                : answers.remove().apply(made.reportOf(statement.getOptions()));
           }
 
           @Override
@@ -463,7 +462,7 @@ public class SwitchboardTest {
         });
   }
 
-  private Switchboard board(MergeMode own) {
+  private QueryInterceptor made(MergeMode own) {
     Map<String, String> names =
         Map.of("a", "a", "b", "b", "b_offline", "b_OFFLINE", "b_realtime", "b_REALTIME");
     TableCache tables =
@@ -479,7 +478,7 @@ public class SwitchboardTest {
                         .build())
             .on("getTableConfig", a -> config((String) a[0]))
             .build();
-    return new Switchboard(new LiveSettings(tables, () -> cluster), own, () -> nanos);
+    return new QueryInterceptor(new LiveSettings(tables, () -> cluster), own, () -> nanos);
   }
 
   private TableConfig config(String table) {

@@ -1,4 +1,4 @@
-package io.pinotsorted.core.config;
+package io.pinotsorted.core.protocol;
 
 import io.pinotsorted.core.codec.Wire;
 import io.pinotsorted.core.stream.KeyRanges;

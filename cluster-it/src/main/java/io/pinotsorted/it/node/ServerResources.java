@@ -16,7 +16,7 @@ import org.apache.pinot.spi.services.ServiceStartable;
  * Counts what queries hold on a server. Pinot publishes none of it, and the default build lacks the
  * server's classes, so it is reached by reflection.
  */
-final class ServerHoldings {
+final class ServerResources {
   private static final List<String> PATH_TO_MAILBOXES =
       List.of(
           "_workerQueryServer",
@@ -28,7 +28,7 @@ final class ServerHoldings {
   private final InstanceDataManager tables;
   private final Cache<?, ?> mailboxes;
 
-  ServerHoldings(ServiceStartable starter) throws ReflectiveOperationException {
+  ServerResources(ServiceStartable starter) throws ReflectiveOperationException {
     Object owner = MethodUtils.invokeMethod(starter, "getServerInstance");
     tables = (InstanceDataManager) MethodUtils.invokeMethod(owner, "getInstanceDataManager");
     for (String field : PATH_TO_MAILBOXES) {
@@ -53,7 +53,7 @@ final class ServerHoldings {
   }
 
   static long queryThreads() {
-    return Thread.getAllStackTraces().values().stream().filter(ServerHoldings::runsQuery).count();
+    return Thread.getAllStackTraces().values().stream().filter(ServerResources::runsQuery).count();
   }
 
   /** A spill file has no name in its folder, so only the list of open files shows it. */

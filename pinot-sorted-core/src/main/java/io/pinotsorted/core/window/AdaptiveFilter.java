@@ -12,14 +12,14 @@ import org.apache.commons.collections4.IteratorUtils;
  * Drops rows that a later step would drop anyway, for as long as that pays. After a large range
  * that kept nearly all of its rows, the next few pass as they are.
  */
-final class Thinning implements RangeOperator {
+final class AdaptiveFilter implements RangeOperator {
   private static final int TELLING_ROWS = 8192;
   private static final int RANGES_PASSED = 7;
 
   private final RangeOperator dropping;
   private final AtomicInteger toPass = new AtomicInteger();
 
-  Thinning(RangeOperator dropping) {
+  AdaptiveFilter(RangeOperator dropping) {
     this.dropping = dropping;
   }
 

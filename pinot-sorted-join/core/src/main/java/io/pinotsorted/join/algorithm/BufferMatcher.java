@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *   left:            ▲ row                 and a left row as soon as it has been probed.
  * </pre>
  */
-final class WindowMatcher implements Matcher {
+final class BufferMatcher implements Matcher {
   private enum Place {
     PASSED,
     WITHIN,
@@ -31,7 +31,7 @@ final class WindowMatcher implements Matcher {
   private final JoinOutput output;
   private final KeyPairs mergedKeys;
   private final @Nullable TimeBounds bounds;
-  private final Window window;
+  private final BuildBuffer held;
   private final @Nullable BulkMatcher bulk;
   private final boolean firstMatchDecides;
   private final IntPredicate rightIsPassed;
@@ -39,11 +39,11 @@ final class WindowMatcher implements Matcher {
   private final IntPredicate leftIsBeforeRight;
 
   /** The window row at which the current left row's probe paused, if it did. */
-  private long resumeAt = Window.NONE;
+  private long resumeAt = BuildBuffer.NONE;
 
   private boolean leftRowMatched;
 
-  WindowMatcher(JoinContext context) {
+  BufferMatcher(JoinContext context) {
     Interval interval = context.spec.interval();
     this.context = context;
     this.left = context.left;
@@ -52,8 +52,8 @@ final class WindowMatcher implements Matcher {
     this.mergedKeys = context.mergedKeys;
     this.bounds = interval == null ? null : new TimeBounds(interval);
     boolean indexed = mergedKeys.isEmpty() && !context.keys.isEmpty();
-    this.window =
-        new Window(
+    this.held =
+        new BuildBuffer(
             context,
             interval == null ? "a key group" : "a time window",
             context.quota.maxRowsInMemory(),
@@ -71,9 +71,9 @@ final class WindowMatcher implements Matcher {
   public @Nullable Cursor advance() {
     Cursor starved = null;
     while (starved == null && !output.isFull()) {
-      if (resumeAt != Window.NONE) {
+      if (resumeAt != BuildBuffer.NONE) {
         probe(resumeAt);
-      } else if (bulk == null || !window.isEmpty() || !bulk.advance()) {
+      } else if (bulk == null || !held.isEmpty() || !bulk.advance()) {
         starved = context.hasHead(left) ? step() : left;
       }
     }
@@ -82,27 +82,27 @@ final class WindowMatcher implements Matcher {
 
   @Override
   public void leaveRightBatch() {
-    window.leaveBatch();
+    held.leaveBatch();
   }
 
   @Override
   public boolean holdsRows() {
-    return !window.isEmpty();
+    return !held.isEmpty();
   }
 
   @Override
   public void release() {
     if (!context.spec.type().padsRightRows()) {
-      window.clear();
+      held.clear();
     }
-    while (!output.isFull() && !window.isEmpty()) {
+    while (!output.isFull() && !held.isEmpty()) {
       dropOldest();
     }
   }
 
   @Override
   public void close() {
-    window.close();
+    held.close();
   }
 
   /** Brings the window one step nearer to the left head's, or probes it once it is that. */
@@ -111,7 +111,7 @@ final class WindowMatcher implements Matcher {
         || (bounds != null && !bounds.moveTo(left.batch(), left.row()))) {
       return passLeft(1);
     }
-    if (!window.isEmpty() && oldestIsPassed()) {
+    if (!held.isEmpty() && oldestIsPassed()) {
       dropPassed();
       return null;
     }
@@ -124,11 +124,11 @@ final class WindowMatcher implements Matcher {
     if (!left.hasRow()) {
       return left;
     }
-    if (window.isEmpty()) {
+    if (held.isEmpty()) {
       return passLeft(right.isEnded() ? left.remaining() : runOf(left, leftIsBeforeRight));
     }
     leftRowMatched = false;
-    probe(window.firstFor(context.keys, left.batch(), left.row()));
+    probe(held.firstFor(context.keys, left.batch(), left.row()));
     return null;
   }
 
@@ -145,7 +145,7 @@ final class WindowMatcher implements Matcher {
       output.passRight(right, runOf(right, rightIsPassed));
     } else if (!firstMatchDecides) {
       int wanted = runOf(right, rightIsWithin);
-      int admitted = window.admit(right.batch(), right.row(), wanted);
+      int admitted = held.admit(right.batch(), right.row(), wanted);
       right.advance(admitted);
       if (admitted < wanted) {
         right.close();
@@ -161,23 +161,23 @@ final class WindowMatcher implements Matcher {
 
   private void probe(long from) {
     for (long number = from;
-        number != Window.NONE;
-        number = window.nextFor(left.batch(), left.row(), number)) {
+        number != BuildBuffer.NONE;
+        number = held.nextFor(left.batch(), left.row(), number)) {
       if (output.isFull()) {
         resumeAt = number;
         return;
       }
       context.countWork();
-      int row = window.seek(number);
-      if (context.matches(window.batch(), row)) {
+      int row = held.seek(number);
+      if (context.matches(held.batch(), row)) {
         leftRowMatched = true;
-        window.markMatched(number);
-        if (!output.match(left, window.batch(), row)) {
+        held.markMatched(number);
+        if (!output.match(left, held.batch(), row)) {
           break;
         }
       }
     }
-    resumeAt = Window.NONE;
+    resumeAt = BuildBuffer.NONE;
     if (leftRowMatched) {
       left.advance(1);
     } else {
@@ -200,27 +200,27 @@ final class WindowMatcher implements Matcher {
   }
 
   private boolean oldestIsPassed() {
-    int row = window.seekOldest();
-    return placeOf(window.batch(), row) == Place.PASSED;
+    int row = held.seekOldest();
+    return placeOf(held.batch(), row) == Place.PASSED;
   }
 
   private void dropPassed() {
     if (bounds == null && !context.spec.type().padsRightRows()) {
-      window.clear();
+      held.clear();
       return;
     }
     do {
       dropOldest();
-    } while (!output.isFull() && !window.isEmpty() && oldestIsPassed());
+    } while (!output.isFull() && !held.isEmpty() && oldestIsPassed());
   }
 
   private void dropOldest() {
     context.countWork();
-    if (window.oldestNeedsPadding()) {
-      int row = window.seekOldest();
-      output.padRight(window.batch(), row);
+    if (held.oldestNeedsPadding()) {
+      int row = held.seekOldest();
+      output.padRight(held.batch(), row);
     }
-    window.dropOldest();
+    held.dropOldest();
   }
 
   /** The current row, and those after it in the batch that pass. */

@@ -1,4 +1,4 @@
-package io.pinotsorted.core.sort;
+package io.pinotsorted.core.order;
 
 import java.util.Arrays;
 

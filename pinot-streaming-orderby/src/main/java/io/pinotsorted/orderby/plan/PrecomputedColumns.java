@@ -20,8 +20,8 @@ import org.apache.pinot.spi.data.FieldSpec.DataType;
  * own rewrite loses the null order of every sort key, and reads such a column even from segments
  * that lack it. So this takes its place, and leaves it no hint.
  */
-public final class ReadyMadeColumns {
-  private ReadyMadeColumns() {}
+public final class PrecomputedColumns {
+  private PrecomputedColumns() {}
 
   /** For a multi-stage merge, which knows how a time bucket follows its column's order. */
   public static void useInFilter(QueryContext query, List<IndexSegment> segments) {

@@ -6,7 +6,7 @@ import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.SegmentFilter;
-import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.Positions;
 import io.pinotsorted.orderby.read.RowsThatFit;
 import io.pinotsorted.orderby.read.ValueReader;
 import io.pinotsorted.orderby.segment.SegmentLease;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.buffer.MutableRoaringBitmap;
 
 /** Reads a few columns of a query's matching documents, and counts what it has read. */
-final class KeyReading {
+final class KeyScan {
   private static final int DOCS_AT_ONCE = 4096;
 
   private final QueryContext query;
@@ -36,7 +36,7 @@ final class KeyReading {
     boolean read(int[] docs, Batch values);
   }
 
-  KeyReading(QueryContext query, Workspace workspace) {
+  KeyScan(QueryContext query, Workspace workspace) {
     this.query = query;
     this.workspace = workspace;
   }
@@ -144,7 +144,7 @@ final class KeyReading {
   private static @Nullable Batch batchOf(int[] docs, List<ValueReader> readers, long maxBytes) {
     Vector[] columns = new Vector[readers.size()];
     for (int i = 0; i < columns.length; i++) {
-      Vector values = readers.get(i).read(docs, Places.forwards(docs.length), maxBytes);
+      Vector values = readers.get(i).read(docs, Positions.forwards(docs.length), maxBytes);
       if (values == null) {
         return null;
       }

@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * that the answer is exact, and says what happened. So servers need not watch any config.
  * Thread-safe.
  */
-public final class Switchboard {
+public final class QueryInterceptor {
   private static final Logger LOGGER = LoggerFactory.getLogger(QueryReport.LOGGER);
   private static final Duration SERVERS_KEY_IS_TRUSTED = Duration.ofMinutes(10);
 
@@ -67,7 +67,7 @@ public final class Switchboard {
   }
 
   /** {@code ownMode} is from the broker's config file. */
-  public Switchboard(LiveSettings live, MergeMode ownMode, LongSupplier nanoClock) {
+  public QueryInterceptor(LiveSettings live, MergeMode ownMode, LongSupplier nanoClock) {
     this.live = live;
     this.ownMode = ownMode;
     this.reruns = new Reruns(nanoClock);

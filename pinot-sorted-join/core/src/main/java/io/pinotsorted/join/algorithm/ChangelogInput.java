@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One input of a {@link Changelog}: its next row, and the earlier ones that still matter, numbered
  * as they arrive.
  */
-final class Arrivals {
+final class ChangelogInput {
   static final long NONE = -1;
 
   private static final byte WAITING = 0;
@@ -51,7 +51,7 @@ final class Arrivals {
 
   record Row(Batch batch, int index) {}
 
-  Arrivals(
+  ChangelogInput(
       JoinInput source,
       List<SortKey> keys,
       SortKey time,

@@ -3,10 +3,10 @@ package io.pinotsorted.core.vector;
 import java.util.stream.IntStream;
 
 /** Runs of consecutive ints. The JIT adds to many at once, but would count one at a time. */
-public final class Counting {
+public final class Sequences {
   private static final int[] FROM_ZERO = IntStream.range(0, 1024).toArray();
 
-  private Counting() {}
+  private Sequences() {}
 
   /** Sets the first {@code count} to {@code first} and the ints after it. */
   public static void fill(int[] into, int count, int first) {

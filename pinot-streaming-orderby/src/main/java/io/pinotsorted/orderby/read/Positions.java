@@ -3,10 +3,10 @@ package io.pinotsorted.orderby.read;
 /**
  * Where a reader puts each of its values. Readers use only as many places as they have documents.
  */
-public final class Places {
+public final class Positions {
   private static final int[] FORWARDS = upTo(ValueReader.MAX_DOCS);
 
-  private Places() {}
+  private Positions() {}
 
   /** The array may be shared, and longer. */
   public static int[] forwards(int count) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>If rows of many keys share the window, an index finds those of one key.
  */
-final class Window {
+final class BuildBuffer {
   static final long NONE = KeyIndex.NONE;
 
   private static final int MIN_FLAGS_TO_DROP = 1 << 12;
@@ -61,7 +61,7 @@ final class Window {
   private long firstFlagged;
 
   /** An error calls the window {@code holder}. */
-  Window(JoinContext context, String holder, int maxRowsInMemory, boolean indexed) {
+  BuildBuffer(JoinContext context, String holder, int maxRowsInMemory, boolean indexed) {
     this.context = context;
     this.buffer =
         new RowBuffer(

@@ -9,7 +9,7 @@ import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.orderby.filter.DocSource;
 import io.pinotsorted.orderby.filter.KeyListFilter;
-import io.pinotsorted.orderby.read.Places;
+import io.pinotsorted.orderby.read.Positions;
 import io.pinotsorted.orderby.read.ValueReader;
 import java.util.Arrays;
 import org.apache.pinot.common.request.context.ExpressionContext;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * an index on that column looks a few values up in it. Any other reads the column first, and drops
  * documents before their other columns are read.
  */
-final class JoinSieve {
-  /** After so many documents, a sieve that passes nearly all is given up. */
+final class RuntimeFilter {
+  /** After so many documents, a filter that passes nearly all is given up. */
   private static final int TRIAL_DOCS = 20_000;
 
   private static final double NEARLY_ALL = 0.8;
@@ -37,7 +37,7 @@ final class JoinSieve {
   private final KeyTable table = new KeyTable(1);
 
   /** The values are single ones, and none is null. */
-  JoinSieve(ExpressionContext column, KeyRanges values) {
+  RuntimeFilter(ExpressionContext column, KeyRanges values) {
     this.column = column;
     this.values = values;
     if (values.size() > 0) {
@@ -60,7 +60,7 @@ final class JoinSieve {
   }
 
   /** The documents whose values can match, unless {@link #narrow} has seen to that. */
-  DocSource sift(
+  DocSource apply(
       DocSource docs,
       ValueReader reader,
       IndexSegment segment,
@@ -73,7 +73,7 @@ final class JoinSieve {
             || type == DataType.BIG_DECIMAL
             || SortKey.widen(type) != values.key().storedType()
         ? docs
-        : new Sifted(docs, reader, workspace);
+        : new Filtered(docs, reader, workspace);
   }
 
   private @Nullable DataSource indexed(IndexSegment segment, QueryContext query) {
@@ -88,14 +88,14 @@ final class JoinSieve {
         : null;
   }
 
-  private final class Sifted implements DocSource {
+  private final class Filtered implements DocSource {
     private final DocSource docs;
     private final ValueReader reader;
     private final Workspace workspace;
     private long tried;
     private long passed;
 
-    Sifted(DocSource docs, ValueReader reader, Workspace workspace) {
+    Filtered(DocSource docs, ValueReader reader, Workspace workspace) {
       this.docs = docs;
       this.reader = reader;
       this.workspace = workspace;
@@ -110,7 +110,7 @@ final class JoinSieve {
             candidates.length == 0 || (tried > TRIAL_DOCS && passed > NEARLY_ALL * tried)
                 ? null
                 : reader.read(
-                    candidates, Places.forwards(candidates.length), workspace.batchBytes());
+                    candidates, Positions.forwards(candidates.length), workspace.batchBytes());
         if (keys == null) {
           return candidates;
         }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param from how far a partner's time is from a row's at the least; null if keys must be equal
  * @param to the same, at the most
  */
-record Reach(SortKey key, @Nullable Distance from, @Nullable Distance to) {
+record SeekRange(SortKey key, @Nullable Distance from, @Nullable Distance to) {
   /** Far more than the few roundings of a sum can add up to. */
   private static final double DOUBLE_SLACK = 0x1p-48;
 
@@ -66,11 +66,11 @@ record Reach(SortKey key, @Nullable Distance from, @Nullable Distance to) {
   }
 
   /** Of the rows of {@code side}, which {@link JoinSpec#seeks}. Null if no row limits it above. */
-  static @Nullable Reach into(Side side, JoinSpec spec) {
+  static @Nullable SeekRange into(Side side, JoinSpec spec) {
     SortKey key = (side == Side.LEFT ? spec.leftOrder() : spec.rightOrder()).get(0);
     Interval interval = spec.interval();
     if (spec.mergedKeys() > 0) {
-      return new Reach(key, null, null);
+      return new SeekRange(key, null, null);
     }
     if (interval == null) {
       return null;
@@ -78,11 +78,11 @@ record Reach(SortKey key, @Nullable Distance from, @Nullable Distance to) {
     Comparison lower = interval.lower();
     Comparison upper = interval.upper();
     return side == Side.RIGHT
-        ? new Reach(
+        ? new SeekRange(
             key,
             new Distance(lower.second(), lower.first()),
             new Distance(upper.second(), upper.first()))
-        : new Reach(
+        : new SeekRange(
             key,
             new Distance(upper.first(), upper.second()),
             new Distance(lower.first(), lower.second()));

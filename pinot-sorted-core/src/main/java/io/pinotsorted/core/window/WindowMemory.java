@@ -4,7 +4,7 @@ import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 
 /** What the partitions of one window hold outside of spillable pages. */
-final class Holdings {
+final class WindowMemory {
   static final String HOLDER = "a window";
   private static final int SHARE_OF_BUDGET = 4;
   private static final long MIN_PAGE_BYTES = 16 << 10;
@@ -19,7 +19,7 @@ final class Holdings {
   private long reported;
   private boolean granted = true;
 
-  Holdings(Workspace workspace, int numFunctions) {
+  WindowMemory(Workspace workspace, int numFunctions) {
     this.workspace = workspace;
     this.pageBytes = Math.max(MIN_PAGE_BYTES, workspace.batchBytes() / Math.max(1, numFunctions));
     this.memory = new MemoryLease(workspace);

@@ -14,10 +14,11 @@ import java.util.List;
  * @param share about how much of the output will be read, as under a limit or a seek. It sways only
  *     costs
  */
-record Need(List<SortKey> order, boolean ranged, RowRange rows, double share, Form form) {
-  static final Need ROWS = new Need(List.of(), false, RowRange.ALL, 1, Form.ROWS);
-  static final Need BATCHES = new Need(List.of(), false, RowRange.ALL, 1, Form.BATCHES);
-  static final Need FOLDED = new Need(List.of(), false, RowRange.ALL, 1, Form.FOLDED);
+record Requirement(List<SortKey> order, boolean ranged, RowRange rows, double share, Form form) {
+  static final Requirement ROWS = new Requirement(List.of(), false, RowRange.ALL, 1, Form.ROWS);
+  static final Requirement BATCHES =
+      new Requirement(List.of(), false, RowRange.ALL, 1, Form.BATCHES);
+  static final Requirement FOLDED = new Requirement(List.of(), false, RowRange.ALL, 1, Form.FOLDED);
 
   /** Shares are rounded up to a power of this, so that a node is asked few different questions. */
   private static final int SHARE_STEP = 2;
@@ -32,26 +33,27 @@ record Need(List<SortKey> order, boolean ranged, RowRange rows, double share, Fo
     FOLDED
   }
 
-  Need {
+  Requirement {
     ranged &= !order.isEmpty();
   }
 
   /** All rows as batches, sorted or in ranges. */
-  static Need inOrder(List<SortKey> order, boolean ranged) {
-    return new Need(order, ranged, RowRange.ALL, 1, Form.BATCHES);
+  static Requirement inOrder(List<SortKey> order, boolean ranged) {
+    return new Requirement(order, ranged, RowRange.ALL, 1, Form.BATCHES);
   }
 
   KeyOrder keyOrder() {
     return new KeyOrder(order, ranged);
   }
 
-  Need withRows(RowRange range) {
-    return new Need(order, ranged, range.fromFirstRow(), share, form);
+  Requirement withRows(RowRange range) {
+    return new Requirement(order, ranged, range.fromFirstRow(), share, form);
   }
 
   /** It never raises the share. */
-  Need withShare(double part) {
+  Requirement withShare(double part) {
     double steps = Math.floor(-Math.log(part) / Math.log(SHARE_STEP) + 1e-9);
-    return new Need(order, ranged, rows, Math.min(share, Math.pow(SHARE_STEP, -steps)), form);
+    return new Requirement(
+        order, ranged, rows, Math.min(share, Math.pow(SHARE_STEP, -steps)), form);
   }
 }

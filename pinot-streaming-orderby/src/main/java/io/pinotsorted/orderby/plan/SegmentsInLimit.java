@@ -14,29 +14,30 @@ import org.jspecify.annotations.Nullable;
  * Which of very many segments a small limit can reach. The segments that start first and together
  * fill the limit end somewhere, and one that starts after that has no row in the answer.
  *
- * <p>Unlike Pinot's limit pruner, this sorts nothing and reads no metadata beyond the survey's.
+ * <p>Unlike Pinot's limit pruner, this sorts nothing and reads no metadata beyond the key's
+ * statistics.
  */
-public final class LimitReach {
+public final class SegmentsInLimit {
   /** From about here, an operator for each segment costs a small query more than its rows do. */
   private static final int MANY_SEGMENTS = 1000;
 
-  private LimitReach() {}
+  private SegmentsInLimit() {}
 
   /** The positions of those segments, or null if all are to be kept. */
-  public static int @Nullable [] of(List<SegmentContext> segments, Survey survey) {
-    QueryContext query = survey.query();
+  public static int @Nullable [] of(List<SegmentContext> segments, KeyStatistics statistics) {
+    QueryContext query = statistics.query();
     long rowsWanted = (long) query.getLimit() + query.getOffset();
     if (segments.size() < MANY_SEGMENTS
         || rowsWanted > segments.size()
         || query.getFilter() != null) {
       return null;
     }
-    List<SegmentLayout> layouts = survey.layouts();
+    List<SegmentLayout> layouts = statistics.layouts();
     DataType type = layouts.get(0).leadingType();
     if (type == null || !SortKey.isComparable(type)) {
       return null;
     }
-    SortKey key = new SortKey(0, type, survey.orderBy().get(0).isAsc(), true);
+    SortKey key = new SortKey(0, type, statistics.orderBy().get(0).isAsc(), true);
     PriorityQueue<SegmentLayout> earliest =
         new PriorityQueue<>((a, b) -> key.compare(b.first(), a.first()));
     long rows = 0;

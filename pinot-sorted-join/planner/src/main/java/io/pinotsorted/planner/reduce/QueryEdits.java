@@ -24,8 +24,8 @@ import org.apache.pinot.sql.parsers.CalciteSqlParser;
 /**
  * Changes to a compiled single-stage query. Servers and the reducer must be given the same columns.
  */
-final class Edits {
-  private Edits() {}
+final class QueryEdits {
+  private QueryEdits() {}
 
   static PinotQuery queryOf(BrokerRequest request) {
     return requireNonNull(request.getPinotQuery());
@@ -51,13 +51,13 @@ final class Edits {
     if (query.isSetHavingExpression() && first != null && "distinct".equals(first.getOperator())) {
       query.setSelectList(first.getOperands());
       query.setGroupByList(
-          requireNonNull(first.getOperands()).stream().map(Edits::withoutAlias).toList());
+          requireNonNull(first.getOperands()).stream().map(QueryEdits::withoutAlias).toList());
     }
     if (query.getGroupByListSize() > 0
         && QueryContextConverterUtils.getQueryContext(query).getAggregationFunctions() == null) {
       // Pinot's reducer has fewer functions than its servers, and gives other types.
       Stream.concat(
-              query.getSelectList().stream().map(Edits::withoutAlias),
+              query.getSelectList().stream().map(QueryEdits::withoutAlias),
               ListUtils.emptyIfNull(query.getOrderByList()).stream()
                   .map(CalciteSqlParser::removeOrderByFunctions))
           .filter(
@@ -156,7 +156,7 @@ final class Edits {
         FunctionRegistry.lookupFunctionInfo(requireNonNull(call.getOperator()), arguments.size());
     return (scalar == null
             || (scalar.isDeterministic() && !scalar.getMethod().getReturnType().isArray()))
-        && arguments.stream().allMatch(Edits::hasOneValue);
+        && arguments.stream().allMatch(QueryEdits::hasOneValue);
   }
 
   private static Expression withoutAlias(Expression column) {

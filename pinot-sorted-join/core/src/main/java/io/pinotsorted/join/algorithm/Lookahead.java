@@ -13,13 +13,13 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a join, whose next batches can be seen before their turn. */
-final class Preview extends ForwardingStream {
+final class Lookahead extends ForwardingStream {
   private final Deque<Batch> ahead = new ArrayDeque<>();
   private final MemoryLease memory;
   private long bytes;
   private boolean inputEnded;
 
-  Preview(OrderedStream input, Workspace workspace) {
+  Lookahead(OrderedStream input, Workspace workspace) {
     super(input);
     this.memory = new MemoryLease(workspace);
   }
