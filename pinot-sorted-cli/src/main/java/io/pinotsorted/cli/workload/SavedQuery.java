@@ -43,6 +43,7 @@ public record SavedQuery(
     String sql,
     String body,
     String identity,
+    String shape,
     boolean multiStage,
     SqlNode statement,
     Map<String, String> options) {
@@ -67,19 +68,17 @@ public record SavedQuery(
     Map<String, String> others = new TreeMap<>(options);
     others.keySet().removeIf(name -> OURS_TO_SET.contains(name.toLowerCase(Locale.ROOT)));
     others.put(QueryOptionKey.USE_MULTISTAGE_ENGINE, Boolean.toString(engine));
+    String identity = others + " " + statement;
+    String shape = CONSTANTS.matcher(identity).replaceAll("?");
     return new SavedQuery(
         part.line(),
         text(part, OURS_TO_SET),
         part.body(),
-        others + " " + statement,
+        identity,
+        shape,
         engine,
         statement,
         options);
-  }
-
-  /** Is equal for queries that differ only in their constants. */
-  String shape() {
-    return CONSTANTS.matcher(identity).replaceAll("?");
   }
 
   String title() {

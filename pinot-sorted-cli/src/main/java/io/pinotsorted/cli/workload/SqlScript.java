@@ -44,7 +44,7 @@ final class SqlScript {
   static List<Part> paragraphs(Part whole) {
     List<Part> parts = new ArrayList<>();
     int line = whole.line();
-    for (String paragraph : BLANK_LINES.split(whole.body())) {
+    for (String paragraph : BLANK_LINES.split(whole.body(), -1)) {
       parts.addAll(split(paragraph, line));
       line += StringUtils.countMatches(paragraph, '\n');
     }

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,7 @@ public final class Workload {
 
   private final Consumer<String> notes;
   private final Map<String, SavedQuery> queries = new LinkedHashMap<>();
-  private final Map<SavedQuery, Integer> counts = new IdentityHashMap<>();
+  private final Map<String, Integer> counts = new HashMap<>();
   private final Map<String, Integer> shapeCounts = new HashMap<>();
   private int skipped;
 
@@ -70,19 +69,19 @@ public final class Workload {
    */
   public List<SavedQuery> queries() {
     Map<String, Integer> seen = new HashMap<>();
-    Map<SavedQuery, Integer> ranks = new IdentityHashMap<>();
+    Map<String, Integer> ranks = new HashMap<>();
     List<SavedQuery> all = new ArrayList<>(queries.values());
     all.sort(Comparator.comparing(this::timesOf).reversed().thenComparing(SavedQuery::line));
-    all.forEach(query -> ranks.put(query, seen.merge(query.shape(), 1, Integer::sum)));
+    all.forEach(query -> ranks.put(query.identity(), seen.merge(query.shape(), 1, Integer::sum)));
     all.sort(
-        Comparator.comparing((SavedQuery query) -> ranks.getOrDefault(query, 0))
+        Comparator.comparing((SavedQuery query) -> ranks.getOrDefault(query.identity(), 0))
             .thenComparing(query -> -shapeCounts.getOrDefault(query.shape(), 0)));
     return all;
   }
 
   /** How often the file has it. */
   public int timesOf(SavedQuery query) {
-    return counts.getOrDefault(query, 0);
+    return counts.getOrDefault(query.identity(), 0);
   }
 
   /** How many statements were left out. */
@@ -115,7 +114,7 @@ public final class Workload {
     if (first == null) {
       skip(query.line(), "there are over %d distinct queries".formatted(MOST_QUERIES));
     } else {
-      counts.merge(first, 1, Integer::sum);
+      counts.merge(first.identity(), 1, Integer::sum);
       shapeCounts.merge(first.shape(), 1, Integer::sum);
     }
   }
