@@ -109,7 +109,7 @@ final class BenchOptions {
       names = "--warm-up",
       paramLabel = "S",
       description =
-          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 120, 5 or 0.5.")
+          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 20, 5 or 0.5.")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -238,7 +238,11 @@ final class BenchOptions {
     Pace onCluster =
         caseName.startsWith(AutoSweep.PREFIX)
             ? new Pace(300, 0, 2.5, 0.5, true)
-            : new Pace(5, 500, Double.POSITIVE_INFINITY, warm ? 5 : 120, false);
+            : new Pace(5, 500, Double.POSITIVE_INFINITY, warm ? 5 : 20, false);
+    if (caseName.startsWith("plan-")) {
+      // Pinot's planner takes half a minute, which no warm-up changes.
+      return withFlags(new Pace(1, 0, Double.POSITIVE_INFINITY, 0, false));
+    }
     if (!quick && caseName.startsWith("export/")) {
       // One run takes seconds.
       return withFlags(new Pace(5, 100, Double.POSITIVE_INFINITY, 10, true));

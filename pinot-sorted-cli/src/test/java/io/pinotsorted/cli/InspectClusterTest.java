@@ -121,7 +121,7 @@ public class InspectClusterTest {
   }
 
   private static String segment(int start) {
-    return "{'totalDocs':50000,'columns':[%s,%s,%s,%s]}"
+    return "{'segment.total.docs':'50000','columns':[%s,%s,%s,%s]}"
         .formatted(
             COLUMN.formatted("name", "STRING", true, 9, 1, 9),
             COLUMN.formatted("user", "LONG", true, 9, 1, 9),

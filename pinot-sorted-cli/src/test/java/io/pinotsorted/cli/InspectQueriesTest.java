@@ -54,7 +54,7 @@ public class InspectQueriesTest {
       controller.answer("/segments/" + table + "_REALTIME", "[{'REALTIME':['a']}]");
       controller.answer(
           "/segments/" + table + "_REALTIME/a/metadata",
-          "{'totalDocs':900000,'columns':[%s,%s]}"
+          "{'segment.total.docs':'900000','columns':[%s,%s]}"
               .formatted(COLUMN.formatted("ts", true), COLUMN.formatted("user_id", false)));
       controller.handlers.put(
           "PUT /tables/" + table,
@@ -132,6 +132,34 @@ public class InspectQueriesTest {
       assertFalse(
           inspect(slow + "SELECT 1 FROM clicks " + other).output().contains("sortedColumn"));
     }
+  }
+
+  @Test
+  public void aQueryThatOnlyTheOtherEngineRunsIsComparedThere() {
+    controller.handlers.put(
+        "POST /query/sql",
+        request ->
+            request.toString().contains("useMultistageEngine=true")
+                ? answer(request)
+                : new FakeController.Answer(
+                    200, "{\"exceptions\":[{\"errorCode\":150,\"message\":\"no\"}]}"));
+    assertContains(
+        inspect(FAILS).output(), "orders: line 1 is failing or answered otherwise under AUTO.");
+    assertContains(
+        inspect("SET useMultistageEngine = false; " + FAILS).out(), "OFF fails, AUTO fails.");
+  }
+
+  @Test
+  public void nothingIsComparedUnderDisabled() {
+    controller.answer(
+        "/query/sql", "{'traceInfo':{'sortedExecution':'DISABLED by the cluster config'}}");
+    controller.handlers.remove("POST /query/sql");
+    Command run = inspect(CUT);
+    assertEquals(run.status(), 1);
+    assertContains(
+        run.out(),
+        "as the switch is DISABLED by the cluster config.",
+        "clicks: line 1 is not compared.");
   }
 
   @Test

@@ -223,6 +223,9 @@ public class SwitchIT extends ClusterTest {
     String advice = inspect("--table", "UNDECLARED");
     assertTrue(advice.matches("(?s).*\\nk +2 of 2 +1 *\\n.*"), advice);
 
+    assertContains(advice, "May gain: ORDER BY, joins, groups, windows and set operations on k.");
+    assertContains(inspect("--table", "names"), "With about 7 rows it is too small to gain");
+
     // Pinot's join fails at this cap, so the advice does not rest on a time.
     Path file = Files.createTempFile("queries", ".sql");
     Files.writeString(

@@ -5,6 +5,7 @@ import io.pinotsorted.core.config.Costs;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.pinot.spi.utils.CommonConstants;
 import org.apache.pinot.spi.utils.builder.TableNameBuilder;
 
 /**
@@ -24,7 +25,10 @@ record StoredTable(
 
   static StoredTable of(String name, JsonNode config, int segments, List<JsonNode> sample) {
     double rows =
-        sample.stream().mapToLong(it -> it.path("totalDocs").asLong()).average().orElse(0);
+        sample.stream()
+            .mapToLong(it -> it.path(CommonConstants.Segment.TOTAL_DOCS).asLong())
+            .average()
+            .orElse(0);
     return new StoredTable(
         name,
         config,

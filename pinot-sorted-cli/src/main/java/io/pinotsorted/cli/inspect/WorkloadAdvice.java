@@ -49,7 +49,10 @@ public final class WorkloadAdvice {
     }
     List<Comparison> notRun = inFileOrder.stream().filter(it -> !it.hasRun()).toList();
     if (!notRun.isEmpty()) {
-      out.accept("The time ran out before " + linesOf(notRun) + ". Give more with --max-seconds.");
+      out.accept(
+          "The time ran out before "
+              + linesOf(notRun)
+              + " had run in both modes. Give more with --max-seconds.");
     }
     List<String> chosen = new ArrayList<>();
     byTable.forEach(

@@ -2,6 +2,7 @@ package io.pinotsorted.cli.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pinotsorted.core.protocol.ServerNote;
+import io.pinotsorted.planner.control.LiveMode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class Comparison {
 
   /** What the switch does to the query. */
   public enum Effect {
-    /** It is not known: the query was not run, or fails either way. */
+    /** It is not known: the query was not run, fails either way, or ran under {@code DISABLED}. */
     UNKNOWN,
     NONE,
     FASTER,
@@ -45,6 +46,7 @@ public final class Comparison {
   private Agreement agreement = Agreement.DIFFERENT;
   private final Set<Integer> answersOfPinot = new HashSet<>();
   private String report = "";
+  private boolean refused;
 
   /** {@code times} is how often the file has the query. */
   Comparison(SavedQuery query, int times) {
@@ -57,6 +59,7 @@ public final class Comparison {
     autoMillis.add(auto.nanos() / 1e6);
     offError = off.error();
     autoError = auto.error();
+    refused = offError.isPresent() && autoError.isPresent() && !off.timedOut();
     cut = cut.or(off::cut);
     report = auto.report();
     if (!hasFailed()) {
@@ -74,13 +77,27 @@ public final class Comparison {
     return !offMillis.isEmpty();
   }
 
-  /** Such a query is not run again. */
-  boolean hasFailed() {
+  boolean needsMoreRuns() {
+    return !hasFailed() && !isDisabled();
+  }
+
+  /** Whether the engine would not run it in either mode. */
+  boolean wasRefused() {
+    return refused;
+  }
+
+  private boolean isDisabled() {
+    return report.startsWith(LiveMode.DISABLED.name());
+  }
+
+  private boolean hasFailed() {
     return offError.isPresent() || autoError.isPresent();
   }
 
   public Effect effect() {
-    if (!hasRun() || (offError.isPresent() && (autoError.isPresent() || !hasMerged()))) {
+    if (!hasRun()
+        || isDisabled()
+        || (offError.isPresent() && (autoError.isPresent() || !hasMerged()))) {
       return Effect.UNKNOWN;
     }
     if (autoError.isPresent()) {
@@ -117,6 +134,10 @@ public final class Comparison {
     List<String> lines = new ArrayList<>();
     lines.add(
         "Line " + query.line() + (times > 1 ? ", " + times + " times" : "") + ": " + query.title());
+    if (isDisabled()) {
+      lines.add("  It cannot be compared, as the switch is " + report + ".");
+      return lines;
+    }
     lines.add(
         "  OFF %s, AUTO %s%s."
             .formatted(

@@ -10,6 +10,7 @@ import io.pinotsorted.core.config.MergeMode;
 import io.pinotsorted.core.config.SortedExecution;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -23,10 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Replay {
   private static final int ROUNDS = 8;
 
-  /**
-   * No query gets less, unless it says so itself or the time is nearly up. It is Pinot's default.
-   */
-  private static final long LEAST_TIMEOUT_MS = 10_000;
+  /** Pinot's default. Where the budget is short, one query may still take only half of it. */
+  private static final long USUAL_TIMEOUT_MS = 10_000;
 
   private final RestClient rest;
   private final Function<SavedQuery, URI> brokers;
@@ -49,12 +48,15 @@ public final class Replay {
 
   /** Every query has its first round before any has its second. */
   public List<Comparison> compare(Workload workload) {
-    List<Comparison> all =
-        workload.queries().stream().map(it -> new Comparison(it, workload.timesOf(it))).toList();
+    List<Comparison> all = new ArrayList<>();
+    workload.queries().forEach(it -> all.add(new Comparison(it, workload.timesOf(it))));
     progress.accept(
         "Running %d distinct %s under OFF and AUTO, for at most %d s."
             .formatted(all.size(), all.size() == 1 ? "query" : "queries", budget.toSeconds()));
-    long shareMs = Math.max(LEAST_TIMEOUT_MS, budget.toMillis() / (2L * all.size()));
+    long shareMs =
+        Math.max(
+            Math.min(USUAL_TIMEOUT_MS, budget.toMillis() / 4),
+            budget.toMillis() / (2L * all.size()));
     long toldAtMs = Long.MAX_VALUE;
     for (int round = 0; round < ROUNDS; round++) {
       for (int i = 0; i < all.size() && millisLeft() > 0; i++) {
@@ -70,8 +72,18 @@ public final class Replay {
                       TimeUnit.MILLISECONDS.toSeconds(toldAtMs)));
         }
         Comparison comparison = all.get(i);
-        if (!comparison.hasFailed()) {
-          runRound(comparison, round % 2 == 0, comparison.query().timeoutMs().orElse(shareMs));
+        SavedQuery query = comparison.query();
+        long timeoutMs = query.timeoutMs().orElse(shareMs);
+        if (comparison.needsMoreRuns()) {
+          runRound(comparison, round % 2 == 0, timeoutMs);
+        }
+        if (round == 0
+            && comparison.wasRefused()
+            && !query.multiStage()
+            && !query.engineIsKnown()) {
+          Comparison inStages = new Comparison(query.inMultiStageEngine(), workload.timesOf(query));
+          runRound(inStages, true, timeoutMs);
+          all.set(i, inStages.hasRun() && !inStages.wasRefused() ? inStages : comparison);
         }
       }
     }
@@ -121,14 +133,7 @@ public final class Replay {
           Duration.ofMillis(Math.min(millisLeft(), TimeUnit.SECONDS.toMillis(1))));
       return null;
     }
-    boolean outOfTime =
-        allowedMs < timeoutMs
-            && reply.failedWith(
-                QueryErrorCode.BROKER_TIMEOUT,
-                QueryErrorCode.EXECUTION_TIMEOUT,
-                QueryErrorCode.SERVER_NOT_RESPONDING,
-                QueryErrorCode.QUERY_SCHEDULING_TIMEOUT);
-    return outOfTime ? null : reply;
+    return allowedMs < timeoutMs && reply.timedOut() ? null : reply;
   }
 
   private long millisLeft() {

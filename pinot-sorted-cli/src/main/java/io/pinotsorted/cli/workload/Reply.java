@@ -46,6 +46,14 @@ record Reply(JsonNode json, long nanos) {
     return Stream.of(codes).anyMatch(it -> it.getId() == code);
   }
 
+  boolean timedOut() {
+    return failedWith(
+        QueryErrorCode.BROKER_TIMEOUT,
+        QueryErrorCode.EXECUTION_TIMEOUT,
+        QueryErrorCode.SERVER_NOT_RESPONDING,
+        QueryErrorCode.QUERY_SCHEDULING_TIMEOUT);
+  }
+
   /** The flag by which Pinot says that it left rows or groups out. */
   Optional<String> cut() {
     return error().isPresent()

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * One of a user's queries.
  *
  * @param sql as it was written, less the options that a comparison sets itself
+ * @param shape is equal for queries that differ only in their constants
  * @param identity is equal for queries that differ only in spaces, comments and the case of
  *     keywords
  */
@@ -45,6 +46,7 @@ public record SavedQuery(
     String identity,
     String shape,
     boolean multiStage,
+    boolean engineIsKnown,
     SqlNode statement,
     Map<String, String> options) {
   private static final Set<String> OURS_TO_SET = Set.of("sortedexecution", "timeoutms");
@@ -77,8 +79,13 @@ public record SavedQuery(
         identity,
         shape,
         engine,
+        stated != null || multiStage != null,
         statement,
         options);
+  }
+
+  SavedQuery inMultiStageEngine() {
+    return new SavedQuery(line, sql, body, identity, shape, true, true, statement, options);
   }
 
   String title() {

@@ -30,6 +30,11 @@ public class ReportTest extends EngineTestBase {
       },
       {"SELECT k FROM l EXCEPT SELECT k FROM r", List.of("merged set operation of l, r")},
       {"SELECT ABS(v), COUNT(*) FROM l GROUP BY 1", List.of("merged groups by ABS(l.v)")},
+      {
+        "SELECT id FROM l ORDER BY CASE WHEN v > 5 THEN id ELSE k END LIMIT 3",
+        List.of("merged ORDER BY CASE(l.v, l.id, l.k)")
+      },
+      {"SELECT id - k, COUNT(*) FROM l GROUP BY 1", List.of("merged groups by MINUS(l.id, l.k)")},
     };
   }
 

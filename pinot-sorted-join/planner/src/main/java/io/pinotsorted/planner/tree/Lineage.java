@@ -1,12 +1,14 @@
 package io.pinotsorted.planner.tree;
 
 import io.pinotsorted.core.order.SortKey;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /** Names an operator of Pinot's plan by the tables and columns that a user wrote. */
 public final class Lineage {
@@ -16,10 +18,19 @@ public final class Lineage {
   private static final Pattern SPECIALISED =
       Pattern.compile("^\\$?(SUM|MIN|MAX)(0|LONG|PRECISION)$");
 
+  private static final int LONGEST_NAME = 80;
+
+  /** Expressions may share their inputs at every level of a plan. */
+  private final Map<Map.Entry<Node, Integer>, String> names = new HashMap<>();
+
   private Lineage() {}
 
   /** Such as {@code on orders.id = payments.id}, to follow the operator's kind. */
   public static String subjectOf(Node node) {
+    return new Lineage().subject(node);
+  }
+
+  private String subject(Node node) {
     Operator operator = node.operator();
     if (operator instanceof Operator.Join join && !join.leftKeys().isEmpty()) {
       return "on "
@@ -60,7 +71,7 @@ public final class Lineage {
     return names.isEmpty() ? "constants" : names;
   }
 
-  private static String keys(Node input, List<SortKey> keys) {
+  private String keys(Node input, List<SortKey> keys) {
     return list(
         keys.stream().map(key -> column(input, key.column()) + (key.ascending() ? "" : " DESC")));
   }
@@ -68,7 +79,17 @@ public final class Lineage {
   /**
    * Pinot's own names, such as {@code $f3} and {@code id0}, say nothing of where a column is from.
    */
-  private static String column(Node node, int column) {
+  private String column(Node node, int column) {
+    Map.Entry<Node, Integer> place = Map.entry(node, column);
+    String name = names.get(place);
+    if (name == null) {
+      name = StringUtils.abbreviate(trace(node, column), LONGEST_NAME);
+      names.put(place, name);
+    }
+    return name;
+  }
+
+  private String trace(Node node, int column) {
     Operator operator = node.operator();
     if (operator instanceof Operator.Scan scan) {
       return scan.name() + "." + scan.columns().get(column);
@@ -86,6 +107,9 @@ public final class Lineage {
           ? expression(groups.calls().get(call), node.input())
           : column(node.input(), column);
     }
+    if (operator instanceof Operator.Unnest && node.sourceOf(column) < 0) {
+      return "an array's element in " + tables(node);
+    }
     int left = node.inputs().isEmpty() ? 0 : node.input().width();
     if (column < left) {
       return column(node.input(), column);
@@ -98,24 +122,32 @@ public final class Lineage {
         : node.schema().getColumnName(column);
   }
 
-  /** A call shows only its first column, so that a name stays short however deep the plan is. */
-  private static String expression(Expr expression, Node input) {
-    if (expression instanceof Expr.Column source) {
-      return column(input, source.index());
-    }
-    if (!(expression instanceof Expr.Call call)) {
+  /** A call is shown with the columns that it reads, and without its constants and inner calls. */
+  private String expression(Expr expression, Node input) {
+    if (expression instanceof Expr.Literal) {
       return "a constant";
     }
-    List<Expr> operands =
-        call.operands().stream().filter(it -> !(it instanceof Expr.Literal)).toList();
-    // Pinot plans a SUM as a CASE that gives null for no rows, and else a sum that starts from 0.
-    if (!operands.isEmpty() && Set.of(Expressions.CAST, "CASE").contains(call.name())) {
-      return expression(operands.get(operands.size() - 1), input);
+    if (!(expression instanceof Expr.Call call)) {
+      return column(input, ((Expr.Column) expression).index());
     }
-    return SPECIALISED.matcher(call.name()).replaceFirst("$1")
-        + "("
-        + (operands.isEmpty() ? "" : expression(operands.get(0), input))
-        + ")";
+    if (call.name().equals(Expressions.CAST)) {
+      return expression(call.operands().get(0), input);
+    }
+    List<String> columns = columnsIn(call).map(it -> column(input, it)).distinct().toList();
+    // Pinot plans a SUM as a CASE on the COUNT, which gives null for no rows.
+    if (call.name().equals("CASE")
+        && columns.size() == 2
+        && columns.get(1).equals(columns.get(0).replaceFirst("^COUNT\\(", "SUM("))) {
+      return columns.get(1);
+    }
+    return SPECIALISED.matcher(call.name()).replaceFirst("$1") + "(" + list(columns.stream()) + ")";
+  }
+
+  private static Stream<Integer> columnsIn(Expr expression) {
+    if (expression instanceof Expr.Call call) {
+      return call.operands().stream().flatMap(Lineage::columnsIn);
+    }
+    return expression instanceof Expr.Column source ? Stream.of(source.index()) : Stream.empty();
   }
 
   private static String list(Stream<String> names) {
