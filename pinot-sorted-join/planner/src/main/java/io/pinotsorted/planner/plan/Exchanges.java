@@ -41,7 +41,7 @@ final class Exchanges {
         null,
         Way.over(
             node.input(),
-            Requirement.BATCHES,
+            Requirement.BATCHES.withShare(required.share()),
             cost(of(node), context.estimate(node), required, context),
             Way.Partitioning.RESTORED,
             input -> received(node, of(node), input, RowRange.ALL)));

@@ -55,7 +55,7 @@ public final class Planner {
     }
     PlanContext context = PlanContext.of(root, settings, requests);
     JoinWays joins = new JoinWays(context, requests);
-    Requirement result = settings.streams() ? Requirement.BATCHES : Requirement.ROWS;
+    Requirement result = settings.streams() ? Requirement.STREAMED : Requirement.ROWS;
     Plan plan = new Planner(context, joins, checkpoint).plan(new Way.Request(root, result));
     requests.checkHonoured(plan.node(), joins.refusalOfHint());
     return plan;

@@ -20,6 +20,13 @@ record Requirement(List<SortKey> order, boolean ranged, RowRange rows, double sh
       new Requirement(List.of(), false, RowRange.ALL, 1, Form.BATCHES);
   static final Requirement FOLDED = new Requirement(List.of(), false, RowRange.ALL, 1, Form.FOLDED);
 
+  /**
+   * A stream's client reads while the later rows are worked out, and may stop. So that work counts
+   * half, and a way that gives rows early beats one that must first read all of its input.
+   */
+  static final Requirement STREAMED =
+      new Requirement(List.of(), false, RowRange.ALL, 0.5, Form.BATCHES);
+
   /** Shares are rounded up to a power of this, so that a node is asked few different questions. */
   private static final int SHARE_STEP = 2;
 
