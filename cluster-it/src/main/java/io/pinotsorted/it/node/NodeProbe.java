@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Serves what a node counts, holds and uses, each as one JSON object of numbers. */
 final class NodeProbe {
   private static final Pattern PLUGIN_METER =
-      Pattern.compile("pinot\\.(?:server|broker)\\.(sorted\\w+)");
+      Pattern.compile("pinot\\.(?:server|broker)\\.(sorted[A-Z]\\w+)");
 
   private NodeProbe() {}
 

@@ -182,7 +182,7 @@ public class NestedQueriesIT extends ClusterTest {
   }
 
   private static boolean merged(Answer answer) {
-    return answer.report().contains("; merged ");
+    return answer.report().startsWith("merged ");
   }
 
   private static String relation(SplittableRandom random, int depth) {

@@ -226,19 +226,20 @@ public class SwitchIT extends ClusterTest {
     assertContains(advice, "May gain: ORDER BY, joins, groups, windows and set operations on k.");
     assertContains(inspect("--table", "names"), "With about 7 rows it is too small to gain");
 
-    // Pinot's join fails at this cap, so the advice does not rest on a time.
+    // Pinot drops groups at this cap, so the advice does not rest on a time.
     Path file = Files.createTempFile("queries", ".sql");
     Files.writeString(
         file,
-        "\uFEFF-- totals\r\nSET maxRowsInJoin = 100;\r\n"
-            + sql
+        "\uFEFF-- totals\r\nSET numGroupsLimit = 100;\r\n"
+            + "SELECT COUNT(*) FROM (SELECT k, MAX(v) FROM undeclared GROUP BY k)"
             + ";\r\nSELECT nope FROM names;\r\n"
             + "SELECT k, v FROM undeclared ORDER BY k DESC");
     ObjectNode config = (ObjectNode) cluster.controller().get("/tables/undeclared").get("OFFLINE");
     String comparison = inspect("--queries", file.toString(), "--apply");
     Files.delete(file);
-    assertContains(comparison, "OFF fails, AUTO ");
-    assertContains(comparison, "Merged join on undeclared.k = undeclared.k");
+    assertContains(
+        comparison, "The answers DIFFER. Pinot's was cut short (numGroupsLimitReached).");
+    assertContains(comparison, "Merged groups by undeclared.k");
     assertContains(
         comparison,
         "The answers agree. Pinot's was not cut short.\n  Merged ORDER BY k DESC of undeclared");

@@ -175,15 +175,9 @@ final class GroupWays {
   }
 
   private Way inNoOrder(List<SortKey> keys) {
-    boolean spills =
-        partials() * rows.bytes() / rows.rows()
-            > context.workers() * (double) context.settings().memoryBytes() / 2;
     double cost =
         rows.rows() * (costOfLookup() + costs.ofRow())
-            + partials()
-                * (Costs.MERGE
-                    + costs.ofGroup()
-                    + (spills ? rows.valuesInARow() * Costs.SPILL : 0));
+            + partials() * (Costs.MERGE + costs.ofGroup());
     return way(
         Requirement.BATCHES,
         cost,
