@@ -3,7 +3,7 @@ package io.pinotsorted.cli.output;
 import com.google.common.collect.Streams;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.KeyOrder;
-import java.io.ByteArrayOutputStream;
+import it.unimi.dsi.fastutil.io.FastByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -67,11 +67,14 @@ final class ParquetWriter implements BatchWriter {
 
   /** The library's own codecs are Hadoop's. */
   private static final class SnappyPages implements BytesInputCompressor {
+    private final FastByteArrayOutputStream plain = new FastByteArrayOutputStream();
+
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
-      ByteArrayOutputStream plain = new ByteArrayOutputStream(Math.toIntExact(page.size()));
+      plain.reset();
       page.writeAllTo(plain);
-      return BytesInput.from(Snappy.compress(plain.toByteArray()));
+      byte[] packed = new byte[Snappy.maxCompressedLength(plain.length)];
+      return BytesInput.from(packed, 0, Snappy.compress(plain.array, 0, plain.length, packed, 0));
     }
 
     @Override
