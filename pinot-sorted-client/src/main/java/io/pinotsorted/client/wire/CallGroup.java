@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
+import io.grpc.Status;
 import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.core.config.NodeOptions;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -153,17 +155,26 @@ public final class CallGroup implements AutoCloseable {
    * The keys ride on a query for no rows, whose answer does not matter: a server that misses them,
    * or is of a release that knows no seeks, only sends more than it need.
    */
-  void seek(ServerCall scan, KeyRanges wanted) {
+  CompletableFuture<?> seek(ServerCall scan, KeyRanges wanted) {
+    CompletableFuture<Status> answered = new CompletableFuture<>();
     PinotQuery carrier = withNoRows(scan.query());
     carrier.putToQueryOptions(SeekOptions.KEYS, SeekOptions.encode(wanted));
     ClientCall<ServerRequest, ServerResponse> call = newCall(scan.route());
-    call.start(new ClientCall.Listener<>() {}, new Metadata());
+    call.start(
+        new ClientCall.Listener<>() {
+          @Override
+          public void onClose(Status status, Metadata trailers) {
+            answered.complete(status);
+          }
+        },
+        new Metadata());
     call.request(Integer.MAX_VALUE);
     // The plan maker is reached as long as one segment is there and has rows.
     List<String> some = scan.route().segments().stream().limit(SEGMENTS_OF_A_SEEK).toList();
     call.sendMessage(request(scan.route(), some, carrier));
     call.halfClose();
     statistics.add(Statistics.SEEKS, 1);
+    return answered;
   }
 
   void fail(QueryException cause) {

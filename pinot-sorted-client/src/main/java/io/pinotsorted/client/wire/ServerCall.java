@@ -10,6 +10,7 @@ import io.pinotsorted.core.stream.KeyRanges;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.pinot.common.datatable.DataTable;
 import org.apache.pinot.common.datatable.DataTableFactory;
@@ -36,6 +37,7 @@ public final class ServerCall {
 
   private volatile boolean ended;
   private boolean stopped;
+  private CompletableFuture<?> latestSeek = CompletableFuture.completedFuture(null);
 
   ServerCall(
       CallGroup group,
@@ -94,7 +96,7 @@ public final class ServerCall {
   /** Tells the server which keys are wanted, and does not wait. */
   void seek(KeyRanges wanted) {
     if (!ended) {
-      group.seek(this, wanted);
+      latestSeek = group.seek(this, wanted);
     }
   }
 
@@ -133,7 +135,8 @@ public final class ServerCall {
     try {
       Optional<ServerResponse> arrival = arrivals.take();
       if (arrival.isPresent()) {
-        call.request(1);
+        // Until the server has heard of a seek, what it would send is mostly not wanted.
+        latestSeek = latestSeek.thenRun(() -> call.request(1));
         return arrival.get();
       }
     } catch (InterruptedException e) {
