@@ -29,6 +29,9 @@ record StreamedJoin(BenchCase totals) implements ClusterCase.Observer {
 
   @Override
   public List<String> observe(Set<Contestant> chosen, Engines engines) throws Exception {
+    if (!chosen.contains(Contestant.ON)) {
+      return List.of();
+    }
     engines.use(totals.datasets());
     Function<Contestant, AnswerCheck> checks = totals.answer(engines);
     DoubleList first = new DoubleArrayList();
