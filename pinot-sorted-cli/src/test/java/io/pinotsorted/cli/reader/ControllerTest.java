@@ -4,6 +4,7 @@ import static io.pinotsorted.cli.testing.Command.assertContains;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertThrows;
 
 import io.pinotsorted.cli.embedded.EmbeddedServer;
 import io.pinotsorted.cli.embedded.ServerSettings;
@@ -12,11 +13,16 @@ import io.pinotsorted.cli.testing.Command;
 import io.pinotsorted.cli.testing.FakeController;
 import io.pinotsorted.cli.testing.FakeController.Answer;
 import io.pinotsorted.cli.testing.WithFolder;
+import io.pinotsorted.client.catalog.Brokers;
+import io.pinotsorted.client.catalog.ClusterCatalog;
+import io.pinotsorted.client.catalog.Credentials;
 import io.pinotsorted.client.catalog.Route;
 import io.pinotsorted.client.catalog.Table;
+import io.pinotsorted.client.error.CannotStream;
 import io.pinotsorted.testkit.table.TestTable;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -25,6 +31,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.apache.logging.log4j.Level;
@@ -184,6 +191,29 @@ public class ControllerTest extends WithFolder {
         .assertFails("SORTED_UNSUPPORTED_SQL: GROUP BY", "Set pinot.broker.grpc.port");
     controller.answer("/tables/events/livebrokers", "[]");
     query(TOKEN, groups).assertFails("SORTED_CLUSTER_UNAVAILABLE", "no broker is live");
+  }
+
+  @Test
+  public void brokersAreRememberedUntilTheyFail() {
+    Credentials token = Credentials.of(TOKEN, null, null, URI.create(controller.url()));
+    Brokers brokers =
+        new ClusterCatalog(URI.create(controller.url()), null, token).brokers().orElseThrow();
+    List<String> tables = List.of("events");
+    List<Brokers.Endpoint> first = brokers.begin(tables, live -> live);
+    controller.answer("/instances/Broker_1", "{'hostName':'moved','port':1,'grpcPort':2}");
+    assertEquals(brokers.begin(tables, live -> live), first);
+
+    List<List<Brokers.Endpoint>> tried = new ArrayList<>();
+    Function<List<Brokers.Endpoint>, Object> failing =
+        live -> {
+          tried.add(live);
+          throw new CannotStream("no");
+        };
+    List<Brokers.Endpoint> moved = List.of(new Brokers.Endpoint("moved", 1, 2));
+    assertThrows(CannotStream.class, () -> brokers.begin(tables, failing));
+    assertEquals(tried, List.of(first, moved));
+    assertThrows(CannotStream.class, () -> brokers.begin(tables, failing));
+    assertEquals(tried, List.of(first, moved, moved));
   }
 
   @Test

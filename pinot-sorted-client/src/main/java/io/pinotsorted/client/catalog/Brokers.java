@@ -1,21 +1,33 @@
 package io.pinotsorted.client.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.net.HostAndPort;
+import io.pinotsorted.client.error.CannotStream;
 import io.pinotsorted.client.error.ClientError;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.pinot.spi.exception.QueryException;
 import org.apache.pinot.spi.utils.InstanceTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the brokers that could stream a query. */
 public final class Brokers {
+  /** A new broker gets its share of a reader's queries after this long. */
+  private static final Duration REMEMBERED = Duration.ofMinutes(1);
+
   private final Instances instances;
   private final @Nullable URI named;
+  private final Cache<List<String>, Set<Endpoint>> byTables =
+      CacheBuilder.newBuilder().expireAfterWrite(REMEMBERED).build();
 
   /** A broker's ports. {@code grpcPort} is 0 or less if it has none. */
   public record Endpoint(String host, int httpPort, int grpcPort) {
@@ -44,14 +56,46 @@ public final class Brokers {
         controller.getScheme() + "://" + HostAndPort.fromParts(broker.host(), broker.httpPort()));
   }
 
-  /** In random order, so that exports spread over them. */
-  public List<Endpoint> serving(List<String> tables) {
+  /**
+   * Begins a query on the brokers that serve these tables. They are remembered, since asking the
+   * controller would take a quarter of the time to the first row. A failure stands only if the
+   * controller still names the same ones.
+   */
+  public <T> T begin(List<String> tables, Function<List<Endpoint>, T> query) {
+    Set<Endpoint> known = byTables.getIfPresent(tables);
+    if (known == null) {
+      return query.apply(shuffled(serving(tables)));
+    }
+    try {
+      return query.apply(shuffled(known));
+    } catch (QueryException | CannotStream e) {
+      Set<Endpoint> now = serving(tables);
+      if (now.equals(known)) {
+        throw e;
+      }
+      return query.apply(shuffled(now));
+    }
+  }
+
+  /** So that exports spread over them. */
+  private static List<Endpoint> shuffled(Set<Endpoint> brokers) {
+    List<Endpoint> all = new ArrayList<>(brokers);
+    Collections.shuffle(all);
+    return all;
+  }
+
+  private Set<Endpoint> serving(List<String> tables) {
+    Set<Endpoint> found = Set.copyOf(lookUp(tables));
+    byTables.put(tables, found);
+    return found;
+  }
+
+  private List<Endpoint> lookUp(List<String> tables) {
     List<Endpoint> all = new ArrayList<>();
     for (String id : idsFor(tables)) {
       Instances.Instance broker = instances.get(id);
       all.add(new Endpoint(broker.host(), broker.port(), broker.grpcPort()));
     }
-    Collections.shuffle(all);
     URI chosen = named;
     if (chosen == null) {
       return all;

@@ -34,6 +34,7 @@ public final class ClusterCatalog implements Catalog {
   private final @Nullable URI broker;
   private final RestClient rest;
   private final Instances instances;
+  private final Brokers brokers;
 
   /** With no {@code broker}, any live one is asked, under the controller's URL scheme. */
   public ClusterCatalog(URI controller, @Nullable URI broker, Credentials credentials) {
@@ -41,11 +42,12 @@ public final class ClusterCatalog implements Catalog {
     this.broker = broker == null ? null : RestClient.checked(broker);
     this.rest = new RestClient(credentials);
     this.instances = new Instances(rest, this.controller);
+    this.brokers = new Brokers(instances, broker);
   }
 
   @Override
   public Optional<Brokers> brokers() {
-    return Optional.of(new Brokers(instances, broker));
+    return Optional.of(brokers);
   }
 
   @Override

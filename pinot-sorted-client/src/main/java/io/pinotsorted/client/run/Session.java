@@ -91,11 +91,9 @@ public final class Session implements AutoCloseable {
   private BatchedRows throughBroker(
       Brokers brokers, Statement statement, @Nullable Resume resume, QueryException why) {
     try {
-      return BrokerExecution.start(
-          brokers.serving(statement.tables()),
-          channels,
-          statement,
-          Objects.requireNonNullElse(resume, Resume.START));
+      Resume from = Objects.requireNonNullElse(resume, Resume.START);
+      return brokers.begin(
+          statement.tables(), live -> BrokerExecution.start(live, channels, statement, from));
     } catch (CannotStream e) {
       throw new QueryException(
           why.getErrorCode(),
