@@ -116,7 +116,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${pinot.jvm.args} -Xmx2g</argLine>
+            <argLine>${pinot.jvm.args} -Xmx2g -XX:+UseParallelGC</argLine>
           </configuration>
         </plugin>
       </plugins>
