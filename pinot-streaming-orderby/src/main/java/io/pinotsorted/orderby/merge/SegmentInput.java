@@ -43,8 +43,9 @@ final class SegmentInput implements OrderedStream {
   private int batchSize = FIRST_BATCH;
   private long rowsGiven;
 
-  /** A null {@code batch} is the end. */
-  private record Fetched(SegmentReader segment, @Nullable Batch batch, int size, long work) {}
+  /** A null {@code batch} is the end. {@code keys} were wanted when the read began. */
+  private record Fetched(
+      SegmentReader segment, @Nullable Batch batch, KeyRanges keys, int size, long work) {}
 
   /**
    * @param wanted is asked before each read. It takes the place of skips, which every segment would
@@ -102,10 +103,13 @@ final class SegmentInput implements OrderedStream {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public @Nullable Batch next() {
     Batch batch = first != null ? first : read();
     first = null;
-    return batch;
+    // A batch that was read ahead knows nothing of a later seek, and its other columns cost more.
+    KeyRanges keys = wanted.get();
+    return batch == null || keys == requireNonNull(last).keys() ? batch : keys.keep(batch, order());
   }
 
   /** Selected rows may still need the segment, so this leaves it to {@link #release}. */
@@ -172,7 +176,7 @@ final class SegmentInput implements OrderedStream {
       }
       Batch batch =
           part == null || parts.isEmpty() ? part : Batch.concat(parts).withBound(part.bound());
-      return new Fetched(opened, batch, rows, leaf.workDone() - workBefore);
+      return new Fetched(opened, batch, keys, rows, leaf.workDone() - workBefore);
     } catch (RuntimeException e) {
       throw SegmentFailure.of(leaf.getIndexSegment(), e);
     }

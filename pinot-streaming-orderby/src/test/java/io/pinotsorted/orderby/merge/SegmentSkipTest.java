@@ -144,6 +144,26 @@ public class SegmentSkipTest {
   }
 
   @Test
+  public void keysThatWereReadAheadOfASeekAreDropped() {
+    try (TestTable table = TestTable.ofInts("k").sealed(TestTable.range(0, 99_999))) {
+      merge(
+          table,
+          BY_K,
+          10_000,
+          merge -> {
+            for (int i = 0; i < 4; i++) {
+              Rows.nextRows(merge);
+            }
+            merge.keepOnly(Rows.points(99_999));
+            // With one worker, two batches are being fetched already.
+            Rows.nextRows(merge);
+            Rows.nextRows(merge);
+            Rows.assertSameRows(Rows.drain(merge, 10_000), Rows.parse("99999"));
+          });
+    }
+  }
+
+  @Test
   public void scatteredKeysOpenOnlyTheirSegmentsAndReadLittle() {
     try (TestTable table = TestTable.ofInts("k")) {
       for (int first = 0; first < 100_000; first += 20_000) {
