@@ -6,9 +6,12 @@ import io.pinotsorted.core.order.KeyPrefix;
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.ObjectVector;
+import io.pinotsorted.core.vector.Sequences;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.Vector;
+import java.nio.Buffer;
 import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.function.Supplier;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
@@ -42,8 +45,7 @@ final class DictionaryDecoder {
   private volatile @Nullable DecodedNumbers numbers;
   private @Nullable Sharing sharing;
   private volatile int @Nullable [] sharedIds;
-  private volatile @Nullable LongBuffer stored;
-  private volatile @Nullable DoubleBuffer storedDoubles;
+  private volatile @Nullable Buffer stored;
   private long decodesUntilShared;
 
   private long decodesUntilCache;
@@ -123,11 +125,11 @@ final class DictionaryDecoder {
 
   /** Copies the numbers of consecutive ids in one step, if it can, and returns whether it did. */
   boolean copyNumbers(int firstId, int count, long[] into, int at) {
-    LongBuffer values = stored();
-    if (values != null) {
+    if (stored() instanceof LongBuffer values) {
       values.get(firstId, into, at, count);
+      return true;
     }
-    return values != null;
+    return false;
   }
 
   /** The places count from {@code at}. */
@@ -161,12 +163,7 @@ final class DictionaryDecoder {
       boolean close = span() >= 0 && span() <= Integer.MAX_VALUE;
       int length = dictionary.length();
       if (reserve((long) length * (close ? Integer.BYTES : Long.BYTES))) {
-        LongBuffer values = stored();
-        numbers =
-            close
-                ? new DecodedNumbers(
-                    length, values != null ? values::get : dictionary::getLongValue)
-                : new DecodedNumbers(readAllNumbers());
+        numbers = new DecodedNumbers(length, this::readRun, close);
       }
       // The budget is not asked again for each read.
       decodesUntilCache = length / 4;
@@ -175,63 +172,46 @@ final class DictionaryDecoder {
   }
 
   /** Made on first use, which a query with a small limit never comes to. */
-  private @Nullable LongBuffer stored() {
-    LongBuffer known = stored;
+  private @Nullable Buffer stored() {
+    Buffer known = stored;
     if (known == null) {
-      known = StoredBuffers.longsOf(dictionary);
+      known = StoredBuffers.numbersOf(dictionary);
       stored = known;
     }
     return known;
   }
 
-  private @Nullable DoubleBuffer storedDoubles() {
-    DoubleBuffer known = storedDoubles;
-    if (known == null) {
-      known = StoredBuffers.doublesOf(dictionary);
-      storedDoubles = known;
-    }
-    return known;
-  }
-
-  private long[] readAllNumbers() {
-    int[] everyId = Positions.forwards(dictionary.length());
-    long[] all = new long[dictionary.length()];
-    readNumbers(everyId, all.length, all, everyId, 0);
-    return all;
-  }
-
   private void readNumbers(int[] ids, int count, long[] into, int[] places, int at) {
-    LongBuffer values = count >= MANY_IDS ? stored() : null;
-    if (values != null) {
+    Buffer values = count >= MANY_IDS ? stored() : null;
+    // A loop for each type, so that each call site sees one class.
+    if (values instanceof LongBuffer longs) {
       for (int i = 0; i < count; i++) {
-        into[at + places[i]] = values.get(ids[i]);
+        into[at + places[i]] = longs.get(ids[i]);
       }
-      return;
-    }
-    DoubleBuffer doubles = count >= MANY_IDS ? storedDoubles() : null;
-    if (doubles != null) {
+    } else if (values instanceof IntBuffer ints) {
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = ints.get(ids[i]);
+      }
+    } else if (values instanceof DoubleBuffer doubles) {
       for (int i = 0; i < count; i++) {
         into[at + places[i]] = KeyPrefix.ofDouble(doubles.get(ids[i]));
       }
-      return;
+    } else if (SortKey.widen(storedType) == DataType.LONG) {
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = dictionary.getLongValue(ids[i]);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        into[at + places[i]] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
+      }
     }
-    // A loop for each type, so that each call site sees one class of dictionary.
-    switch (storedType) {
-      case INT -> {
-        for (int i = 0; i < count; i++) {
-          into[at + places[i]] = dictionary.getIntValue(ids[i]);
-        }
-      }
-      case LONG -> {
-        for (int i = 0; i < count; i++) {
-          into[at + places[i]] = dictionary.getLongValue(ids[i]);
-        }
-      }
-      default -> {
-        for (int i = 0; i < count; i++) {
-          into[at + places[i]] = KeyPrefix.ofDouble(dictionary.getDoubleValue(ids[i]));
-        }
-      }
+  }
+
+  private void readRun(int firstId, int count, long[] into) {
+    if (!copyNumbers(firstId, count, into, 0)) {
+      int[] ids = new int[count];
+      Sequences.fill(ids, count, firstId);
+      readNumbers(ids, count, into, Positions.forwards(count), 0);
     }
   }
 

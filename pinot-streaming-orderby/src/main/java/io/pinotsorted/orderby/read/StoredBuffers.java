@@ -1,14 +1,16 @@
 package io.pinotsorted.orderby.read;
 
 import java.lang.reflect.Field;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
-import java.nio.LongBuffer;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.pinot.segment.local.io.util.FixedByteValueReaderWriter;
 import org.apache.pinot.segment.local.segment.index.readers.BaseImmutableDictionary;
 import org.apache.pinot.segment.local.segment.index.readers.DoubleDictionary;
+import org.apache.pinot.segment.local.segment.index.readers.IntDictionary;
 import org.apache.pinot.segment.local.segment.index.readers.LongDictionary;
 import org.apache.pinot.segment.local.segment.index.readers.sorted.SortedIndexReaderImpl;
 import org.apache.pinot.segment.spi.index.reader.Dictionary;
@@ -25,25 +27,19 @@ final class StoredBuffers {
       field(BaseImmutableDictionary.class, "_valueReader");
   private static final Field SORTED_READER = field(SortedIndexReaderImpl.class, "_reader");
   private static final Field BUFFER = field(FixedByteValueReaderWriter.class, "_dataBuffer");
+  private static final Map<Class<?>, Function<ByteBuffer, Buffer>> VIEWS =
+      Map.of(
+          IntDictionary.class, ByteBuffer::asIntBuffer,
+          LongDictionary.class, ByteBuffer::asLongBuffer,
+          DoubleDictionary.class, ByteBuffer::asDoubleBuffer);
 
   private StoredBuffers() {}
 
-  /** The values by their ids. Null for any other kind of dictionary. */
-  static @Nullable LongBuffer longsOf(Dictionary dictionary) {
-    ByteBuffer bytes =
-        dictionary.getClass() == LongDictionary.class
-            ? behind(DICTIONARY_READER, dictionary)
-            : null;
-    return bytes == null ? null : bytes.asLongBuffer();
-  }
-
-  /** As {@link #longsOf}. */
-  static @Nullable DoubleBuffer doublesOf(Dictionary dictionary) {
-    ByteBuffer bytes =
-        dictionary.getClass() == DoubleDictionary.class
-            ? behind(DICTIONARY_READER, dictionary)
-            : null;
-    return bytes == null ? null : bytes.asDoubleBuffer();
+  /** The INTs, LONGs or DOUBLEs by their ids. Null for any other kind of dictionary. */
+  static @Nullable Buffer numbersOf(Dictionary dictionary) {
+    Function<ByteBuffer, Buffer> view = VIEWS.get(dictionary.getClass());
+    ByteBuffer bytes = view == null ? null : behind(DICTIONARY_READER, dictionary);
+    return view == null || bytes == null ? null : view.apply(bytes);
   }
 
   /** Each id's first document and then its last. Null for any other kind of index. */
