@@ -34,8 +34,11 @@ import org.jspecify.annotations.Nullable;
  * and any may speak for a receiver.
  */
 public final class Outbox {
-  /** Fewer rows do not repay a message, its reply, and the threads that both wake. */
-  private static final int MESSAGE_ROWS = 65_536;
+  /**
+   * Fewer rows do not repay a message, its reply, and the threads that both wake. A receiver's
+   * range has a message of each sender, so more would outgrow its cache.
+   */
+  private static final int MESSAGE_ROWS = 16_384;
 
   /** A smaller batch is a sign that the input is slow, so nothing is kept waiting for the next. */
   private static final int LARGE_BATCH = 1024;
