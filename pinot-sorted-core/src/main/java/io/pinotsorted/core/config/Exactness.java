@@ -42,7 +42,9 @@ public final class Exactness {
 
   /** Whether the query itself asks for its groups to be trimmed. A size of 0 turns trimming off. */
   public static boolean allowsTrimming(Map<String, String> options) {
-    return TRIM_SIZES.stream().anyMatch(size -> NumberUtils.toInt(options.get(size)) > 0);
+    // To parse a null costs an exception.
+    return TRIM_SIZES.stream()
+        .anyMatch(size -> NumberUtils.toInt(options.getOrDefault(size, "0")) > 0);
   }
 
   /** Takes out what only a broker may set. */

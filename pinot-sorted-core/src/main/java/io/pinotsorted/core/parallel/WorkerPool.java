@@ -22,6 +22,9 @@ import org.slf4j.LoggerFactory;
  * so none is ever parked.
  */
 public final class WorkerPool {
+  /** Asked for once, since in a container the answer is read from files. */
+  public static final int CORES = Runtime.getRuntime().availableProcessors();
+
   private static final Logger LOGGER = LoggerFactory.getLogger(WorkerPool.class);
 
   private final ExecutorService pool;
@@ -47,11 +50,10 @@ public final class WorkerPool {
    * one.
    */
   public static WorkerPool of(ExecutorService pool, int maxThreads) {
-    int cores = Runtime.getRuntime().availableProcessors();
     return new WorkerPool(
         pool,
         Math.min(
-            cores - 1,
+            CORES - 1,
             maxThreads > 0 ? maxThreads - 1 : QueryMultiThreadingUtils.MAX_NUM_THREADS_PER_QUERY));
   }
 

@@ -5,6 +5,7 @@ import io.pinotsorted.core.error.Signature;
 import io.pinotsorted.core.error.SortedError;
 import io.pinotsorted.core.group.ExactSum;
 import io.pinotsorted.core.group.PinotsStates;
+import io.pinotsorted.core.parallel.WorkerPool;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -66,7 +67,7 @@ public final class PinotsPlan {
   public static void requireRoom(QueryContext query, List<IndexSegment> segments) {
     PinotsStates.of(query)
         .requireRoom(
-            Math.min(segments.size(), Runtime.getRuntime().availableProcessors()),
+            Math.min(segments.size(), WorkerPool.CORES),
             segments.stream().mapToDouble(it -> it.getSegmentMetadata().getTotalDocs()).sum());
   }
 
