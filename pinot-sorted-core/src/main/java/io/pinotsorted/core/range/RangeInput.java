@@ -73,6 +73,10 @@ final class RangeInput {
     return rowsTaken;
   }
 
+  long rowsHeld() {
+    return held.stream().mapToLong(Batch::size).sum();
+  }
+
   long bytes() {
     return held.stream().mapToLong(Batch::bytes).sum();
   }

@@ -31,6 +31,11 @@ public interface RangeOperator {
     return UNGUIDED;
   }
 
+  /** Whether an input had better wait while its guide is read on, as long as that has few keys. */
+  default boolean awaitsGuide(int input) {
+    return false;
+  }
+
   /** How many of an input's rows have been found to lack such a partner. */
   default long unmatched(int input) {
     return 0;

@@ -3,7 +3,7 @@ package io.pinotsorted.core.range;
 import io.pinotsorted.core.stream.Key;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.SeekPolicy;
-import java.util.function.LongSupplier;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,35 +11,63 @@ import org.jspecify.annotations.Nullable;
  * guide's first key. Once most of its rows are found to match nothing, it is all the keys at hand.
  */
 final class RangeSeeker {
+  /** A guide that is waited for is read on until it holds so many rows. */
+  private static final int FEW_KEYS = 256;
+
   final RangeInput input;
   final RangeInput guide;
-  private final LongSupplier unmatched;
+  private final int position;
+  private final RangeOperator operator;
   private final SeekPolicy policy = new SeekPolicy();
+  private boolean begun;
 
   /** The keys that have been sent are those before this one. Null once they are all. */
   private @Nullable Key covered = Key.START;
 
-  RangeSeeker(RangeInput input, RangeInput guide, LongSupplier unmatched) {
-    this.input = input;
-    this.guide = guide;
-    this.unmatched = unmatched;
+  RangeSeeker(List<RangeInput> inputs, int position, RangeOperator operator) {
+    this.input = inputs.get(position);
+    this.guide = inputs.get(operator.guideOf(position));
+    this.position = position;
+    this.operator = operator;
   }
 
   void beforeBatch() {
+    if (!begun) {
+      begun = true;
+      awaitKeys();
+    }
     KeyOrder order = input.order();
     Key first = guide.firstKey();
     if (order.compare(input.reached(), first) < 0) {
       input.skipTo(first);
     }
-    long wasted = unmatched.getAsLong();
+    long wasted = operator.unmatched(position);
     if (policy.wastesMostRows(input.rowsTaken(), wasted, guide.rowsTaken())
         && covered != null
         && order.compare(covered, order.later(first, input.reached())) <= 0) {
       for (int i = SeekPolicy.batchesToPreview(wasted); i > 0 && !guide.isEnded(); i--) {
         guide.load();
       }
-      covered = guide.isEnded() ? null : guide.reached();
-      input.keepOnly(guide.leadingKeys());
+      sendKeys();
+      awaitKeys();
     }
+  }
+
+  /**
+   * An input behind exchanges runs many batches ahead, so keys that keep pace with it come too
+   * late. They are sent after each batch, as its senders may have other workers to serve meanwhile.
+   */
+  private void awaitKeys() {
+    while (operator.awaitsGuide(position) && !guide.isEnded() && guide.rowsHeld() < FEW_KEYS) {
+      guide.load();
+      if (guide.rowsHeld() < FEW_KEYS) {
+        sendKeys();
+      }
+    }
+  }
+
+  private void sendKeys() {
+    covered = guide.isEnded() ? null : guide.reached();
+    input.keepOnly(guide.leadingKeys());
   }
 }

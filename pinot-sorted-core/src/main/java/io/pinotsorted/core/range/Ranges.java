@@ -88,11 +88,8 @@ public final class Ranges implements OrderedStream {
     this.workspace = workspace;
     this.memory = new MemoryLease(workspace);
     for (int i = 0; i < inputs.size(); i++) {
-      int own = i;
       if (operator.guideOf(i) != RangeOperator.UNGUIDED) {
-        seekers.add(
-            new RangeSeeker(
-                inputs.get(i), inputs.get(operator.guideOf(i)), () -> operator.unmatched(own)));
+        seekers.add(new RangeSeeker(inputs, i, operator));
       }
     }
   }

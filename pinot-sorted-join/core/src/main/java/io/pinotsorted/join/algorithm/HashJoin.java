@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class HashJoin {
   private static final int NULL = DictionaryVector.NULL;
 
+  /** In ranges' worth of pairs. */
+  private static final int LARGE_FAN_OUT = 4;
+
   private final JoinTable table;
   private final Residual residual;
   private final boolean mirrored;
@@ -109,7 +112,9 @@ final class HashJoin {
     long widestRow =
         table.widestRow() + probes.stream().mapToLong(Batch::widestRow).max().orElseThrow();
     int most =
-        (int) Math.max(1, Math.min(2L * workspace.rangeRows(), workspace.batchBytes() / widestRow));
+        (int)
+            Math.max(
+                1, Math.min(3L * workspace.rangeRows() / 2, workspace.batchBytes() / widestRow));
     return new Iterator<>() {
       @Override
       public boolean hasNext() {
@@ -127,9 +132,12 @@ final class HashJoin {
     };
   }
 
-  /** Before any further condition. */
-  long numPairs() {
-    return LongStream.of(pairsLeft).sum();
+  /**
+   * Whether its pairs are too many for a reader to hold until a range's bound. The probe rows
+   * should then be sorted, so that each batch of pairs has a bound of its own.
+   */
+  boolean fansOut(Workspace workspace) {
+    return LongStream.of(pairsLeft).sum() > (long) LARGE_FAN_OUT * workspace.rangeRows();
   }
 
   /** The most build rows that one probe row must be paired with. */

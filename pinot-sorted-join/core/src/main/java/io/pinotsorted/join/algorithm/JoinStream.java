@@ -41,6 +41,9 @@ public interface JoinStream extends OrderedStream {
             workspace);
   }
 
+  /** Says that no limit will stop it early, so its first row is in no hurry. */
+  default void expectReadToEnd() {}
+
   /** Whether {@link RowLimit#breaks} cut the right input short, so that the answer is partial. */
   boolean rowLimitReached();
 

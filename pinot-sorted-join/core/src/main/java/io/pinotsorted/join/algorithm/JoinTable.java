@@ -2,10 +2,7 @@ package io.pinotsorted.join.algorithm;
 
 import io.pinotsorted.core.hash.KeyTable;
 import io.pinotsorted.core.order.SortKey;
-import io.pinotsorted.core.sort.BatchSort;
 import io.pinotsorted.core.stream.Batch;
-import io.pinotsorted.core.stream.KeyOrder;
-import io.pinotsorted.core.stream.KeyRanges;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
 import io.pinotsorted.join.spec.HashSpec;
@@ -88,32 +85,6 @@ final class JoinTable {
 
   boolean hasMatched(int row) {
     return matched[residual == Residual.NONE ? ids[row] : row];
-  }
-
-  /**
-   * The values of one key that could match, unless they are more than {@code most}, or take more
-   * bytes.
-   */
-  KeyRanges valuesOf(int key, int most, long mostBytes) {
-    SortKey column = spec.keys(spec.build()).get(key);
-    SortKey ascending = new SortKey(0, column.storedType(), true, true);
-    KeyRanges.Builder values = new KeyRanges.Builder(ascending);
-    if (!rows.isEmpty()) {
-      Batch ofKey = rows.project(new int[] {column.column()});
-      KeyTable alone = new KeyTable(1);
-      int[] own = alone.add(ofKey);
-      Batch distinct = ofKey.pick(KeyTable.firstRows(own, 0, alone.size()));
-      if (distinct.size() > most || distinct.bytes() > mostBytes) {
-        return KeyRanges.ALL;
-      }
-      Vector all = distinct.column(0);
-      for (int row : BatchSort.all(distinct, new KeyOrder(List.of(ascending)))) {
-        if (!all.isNull(row)) {
-          values.add(all, row, all, row);
-        }
-      }
-    }
-    return values.build(false);
   }
 
   private void mark(int[] places) {

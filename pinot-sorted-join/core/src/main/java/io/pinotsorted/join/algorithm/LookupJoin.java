@@ -3,6 +3,7 @@ package io.pinotsorted.join.algorithm;
 import io.pinotsorted.core.memory.MemoryLease;
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.sort.BatchSort;
 import io.pinotsorted.core.stream.Batch;
 import io.pinotsorted.core.stream.ForwardingStream;
 import io.pinotsorted.core.stream.Key;
@@ -51,7 +52,7 @@ public final class LookupJoin implements JoinStream {
   private boolean probeEnded;
   private long rowsHeld;
 
-  private record KeyFilter(int key, int mostKeys, Consumer<KeyRanges> scan) {}
+  private record KeyFilter(FilterKeys keys, Consumer<KeyRanges> scan) {}
 
   public LookupJoin(
       HashSpec spec,
@@ -83,7 +84,10 @@ public final class LookupJoin implements JoinStream {
    * values, if the build side has more than {@code mostKeys}.
    */
   public LookupJoin filtering(int key, int mostKeys, Consumer<KeyRanges> scan) {
-    filter = new KeyFilter(key, mostKeys, scan);
+    filter =
+        new KeyFilter(
+            new FilterKeys(spec.keys(spec.build()).get(key), mostKeys, workspace.batchBytes() / 2),
+            scan);
     return this;
   }
 
@@ -97,6 +101,10 @@ public final class LookupJoin implements JoinStream {
     if (!built) {
       built = true;
       readBuildSide();
+      if (filter != null && !probeEnded) {
+        filter.scan.accept(filter.keys.toRanges());
+      }
+      filter = null;
     }
     if (partitioned != null) {
       return partitioned.next();
@@ -107,8 +115,9 @@ public final class LookupJoin implements JoinStream {
         probeWith(Objects.requireNonNull(table));
       }
       Batch rows = results.hasNext() ? results.next() : Batch.EMPTY;
-      rows =
-          (rows.isEmpty() ? Batch.EMPTY : rows).withBound(results.hasNext() ? Key.START : reached);
+      Key bound =
+          results.hasNext() && order.compare(rows.bound(), reached) < 0 ? rows.bound() : reached;
+      rows = (rows.isEmpty() ? Batch.EMPTY : rows).withBound(bound);
       if (!rows.isEmpty() || rows.hasBound()) {
         return rows;
       }
@@ -157,7 +166,7 @@ public final class LookupJoin implements JoinStream {
   private void readBuildSide() {
     Deque<Batch> parts = new ArrayDeque<>();
     long bytes = 0;
-    for (Batch batch = build.rows().next(); batch != null; batch = build.rows().next()) {
+    for (Batch batch = nextToBuild(); batch != null; batch = nextToBuild()) {
       workspace.checkpoint();
       if (batch.isEmpty()) {
         continue;
@@ -177,29 +186,30 @@ public final class LookupJoin implements JoinStream {
       rowsHeld += batch.size();
     }
     // In one piece, so that a probe reaches a row in one step.
-    JoinTable whole =
+    table =
         new JoinTable(
             spec,
             List.of(parts.isEmpty() ? build.noRows() : Batch.concat(List.copyOf(parts))),
             residual);
-    table = whole;
     probeEnded = parts.isEmpty() && !spec.type().pads(spec.probe());
-    if (filter != null && !probeEnded) {
-      filter.scan.accept(whole.valuesOf(filter.key, filter.mostKeys, workspace.batchBytes() / 2));
+  }
+
+  private @Nullable Batch nextToBuild() {
+    Batch batch = build.rows().next();
+    if (batch != null && filter != null) {
+      filter.keys.add(batch);
     }
+    return batch;
   }
 
   private void partition(Deque<Batch> firstParts) {
-    if (filter != null) {
-      filter.scan.accept(KeyRanges.ALL);
-    }
     OrderedStream all =
         new ForwardingStream(MappedStream.withoutOrder(build.rows())) {
           @Override
           public @Nullable Batch next() {
-            Batch batch = firstParts.isEmpty() ? input.next() : firstParts.remove();
+            Batch batch = firstParts.isEmpty() ? nextToBuild() : firstParts.remove();
             memory.shrinkTo(firstParts.stream().mapToLong(Batch::bytes).sum());
-            return batch;
+            return batch == null ? null : batch.withBound(Key.START);
           }
         };
     partitioned =
@@ -211,10 +221,15 @@ public final class LookupJoin implements JoinStream {
     Batch batch = probe.rows().next();
     probeEnded = batch == null;
     reached = batch == null || order.isNone() ? Key.START : probe.rows().order().reachedBy(batch);
-    if (batch == null || !batch.isEmpty()) {
-      results =
-          new HashJoin(held, List.of(batch == null ? probe.noRows() : batch), probeEnded)
-              .rows(KeyOrder.NONE, workspace);
+    if (batch != null && batch.isEmpty()) {
+      return;
+    }
+    HashJoin join = new HashJoin(held, List.of(batch == null ? probe.noRows() : batch), probeEnded);
+    if (batch != null && order.isRanged() && join.fansOut(workspace)) {
+      Batch sorted = batch.pick(BatchSort.all(batch, probe.rows().order()));
+      results = new HashJoin(held, List.of(sorted), false).rows(order.sorted(), workspace);
+    } else {
+      results = join.rows(KeyOrder.NONE, workspace);
     }
   }
 }

@@ -10,6 +10,7 @@ import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.JoinSpec;
+import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.Residual;
 import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.join.spec.Side;
@@ -59,6 +60,11 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
   }
 
   @Override
+  public void expectReadToEnd() {
+    operator.readToEnd = true;
+  }
+
+  @Override
   public boolean rowLimitReached() {
     return false;
   }
@@ -69,9 +75,6 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
   }
 
   private static final class Operator implements RangeOperator {
-    /** A range with more pairs than so many ranges have rows reports its progress as it goes. */
-    private static final int LARGE_FAN_OUT = 4;
-
     private final JoinSpec spec;
     private final List<JoinInput> sides;
     private final Residual residual;
@@ -81,6 +84,7 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
     private final AtomicLongArray unmatched = new AtomicLongArray(2);
     private final LongAccumulator peak = new LongAccumulator(Math::max, 0);
     private @Nullable JoinStream hotKey;
+    private boolean readToEnd;
 
     Operator(
         JoinSpec spec,
@@ -108,10 +112,9 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
       // Only a side that is much the larger can gain from a seek.
       unmatched.addAndGet(0, leftRows > 2 * rightRows ? join.unmatched(Side.LEFT) : 0);
       unmatched.addAndGet(1, rightRows > 2 * leftRows ? join.unmatched(Side.RIGHT) : 0);
-      if (order.isNone() || join.numPairs() <= (long) LARGE_FAN_OUT * workspace.rangeRows()) {
+      if (order.isNone() || !join.fansOut(workspace)) {
         return join.rows(KeyOrder.NONE, workspace);
       }
-      // A reader would otherwise have to hold all of these pairs, until the range's bound.
       Batch all = Batch.concat(left);
       return HashJoin.of(
               spec.hashed(), List.of(all.pick(BatchSort.all(all, order))), right, residual)
@@ -136,6 +139,12 @@ final class RangeJoin extends ForwardingStream implements JoinStream {
     @Override
     public int guideOf(int input) {
       return spec.seeks(input == 0 ? Side.LEFT : Side.RIGHT) ? 1 - input : UNGUIDED;
+    }
+
+    /** A semi join's right side is a subquery, which often has few keys however large it is. */
+    @Override
+    public boolean awaitsGuide(int input) {
+      return readToEnd && input == 0 && spec.type() == JoinType.SEMI;
     }
 
     @Override

@@ -207,6 +207,9 @@ public class RandomJoinTest extends ServerFixture {
               new RowLimit(Seeds.oneOf(random, 5, 1 << 20, 1 << 20, 1 << 20), random.nextBoolean()),
               keepsOrder ? new KeyOrder(spec.leftOrder(), true) : KeyOrder.NONE,
               workspace);
+      if (random.nextBoolean()) {
+        join.expectReadToEnd();
+      }
       if (random.nextInt(4) == 0) {
         Rows.assertSkipsSafely(join, expected, random);
       } else {

@@ -5,8 +5,10 @@ import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Workspace;
 import io.pinotsorted.core.order.SortKey;
+import io.pinotsorted.core.range.RangeSort;
 import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.core.stream.KeyRanges;
+import io.pinotsorted.core.stream.MappedStream;
 import io.pinotsorted.core.stream.OrderedStream;
 import io.pinotsorted.join.spec.HashSpec;
 import io.pinotsorted.join.spec.JoinSpec;
@@ -37,6 +39,7 @@ public class RandomLookupJoinTest extends ServerFixture {
 
   private int spilled;
   private int filtered;
+  private int filteredAndSpilled;
 
   /** Two sides, and how their rows are to be paired. */
   private record Case(
@@ -99,8 +102,31 @@ public class RandomLookupJoinTest extends ServerFixture {
   public void lookupJoins() {
     Seeds.forEach(CASES, this::lookupJoin);
     assertTrue(
-        spilled > CASES / 20 && filtered > CASES / 20,
-        spilled + " spilled, " + filtered + " filtered");
+        spilled > CASES / 20 && filtered > CASES / 20 && filteredAndSpilled > CASES / 100,
+        spilled + " spilled, " + filtered + " filtered, " + filteredAndSpilled + " both");
+  }
+
+  @Test
+  public void aReaderOfMultipliedRangesNeedNotSpill() {
+    int rows = 600;
+    OrderedStream probe =
+        MappedStream.in(
+            new KeyOrder(Joins.KEY, true),
+            Feed.generate(rows, rows / 2, i -> Rows.row(i, i)).in(Joins.KEY));
+    try (Workspace workspace =
+        server.query("streamingSortedMailboxReceiveBlockSize", 500, "sortedMemoryBytes", "2M")) {
+      OrderedStream pairs =
+          new LookupJoin(
+              new HashSpec(JoinType.INNER, List.of(), List.of(), Set.of(), Side.RIGHT),
+              new JoinInput(Rows.ints(2), Joins.counting(rows)),
+              new JoinInput(Rows.ints(2), probe),
+              Residual.NONE,
+              RowLimit.NONE,
+              workspace);
+      assertEquals(
+          Rows.count(RangeSort.ensure(pairs, new KeyOrder(Joins.KEY), workspace)), rows * rows);
+      assertEquals(workspace.bytesSpilled(), 0);
+    }
   }
 
   @Test
@@ -179,6 +205,7 @@ public class RandomLookupJoinTest extends ServerFixture {
     JoinInput held =
         input(join.side(spec.build()), join.side(spec.build()).rows(), List.of(), random);
     List<Object[]> expected = join.expected();
+    int filteredBefore = filtered;
     try (Workspace workspace = workspace(random)) {
       LookupJoin rows =
           new LookupJoin(
@@ -202,6 +229,7 @@ public class RandomLookupJoinTest extends ServerFixture {
       }
       server.assertNothingHeld();
       spilled += workspace.bytesSpilled() > 0 ? 1 : 0;
+      filteredAndSpilled += workspace.bytesSpilled() > 0 ? filtered - filteredBefore : 0;
     }
   }
 

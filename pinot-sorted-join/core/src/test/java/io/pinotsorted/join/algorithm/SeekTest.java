@@ -4,10 +4,14 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.core.memory.Workspace;
+import io.pinotsorted.core.stream.KeyOrder;
 import io.pinotsorted.join.spec.JoinSpec;
 import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.join.spec.MergeOn;
+import io.pinotsorted.join.spec.Residual;
+import io.pinotsorted.join.spec.RowLimit;
 import io.pinotsorted.join.spec.Side;
+import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.stream.AssertingStream;
 import io.pinotsorted.testkit.stream.Feed;
 import io.pinotsorted.testkit.stream.Rows;
@@ -99,6 +103,32 @@ public class SeekTest extends ServerFixture {
       assertEquals((long) AssertingStream.passingSkipsOn(() -> Rows.count(join)), SPARSE);
     }
     assertEquals(dense.rowsRead(), SPARSE);
+  }
+
+  @Test
+  public void aSemiJoinThatIsReadToItsEndSeesFewKeysBeforeAnyLeftRow() throws Exception {
+    for (boolean toEnd : List.of(true, false)) {
+      Feed dense = Joins.counting(DENSE).in(Joins.KEY).inRanges(100, Seeds.random(Seeds.FIRST));
+      Feed keys = Feed.generate(SPARSE, 1, i -> Rows.row(1000 * i + 500, 0)).in(Joins.KEY);
+      try (Workspace workspace = server.query();
+          JoinStream join =
+              JoinStream.of(
+                  Joins.equi(JoinType.SEMI),
+                  new JoinInput(Rows.ints(Joins.WIDTH), dense),
+                  new JoinInput(Rows.ints(Joins.WIDTH), keys),
+                  Residual.NONE,
+                  RowLimit.NONE,
+                  KeyOrder.NONE,
+                  workspace)) {
+        if (toEnd) {
+          join.expectReadToEnd();
+        }
+        int first = AssertingStream.passingSkipsOn(() -> Rows.nextRows(join)).size();
+        assertEquals(keys.rowsRead() == SPARSE, toEnd, keys.rowsRead() + " keys were read");
+        assertEquals(first + AssertingStream.passingSkipsOn(() -> Rows.count(join)), SPARSE);
+      }
+      assertEquals(dense.rowsRead() == SPARSE, toEnd, dense.rowsRead() + " rows were read");
+    }
   }
 
   @Test

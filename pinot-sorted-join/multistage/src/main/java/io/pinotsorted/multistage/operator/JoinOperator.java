@@ -84,6 +84,9 @@ final class JoinOperator extends StreamOperator {
     JoinInput left = input(Side.LEFT, shared);
     JoinStream rows =
         JoinStream.of(merge.spec(), left, right, residual, rowLimit, merge.order(), workspace);
+    if (merge.readToEnd()) {
+      rows.expectReadToEnd();
+    }
     // A spool feeds other stages too, which would starve while it waited here. Right side first, as
     // in Pinot's joins.
     sortedHere.forEach(OperatorStream::prime);

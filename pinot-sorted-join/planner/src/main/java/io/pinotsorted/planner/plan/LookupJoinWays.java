@@ -116,7 +116,7 @@ record LookupJoinWays(Node node, JoinShape shape, JoinHint hint, PlanContext con
       cost +=
           fits(build, rowsInEach)
               ? 0
-              : (tables * build.values() + probe.values()) * Costs.SPILL
+              : (tables * build.values() + filter.share * probe.values()) * Costs.SPILL
                   + (required.order().isEmpty() ? 0 : pairs * Costs.SORT);
     }
     Step step =

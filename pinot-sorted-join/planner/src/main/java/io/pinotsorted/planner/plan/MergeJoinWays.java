@@ -89,7 +89,9 @@ record MergeJoinWays(
               * (ranged ? Costs.HASH : Costs.MERGE)
               * (placement.oneWorker() ? context.workers() : 1);
     }
-    Step step = new Step.MergeJoin(spec, new KeyOrder(path.outputOrder(), ranged), keysFirst);
+    Step step =
+        new Step.MergeJoin(
+            spec, new KeyOrder(path.outputOrder(), ranged), keysFirst, required.share() == 1);
     int filterColumn = keysFirst ? spec.leftKeys().get(0).column() : Exchanges.NO_FILTER;
     return new Way(
         inputs,

@@ -100,7 +100,9 @@ final class ScanWays {
     double merging =
         (required.ranged() || !overlaps ? 0 : Costs.MERGE)
             + (required.order().size() - 1) * Costs.MERGE;
-    return reading + rows.rows() * (unsorted * sorting + required.share() * merging);
+    // Its other columns are then read at random.
+    double fetching = (1 - key.sorted()) * (selection.width() - 1) * Costs.MERGE;
+    return reading + rows.rows() * (unsorted * sorting + required.share() * (merging + fetching));
   }
 
   /** Whoever scans, it is Pinot that works out a selection's functions. */

@@ -11,6 +11,7 @@ import org.apache.commons.lang3.math.IEEE754rUtils;
  *
  * @param distinct how many values its rows are drawn from. A filter on another column leaves it as
  *     it is
+ * @param present the most of those that its rows can have, however often a join repeats them
  * @param min as a {@link SegmentColumn#position}; NaN if it is not known
  * @param bytes what a value takes in memory
  * @param sorted the share of the table's rows that lie in segments sorted on it
@@ -18,11 +19,23 @@ import org.apache.commons.lang3.math.IEEE754rUtils;
  *     cut by it
  */
 public record ColumnStatistics(
-    double distinct, double min, double max, double bytes, double sorted, double spread) {
+    double distinct,
+    double present,
+    double min,
+    double max,
+    double bytes,
+    double sorted,
+    double spread) {
   public static final ColumnStatistics UNKNOWN =
       new ColumnStatistics(Double.POSITIVE_INFINITY, Double.NaN, Double.NaN, ValueSize.SLOT, 0, 1);
 
   private static final int HALVINGS = 40;
+
+  /** Of a whole table. */
+  public ColumnStatistics(
+      double distinct, double min, double max, double bytes, double sorted, double spread) {
+    this(distinct, Double.POSITIVE_INFINITY, min, max, bytes, sorted, spread);
+  }
 
   /** From the records of some of a table's {@code segments}. */
   static ColumnStatistics of(List<SegmentColumn> sample, int segments) {
@@ -64,15 +77,19 @@ public record ColumnStatistics(
   }
 
   public ColumnStatistics withDistinct(double count) {
-    return new ColumnStatistics(Math.max(1, count), min, max, bytes, sorted, spread);
+    return new ColumnStatistics(Math.max(1, count), present, min, max, bytes, sorted, spread);
+  }
+
+  ColumnStatistics among(double rows) {
+    return new ColumnStatistics(distinct, Math.min(present, rows), min, max, bytes, sorted, spread);
   }
 
   ColumnStatistics within(double least, double greatest) {
-    return new ColumnStatistics(distinct, least, greatest, bytes, sorted, spread);
+    return new ColumnStatistics(distinct, present, least, greatest, bytes, sorted, spread);
   }
 
   public ColumnStatistics laidOut(double sortedShare, double segmentsShare) {
-    return new ColumnStatistics(distinct, min, max, bytes, sortedShare, segmentsShare);
+    return new ColumnStatistics(distinct, present, min, max, bytes, sortedShare, segmentsShare);
   }
 
   /** Once more rows are added, which make up a {@code share} of all. */

@@ -31,12 +31,17 @@ public record Estimate(double rows, List<ColumnStatistics> columns) {
   public double domain(List<Integer> keys) {
     return keys.stream()
         .distinct()
-        .mapToDouble(key -> column(key).distinct())
+        .mapToDouble(key -> Math.min(column(key).distinct(), column(key).present()))
         .reduce(1, (a, b) -> a * b);
   }
 
   public double groups(List<Integer> keys) {
     return Math.min(rows, domain(keys));
+  }
+
+  /** Its columns as those of a join, which may have more rows but no more values. */
+  List<ColumnStatistics> columnsToRepeat() {
+    return columns.stream().map(it -> it.among(rows)).toList();
   }
 
   Estimate withRows(double count) {

@@ -109,7 +109,7 @@ public final class Estimates {
         Selectivity.filter(
             new Estimate(
                 pairs(left, join.leftKeys(), right, join.rightKeys()),
-                ListUtils.union(left.columns(), right.columns())),
+                ListUtils.union(left.columnsToRepeat(), right.columnsToRepeat())),
             join.conditions(),
             Schemas.pair(node.inputs()));
     if (join.type() == JoinType.SEMI && !join.leftKeys().isEmpty()) {

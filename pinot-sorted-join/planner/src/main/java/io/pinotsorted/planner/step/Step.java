@@ -162,8 +162,10 @@ public sealed interface Step {
    *
    * @param order what its reader wants, on left columns
    * @param keysFirst whether the left input's scans wait for the right input's keys
+   * @param readToEnd whether no limit above is likely to stop it
    */
-  record MergeJoin(JoinSpec spec, KeyOrder order, boolean keysFirst) implements Step {}
+  record MergeJoin(JoinSpec spec, KeyOrder order, boolean keysFirst, boolean readToEnd)
+      implements Step {}
 
   /**
    * Holds one input, and streams the other past it.

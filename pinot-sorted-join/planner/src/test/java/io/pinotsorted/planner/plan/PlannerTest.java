@@ -17,10 +17,13 @@ import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import io.pinotsorted.join.spec.JoinType;
+import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.tree.Expr;
 import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Operator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.testng.annotations.Test;
 
 /** What the planner makes of Pinot's plans, given only what is known of the tables. */
@@ -98,6 +101,32 @@ public class PlannerTest {
                 PACED_RECEIVE(BROADCAST_DISTRIBUTED)
                   COLUMNAR_SCAN
         """);
+  }
+
+  @Test
+  public void fewKeysStillFilterOnceAJoinHasRepeatedThem() {
+    Node few = below(table(3_000_000, 2, "buyer^:500000", "age:1000000"), "age", 100);
+    Node repeated = nestedLoop(few, DEVICES, pairs -> new Expr.Literal(ColumnDataType.BOOLEAN, 1));
+    String plan = text(count(join(JoinType.INNER, repeated, "buyer", EVENTS, "user"), false));
+    assertTrue(plan.contains("AFTER KEYS"), plan);
+  }
+
+  @Test
+  public void onlyAJoinUnderNoLimitIsToldThatItIsReadToItsEnd() {
+    Node joined = join(JoinType.SEMI, ORDERS, "order", PAYMENTS, "paid");
+    assertTrue(mergeIn(count(joined, false)).readToEnd());
+    assertFalse(mergeIn(latest(joined, 10, "order")).readToEnd());
+  }
+
+  private static Step.MergeJoin mergeIn(Node query) {
+    Node node = plan(query, () -> {}).node();
+    while (true) {
+      if (node.operator() instanceof Operator.Own own
+          && own.step() instanceof Step.MergeJoin merge) {
+        return merge;
+      }
+      node = node.inputs().get(0);
+    }
   }
 
   @Test

@@ -39,7 +39,8 @@ public class StepCodecTest {
           new Step.MergeJoin(
               JoinSpec.interval(JoinType.LEFT, KEY, KEY, interval, MergeOn.TIME),
               KeyOrder.NONE,
-              false));
+              false,
+              true));
     }
     assertArrives(
         new Step.LookupJoin(
