@@ -5,6 +5,7 @@ import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberRun;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.core.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -162,7 +163,7 @@ final class Partitioner {
       parts[i] = DictionaryVector.of(batches.get(i).column(column), rows, false);
       counts[i] = rows.length;
     }
-    return DictionaryVector.concat(parts, counts, sizes[lane]);
+    return Vectors.concat(parts, counts, sizes[lane]);
   }
 
   private int[] count(int[] laneOfRow) {

@@ -8,6 +8,7 @@ import io.pinotsorted.core.vector.ObjectVector;
 import io.pinotsorted.core.vector.ValueSize;
 import io.pinotsorted.core.vector.ValueTally;
 import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.core.vector.Vectors;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -102,9 +103,9 @@ public final class Batch {
       if (twin < column) {
         whole[column] = whole[twin];
       } else if (chained) {
-        whole[column] = DictionaryVector.chain(ofParts, sizes, size);
+        whole[column] = Vectors.chain(ofParts, sizes, size);
       } else {
-        whole[column] = DictionaryVector.concat(ofParts, sizes, size);
+        whole[column] = Vectors.concat(ofParts, sizes, size);
       }
     }
     return new Batch(whole, size);

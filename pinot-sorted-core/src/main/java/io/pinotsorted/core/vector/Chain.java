@@ -35,7 +35,7 @@ final class Chain implements Entries {
   Vector whole() {
     Vector[] known = parts;
     if (known.length > 1) {
-      known = new Vector[] {DictionaryVector.copyOf(known, sizes, total)};
+      known = new Vector[] {Vectors.copyOf(known, sizes, total)};
       parts = known;
     }
     return known[0];

@@ -1,12 +1,9 @@
 package io.pinotsorted.core.vector;
 
 import io.pinotsorted.core.order.SortKey;
-import it.unimi.dsi.fastutil.objects.Reference2IntLinkedOpenHashMap;
-import it.unimi.dsi.fastutil.objects.Reference2IntMap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +32,7 @@ public final class DictionaryVector extends Vector {
 
   /** With no {@code ids}, the entries from {@code offset} on. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record View(Entries source, int @Nullable [] ids, int offset, boolean padded) {
+  record View(Entries source, int @Nullable [] ids, int offset, boolean padded) {
     Vector entries() {
       return source instanceof Chain chain ? chain.whole() : (Vector) source;
     }
@@ -45,7 +42,7 @@ public final class DictionaryVector extends Vector {
     }
   }
 
-  private DictionaryVector(View view, int size) {
+  DictionaryVector(View view, int size) {
     super(view.source.storedType());
     this.view = view;
     this.size = size;
@@ -151,36 +148,6 @@ public final class DictionaryVector extends Vector {
             ? new View(whole.source, null, whole.offset + from, false)
             : new View(whole.source, Arrays.copyOfRange(whole.ids, from, to), 0, whole.padded),
         to - from);
-  }
-
-  /**
-   * The first {@code sizes} values of the parts, end to end. Dictionaries are kept if they are
-   * small.
-   */
-  public static Vector concat(Vector[] parts, int[] sizes, int total) {
-    if (Stream.of(parts).allMatch(it -> it instanceof DictionaryVector own && own.isOnes())) {
-      return ones(total);
-    }
-    Vector joined = isPrimitive(parts[0].storedType()) ? null : concatIds(parts, sizes, total);
-    return joined != null ? joined : copyOf(parts, sizes, total);
-  }
-
-  /** As {@link #concat}, but numbers are not copied until they are read. */
-  public static Vector chain(Vector[] parts, int[] sizes, int total) {
-    return parts.length > 1 && isPrimitive(parts[0].storedType())
-        ? new DictionaryVector(new View(new Chain(parts, sizes, total), null, 0, false), total)
-        : concat(parts, sizes, total);
-  }
-
-  static Vector copyOf(Vector[] parts, int[] sizes, int total) {
-    Vector copy = allocate(parts[0].storedType(), total);
-    for (int part = 0, at = 0; part < parts.length; at += sizes[part++]) {
-      copyTo(copy, at, viewOf(parts[part]), sizes[part]);
-    }
-    if (copy instanceof ObjectVector objects) {
-      objects.copiedFrom(Stream.of(parts).map(part -> viewOf(part).source).toList());
-    }
-    return copy;
   }
 
   /**
@@ -303,7 +270,7 @@ public final class DictionaryVector extends Vector {
     return ((DictionaryVector) of(this, indexes, false)).compact();
   }
 
-  private static View viewOf(Vector values) {
+  static View viewOf(Vector values) {
     return values instanceof DictionaryVector own ? own.view : new View(values, null, 0, false);
   }
 
@@ -326,7 +293,7 @@ public final class DictionaryVector extends Vector {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static void copyTo(Vector target, int at, View from, int count) {
+  static void copyTo(Vector target, int at, View from, int count) {
     int[] ids = from.ids;
     if (from.source == IDS_THEMSELVES || from.source == ONES) {
       workOut(from, (NumberVector) target, at, count);
@@ -364,39 +331,6 @@ public final class DictionaryVector extends Vector {
         target.setNull(at + i);
       }
     }
-  }
-
-  /** Null if the parts' entries together would outnumber their values. */
-  private static @Nullable Vector concatIds(Vector[] parts, int[] sizes, int total) {
-    View[] views = Stream.of(parts).map(DictionaryVector::viewOf).toArray(View[]::new);
-    Reference2IntMap<Vector> starts = new Reference2IntLinkedOpenHashMap<>();
-    int numEntries = 0;
-    for (View view : views) {
-      if (!starts.containsKey(view.entries())) {
-        starts.put(view.entries(), numEntries);
-        numEntries += view.entries().capacity();
-      }
-      if (numEntries >= total) {
-        return null;
-      }
-    }
-    int[] ids = new int[total];
-    boolean padded = false;
-    for (int part = 0, at = 0; part < views.length; at += sizes[part++]) {
-      View view = views[part];
-      int start = starts.getInt(view.entries());
-      padded |= view.padded;
-      for (int i = 0; i < sizes[part]; i++) {
-        int id = view.idAt(i);
-        ids[at + i] = id == NULL ? NULL : start + id;
-      }
-    }
-    Vector entries =
-        starts.size() == 1 ? views[0].entries() : allocate(parts[0].storedType(), numEntries);
-    if (starts.size() > 1) {
-      starts.forEach((own, start) -> entries.copy(own, 0, start, own.capacity()));
-    }
-    return new DictionaryVector(new View(entries, ids, 0, padded), total);
   }
 
   @Override

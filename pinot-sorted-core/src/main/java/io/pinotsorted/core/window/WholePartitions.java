@@ -6,6 +6,7 @@ import io.pinotsorted.core.stream.RunStarts;
 import io.pinotsorted.core.vector.DictionaryVector;
 import io.pinotsorted.core.vector.NumberVector;
 import io.pinotsorted.core.vector.Vector;
+import io.pinotsorted.core.vector.Vectors;
 import org.apache.pinot.common.utils.DataSchema.ColumnDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -74,9 +75,7 @@ final class WholePartitions {
     }
     Vector source = picks ? values : running(values, combination);
     if (empty != DictionaryVector.NULL) {
-      source =
-          DictionaryVector.concat(
-              new Vector[] {source, whenEmpty}, new int[] {empty, 1}, empty + 1);
+      source = Vectors.concat(new Vector[] {source, whenEmpty}, new int[] {empty, 1}, empty + 1);
     }
     return DictionaryVector.of(source, picked, true);
   }
