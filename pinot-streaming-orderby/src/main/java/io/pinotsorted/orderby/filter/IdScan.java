@@ -1,5 +1,6 @@
 package io.pinotsorted.orderby.filter;
 
+import io.pinotsorted.orderby.read.ScratchIds;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.commons.lang3.mutable.MutableLong;
@@ -12,7 +13,7 @@ import org.apache.pinot.segment.spi.index.reader.ForwardIndexReaderContext;
 /** Tries a predicate on a column's dictionary ids. */
 record IdScan<C extends ForwardIndexReaderContext>(
     ForwardIndexReader<C> index, Match match, Map<String, String> options) implements DocTest {
-  /** Gives the documents whose ids match. It may write over the ids. */
+  /** Gives the documents whose ids match. It may write over the ids, of which there may be more. */
   @FunctionalInterface
   interface Match {
     int[] keep(int[] docs, int[] ids);
@@ -30,24 +31,57 @@ record IdScan<C extends ForwardIndexReaderContext>(
           };
     }
 
-    /** Pinot branches on each id, which takes several times as long where matches are scattered. */
     static Match between(int least, int greatest) {
-      return (docs, ids) -> {
-        int count = 0;
-        for (int i = 0; i < docs.length; i++) {
-          int id = ids[i];
-          ids[count] = docs[i];
-          count += ~((id - least) | (greatest - id)) >>> 31;
+      return new Between(least, greatest);
+    }
+  }
+
+  /** A branch on each id is the quickest where matches are rare, and the slowest elsewhere. */
+  private record Between(int least, int greatest) implements Match {
+    private static final int SAMPLE = 64;
+    private static final int RARE = 8;
+
+    @Override
+    public int[] keep(int[] docs, int[] ids) {
+      int sampled = Math.min(SAMPLE, docs.length);
+      int matches = 0;
+      for (int i = 0; i < sampled; i++) {
+        matches += oneIfMatching(ids[i]);
+      }
+      return matches < sampled / RARE ? keepFew(docs, ids) : keepMany(docs, ids);
+    }
+
+    private int[] keepFew(int[] docs, int[] ids) {
+      int low = least;
+      int high = greatest;
+      int count = 0;
+      for (int i = 0; i < docs.length; i++) {
+        if (((ids[i] - low) | (high - ids[i])) >= 0) {
+          ids[count++] = docs[i];
         }
-        return Arrays.copyOf(ids, count);
-      };
+      }
+      return Arrays.copyOf(ids, count);
+    }
+
+    private int[] keepMany(int[] docs, int[] ids) {
+      int[] kept = new int[docs.length];
+      int count = 0;
+      for (int i = 0; i < docs.length; i++) {
+        kept[count] = docs[i];
+        count += oneIfMatching(ids[i]);
+      }
+      return count == kept.length ? kept : Arrays.copyOf(kept, count);
+    }
+
+    private int oneIfMatching(int id) {
+      return ~((id - least) | (greatest - id)) >>> 31;
     }
   }
 
   @Override
   @SuppressWarnings("NullAway") // A reader that needs no context gives null, and takes null back.
   public int[] keep(int[] docs, MutableLong scanned) {
-    int[] ids = new int[docs.length];
+    int[] ids = ScratchIds.atLeast(docs.length);
     try (C context = index.createContext(options)) {
       index.readDictIds(docs, docs.length, ids, context);
     }

@@ -12,7 +12,10 @@ import org.apache.pinot.spi.query.QueryThreadContext;
  */
 final class ScannedDocs implements DocSource {
   private static final int FIRST_WINDOW = 256;
-  private static final int LARGEST_WINDOW = 16_384;
+  private static final int LARGEST_WINDOW = 8192;
+
+  /** Windows grow in few steps, as those of one size share an array. */
+  private static final int GROWTH = 4;
 
   private final DocSource candidates;
   private final DocTest scans;
@@ -25,6 +28,7 @@ final class ScannedDocs implements DocSource {
   private int from;
   private int to;
   private int window = FIRST_WINDOW;
+  private long tried;
 
   ScannedDocs(DocSource candidates, DocTest scans, boolean backwards, MutableLong scanned) {
     this.scanned = scanned;
@@ -41,7 +45,8 @@ final class ScannedDocs implements DocSource {
       if (unscanned.length == 0) {
         return unscanned;
       }
-      window = Math.min(2 * window, LARGEST_WINDOW);
+      tried += unscanned.length;
+      window = tried < (long) GROWTH * window ? window : Math.min(GROWTH * window, LARGEST_WINDOW);
       matches = scans.keep(unscanned, scanned);
       from = 0;
       to = matches.length;

@@ -82,10 +82,13 @@ final class FrontierMerge implements RowSelector {
       SchemaCheck schemas,
       Workspace workspace,
       KeyRanges atFirst) {
+    long rowsEach = scanSpec.limit < Long.MAX_VALUE ? scanSpec.limit / leaves.size() : 0;
     this.frontier =
         new Frontier(
             leaves.stream()
-                .map(leaf -> new SegmentInput(leaf, workspace, () -> wanted, scanSpec.limit))
+                .map(
+                    leaf ->
+                        new SegmentInput(leaf, workspace, () -> wanted, scanSpec.limit, rowsEach))
                 .toList(),
             spec.query(),
             scanSpec.leading,

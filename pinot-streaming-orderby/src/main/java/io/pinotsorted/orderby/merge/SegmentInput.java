@@ -36,6 +36,7 @@ final class SegmentInput implements OrderedStream {
   private final Workspace workspace;
   private final Supplier<KeyRanges> wanted;
   private final long limit;
+  private final long likelyRows;
   private WorkerPool.@Nullable Task<Fetched> ahead;
   private @Nullable Fetched last;
   private @Nullable Batch first;
@@ -51,13 +52,19 @@ final class SegmentInput implements OrderedStream {
    * @param wanted is asked before each read. It takes the place of skips, which every segment would
    *     repeat
    * @param limit no more than about so many of its rows will be of use
+   * @param likelyRows until it has given so many, a scan does not stop at its first match
    */
   SegmentInput(
-      SegmentOperator<?> leaf, Workspace workspace, Supplier<KeyRanges> wanted, long limit) {
+      SegmentOperator<?> leaf,
+      Workspace workspace,
+      Supplier<KeyRanges> wanted,
+      long limit,
+      long likelyRows) {
     this.wanted = wanted;
     this.leaf = leaf;
     this.workspace = workspace;
     this.limit = limit;
+    this.likelyRows = likelyRows;
   }
 
   SegmentOperator<?> leaf() {
@@ -134,7 +141,8 @@ final class SegmentInput implements OrderedStream {
       ReadSize next = within(size);
       KeyRanges keys = wanted.get();
       // With no limit in sight, half of a batch is enough to repay a task.
-      long enough = limit == Long.MAX_VALUE ? Math.max(expected, batchSize / 2) : expected;
+      long enough =
+          Math.max(expected, limit == Long.MAX_VALUE ? batchSize / 2 : likelyRows - rowsGiven);
       ahead = workspace.workers().start(() -> fetch(next, enough, keys));
     }
   }
@@ -146,7 +154,9 @@ final class SegmentInput implements OrderedStream {
 
   private @Nullable Batch read() {
     Fetched fetched =
-        ahead == null ? fetch(within(most), 0, wanted.get()) : workspace.workers().join(ahead);
+        ahead == null
+            ? fetch(within(most), likelyRows - rowsGiven, wanted.get())
+            : workspace.workers().join(ahead);
     ahead = null;
     last = fetched;
     rowsGiven += fetched.size();

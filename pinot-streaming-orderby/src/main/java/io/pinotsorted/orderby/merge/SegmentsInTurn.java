@@ -100,7 +100,7 @@ final class SegmentsInTurn implements RowSelector {
     while (current == null && unopened.hasNext()) {
       workspace.checkpoint();
       SegmentInput input =
-          new SegmentInput(unopened.next(), workspace, () -> KeyRanges.ALL, rowsLeft);
+          new SegmentInput(unopened.next(), workspace, () -> KeyRanges.ALL, rowsLeft, 0);
       input.open(size);
       if (schemas.accepts(input.leaf().getIndexSegment(), input.segment().schema())
           && input.latest() != null) {

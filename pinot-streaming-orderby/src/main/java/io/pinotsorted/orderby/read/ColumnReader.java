@@ -45,9 +45,6 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private static final IndexType<?, Dictionary, ?> DICTIONARY = StandardIndexes.dictionary();
   private static final IndexType<?, ?, ?> FORWARD = StandardIndexes.forward();
 
-  /** For ids that are decoded at once. A new array each time would miss the processor's cache. */
-  private static final ThreadLocal<int[]> IDS = ThreadLocal.withInitial(() -> new int[MAX_DOCS]);
-
   private final ForwardIndexReader<C> index;
   private final QueryContext query;
   private final ColumnDataType type;
@@ -274,7 +271,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   /** The array may be longer, and is good until this thread next reads. */
   private int[] passingIds(int[] docs, int count) {
-    return docsAreIds ? docs : readIds(docs, count, count <= MAX_DOCS ? IDS.get() : new int[count]);
+    return docsAreIds ? docs : readIds(docs, count, ScratchIds.atLeast(count));
   }
 
   /** Returns {@code ids}. */

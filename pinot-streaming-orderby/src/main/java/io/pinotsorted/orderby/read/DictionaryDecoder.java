@@ -40,7 +40,7 @@ final class DictionaryDecoder {
   private final CacheLease budget;
   private final Supplier<TextDictionary> texts;
   private final boolean mayCache;
-  private final boolean mayShare;
+  private boolean mayShare;
   private @Nullable Object @Nullable [] cache;
   private volatile @Nullable DecodedNumbers numbers;
   private @Nullable Sharing sharing;
@@ -221,7 +221,11 @@ final class DictionaryDecoder {
     decodesUntilCache -= count;
     if (cache == null && decodesUntilCache < 0 && reserve(4L * dictionary.length())) {
       cache = new Object[dictionary.length()];
-      if (mayShare && reserve((long) Integer.BYTES * dictionary.length())) {
+    }
+    // Under a limit, the query must first show that it reads on.
+    if (mayShare && cache != null && (budget.servesWholeScan() || decodesUntilShared < 0)) {
+      mayShare = false;
+      if (reserve((long) Integer.BYTES * dictionary.length())) {
         sharing = new Sharing(texts.get(), new int[dictionary.length()]);
       }
     }
