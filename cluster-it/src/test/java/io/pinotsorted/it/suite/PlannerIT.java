@@ -292,6 +292,16 @@ public class PlannerIT extends ClusterTest {
   }
 
   @Test
+  public void aSideThatSpillsStillFiltersTheOther() throws IOException, SQLException {
+    String sql =
+        "SELECT COUNT(*), MAX(r.ts) FROM (SELECT serial FROM readings WHERE ts < 100) a CROSS JOIN gadgets g"
+            + " JOIN readings r ON r.serial = a.serial AND r.gadget = g.gadget";
+    assertSpills(sql, "AFTER KEYS");
+    Answer answer = check(LITTLE_MEMORY, sql, "AFTER KEYS");
+    assertTrue(answer.json().path("numDocsScanned").asLong() < ROWS_A_SEGMENT, answer.report());
+  }
+
+  @Test
   public void soundHintsAreKept() throws IOException, SQLException {
     check(
         "",

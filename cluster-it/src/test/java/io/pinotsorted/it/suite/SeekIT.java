@@ -154,6 +154,26 @@ public class SeekIT extends ClusterTest {
     assertTrue(meter("sortedRowsSkipped") - before > LargeTables.ROWS * 3 / 4);
   }
 
+  /**
+   * Pinot's hash deals even keys to one of two workers, so with a step of 500 the other has none.
+   */
+  @Test
+  public void workersMayWaitForASubqueryWhetherOrNotTheyGetItsKeys() throws IOException {
+    LargeTables.load();
+    for (long step : List.of(50_001L, 500L)) {
+      long keys = (LargeTables.ROWS + step - 1) / step;
+      String sql =
+          AUTO
+              + "SELECT COUNT(*), MAX(v) FROM (SELECT a.k, b.v FROM parity a JOIN parity b ON a.k = b.k)"
+              + " WHERE k IN (SELECT k FROM parity GROUP BY k HAVING MOD(MAX(v), %d) = 0)"
+                  .formatted(step);
+      assertContains(implementationPlan(sql), "SORTED_MERGE_JOIN(SEMI)");
+      assertEquals(
+          Answers.byValue(rows(sql)), Answers.byValue(List.of(List.of(keys, (keys - 1) * step))));
+      assertNothingLeft();
+    }
+  }
+
   private void check(int number, SplittableRandom random, Select join, String hint)
       throws IOException, SQLException {
     String sql = options(random) + join.pinot(hint);

@@ -219,7 +219,11 @@ public class RandomLookupJoinTest extends ServerFixture {
         rows.filtering(
             0,
             Seeds.oneOf(random, 3, 1000),
-            values -> assertPassesEveryPartner(values, join, spec));
+            values -> {
+              // A scan that waits for its filter would never give a row.
+              assertEquals(((Feed) probing.rows()).rowsRead(), 0);
+              assertPassesEveryPartner(values, join, spec);
+            });
       }
       assertEquals(rows.order().isNone(), order.isEmpty() || spec.endsWithBuildRows());
       if (!rows.order().isNone() && random.nextInt(4) == 0) {
