@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outbox {
   /**
    * Fewer rows do not repay a message, its reply, and the threads that both wake. A receiver's
-   * range has a message of each sender, so more would outgrow its cache.
+   * range has a message of each sender, and a column of 512 KB can make G1 mark the whole heap.
    */
   private static final int MESSAGE_ROWS = 16_384;
 

@@ -111,6 +111,7 @@ final class HashJoin {
   Iterator<Batch> rows(KeyOrder sequence, Workspace workspace) {
     long widestRow =
         table.widestRow() + probes.stream().mapToLong(Batch::widestRow).max().orElseThrow();
+    // Enough for a range to come in one piece, with columns that G1 does not count as humongous.
     int most =
         (int)
             Math.max(
