@@ -76,7 +76,9 @@ public final class CallGroup implements AutoCloseable {
   public ServerCall start(Route route, PinotQuery query) {
     PinotQuery named = query.deepCopy();
     named.putToQueryOptions(SeekOptions.SCAN, UUID.randomUUID().toString());
-    named.putToQueryOptions(NodeOptions.COLUMN_BLOCKS, "true");
+    if (readAhead.takesColumnBlocks()) {
+      named.putToQueryOptions(NodeOptions.COLUMN_BLOCKS, "true");
+    }
     ServerCall call = send(route, named, statistics);
     statistics.add(Statistics.STREAMS, 1);
     return call;

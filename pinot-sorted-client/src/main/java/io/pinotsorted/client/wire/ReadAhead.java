@@ -17,6 +17,11 @@ public enum ReadAhead {
     this.windowBytes = windowBytes;
   }
 
+  /** The window counts bytes, so a short one would hold tens of thousands of packed rows. */
+  boolean takesColumnBlocks() {
+    return this == FULL;
+  }
+
   Map<String, String> addTo(Map<String, String> queryOptions) {
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (this == SHORT) {
