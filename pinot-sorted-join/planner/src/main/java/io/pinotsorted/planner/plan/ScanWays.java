@@ -100,9 +100,7 @@ final class ScanWays {
     double merging =
         (required.ranged() || !overlaps ? 0 : Costs.MERGE)
             + (required.order().size() - 1) * Costs.MERGE;
-    // Its other columns are then read at random.
-    double fetching = (1 - key.sorted()) * (selection.width() - 1) * Costs.MERGE;
-    return reading + rows.rows() * (unsorted * sorting + required.share() * (merging + fetching));
+    return reading + rows.rows() * (unsorted * sorting + required.share() * merging);
   }
 
   /** Whoever scans, it is Pinot that works out a selection's functions. */
