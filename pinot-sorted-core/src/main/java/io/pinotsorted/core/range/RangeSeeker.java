@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
  * guide's first key. Once most of its rows are found to match nothing, it is all the keys at hand.
  */
 final class RangeSeeker {
-  /** A guide that is waited for is read on until it holds so many rows. */
-  private static final int FEW_KEYS = 256;
-
   final RangeInput input;
   final RangeInput guide;
   private final int position;
@@ -58,9 +55,11 @@ final class RangeSeeker {
    * late. They are sent after each batch, as its senders may have other workers to serve meanwhile.
    */
   private void awaitKeys() {
-    while (operator.awaitsGuide(position) && !guide.isEnded() && guide.rowsHeld() < FEW_KEYS) {
+    while (operator.awaitsGuide(position)
+        && !guide.isEnded()
+        && SeekPolicy.areFew(guide.rowsHeld())) {
       guide.load();
-      if (guide.rowsHeld() < FEW_KEYS) {
+      if (SeekPolicy.areFew(guide.rowsHeld())) {
         sendKeys();
       }
     }

@@ -16,6 +16,8 @@ public final class SeekPolicy {
   /** A preview may wait for a slow input, which a few wasted rows do not justify. */
   private static final int WASTE_BEFORE_PREVIEW = 100;
 
+  private static final int FEW_KEYS = 256;
+
   private long passedBefore;
   private long unmatchedBefore;
   private long guidesBefore;
@@ -39,5 +41,10 @@ public final class SeekPolicy {
   /** How far to read ahead in the guide, for more of its keys. */
   public static int batchesToPreview(long unmatched) {
     return unmatched < WASTE_BEFORE_PREVIEW ? 0 : BATCHES_PREVIEWED;
+  }
+
+  /** Whether a guide that may be waited for is worth reading on, with so many keys at hand. */
+  public static boolean areFew(long keys) {
+    return keys < FEW_KEYS;
   }
 }

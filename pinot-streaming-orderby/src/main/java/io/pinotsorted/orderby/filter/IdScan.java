@@ -52,11 +52,9 @@ record IdScan<C extends ForwardIndexReaderContext>(
     }
 
     private int[] keepFew(int[] docs, int[] ids) {
-      int low = least;
-      int high = greatest;
       int count = 0;
       for (int i = 0; i < docs.length; i++) {
-        if (((ids[i] - low) | (high - ids[i])) >= 0) {
+        if (oneIfMatching(ids[i]) != 0) {
           ids[count++] = docs[i];
         }
       }

@@ -228,7 +228,8 @@ final class FrontierMerge implements RowSelector {
           (int) Math.min(likelyNeeded, (long) SEGMENTS_AHEAD * workspace.workers().maxWorkers());
       for (SegmentInput upcoming : frontier.peek(count)) {
         if (upcoming.leaf().layout().mayHold(wanted)) {
-          fetchAhead(upcoming, 2 * rowsEach, count);
+          upcoming.expect(2 * rowsEach);
+          fetchAhead(upcoming, count);
         }
       }
     }
@@ -245,7 +246,7 @@ final class FrontierMerge implements RowSelector {
     learnFrom(input);
     if ((isLimited() ? input.wasCostly() : input.wasLarge())
         && workspace.workers().maxWorkers() > 0) {
-      fetchAhead(input, 0, 0);
+      fetchAhead(input, 0);
     }
   }
 
@@ -258,7 +259,7 @@ final class FrontierMerge implements RowSelector {
   }
 
   /** {@code unopened} more segments than are open may be read ahead at once. */
-  private void fetchAhead(SegmentInput input, long expected, int unopened) {
+  private void fetchAhead(SegmentInput input, int unopened) {
     long oneRowOfEach = rowBytes * (numOpen + unopened);
     if (oneRowOfEach <= BATCHES_AHEAD * workspace.batchBytes()) {
       ReadSize size = readSize();
@@ -266,7 +267,7 @@ final class FrontierMerge implements RowSelector {
           Math.min(
               size.batchRows() * oneRowOfEach,
               Math.max(oneRowOfEach, BATCHES_AHEAD * workspace.batchBytes())));
-      input.fetchAhead(expected, size);
+      input.fetchAhead(size);
     }
   }
 

@@ -36,7 +36,7 @@ final class SegmentInput implements OrderedStream {
   private final Workspace workspace;
   private final Supplier<KeyRanges> wanted;
   private final long limit;
-  private final long likelyRows;
+  private long likelyRows;
   private WorkerPool.@Nullable Task<Fetched> ahead;
   private @Nullable Fetched last;
   private @Nullable Batch first;
@@ -129,20 +129,21 @@ final class SegmentInput implements OrderedStream {
     first = null;
   }
 
-  /**
-   * Lets another thread read the next batch.
-   *
-   * @param expected how many rows the segment is likely to be asked for, or 0
-   */
-  void fetchAhead(long expected, ReadSize size) {
+  /** Raises the number of rows that it is likely to be asked for. */
+  void expect(long rows) {
+    likelyRows = Math.max(likelyRows, rows);
+  }
+
+  /** Lets another thread read the next batch. */
+  void fetchAhead(ReadSize size) {
     if (ahead == null && rowsGiven <= limit && (last == null || last.size() < size.rowsLeft())) {
+      long expected = likelyRows - rowsGiven;
       long rows = Math.max(expected, Math.max(batchSize, SMALLEST_BATCH_AHEAD));
       batchSize = (int) Math.min(rows, size.batchRows());
       ReadSize next = within(size);
       KeyRanges keys = wanted.get();
       // With no limit in sight, half of a batch is enough to repay a task.
-      long enough =
-          Math.max(expected, limit == Long.MAX_VALUE ? batchSize / 2 : likelyRows - rowsGiven);
+      long enough = Math.max(expected, limit == Long.MAX_VALUE ? batchSize / 2 : 0);
       ahead = workspace.workers().start(() -> fetch(next, enough, keys));
     }
   }

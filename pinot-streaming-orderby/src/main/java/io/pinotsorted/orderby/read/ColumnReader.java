@@ -79,13 +79,14 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
     this.decoder =
         dictionary == null
             ? null
-            : new DictionaryDecoder(
-                dictionary,
-                storedType,
-                metadata.getNumDocs(),
-                index instanceof SortedIndexReader,
-                texts,
-                budget);
+            : storedType.isFixedWidth()
+                ? new NumberDecoder(
+                    dictionary,
+                    storedType,
+                    metadata.getNumDocs(),
+                    index instanceof SortedIndexReader,
+                    budget)
+                : new ObjectDecoder(dictionary, storedType, metadata.getNumDocs(), texts, budget);
     // The decimals 1.0 and 1.00 tie in order, yet have two ids.
     this.idsAreRanks =
         dictionary != null && dictionary.isSorted() && storedType != DataType.BIG_DECIMAL;
@@ -131,13 +132,13 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   @Override
   public boolean readsNumbers() {
-    return decoder != null && nulls == null && storedType.isFixedWidth();
+    return decoder instanceof NumberDecoder && nulls == null;
   }
 
   @Override
   public void readNumbers(int[] docs, int count, NumberVector into, int at) {
     if (!copied(docs, count, into, at)) {
-      Objects.requireNonNull(decoder)
+      ((NumberDecoder) Objects.requireNonNull(decoder))
           .decodeNumbers(
               passingIds(docs, count), count, into.values(), Positions.forwards(count), at);
     }
@@ -145,12 +146,16 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
 
   @Override
   public @Nullable TextDictionary sharedDictionary() {
-    return decoder != null && decoder.sharedIds() != null ? texts.get() : null;
+    return sharedIds() != null ? texts.get() : null;
+  }
+
+  private int @Nullable [] sharedIds() {
+    return decoder instanceof ObjectDecoder objects ? objects.sharedIds() : null;
   }
 
   @Override
   public void readSharedIds(int[] docs, int count, int[] into, int[] places, int at) {
-    int[] shared = Objects.requireNonNull(Objects.requireNonNull(decoder).sharedIds());
+    int[] shared = Objects.requireNonNull(sharedIds());
     int[] ids = passingIds(docs, count);
     for (int i = 0; i < count; i++) {
       into[at + places[i]] = shared[ids[i]];
@@ -262,7 +267,8 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
   private boolean copied(int[] docs, int count, NumberVector into, int at) {
     return docsAreIds
         && areLongRun(docs, count)
-        && Objects.requireNonNull(decoder).copyNumbers(docs[0], count, into.values(), at);
+        && decoder instanceof NumberDecoder numbers
+        && numbers.copyNumbers(docs[0], count, into.values(), at);
   }
 
   private static boolean areLongRun(int[] docs, int count) {
