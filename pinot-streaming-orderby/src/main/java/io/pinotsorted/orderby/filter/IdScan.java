@@ -36,10 +36,11 @@ record IdScan<C extends ForwardIndexReaderContext>(
     }
   }
 
-  /** A branch on each id is the quickest where matches are rare, and the slowest elsewhere. */
+  /** Rare matches are found in two passes that the JIT vectorises, and others with no branch. */
   private record Between(int least, int greatest) implements Match {
     private static final int SAMPLE = 64;
-    private static final int RARE = 8;
+    private static final int RARE = 16;
+    private static final int[] NO_MATCHES = new int[1024];
 
     @Override
     public int[] keep(int[] docs, int[] ids) {
@@ -52,11 +53,18 @@ record IdScan<C extends ForwardIndexReaderContext>(
     }
 
     private int[] keepFew(int[] docs, int[] ids) {
+      int length = docs.length;
+      for (int i = 0; i < length; i++) {
+        ids[i] = oneIfMatching(ids[i]);
+      }
       int count = 0;
-      for (int i = 0; i < docs.length; i++) {
-        if (oneIfMatching(ids[i]) != 0) {
-          ids[count++] = docs[i];
+      for (int from = 0; from < length; ) {
+        int to = Math.min(length, from + NO_MATCHES.length);
+        int gap = Arrays.mismatch(ids, from, to, NO_MATCHES, 0, to - from);
+        if (gap >= 0) {
+          ids[count++] = docs[from + gap];
         }
+        from = gap < 0 ? to : from + gap + 1;
       }
       return Arrays.copyOf(ids, count);
     }

@@ -11,7 +11,7 @@ import org.apache.pinot.spi.query.QueryThreadContext;
  * whichever way it reads.
  */
 final class ScannedDocs implements DocSource {
-  private static final int FIRST_WINDOW = 256;
+  private static final int FIRST_WINDOW = 64;
   private static final int LARGEST_WINDOW = 8192;
 
   /** Windows grow in few steps, as those of one size share an array. */

@@ -11,7 +11,6 @@ import io.pinotsorted.orderby.read.ValueReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
-import java.util.function.Supplier;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.pinot.common.request.context.ExpressionContext;
 import org.apache.pinot.common.request.context.OrderByExpressionContext;
@@ -38,8 +37,16 @@ final class KeySlices {
   /** The first slice has this many times the rows that are wanted, as a filter may drop some. */
   private static final int SPARE = 4;
 
-  /** No document of it has a leading column whose rank has a lesser prefix than {@code first}. */
-  record Slice(long first, Supplier<DocSource> docs) {}
+  /** The documents whose leading column's rank has a prefix from {@code first} to {@code last}. */
+  record Slice(long first, long last, RankIndex.Search byPrefix) {
+    DocSource docs() {
+      return byPrefix.between(first, last);
+    }
+
+    Slice upTo(long prefix) {
+      return new Slice(first, Math.min(last, prefix), byPrefix);
+    }
+  }
 
   /** What a reader wants of the first keys: so many rows, or else all rows of so many keys. */
   record Wanted(long count, boolean ofKeys) {}
@@ -118,6 +125,12 @@ final class KeySlices {
     SortKey ranks = new SortKey(0, DataType.LONG, ascending, true);
     long first = ranks.directed(ascending ? index.least() : index.greatest());
     long last = ranks.directed(ascending ? index.greatest() : index.least());
+    RankIndex.Search byPrefix =
+        (low, high) ->
+            index
+                .search()
+                .between(
+                    ranks.directed(ascending ? low : high), ranks.directed(ascending ? high : low));
     List<Slice> slices = new ArrayList<>();
     long from = first;
     for (double share = firstShare; ; share *= GROWTH) {
@@ -127,9 +140,7 @@ final class KeySlices {
           bucket == null || end == last
               ? end
               : lastTie(end, last, at -> bucket.of(index.valueOf().apply(ranks.directed(at))));
-      long low = ranks.directed(ascending ? from : to);
-      long high = ranks.directed(ascending ? to : from);
-      slices.add(new Slice(from, () -> index.search().between(low, high)));
+      slices.add(new Slice(from, to, byPrefix));
       if (to == last) {
         return slices;
       }

@@ -133,7 +133,8 @@ final class SortedKeys implements Demand {
       // A time bucket's ranks are not those of its column.
       long last =
           isColumn(SegmentLayout.orderBy(shared.query()).get(0)) ? lastPrefix() : Long.MAX_VALUE;
-      List<KeySlices.Slice> wanted = all.stream().filter(it -> it.first() <= last).toList();
+      List<KeySlices.Slice> wanted =
+          all.stream().filter(it -> it.first() <= last).map(it -> it.upTo(last)).toList();
       return wanted.isEmpty()
           ? new Concatenation(List.of())
           : new SlicedStream(

@@ -144,7 +144,7 @@ final class StoredOrder implements OrderedStream {
 
   /** Starts again, for other documents of an unsorted segment. */
   StoredOrder over(KeySlices.Slice slice) {
-    parts = List.of(slice.docs());
+    parts = List.of(slice::docs);
     return rewind();
   }
 
