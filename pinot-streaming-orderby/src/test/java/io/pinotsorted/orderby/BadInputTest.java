@@ -12,9 +12,11 @@ import io.pinotsorted.orderby.testing.TestServer;
 import io.pinotsorted.testkit.table.Column;
 import io.pinotsorted.testkit.table.TestTable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.pinot.segment.spi.SegmentContext;
 import org.apache.pinot.spi.data.FieldSpec.DataType;
 import org.apache.pinot.spi.exception.QueryErrorCode;
@@ -94,6 +96,31 @@ public class BadInputTest {
         Answer merged = both(current, old, ON + sql).stream();
         assertEquals(merged.rows().size(), 3);
         assertEquals(merged.text(), both(current, old, sql).stream().text());
+      }
+    }
+  }
+
+  /** Pinot makes up a sorted dictionary for the column, which no other consuming column has. */
+  @Test
+  public void columnAddedWhileASegmentConsumesKeepsItsRowsUnderACutoff() {
+    List<Object[]> rows = IntStream.range(0, 100).mapToObj(k -> row(k, k * 37 % 100 - 50)).toList();
+    try (TestTable current = TestTable.ofInts("k", "v").consuming(rows);
+        TestTable old = TestTable.ofInts("k").consuming(TestTable.range(100, 5099))) {
+      List<SegmentContext> segments = new ArrayList<>(current.segments());
+      segments.addAll(old.segments());
+      for (int standIn : new int[] {Integer.MIN_VALUE, -48, -1, 0, 5, 47}) {
+        current.fields().get(1).setDefaultNullValue(standIn);
+        for (String keys : List.of("v, k", "v DESC, k")) {
+          // The segment that is opened first gives the other its cutoff.
+          for (int turn = 0; turn < 2; turn++) {
+            Collections.reverse(segments);
+            String sql = "SELECT k, v FROM t ORDER BY " + keys + " LIMIT 60";
+            assertEquals(
+                server.request(current.schema(), segments, ON + sql).stream().text(),
+                server.request(current.schema(), segments, sql).stream().text(),
+                standIn + ": " + sql);
+          }
+        }
       }
     }
   }

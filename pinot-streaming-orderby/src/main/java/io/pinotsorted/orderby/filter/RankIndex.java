@@ -55,8 +55,11 @@ public record RankIndex(long least, long greatest, LongFunction<Object> valueOf,
       return Optional.empty();
     }
     Dictionary dictionary = column.getDictionary();
-    if (!consuming && dictionary != null && dictionary.isSorted() && index.isDictionaryEncoded()) {
-      return Optional.of(overIds(column, dictionary, filter, query));
+    // The key's reader has the same ranks, even for a column that a consuming segment lacks.
+    if (dictionary != null && dictionary.isSorted()) {
+      return index.isDictionaryEncoded()
+          ? Optional.of(overIds(column, dictionary, filter, query))
+          : Optional.empty();
     }
     if (SortKey.widen(type) != DataType.LONG) {
       return Optional.empty();
