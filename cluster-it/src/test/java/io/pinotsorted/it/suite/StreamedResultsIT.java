@@ -33,9 +33,11 @@ import org.testng.annotations.Test;
 /** A broker streams any query's rows, to Pinot's gRPC client and to the reader. */
 public class StreamedResultsIT extends ClusterTest {
   private static final String SMALL_BLOCKS = "blockRowSize";
+
+  /** It fails above the join. A scan could reach the bad row before the other server has begun. */
   private static final String POISONED =
-      "SELECT k, CAST(REPLACE(CAST(v AS VARCHAR), '300000', 'poison') AS INT) FROM parity"
-          + " WHERE k IN (SELECT v FROM parity) ORDER BY k";
+      "SELECT a.k, CAST(REPLACE(CAST(a.v + b.v AS VARCHAR), '600000', 'poison') AS INT)"
+          + " FROM parity a JOIN parity b ON a.k = b.k ORDER BY a.k";
 
   private Oracle oracle;
   private GrpcBroker grpc;
