@@ -2,6 +2,7 @@ package io.pinotsorted.orderby.filter;
 
 import io.pinotsorted.core.order.SortKey;
 import io.pinotsorted.orderby.read.NullDocs;
+import io.pinotsorted.orderby.read.Ranks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -47,16 +48,12 @@ public record RankIndex(long least, long greatest, LongFunction<Object> valueOf,
     DataType type = metadata.getDataType().getStoredType();
 
     ForwardIndexReader<?> index = column.getForwardIndex();
-    // The decimals 1.0 and 1.00 tie in order, yet have two ids.
-    if (index == null
-        || !metadata.isSingleValue()
-        || type == DataType.BIG_DECIMAL
-        || NullDocs.of(column, query) != null) {
+    if (index == null || !metadata.isSingleValue() || NullDocs.of(column, query) != null) {
       return Optional.empty();
     }
     Dictionary dictionary = column.getDictionary();
-    // The key's reader has the same ranks, even for a column that a consuming segment lacks.
-    if (dictionary != null && dictionary.isSorted()) {
+    // A column that a consuming segment lacks has a sorted dictionary too.
+    if (dictionary != null && Ranks.areIdsOf(dictionary)) {
       return index.isDictionaryEncoded()
           ? Optional.of(overIds(column, dictionary, filter, query))
           : Optional.empty();

@@ -87,9 +87,7 @@ final class ColumnReader<C extends ForwardIndexReaderContext> implements ValueRe
                     index instanceof SortedIndexReader,
                     budget)
                 : new ObjectDecoder(dictionary, storedType, metadata.getNumDocs(), texts, budget);
-    // The decimals 1.0 and 1.00 tie in order, yet have two ids.
-    this.idsAreRanks =
-        dictionary != null && dictionary.isSorted() && storedType != DataType.BIG_DECIMAL;
+    this.idsAreRanks = dictionary != null && Ranks.areIdsOf(dictionary);
     this.docsAreIds =
         dictionary != null
             && index instanceof SortedIndexReader
