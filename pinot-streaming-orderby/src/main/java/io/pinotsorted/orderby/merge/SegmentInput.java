@@ -41,7 +41,7 @@ final class SegmentInput implements OrderedStream {
   private @Nullable Fetched last;
   private @Nullable Batch first;
   private ReadSize most = UNSET;
-  private int batchSize;
+  private int batchSize = FIRST_BATCH;
   private long rowsGiven;
 
   /** A null {@code batch} is the end. {@code keys} were wanted when the read began. */
@@ -65,7 +65,6 @@ final class SegmentInput implements OrderedStream {
     this.workspace = workspace;
     this.limit = limit;
     this.likelyRows = likelyRows;
-    this.batchSize = (int) Math.min(FIRST_BATCH - 1, limit) + 1;
   }
 
   SegmentOperator<?> leaf() {
