@@ -11,6 +11,8 @@ import io.grpc.StatusRuntimeException;
 import io.pinotsorted.client.OrderedReader;
 import io.pinotsorted.client.OrderedRows;
 import io.pinotsorted.it.cluster.LocalCluster;
+import io.pinotsorted.it.table.Table;
+import io.pinotsorted.it.table.TableLoader;
 import io.pinotsorted.testkit.Seeds;
 import io.pinotsorted.testkit.oracle.Answers;
 import io.pinotsorted.testkit.oracle.Oracle;
@@ -34,11 +36,6 @@ import org.testng.annotations.Test;
 public class StreamedResultsIT extends ClusterTest {
   private static final String SMALL_BLOCKS = "blockRowSize";
 
-  /** It fails above the join. A scan could reach the bad row before the other server has begun. */
-  private static final String POISONED =
-      "SELECT a.k, CAST(REPLACE(CAST(a.v + b.v AS VARCHAR), '600000', 'poison') AS INT)"
-          + " FROM parity a JOIN parity b ON a.k = b.k ORDER BY a.k";
-
   private Oracle oracle;
   private GrpcBroker grpc;
   private OrderedReader reader;
@@ -50,6 +47,9 @@ public class StreamedResultsIT extends ClusterTest {
     }
     oracle = KeyTables.load();
     LargeTables.load();
+    Table oneServer = LargeTables.keyAndValue("one_server");
+    oneServer.segment(0, LargeTables.ROWS_A_SERVER, n -> new Object[] {2 * n, 2 * n});
+    new TableLoader(cluster).load(oneServer);
     grpc = new GrpcBroker(cluster, local.nodes().get(0));
     reader = OrderedReader.builder().controller(cluster.controller().url()).build();
   }
@@ -98,13 +98,26 @@ public class StreamedResultsIT extends ClusterTest {
     assertEquals(page.countRest(), 50);
   }
 
-  @Test
-  public void anErrorPartWayIsAnErrorAtEitherClient() throws Exception {
-    GrpcBroker.Reply reply = grpc.query(AUTO + POISONED);
+  @DataProvider
+  public Object[][] poisoned() {
+    String fails = "CAST(REPLACE(CAST(%s AS VARCHAR), '%d', 'poison') AS INT)";
+    return new Object[][] {
+      {
+        "SELECT a.k, %s FROM parity a JOIN parity b ON a.k = b.k ORDER BY a.k"
+            .formatted(fails.formatted("a.v + b.v", 600_000))
+      },
+      // In a scan. Of two servers, one could reach the bad row before the other had begun.
+      {"SELECT k, %s FROM one_server ORDER BY k".formatted(fails.formatted("v", 300_000))}
+    };
+  }
+
+  @Test(dataProvider = "poisoned")
+  public void anErrorPartWayIsAnErrorAtEitherClient(String sql) throws Exception {
+    GrpcBroker.Reply reply = grpc.query(AUTO + sql);
     assertEquals(reply.nextBlock().size(), 10_000);
     assertContains(
         expectThrows(StatusRuntimeException.class, reply::countRest).getMessage(), "poison");
-    try (OrderedRows rows = reader.query(POISONED)) {
+    try (OrderedRows rows = reader.query(sql)) {
       assertEquals(rows.next()[0], 0);
       assertContains(
           expectThrows(QueryException.class, () -> rows.forEachRemaining(row -> {})).getMessage(),
