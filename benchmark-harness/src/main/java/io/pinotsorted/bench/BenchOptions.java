@@ -109,7 +109,8 @@ final class BenchOptions {
       names = "--warm-up",
       paramLabel = "S",
       description =
-          "The longest wait for the JIT compilers, for each contestant. Default: 2 or 0.5; with --cluster, 20, 5 or 0.5.")
+          "The longest wait for the JIT compilers, for each contestant. Default: 10;"
+              + " with --quick, 0.5; with --cluster, 20, 5 or 0.5.")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -225,8 +226,8 @@ final class BenchOptions {
   /** The cases that targets name get longer. */
   Pace pace(String caseName) {
     boolean thorough = !quick && caseName.matches("(layout|scale|threads)/.*");
-    // gRPC and the SQL parser give the compiler much more to do.
-    double warmUp = thorough || (!quick && caseName.matches("(route|join)/.*")) ? 2 : 0.5;
+    // While the compiler works it takes a core, and a contestant with two threads has only one.
+    double warmUp = quick ? 0.5 : 10;
     // These come last, and share a warm-up.
     boolean warm =
         StringUtils.startsWithAny(
