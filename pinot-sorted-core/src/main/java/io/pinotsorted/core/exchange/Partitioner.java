@@ -28,8 +28,11 @@ final class Partitioner {
   private final int[] sizes;
   private @Nullable List<int[][]> rowsOfLanes;
 
+  /**
+   * @param placeOfRow where in its lane each row goes. It is empty for two lanes, which need none
+   */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Route(int[] laneOfRow, int[] sizes) {
+  private record Route(int[] laneOfRow, int[] placeOfRow, int[] sizes) {
     int[][] rowsOfEachLane() {
       int[] left = sizes.clone();
       int[][] rows = new int[left.length][];
@@ -56,7 +59,7 @@ final class Partitioner {
       sizes[0] += batch.size();
     } else {
       int[] laneOfRow = routing.lanesOf(batch);
-      Route route = new Route(laneOfRow, count(laneOfRow));
+      Route route = route(laneOfRow);
       routes.add(route);
       Arrays.setAll(sizes, lane -> sizes[lane] + route.sizes[lane]);
     }
@@ -111,7 +114,7 @@ final class Partitioner {
       if (lanes == 2) {
         scatterInTwo(runs.get(i), routes.get(i).laneOfRow, values[0], values[1], filled);
       } else {
-        scatter(runs.get(i), routes.get(i).laneOfRow, values, filled);
+        scatter(runs.get(i), routes.get(i), values);
       }
     }
     Arrays.setAll(
@@ -166,26 +169,30 @@ final class Partitioner {
     return Vectors.concat(parts, counts, sizes[lane]);
   }
 
-  private int[] count(int[] laneOfRow) {
+  private Route route(int[] laneOfRow) {
     if (lanes == 2) {
       int ones = 0;
       for (int lane : laneOfRow) {
         ones += lane;
       }
-      return new int[] {laneOfRow.length - ones, ones};
+      return new Route(laneOfRow, new int[0], new int[] {laneOfRow.length - ones, ones});
     }
-    int[] counts = new int[lanes];
-    for (int lane : laneOfRow) {
-      counts[lane]++;
+    // Each count waits in memory for the one before, so rows are counted once for all columns.
+    int[] filled = sizes.clone();
+    int[] placeOfRow = new int[laneOfRow.length];
+    for (int row = 0; row < laneOfRow.length; row++) {
+      placeOfRow[row] = filled[laneOfRow[row]]++;
     }
-    return counts;
+    Arrays.setAll(filled, lane -> filled[lane] - sizes[lane]);
+    return new Route(laneOfRow, placeOfRow, filled);
   }
 
-  private static void scatter(NumberRun run, int[] laneOfRow, long[][] into, int[] filled) {
+  private static void scatter(NumberRun run, Route route, long[][] into) {
     long[] values = run.values();
+    int[] laneOfRow = route.laneOfRow;
+    int[] placeOfRow = route.placeOfRow;
     for (int row = 0, from = run.from(); row < laneOfRow.length; row++) {
-      int lane = laneOfRow[row];
-      into[lane][filled[lane]++] = values[from + row];
+      into[laneOfRow[row]][placeOfRow[row]] = values[from + row];
     }
   }
 
