@@ -38,6 +38,9 @@ public final class MailboxSender implements Sender {
   private long blocksRead;
   private boolean finished;
 
+  /** False while the last poll gave a block: its reader then polls again before it waits for it. */
+  private volatile boolean awaited = true;
+
   private MailboxSender(
       Peer peer,
       MailboxReceiveNode receive,
@@ -50,7 +53,12 @@ public final class MailboxSender implements Sender {
     mailbox = peer.rows();
     acks = peer.openChannel();
     mailbox.registerReceiveOperatorThreadContext(QueryThreadContext.getIfAvailable());
-    mailbox.registeredReader(onNews::run);
+    mailbox.registeredReader(
+        () -> {
+          if (awaited) {
+            onNews.run();
+          }
+        });
   }
 
   /**
@@ -106,10 +114,12 @@ public final class MailboxSender implements Sender {
     if (finished) {
       return null;
     }
+    awaited = true;
     MseBlockWithStats message = mailbox.poll();
     if (message == null) {
       return null;
     }
+    awaited = false;
     if (message.getBlock() instanceof MseBlock.Data data) {
       if (++blocksRead % FlowControl.BLOCKS_PER_ACK == 0) {
         acks.send(ACK);
