@@ -75,8 +75,10 @@ public final class Outbox {
    * @param window how many blocks a receiver may have unread
    * @param filter if there is one, nothing is read until the receivers have said which values of a
    *     column they want. It is then given those
+   * @param readToEnd whether no limit or seek is likely to spare it rows. Nobody then needs the
+   *     first rows early, so even the first messages are large
    */
-  public record Terms(int window, @Nullable Consumer<KeyRanges> filter) {}
+  public record Terms(int window, @Nullable Consumer<KeyRanges> filter, boolean readToEnd) {}
 
   /** How the sender's thread sleeps. */
   public interface Wait {
@@ -195,9 +197,14 @@ public final class Outbox {
     reached = input.order().later(reached, input.order().reachedBy(batch));
     // The parts, and their encoded form.
     memory.pinOnly(2 * gatheredBytes);
-    return batch.size() >= LARGE_BATCH
+    return (batch.size() >= LARGE_BATCH || (terms.readToEnd() && isGrowing(batch)))
         && gatheredBytes + batch.bytes() <= maxBytes
         && gatheredRows + batch.size() / 2 < rowsToGather();
+  }
+
+  /** A scan's first batches are small however quick it is, but each adds much to those before. */
+  private boolean isGrowing(Batch batch) {
+    return batch.size() > (rowsSent + gatheredRows) / SHARE_OF_EARLIER_ROWS;
   }
 
   /**
@@ -209,7 +216,7 @@ public final class Outbox {
     long lanes = pending.length;
     return NumberUtils.min(
         MESSAGE_ROWS * lanes,
-        rowsSent,
+        terms.readToEnd() ? Long.MAX_VALUE : rowsSent,
         (long) (rowsSent * Math.sqrt((double) lanes)) / SHARE_OF_EARLIER_ROWS
             + COST_OF_A_MESSAGE * lanes);
   }

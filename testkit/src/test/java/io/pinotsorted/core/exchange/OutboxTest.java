@@ -16,7 +16,6 @@ import io.pinotsorted.testkit.stream.ServerFixture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,12 +32,16 @@ public class OutboxTest extends ServerFixture {
     final Outbox outbox;
     Runnable whenWaiting = this::readAll;
 
-    Exchange(Feed input, Consumer<KeyRanges> filter, Workspace workspace) {
+    Exchange(Feed input, Workspace workspace) {
+      this(input, new Outbox.Terms(WINDOW, null, false), workspace);
+    }
+
+    Exchange(Feed input, Outbox.Terms terms, Workspace workspace) {
       outbox =
           new Outbox(
               input.in(List.of(Rows.FIRST_INT)),
               Routing.byHash(2, batch -> Routing.hashCodes(batch, List.of(0))),
-              new Outbox.Terms(WINDOW, filter),
+              terms,
               this,
               workspace);
     }
@@ -90,9 +93,10 @@ public class OutboxTest extends ServerFixture {
                   .limit(2)
                   .toList();
           try (Workspace workspace = server.query()) {
-            Exchange exchange =
-                new Exchange(
-                    Feed.of(rows, random), random.nextBoolean() ? values -> {} : null, workspace);
+            Outbox.Terms terms =
+                new Outbox.Terms(
+                    WINDOW, random.nextBoolean() ? values -> {} : null, random.nextBoolean());
+            Exchange exchange = new Exchange(Feed.of(rows, random), terms, workspace);
             exchange.whenWaiting =
                 () -> {
                   int lane = random.nextInt(2);
@@ -115,8 +119,7 @@ public class OutboxTest extends ServerFixture {
   @Test
   public void aReceiverWithNoRowsLearnsHowFarTheSenderHasCome() {
     try (Workspace workspace = server.query()) {
-      Exchange exchange =
-          new Exchange(Feed.generate(1000, 10, i -> Rows.row(2 * i)), null, workspace);
+      Exchange exchange = new Exchange(Feed.generate(1000, 10, i -> Rows.row(2 * i)), workspace);
       exchange.run();
       List<Batch> bounds = exchange.received.get(1);
       assertTrue(bounds.stream().allMatch(Batch::isEmpty));
@@ -127,7 +130,7 @@ public class OutboxTest extends ServerFixture {
   @Test
   public void aLongRunOfLargeBatchesIsGatheredIntoFewerMessages() {
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(Feed.generate(400_000, 2000, Rows::row), null, workspace);
+      Exchange exchange = new Exchange(Feed.generate(400_000, 2000, Rows::row), workspace);
       exchange.run();
 
       List<Batch> messages = exchange.received.get(1);
@@ -140,10 +143,29 @@ public class OutboxTest extends ServerFixture {
   }
 
   @Test
+  public void aSenderThatIsReadToItsEndStartsWithLargeMessages() {
+    assertEquals(messagesWhenReadToEnd(Feed.generate(20_000, 2000, Rows::row)).get(0), 4000);
+  }
+
+  @Test
+  public void itGathersSmallBatchesOnlyWhileEachAddsMuch() {
+    assertEquals(
+        messagesWhenReadToEnd(Feed.generate(1100, 100, Rows::row)), List.of(400, 50, 50, 50));
+  }
+
+  private List<Integer> messagesWhenReadToEnd(Feed input) {
+    try (Workspace workspace = server.query()) {
+      Exchange exchange = new Exchange(input, new Outbox.Terms(WINDOW, null, true), workspace);
+      exchange.run();
+      return exchange.received.get(1).stream().map(Batch::size).toList();
+    }
+  }
+
+  @Test
   public void theInputIsReadNoFurtherThanTheWindowOnceAllHaveStopped() {
     Feed input = Feed.generate(1000, 10, i -> Rows.row(i));
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(input, null, workspace);
+      Exchange exchange = new Exchange(input, workspace);
       exchange.whenWaiting =
           () -> {
             assertFalse(exchange.outbox.receiver(0).onStop());
@@ -158,7 +180,7 @@ public class OutboxTest extends ServerFixture {
   public void boundsAlonePaceASenderWhoseRowsNobodyWants() {
     Feed input = Feed.generate(1000, 10, i -> Rows.row(2 * i));
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(input, null, workspace);
+      Exchange exchange = new Exchange(input, workspace);
       exchange.outbox.receiver(0).onStop();
       exchange.whenWaiting = exchange.outbox.receiver(1)::onStop;
       exchange.run();
@@ -170,7 +192,8 @@ public class OutboxTest extends ServerFixture {
   public void aSenderThatAwaitsKeysReadsNothingElse() throws Exception {
     Feed input = Feed.generate(1000, 10, i -> Rows.row(i));
     try (Workspace workspace = server.query()) {
-      Exchange exchange = new Exchange(input, input::keepOnly, workspace);
+      Exchange exchange =
+          new Exchange(input, new Outbox.Terms(WINDOW, input::keepOnly, false), workspace);
       exchange.whenWaiting =
           () -> {
             assertEquals(input.rowsRead(), 0);

@@ -59,7 +59,13 @@ public final class FlowControl {
         new Signal(
             "waiting for stage " + mark.receiverStage() + " to read",
             context.getPassiveDeadlineMs());
-    outbox = new Outbox(input, routing, new Outbox.Terms(WINDOW_BLOCKS, filter), signal, workspace);
+    outbox =
+        new Outbox(
+            input,
+            routing,
+            new Outbox.Terms(WINDOW_BLOCKS, filter, mark.readToEnd()),
+            signal,
+            workspace);
     envelopes = new Envelopes(mark.exchange(), routing.readers().size());
     counts = mark.countedOffset() > 0 ? new CountChannel(peers.get(0), mark) : null;
     for (int i = 0; i < peers.size(); i++) {

@@ -118,7 +118,8 @@ final class Exchanges {
                         input.order(),
                         range.fromFirstRow(),
                         filterColumn,
-                        countedOffset)));
+                        countedOffset,
+                        input.readToEnd())));
     return planned.replacedBy(paced, send.schema(), List.of(send));
   }
 

@@ -217,7 +217,10 @@ final class GroupWays {
                   .map(
                       it ->
                           Exchanges.received(
-                              it, Exchanges.of(it), input.then(first, sent), RowRange.ALL))
+                              it,
+                              Exchanges.of(it),
+                              input.then(first, sent, ofPartials),
+                              RowRange.ALL))
                   .orElse(first),
               keys,
               order);

@@ -91,7 +91,7 @@ record MergeJoinWays(
     }
     Step step =
         new Step.MergeJoin(
-            spec, new KeyOrder(path.outputOrder(), ranged), keysFirst, required.share() == 1);
+            spec, new KeyOrder(path.outputOrder(), ranged), keysFirst, required.readsToEnd());
     int filterColumn = keysFirst ? spec.leftKeys().get(0).column() : Exchanges.NO_FILTER;
     return new Way(
         inputs,

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node the physical plan
  * @param order what it delivers
+ * @param readToEnd whether its reader is likely to read every row
  * @param partitioned whether its rows are on the workers that Pinot's plan has them on
  * @param rows about how many it gives, if all are read
  * @param cost in the units of {@link Costs}, with that of its inputs
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public record Plan(
     Node node,
     KeyOrder order,
+    boolean readToEnd,
     boolean partitioned,
     double rows,
     double cost,
@@ -49,8 +51,9 @@ public record Plan(
   }
 
   /** With another step on top, which keeps its rows where they are. */
-  Plan then(Node reader, KeyOrder delivered) {
-    return new Plan(reader, delivered, partitioned, rows, cost, null, List.of(this));
+  Plan then(Node reader, KeyOrder delivered, Requirement asked) {
+    return new Plan(
+        reader, delivered, asked.readsToEnd(), partitioned, rows, cost, null, List.of(this));
   }
 
   /** Its own decision and those below it, from the top. */

@@ -129,6 +129,7 @@ public final class Planner {
         : new Plan(
             node,
             request.required().keyOrder(),
+            request.required().readsToEnd(),
             way.partitioning() == Way.Partitioning.KEPT
                 ? partitioned
                 : way.partitioning() == Way.Partitioning.RESTORED,

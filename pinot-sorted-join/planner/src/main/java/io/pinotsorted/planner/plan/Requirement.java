@@ -53,6 +53,10 @@ record Requirement(List<SortKey> order, boolean ranged, RowRange rows, double sh
     return new KeyOrder(order, ranged);
   }
 
+  boolean readsToEnd() {
+    return share == 1;
+  }
+
   Requirement withRows(RowRange range) {
     return new Requirement(order, ranged, range.fromFirstRow(), share, form);
   }

@@ -116,7 +116,7 @@ final class WindowWays {
             + Exchanges.cost(route, rows, ofRows, context),
         Way.Partitioning.RESTORED,
         input -> {
-          Plan sent = withoutLateRanks(spec, input);
+          Plan sent = withoutLateRanks(spec, input, ofRows);
           Node received = Exchanges.received(exchange, route, sent, range);
           boolean onlyFirst = spec.calls().size() == 1 && lastRank(spec, 0) == 1;
           return received.then(
@@ -132,7 +132,7 @@ final class WindowWays {
   }
 
   /** A filter on a rank lets each sender drop the rows that are past it among its own. */
-  private Plan withoutLateRanks(WindowSpec spec, Plan input) {
+  private Plan withoutLateRanks(WindowSpec spec, Plan input, Requirement ofRows) {
     KeyOrder order = input.order();
     for (int call = 0; call < spec.calls().size() && !order.isNone(); call++) {
       long lastRank = lastRank(spec, call);
@@ -148,7 +148,8 @@ final class WindowWays {
                         order.isRanged(),
                         lastRank,
                         false)),
-            order.isRanged() ? order : new KeyOrder(spec.workingOrder()));
+            order.isRanged() ? order : new KeyOrder(spec.workingOrder()),
+            ofRows);
       }
     }
     return input;

@@ -63,6 +63,7 @@ public sealed interface Step {
    * @param filterColumn unless it is -1, its scan waits until the receivers have said which values
    *     of this column they want
    * @param countedOffset unless it is 0, its one receiver has it count the rows before this one
+   * @param readToEnd whether no limit or seek is likely to spare it rows
    */
   record Send(
       int receiverStage,
@@ -70,7 +71,8 @@ public sealed interface Step {
       KeyOrder order,
       RowRange range,
       int filterColumn,
-      long countedOffset)
+      long countedOffset,
+      boolean readToEnd)
       implements Step {}
 
   /**

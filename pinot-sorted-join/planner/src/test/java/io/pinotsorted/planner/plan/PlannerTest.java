@@ -20,6 +20,7 @@ import io.pinotsorted.join.spec.JoinType;
 import io.pinotsorted.planner.step.Step;
 import io.pinotsorted.planner.tree.Expr;
 import io.pinotsorted.planner.tree.Node;
+import io.pinotsorted.planner.tree.Nodes;
 import io.pinotsorted.planner.tree.Operator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -116,6 +117,26 @@ public class PlannerTest {
     Node joined = join(JoinType.SEMI, ORDERS, "order", PAYMENTS, "paid");
     assertTrue(mergeIn(count(joined, false)).readToEnd());
     assertFalse(mergeIn(latest(joined, 10, "order")).readToEnd());
+  }
+
+  @Test
+  public void onlyASenderThatNoLimitOrSeekSparesIsToldThatItIsReadToItsEnd() {
+    Node joined = join(JoinType.INNER, ORDERS, "order", PAYMENTS, "paid");
+    assertEquals(sendersReadToEnd(count(joined, false)), 2);
+    assertEquals(sendersReadToEnd(latest(joined, 10, "order")), 0);
+    Node few = below(PAYMENTS, "fee", 1);
+    assertEquals(
+        sendersReadToEnd(count(join(JoinType.INNER, ORDERS, "order", few, "paid"), false)), 1);
+  }
+
+  private static long sendersReadToEnd(Node query) {
+    return Nodes.all(plan(query, () -> {}).node()).stream()
+        .filter(
+            node ->
+                node.operator() instanceof Operator.Own own
+                    && own.step() instanceof Step.Send send
+                    && send.readToEnd())
+        .count();
   }
 
   private static Step.MergeJoin mergeIn(Node query) {
