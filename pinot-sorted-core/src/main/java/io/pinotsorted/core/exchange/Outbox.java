@@ -75,8 +75,8 @@ public final class Outbox {
    * @param window how many blocks a receiver may have unread
    * @param filter if there is one, nothing is read until the receivers have said which values of a
    *     column they want. It is then given those
-   * @param readToEnd whether no limit or seek is likely to spare it rows. Nobody then needs the
-   *     first rows early, so even the first messages are large
+   * @param readToEnd whether no limit or seek will spare it rows. Nobody then needs the first rows
+   *     early, so even the first messages are large
    */
   public record Terms(int window, @Nullable Consumer<KeyRanges> filter, boolean readToEnd) {}
 

@@ -81,6 +81,9 @@ record MergeJoinWays(
         double seeking = (side == Side.LEFT ? right : left).rows() * searched * Costs.SEEK;
         own = own.withShare(seeking / (rows.values() * 2 * Costs.VALUE + rows.rows() * Costs.HASH));
       }
+      if (spec.seeks(side) && !Selections.isWholeTable(columns.rows(side.other()))) {
+        own = own.maySeek();
+      }
       inputs.add(new Way.Request(columns.rows(side), own));
       cost += Exchanges.cost(placement.route(side), rows, own, context);
       cost +=
@@ -91,7 +94,10 @@ record MergeJoinWays(
     }
     Step step =
         new Step.MergeJoin(
-            spec, new KeyOrder(path.outputOrder(), ranged), keysFirst, required.readsToEnd());
+            spec,
+            new KeyOrder(path.outputOrder(), ranged),
+            keysFirst,
+            required.probablyReadsToEnd());
     int filterColumn = keysFirst ? spec.leftKeys().get(0).column() : Exchanges.NO_FILTER;
     return new Way(
         inputs,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node the physical plan
  * @param order what it delivers
- * @param readToEnd whether its reader is likely to read every row
+ * @param readToEnd whether its reader will read every row
  * @param partitioned whether its rows are on the workers that Pinot's plan has them on
  * @param rows about how many it gives, if all are read
  * @param cost in the units of {@link Costs}, with that of its inputs

@@ -11,8 +11,8 @@ import java.util.List;
  * @param order none if it is empty
  * @param ranged whether ranges of that order will do
  * @param rows no others will be read, so a plan may leave them out
- * @param share about how much of the output will be read, as under a limit or a seek. It sways only
- *     costs
+ * @param share about how much of the output will be read, as under a limit or a seek. It is under 1
+ *     wherever a wrong estimate could make it far less. It sways only speed
  */
 record Requirement(List<SortKey> order, boolean ranged, RowRange rows, double share, Form form) {
   static final Requirement ROWS = new Requirement(List.of(), false, RowRange.ALL, 1, Form.ROWS);
@@ -29,6 +29,8 @@ record Requirement(List<SortKey> order, boolean ranged, RowRange rows, double sh
 
   /** Shares are rounded up to a power of this, so that a node is asked few different questions. */
   private static final int SHARE_STEP = 2;
+
+  private static final double PROBABLY_ALL = Math.nextDown(1d);
 
   /** Who reads the rows. */
   enum Form {
@@ -57,14 +59,24 @@ record Requirement(List<SortKey> order, boolean ranged, RowRange rows, double sh
     return share == 1;
   }
 
+  boolean probablyReadsToEnd() {
+    return share >= PROBABLY_ALL;
+  }
+
+  /** For rows that a seek could spare, though no estimate says that one will. */
+  Requirement maySeek() {
+    return withShare(PROBABLY_ALL);
+  }
+
   Requirement withRows(RowRange range) {
-    return new Requirement(order, ranged, range.fromFirstRow(), share, form);
+    return new Requirement(order, ranged, range.fromFirstRow(), share, form)
+        .withShare(range.end() == Long.MAX_VALUE ? 1 : PROBABLY_ALL);
   }
 
   /** It never raises the share. */
   Requirement withShare(double part) {
     double steps = Math.floor(-Math.log(part) / Math.log(SHARE_STEP) + 1e-9);
-    return new Requirement(
-        order, ranged, rows, Math.min(share, Math.pow(SHARE_STEP, -steps)), form);
+    double rounded = Math.min(Math.pow(SHARE_STEP, -steps), part < 1 ? PROBABLY_ALL : 1);
+    return new Requirement(order, ranged, rows, Math.min(share, rounded), form);
   }
 }

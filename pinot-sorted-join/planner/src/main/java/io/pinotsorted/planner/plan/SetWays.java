@@ -71,11 +71,12 @@ final class SetWays {
     // Any other operation may drop rows, so that a limit says nothing of its inputs.
     RowRange range = isUnionAll(node) ? required.rows() : RowRange.ALL;
     boolean limited = !range.equals(RowRange.ALL);
+    Requirement read = set.kind() == SetOperation.Kind.UNION ? required : required.maySeek();
     Requirement ofEach =
         Requirement.inOrder(
                 limited ? order : order.subList(0, 1), required.ranged() || !isUnionAll(node))
             .withRows(range)
-            .withShare(required.share());
+            .withShare(read.share());
     List<Operator.Exchange> routes =
         node.inputs().stream()
             .map(Exchanges::of)

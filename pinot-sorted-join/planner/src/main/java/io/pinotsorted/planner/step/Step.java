@@ -63,7 +63,7 @@ public sealed interface Step {
    * @param filterColumn unless it is -1, its scan waits until the receivers have said which values
    *     of this column they want
    * @param countedOffset unless it is 0, its one receiver has it count the rows before this one
-   * @param readToEnd whether no limit or seek is likely to spare it rows
+   * @param readToEnd whether no limit or seek will spare it rows
    */
   record Send(
       int receiverStage,

@@ -16,6 +16,11 @@ public final class Selections {
     return isSelection(node, true);
   }
 
+  /** Whether it is a selection with no filter, so that its size is known and not estimated. */
+  public static boolean isWholeTable(Node node) {
+    return isSelection(node, false);
+  }
+
   /** Whether it is a semi join whose keys Pinot adds to a scan's filter. */
   public static boolean isFilterJoin(Node node) {
     return node.operator() instanceof Operator.Join

@@ -124,9 +124,23 @@ public class PlannerTest {
     Node joined = join(JoinType.INNER, ORDERS, "order", PAYMENTS, "paid");
     assertEquals(sendersReadToEnd(count(joined, false)), 2);
     assertEquals(sendersReadToEnd(latest(joined, 10, "order")), 0);
+    // The estimate says that this limit is never reached.
+    assertEquals(sendersReadToEnd(latest(joined, 5_000_000)), 0);
+    // A sort reads all of its input.
+    assertEquals(sendersReadToEnd(latest(joined, 10, "amount")), 2);
     Node few = below(PAYMENTS, "fee", 1);
     assertEquals(
         sendersReadToEnd(count(join(JoinType.INNER, ORDERS, "order", few, "paid"), false)), 1);
+  }
+
+  @Test
+  public void aFilterThatSeemsToKeepMostRowsMayStillCauseSeeksAllTheWayDown() {
+    Node most = below(PAYMENTS, "fee", 9000);
+    Node joined =
+        join(JoinType.INNER, ORDERS, "order", table(3_000_000, 2, "sent^:3000000"), "sent");
+    Node query = count(join(JoinType.SEMI, joined, "order", most, "paid"), false);
+    assertEquals(sendersReadToEnd(query), 0);
+    assertTrue(mergeIn(query).readToEnd());
   }
 
   private static long sendersReadToEnd(Node query) {
