@@ -66,6 +66,7 @@ public final class Outbox {
   private long gatheredRows;
   private long gatheredBytes;
   private long rowsSent;
+  private long roundsSent;
   private boolean started;
   private boolean inputEnded;
 
@@ -214,10 +215,12 @@ public final class Outbox {
    */
   private long rowsToGather() {
     long lanes = pending.length;
+    // The first window is sent whether or not anybody reads.
+    long read = roundsSent < terms.window() ? 0 : rowsSent;
     return NumberUtils.min(
         MESSAGE_ROWS * lanes,
         terms.readToEnd() ? Long.MAX_VALUE : rowsSent,
-        (long) (rowsSent * Math.sqrt((double) lanes)) / SHARE_OF_EARLIER_ROWS
+        (long) (read * Math.sqrt((double) lanes)) / SHARE_OF_EARLIER_ROWS
             + COST_OF_A_MESSAGE * lanes);
   }
 
@@ -227,6 +230,7 @@ public final class Outbox {
       offer(lane, parts[lane].withBound(reached));
     }
     rowsSent += gatheredRows;
+    roundsSent++;
     gatheredRows = 0;
     gatheredBytes = 0;
   }

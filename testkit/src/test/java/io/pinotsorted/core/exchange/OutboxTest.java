@@ -143,8 +143,10 @@ public class OutboxTest extends ServerFixture {
   }
 
   @Test
-  public void aSenderThatIsReadToItsEndStartsWithLargeMessages() {
-    assertEquals(messagesWhenReadToEnd(Feed.generate(20_000, 2000, Rows::row)).get(0), 4000);
+  public void aSenderThatIsReadToItsEndStartsWithLargeMessagesThatGrowOnceSomeAreRead() {
+    assertEquals(
+        messagesWhenReadToEnd(Feed.generate(36_000, 2000, Rows::row)),
+        List.of(4000, 4000, 4000, 6000));
   }
 
   @Test
